@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Rows start on multiples of this, and as many spare bytes follow the last row, so that vector
+ * loads may run past a row's end. */
+#define IMAGE_ALIGNMENT 64
+
+/* Pixels in a memory mapping. All zero is "no image". */
+struct image {
+    uint8_t *pixels; /* the pixel at (0, 0) */
+    int width, height;
+    int pixel_size; /* 4 for 0xAARRGGBB words, 1 for a grey map */
+    int pad;        /* readable pixels beyond each edge, so that sampling never clamps */
+    ptrdiff_t stride;
+    uint64_t serial; /* differs whenever the content does */
+    void *mapping;   /* NULL if the pixels are borrowed */
+    size_t size;
+};
+
+/* Works out `stride` and `size`, with no memory behind them yet. */
+struct image image_layout(int width, int height, int pixel_size, int pad);
+/* Points a layout at `size` bytes that the caller keeps, and gives it a new serial. */
+void image_borrow(struct image *image, void *memory);
+/* Backs a layout with zeroed private memory. */
+bool image_allocate(struct image *image);
+/* Backs a layout with a shared mapping of `fd`, which the caller may then close. */
+bool image_map(struct image *image, int fd, bool writable);
+void image_finish(struct image *image);
+
+/* Fills the padding with copies of the edge pixels. */
+void image_extend_edges(struct image *image);
+
+static inline uint8_t *image_at(const struct image *image, int x, int y) {
+    return image->pixels + (y * image->stride) + ((ptrdiff_t)x * image->pixel_size);
+}

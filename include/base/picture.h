@@ -1,0 +1,38 @@
+/* Ready pixels: what the media worker makes and the compositor draws. Every rectangle and image
+ * here is in turned coordinates (see base/view.h). */
+#pragma once
+
+#include "base/image.h"
+#include "base/rect.h"
+
+/* A slide's picture, fitted to the canvas. */
+struct picture {
+    struct rect area; /* where the whole fitted picture lies; empty for a slide of overlays alone */
+    struct rect held; /* the part of `area` that the images cover; less than all only on a wall */
+    /* Opaque, with its edges extended into the padding. It has more pixels than `held` only for a
+     * zoom. The top byte of each pixel is the occlusion map if `occludes`, else meaningless. */
+    struct image colour;
+    bool occludes;
+    struct image depth, haze; /* optional; the size and padding of `colour` */
+    struct rect hazy;         /* with `haze`: the bounds on the canvas of where it is not zero */
+    /* The bars around `area`: `backdrop` if there is one, else `background`, 0xRRGGBB. */
+    uint32_t background;
+    struct image backdrop;
+    struct rect backdrop_area;
+};
+
+/* An overlay, placed. */
+struct sprite {
+    /* Premultiplied, with transparent padding, and trimmed to its ink. No image draws nothing. */
+    struct image image;
+    struct rect area; /* where `image` lies; for a ticker, where it lies before it has moved */
+    struct rect box;  /* the untrimmed overlay, which takes taps; a ticker's window */
+    /* A ticker moves toward the viewer's left and repeats every `period` pixels, or toward the
+     * right if `reversed`. It is clipped to `box`, over a fill of `band` (premultiplied). */
+    int period;
+    bool reversed;
+    uint32_t band;
+};
+
+void picture_finish(struct picture *picture);
+void sprite_finish(struct sprite *sprite);

@@ -1,0 +1,17 @@
+/* Notices changes to files and folders: written in place, renamed into place, removed, created
+ * later, reached through a symbolic link that is swapped, or on a file system that gets mounted. */
+#pragma once
+
+#include <glib.h>
+#include <systemd/sd-event.h>
+
+struct watcher;
+
+/* `changed` is called once a burst of changes has settled, and now and then during a long one. */
+struct watcher *watcher_create(sd_event *loop, void (*changed)(void *data), void *data);
+void watcher_destroy(struct watcher *watcher);
+
+/* Replaces what is watched, losing no change to a path that stays. Both hold absolute paths; of
+ * `folders`, what lies directly inside is watched too. Returns whether anything is watched that was
+ * not before: a change to that may have been missed, so the caller looks once more. */
+gboolean watcher_set(struct watcher *watcher, const GPtrArray *files, const GPtrArray *folders);

@@ -1,0 +1,28 @@
+/* A video or an animated picture, decoded by a worker of its own into a ring of shared frames. */
+#pragma once
+
+#include "media/load.h"
+
+struct clip;
+
+/* Blocks until the first frame is ready. `first` and `info` are what load_picture gave for the same
+ * request. The clip takes over `first->colour`, leaving it empty. With `loop` it repeats
+ * seamlessly; without, it holds its last frame. `owner` is only watched for worker_cancel. */
+struct clip *clip_open(struct worker *owner, const struct picture_request *request,
+                       struct picture *first, const struct picture_info *info, bool loop,
+                       GError **error);
+/* Does not block. */
+void clip_destroy(struct clip *clip);
+
+/* The frame for `time` since the clip began, or the newest before it if the decoder is behind. It
+ * stands in for the picture's `colour`, and is borrowed until the next call. Never blocks. The
+ * decoder follows `time`, dropping frames or seeking; a small step back keeps the frame.
+ * `next_change` is the clip time at which to ask again, or USEC_NEVER. */
+const struct image *clip_frame(struct clip *clip, usec time, usec *next_change);
+
+/* Blocks until clip_frame would give exactly the right frame for `time`, or the clip has failed. */
+void clip_wait(struct clip *clip, usec time);
+
+/* NULL while all is well. Else why the clip stopped early, once its last good frame has been shown;
+ * it holds that frame. */
+const char *clip_failure(struct clip *clip);

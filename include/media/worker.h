@@ -1,0 +1,20 @@
+/* The daemon's handle on a worker process, which alone parses media files.
+ *
+ * Every request blocks until the worker answers, dies or runs out of time, so the daemon makes them
+ * on threads. The process starts with the first request, and again after it has died. Keep the
+ * handle for a warm worker; destroy it after one slide for a disposable one. */
+#pragma once
+
+#include <stdint.h>
+
+struct worker;
+
+struct worker *worker_create(void);
+/* Ends the process without waiting long for it. No request may be running. */
+void worker_destroy(struct worker *worker);
+
+/* From any thread: the running request, and every later one, fails at once. */
+void worker_cancel(struct worker *worker);
+
+/* How many workers have crashed or been killed for a limit, in this process's life. */
+uint64_t worker_death_count(void);

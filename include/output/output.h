@@ -1,0 +1,83 @@
+/* Displays behind one interface. Everything happens on the event loop, and the listener is never
+ * called from inside one of these functions. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/frame.h"
+#include "base/rect.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <systemd/sd-event.h>
+
+struct mode {
+    int width, height;
+    double refresh;
+};
+
+#define RENDER_TIME_BUCKETS 10
+/* The upper bound of each bucket of `render_times`. */
+extern const usec render_time_bounds[RENDER_TIME_BUCKETS];
+
+struct output_stats {
+    uint64_t frames, dropped;
+    uint64_t render_times[RENDER_TIME_BUCKETS + 1]; /* not cumulative; the last has the rest */
+    usec render_time_total;
+};
+
+/* Read-only to the listener, but for `data`. A new mode removes the output and adds another. */
+struct output {
+    char *name; /* "HDMI-A-1", "fb0", "HEADLESS-1" */
+    struct mode mode;
+    struct mode larger_mode; /* offered by the panel, but passed over by default; else zero */
+    int panel_rotation;      /* clockwise turn that makes the picture upright on this panel */
+    bool powered;
+    int rate_divisor; /* above 1 while the box is too slow to draw every refresh */
+    struct output_stats stats;
+    void *data;
+};
+
+struct output_listener {
+    /* The mode that the config asks of this connector; zero fields leave the choice open. */
+    struct mode (*wanted_mode)(void *data, const char *name);
+    /* The screen keeps what it shows until the first frame is drawn. */
+    void (*added)(void *data, struct output *output);
+    void (*removed)(void *data, struct output *output);
+    /* Draws the frame that will be seen at the monotonic time `shown_at`, and returns the bounds
+     * of what changed. Empty bounds mean that nothing was written: no flip, and no buffer ages. */
+    struct rect (*draw)(void *data, struct output *output, const struct frame *frame,
+                        usec shown_at);
+};
+
+struct backend_options {
+    const char *name;   /* auto, kms, fbdev, headless or pipe */
+    const char *device; /* NULL: find one */
+    int width, height;  /* for headless and pipe */
+};
+
+struct backend;
+
+/* Succeeds with no display too, and waits for one. When a pipe's reader goes, the loop is exited
+ * with status 0. */
+struct backend *backend_create(sd_event *loop, const struct backend_options *options,
+                               const struct output_listener *listener, void *data, GError **error);
+/* Removes every output (the one case of a call to the listener from within), and gives the console
+ * back. */
+void backend_destroy(struct backend *backend);
+/* Asks `wanted_mode` again, after a reload. Outputs whose mode stays are not disturbed. */
+void backend_reconfigure(struct backend *backend);
+/* Why there is no output, for a person; NULL if there is one. */
+const char *backend_waiting_reason(const struct backend *backend);
+
+/* Asks for one call of `draw`, for the first frame seen at or after the monotonic time `at`; 0 is
+ * as soon as can be. The earliest request wins, and a call uses it up. It may be made from `draw`.
+ */
+void output_request_frame(struct output *output, usec at);
+/* No `draw` while off. Coming on draws a frame. Before the first frame, off lights nothing. */
+void output_set_power(struct output *output, bool on);
+/* How long a requested frame has been overdue on a powered output, for the watchdog. */
+usec output_overdue(const struct output *output);
+
+/* `swelter outputs`: every card, connector and mode, and every framebuffer. False if none. */
+bool backend_list_displays(FILE *stream);

@@ -1,0 +1,13 @@
+/* YUV4MPEG2, which mpv and ffmpeg read from a pipe. */
+#pragma once
+
+#include "base/frame.h"
+
+#include <stdbool.h>
+
+struct y4m;
+
+struct y4m *y4m_create(int fd, int width, int height, double fps);
+void y4m_destroy(struct y4m *y4m);
+/* Takes PIXEL_XRGB8888 in ordinary memory. Blocks; false leaves errno set. */
+bool y4m_write(struct y4m *y4m, const struct frame *frame);

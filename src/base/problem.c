@@ -1,0 +1,43 @@
+#include "base/problem.h"
+
+#include "base/text.h"
+
+static void problem_destroy(void *data) {
+    struct problem *problem = data;
+    g_free(problem->file);
+    g_free(problem->message);
+    g_free(problem);
+}
+
+GPtrArray *problems_create(void) {
+    return g_ptr_array_new_with_free_func(problem_destroy);
+}
+
+void problems_add(GPtrArray *problems, enum severity severity, const char *file, struct place place,
+                  const char *format, ...) {
+    struct problem *problem = g_new(struct problem, 1);
+    va_list arguments;
+    va_start(arguments, format);
+    *problem =
+        (struct problem){severity, g_strdup(file), place, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_ptr_array_add(problems, problem);
+}
+
+const struct problem *problems_first_error(const GPtrArray *problems) {
+    for (guint i = 0; i < problems->len; i++) {
+        const struct problem *problem = problems->pdata[i];
+        if (problem->severity == SEVERITY_ERROR)
+            return problem;
+    }
+    return NULL;
+}
+
+char *problem_format(const struct problem *problem) {
+    g_autoptr(GString) line = g_string_new(problem->file);
+    if (problem->place.line > 0)
+        g_string_append_printf(line, ":%d:%d", problem->place.line, problem->place.column);
+    g_string_append(line, problem->severity == SEVERITY_WARNING ? ": warning: " : ": ");
+    g_string_append(line, problem->message);
+    return text_printable(line->str);
+}

@@ -1,0 +1,60 @@
+#include "base/text.h"
+
+#include <glib.h>
+#include <string.h>
+
+/* Nobody misspells a longer word, and the comparison is quadratic. */
+#define MAX_WORD 64
+
+char *text_printable(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *printable = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character == '\n')
+            g_string_append(printable, "\\n");
+        else if (g_unichar_iscntrl(character))
+            g_string_append_printf(printable, "\\x%02x", character);
+        else
+            g_string_append_unichar(printable, character);
+    }
+    return g_string_free(printable, FALSE);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    unsigned char cost[MAX_WORD + 1][MAX_WORD + 1] = {0};
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            int best = (int)(i + j);
+            if (i > 0 && j > 0) {
+                best =
+                    cost[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
+                best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (unsigned char)best;
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+const char *text_nearest(const char *typed, const char *const *words, size_t count) {
+    size_t length = strlen(typed);
+    if (length > MAX_WORD)
+        return NULL;
+    const char *nearest = NULL;
+    size_t least = 2 + (length / 4);
+    for (size_t i = 0; i < count; i++) {
+        size_t word_length = strlen(words[i]);
+        if (word_length > MAX_WORD)
+            continue;
+        size_t distance = edit_distance(typed, length, words[i], word_length);
+        if (distance < least && distance < length) {
+            least = distance;
+            nearest = words[i];
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,1 @@
+command = declare_dependency(dependencies: [base])

@@ -1,0 +1,1 @@
+input = declare_dependency(dependencies: [base])

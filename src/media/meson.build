@@ -1,0 +1,1 @@
+media = declare_dependency(dependencies: [base])

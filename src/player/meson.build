@@ -1,0 +1,1 @@
+player = declare_dependency(dependencies: [base])

@@ -1,0 +1,1 @@
+render = declare_dependency(dependencies: [base])

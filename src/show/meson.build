@@ -1,0 +1,1 @@
+show = declare_dependency(dependencies: [base])

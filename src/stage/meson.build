@@ -1,0 +1,1 @@
+stage = declare_dependency(dependencies: [base])

@@ -1,0 +1,1 @@
+state = declare_dependency(dependencies: [base])
