@@ -17,14 +17,16 @@ def compiler_flags(build: Path) -> dict[Path, list[str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         first = next(i for i, word in enumerate(words) if word.startswith("-"))
-        flags.setdefault((build / entry["file"]).resolve(), words[first : words.index("-MD")])
+        kept = [word for word in words[first : words.index("-MD")] if "diagnostics-color" not in word]
+        flags.setdefault((build / entry["file"]).resolve(), kept)
     return flags
 
 
 def commands(source: Path, flags: list[str]) -> list[list[str]]:
     found = [["clang-tidy-19", "--quiet", str(source), "--", *flags, "-w"]]
     if source.is_relative_to(Path("src").resolve()):
-        found.append(["gcc", *flags, "-O0", "-g0", "-fanalyzer", "-S", "-o", os.devnull, str(source)])
+        analyse = ["-O0", "-g0", "-fanalyzer", "-fdiagnostics-plain-output", "-S", "-o", os.devnull]
+        found.append(["gcc", *flags, *analyse, str(source)])
     return found
 
 

@@ -75,8 +75,9 @@ static void append_value(GString *result, const char *name,
                          const struct placeholder_values *values) {
     char host[256] = "";
     const char *value = NULL;
-    if (time_format(name))
-        append_time(result, time_format(name), values->wall_time);
+    const char *format = time_format(name);
+    if (format)
+        append_time(result, format, values->wall_time);
     else if (g_str_equal(name, "$"))
         value = "$";
     else if (g_str_equal(name, "hostname"))

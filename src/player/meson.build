@@ -1,1 +1,6 @@
-player = declare_dependency(dependencies: [base])
+player_lib = static_library(
+  'player',
+  files('lineup.c', 'plan.c', 'player.c', 'pointer.c', 'timeline.c'),
+  dependencies: [show],
+)
+player = declare_dependency(link_with: player_lib, dependencies: [show])

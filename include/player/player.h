@@ -1,0 +1,62 @@
+/* Decides which slide is up and which comes next, and when. It does no I/O and reads no clock.
+ *
+ * Its user calls player_update, loads `upcoming`, reports how that went, and calls player_advance
+ * once the slide is both loaded and due. Until then `current` stays, so nothing is ever blank. */
+#pragma once
+
+#include "player/lineup.h"
+
+/* The entry of the built-in card, which is cued when nothing else can play. */
+extern const struct entry player_card;
+
+/* Its user reads `current`, `upcoming`, `paused`, `wake` and `lineup`, and changes nothing. */
+struct player {
+    struct lineup lineup;
+    struct cue current;  /* no entry before the first slide, or when a reload took it away */
+    struct cue upcoming; /* no entry while `current` stays indefinitely */
+    bool paused;
+    usec wake; /* when player_update may decide otherwise, commands aside */
+
+    usec due; /* when `current` has had its time */
+    usec paused_at;
+    struct cue cursor;  /* the last slide of the main loop, to go on from */
+    struct cue request; /* what a command asked for */
+    int request_step;   /* which way to look further if that fails; 0 for nowhere */
+    bool by_request;    /* `current` was asked for, and so leaves a synchronised timeline */
+    bool uses_clock, stale;
+    struct local_time planned_for;
+    usec planned_offset;
+};
+
+/* `shuffle_seed` lets a box that restarts every day shuffle anew. */
+void player_init(struct player *player, struct playlist *playlist, uint64_t shuffle_seed);
+void player_finish(struct player *player);
+
+/* Keeps the place, by the slides' names. */
+void player_set_playlist(struct player *player, struct playlist *playlist);
+/* Takes up `leader`'s place and timing, for a mirror that comes late. */
+void player_follow(struct player *player, const struct player *leader);
+/* The variables have changed. */
+void player_reconsider(struct player *player);
+
+void player_update(struct player *player, const struct moment *moment);
+/* Makes `upcoming`, which has been loaded since `ready_at`, current. */
+void player_advance(struct player *player, const struct moment *moment, usec ready_at);
+
+void player_loaded(struct player *player, const struct entry *entry, usec clip_length);
+/* Returns whether the failure is news. */
+bool player_failed(struct player *player, const struct entry *entry, const char *why,
+                   const struct moment *moment);
+
+/* `step` is 1 for the next slide and -1 for the previous one. */
+void player_step(struct player *player, int step, const struct moment *moment);
+void player_go_to(struct player *player, const struct entry *entry, const struct moment *moment);
+void player_set_paused(struct player *player, bool paused, usec now);
+/* Ends the current slide now, as when its clip breaks off. */
+void player_cut_short(struct player *player, usec now);
+
+/* Seeds the transition into `cue`: the same on every run and every machine. */
+uint64_t player_transition_seed(const struct player *player, const struct cue *cue);
+/* Why the loop passes over `entry`, or NULL if it does not. */
+const char *player_why_skipped(const struct player *player, const struct entry *entry,
+                               const struct moment *moment);

@@ -1,0 +1,15 @@
+/* Synchronised play: the loop laid end to end along the wall clock, from 1970 on. Its slots depend
+ * on the show and the time alone, never on which files this box could open. */
+#pragma once
+
+#include "player/lineup.h"
+
+struct timeline_view {
+    struct cue now;  /* a broken file's slot holds the slide before it; none if nothing can play */
+    struct cue next; /* the next other slide, if there is one */
+    usec slot_end;   /* monotonic: when to look again */
+};
+
+/* What the loop of `moment`'s schedule has on at the monotonic time `at`. */
+struct timeline_view timeline_look(struct lineup *lineup, enum loop loop,
+                                   const struct moment *moment, usec at);

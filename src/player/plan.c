@@ -1,0 +1,140 @@
+#include "player/plan.h"
+
+#include "player/timeline.h"
+
+#define MINUTE (60 * USEC_PER_SEC)
+
+static bool is_scheduled(const struct entry *entry, const struct moment *moment) {
+    return when_holds(entry->spec->when, &moment->local, moment->variables);
+}
+
+static bool can_play(const struct player *player, const struct entry *entry,
+                     const struct moment *moment) {
+    return is_scheduled(entry, moment) && !lineup_is_resting(&player->lineup, entry, moment->now);
+}
+
+bool plan_is_in_loop(const struct player *player, const struct entry *entry, enum loop loop) {
+    return entry && entry != &player_card && !entry->spec->hidden &&
+           lineup_loop_of(&player->lineup, entry) == loop;
+}
+
+struct cue plan_neighbour(struct player *player, enum loop loop, struct cue from, int step,
+                          const struct entry *other_than, const struct moment *moment) {
+    int64_t pass = from.pass;
+    const GPtrArray *order = lineup_order(&player->lineup, loop, pass);
+    int64_t count = order->len;
+    int64_t index = step > 0 ? -1 : count;
+    for (int64_t i = 0; i < count && from.entry; i++) {
+        if (order->pdata[i] == from.entry)
+            index = i;
+    }
+    /* The rest of this pass and all of the next reach every entry, however they are shuffled. */
+    for (int64_t tried = 0; tried < 2 * count; tried++) {
+        index += step;
+        if (index < 0 || index == count) {
+            index -= step * count;
+            pass += step;
+            order = lineup_order(&player->lineup, loop, pass);
+        }
+        const struct entry *entry = order->pdata[index];
+        if (entry != other_than && can_play(player, entry, moment))
+            return (struct cue){entry, pass, .length = lineup_length(&player->lineup, entry)};
+    }
+    return (struct cue){0};
+}
+
+static struct cue card_unless_up(const struct player *player) {
+    if (player->current.entry == &player_card)
+        return (struct cue){0};
+    return (struct cue){.entry = &player_card, .length = player_card.spec->duration};
+}
+
+static struct cue choose_in_turn(struct player *player, const struct moment *moment) {
+    const struct entry *current = player->current.entry;
+    for (enum loop loop = LOOP_SLIDES; loop <= LOOP_FALLBACK; loop++) {
+        struct cue from = loop == LOOP_SLIDES ? player->cursor : player->current;
+        struct cue next = plan_neighbour(player, loop, from, 1, current, moment);
+        if (next.entry)
+            return next;
+        if (plan_is_in_loop(player, current, loop) && can_play(player, current, moment))
+            return (struct cue){0};
+    }
+    return card_unless_up(player);
+}
+
+/* Whether the current slide gives way to `next` without waiting for its time to run out. */
+static bool must_leave(const struct player *player, const struct entry *next,
+                       const struct moment *moment) {
+    const struct entry *current = player->current.entry;
+    if (!current || current == &player_card)
+        return true;
+    if (player->current.forced)
+        return false;
+    return !is_scheduled(current, moment) || (plan_is_in_loop(player, current, LOOP_FALLBACK) &&
+                                              plan_is_in_loop(player, next, LOOP_SLIDES));
+}
+
+/* A clip that has been looping alone plays to its end before another slide joins it. */
+static void finish_the_lap(struct player *player, usec now) {
+    const struct cue *current = &player->current;
+    if (player->due < now && lineup_follows_clip(&player->lineup, current->entry) &&
+        !lineup_failure(&player->lineup, current->entry))
+        player->due +=
+            (now - player->due + current->length - 1) / current->length * current->length;
+}
+
+static void plan_in_turn(struct player *player, const struct moment *moment) {
+    bool was_alone = !player->upcoming.entry;
+    player->upcoming = choose_in_turn(player, moment);
+    if (!player->upcoming.entry)
+        return;
+    if (must_leave(player, player->upcoming.entry, moment)) {
+        player->upcoming.start = moment->now;
+    } else if (player->paused) {
+        player->upcoming.start = USEC_NEVER;
+    } else {
+        if (was_alone)
+            finish_the_lap(player, moment->now);
+        player->upcoming.start = player->due;
+    }
+}
+
+static void plan_in_sync(struct player *player, const struct moment *moment) {
+    bool away = player->paused || (player->by_request && moment->now < player->due);
+    away = away && !must_leave(player, NULL, moment);
+    usec at = away && !player->paused ? player->due : moment->now;
+    struct timeline_view view = timeline_look(&player->lineup, LOOP_SLIDES, moment, at);
+    if (!view.now.entry)
+        view = timeline_look(&player->lineup, LOOP_FALLBACK, moment, at);
+
+    if (!view.now.entry) {
+        player->upcoming = card_unless_up(player);
+        player->upcoming.start = at;
+    } else if (view.now.entry != player->current.entry) {
+        player->upcoming = view.now;
+    } else {
+        player->upcoming = view.next;
+        if (!away) {
+            player->current = view.now;
+            player->by_request = false;
+        }
+    }
+    if (away)
+        player->upcoming.start = USEC_NEVER;
+    if (!(away && player->paused))
+        player->wake = away ? player->due : view.slot_end;
+}
+
+void plan_upcoming(struct player *player, const struct moment *moment) {
+    player->wake = USEC_NEVER;
+    if (player->request.entry)
+        player->upcoming = player->request;
+    else if (player->lineup.playlist->show->sync)
+        plan_in_sync(player, moment);
+    else
+        plan_in_turn(player, moment);
+
+    player->wake = MIN(player->wake, lineup_next_retry(&player->lineup, moment->now));
+    if (player->uses_clock)
+        player->wake = MIN(player->wake, moment->now + MINUTE - (moment->wall % MINUTE));
+}

@@ -1,0 +1,216 @@
+#include "player/player.h"
+
+#include "base/random.h"
+#include "player/plan.h"
+
+/* A change that is noticed later than this, as after the screen was off, starts from then. */
+#define LONGEST_CATCH_UP (250 * USEC_PER_MSEC)
+
+static const struct slide_spec card_spec = {
+    .duration = 10 * USEC_PER_SEC,
+    .transition = {.type = TRANSITION_FADE, .duration = 400 * USEC_PER_MSEC},
+};
+
+const struct entry player_card = {.name = "", .spec = &card_spec, .maps = card_spec.maps};
+
+void player_init(struct player *player, struct playlist *playlist, uint64_t shuffle_seed) {
+    *player = (struct player){0};
+    lineup_init(&player->lineup, shuffle_seed);
+    player_set_playlist(player, playlist);
+}
+
+void player_finish(struct player *player) {
+    lineup_finish(&player->lineup);
+}
+
+static const struct entry *same_entry(const struct playlist *playlist, const struct entry *entry) {
+    return entry && entry != &player_card ? playlist_find(playlist, entry->name) : entry;
+}
+
+/* The cursor's slide, or failing that the nearest one before it that `playlist` still has. */
+static const struct entry *surviving_cursor(struct player *player,
+                                            const struct playlist *playlist) {
+    if (!player->cursor.entry)
+        return NULL;
+    const GPtrArray *order = lineup_order(&player->lineup, LOOP_SLIDES, player->cursor.pass);
+    guint index = 0;
+    if (!g_ptr_array_find((GPtrArray *)order, player->cursor.entry, &index))
+        return NULL;
+    const struct entry *survivor = NULL;
+    for (guint i = index + 1; i > 0 && !survivor; i--)
+        survivor = same_entry(playlist, order->pdata[i - 1]);
+    return survivor;
+}
+
+/* A reload, or a clip that turns out to have another length, moves the end of the slide. */
+static void follow_length(struct player *player) {
+    if (!player->current.entry)
+        return;
+    usec length = lineup_length(&player->lineup, player->current.entry);
+    player->due += length - player->current.length;
+    player->current.length = length;
+}
+
+void player_set_playlist(struct player *player, struct playlist *playlist) {
+    player->cursor.entry = surviving_cursor(player, playlist);
+    player->current.entry = same_entry(playlist, player->current.entry);
+    player->upcoming.entry = same_entry(playlist, player->upcoming.entry);
+    player->request.entry = same_entry(playlist, player->request.entry);
+    lineup_set_playlist(&player->lineup, playlist);
+    follow_length(player);
+
+    player->uses_clock = false;
+    for (size_t i = 0; i < playlist->count && !player->uses_clock; i++)
+        player->uses_clock = when_uses_clock(playlist->entries[i].spec->when);
+    player->stale = true;
+}
+
+void player_follow(struct player *player, const struct player *leader) {
+    const struct playlist *playlist = player->lineup.playlist;
+    player->current = leader->current;
+    player->current.entry = same_entry(playlist, leader->current.entry);
+    player->cursor = leader->cursor;
+    player->cursor.entry = same_entry(playlist, leader->cursor.entry);
+    player->request.entry = NULL;
+    player->due = leader->due;
+    player->paused = leader->paused;
+    player->paused_at = leader->paused_at;
+    player->by_request = leader->by_request;
+    player->stale = true;
+}
+
+void player_reconsider(struct player *player) {
+    player->stale = true;
+}
+
+void player_update(struct player *player, const struct moment *moment) {
+    const struct local_time *planned = &player->planned_for;
+    usec offset = moment->wall - moment->now;
+    if (!player->stale && moment->now < player->wake && offset == player->planned_offset &&
+        moment->local.day == planned->day && moment->local.minute == planned->minute)
+        return;
+    plan_upcoming(player, moment);
+    player->stale = false;
+    player->planned_for = moment->local;
+    player->planned_offset = offset;
+}
+
+void player_advance(struct player *player, const struct moment *moment, usec ready_at) {
+    struct cue cue = player->upcoming;
+    if (!cue.in_phase) {
+        cue.start = MAX(cue.start, ready_at);
+        if (moment->now - cue.start > LONGEST_CATCH_UP)
+            cue.start = moment->now;
+    }
+    cue.length = lineup_length(&player->lineup, cue.entry);
+    player->current = cue;
+    player->due = cue.start + cue.length;
+    player->paused_at = cue.start;
+    player->by_request = player->request.entry != NULL;
+    player->request.entry = NULL;
+    if (plan_is_in_loop(player, cue.entry, LOOP_SLIDES))
+        player->cursor = cue;
+    player->stale = true;
+    player_update(player, moment);
+}
+
+void player_loaded(struct player *player, const struct entry *entry, usec clip_length) {
+    lineup_note_loaded(&player->lineup, entry, clip_length);
+    follow_length(player);
+    player->stale = true;
+}
+
+static void request_neighbour(struct player *player, struct cue from, int step,
+                              const struct moment *moment) {
+    const struct entry *current = player->current.entry;
+    /* Stepping on from a slide that is still loading may well come back to the current one. */
+    const struct entry *other_than = player->request.entry ? player->request.entry : current;
+    struct cue cue = plan_neighbour(player, LOOP_SLIDES, from, step, other_than, moment);
+    if (!cue.entry && plan_is_in_loop(player, current, LOOP_FALLBACK)) {
+        from = player->request.entry ? player->request : player->current;
+        cue = plan_neighbour(player, LOOP_FALLBACK, from, step, other_than, moment);
+    }
+    cue.start = moment->now;
+    player->request = cue.entry == current ? (struct cue){0} : cue;
+    player->request_step = step;
+    player->stale = true;
+}
+
+bool player_failed(struct player *player, const struct entry *entry, const char *why,
+                   const struct moment *moment) {
+    bool news = lineup_note_failed(&player->lineup, entry, why, moment->now);
+    if (entry == player->request.entry && player->request_step != 0)
+        request_neighbour(player, player->request, player->request_step, moment);
+    else if (entry == player->request.entry)
+        player->request.entry = NULL;
+    player->stale = true;
+    return news;
+}
+
+void player_step(struct player *player, int step, const struct moment *moment) {
+    struct cue from = player->cursor;
+    const struct entry *current = player->current.entry;
+    if (plan_is_in_loop(player, player->request.entry, LOOP_SLIDES)) {
+        from = player->request;
+    } else if (step < 0 && current && current->spec->hidden && from.entry) {
+        /* Back from a hidden slide is to the slide that led there. */
+        player_go_to(player, from.entry, moment);
+        player->request.forced = false;
+        return;
+    }
+    request_neighbour(player, from, step, moment);
+}
+
+void player_go_to(struct player *player, const struct entry *entry, const struct moment *moment) {
+    player->request = (struct cue){
+        .entry = entry,
+        .pass = player->cursor.pass,
+        .start = moment->now,
+        .length = lineup_length(&player->lineup, entry),
+        .forced = !when_holds(entry->spec->when, &moment->local, moment->variables),
+    };
+    player->request_step = 0;
+    if (entry == player->current.entry) {
+        player->request.entry = NULL;
+        player->due = moment->now + player->current.length;
+        player->paused_at = moment->now;
+        player->by_request = true;
+    }
+    player->stale = true;
+}
+
+void player_set_paused(struct player *player, bool paused, usec now) {
+    if (paused == player->paused)
+        return;
+    if (paused)
+        player->paused_at = now;
+    else
+        player->due = MAX(now, player->due + (now - player->paused_at));
+    player->paused = paused;
+    player->stale = true;
+}
+
+void player_cut_short(struct player *player, usec now) {
+    player->due = now;
+    player->paused_at = now;
+    player->stale = true;
+}
+
+uint64_t player_transition_seed(const struct player *player, const struct cue *cue) {
+    uint64_t place = 0;
+    if (cue->entry != &player_card)
+        place = (uint64_t)(cue->entry - player->lineup.playlist->entries);
+    uint64_t seed = (uint64_t)cue->entry->spec->transition.seed;
+    return random_mix(random_mix(seed, (uint64_t)cue->pass), place);
+}
+
+const char *player_why_skipped(const struct player *player, const struct entry *entry,
+                               const struct moment *moment) {
+    const char *failure = lineup_failure(&player->lineup, entry);
+    if (failure)
+        return failure;
+    if (entry->spec->hidden)
+        return "hidden";
+    return when_holds(entry->spec->when, &moment->local, moment->variables) ? NULL
+                                                                            : "not scheduled now";
+}
