@@ -53,7 +53,7 @@ void player_step(struct player *player, int step, const struct moment *moment);
 void player_go_to(struct player *player, const struct entry *entry, const struct moment *moment);
 void player_set_paused(struct player *player, bool paused, usec now);
 /* Ends the current slide now, as when its clip breaks off. */
-void player_cut_short(struct player *player, usec now);
+void player_cut_short(struct player *player);
 
 /* Seeds the transition into `cue`: the same on every run and every machine. */
 uint64_t player_transition_seed(const struct player *player, const struct cue *cue);

@@ -190,9 +190,8 @@ void player_set_paused(struct player *player, bool paused, usec now) {
     player->stale = true;
 }
 
-void player_cut_short(struct player *player, usec now) {
-    player->due = now;
-    player->paused_at = now;
+void player_cut_short(struct player *player) {
+    player->current.entry = NULL;
     player->stale = true;
 }
 

@@ -1,1 +1,17 @@
-stage = declare_dependency(dependencies: [base])
+stage_lib = static_library(
+  'stage',
+  files(
+    'compose.c',
+    'loader.c',
+    'notice.c',
+    'order.c',
+    'problems.c',
+    'sheet.c',
+    'slides.c',
+    'stage.c',
+    'tasks.c',
+    'typesetter.c',
+  ),
+  dependencies: [player, render, media],
+)
+stage = declare_dependency(link_with: stage_lib, dependencies: [player, render, media])

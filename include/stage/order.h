@@ -1,0 +1,34 @@
+/* What a sheet is to hold: a slide, a card, or the show's own overlays. */
+#pragma once
+
+#include "media/load.h"
+#include "show/playlist.h"
+
+struct card {
+    enum card_style style;
+    char *title; /* NULL: no card */
+    char *body;
+};
+
+struct sheet_order {
+    struct playlist *playlist;           /* keeps `entry` and `overlays` alive */
+    const struct entry *entry;           /* may be NULL */
+    const struct overlay_list *overlays; /* may be NULL */
+    uint64_t stamp;                      /* of the files that these name */
+    struct card card;
+    struct view view;
+    struct rect drawn; /* the part of the canvas that may be asked for */
+    usec clip_time;    /* where a clip is to stand at first; no part of the order's identity */
+};
+
+/* A copy owns its strings and a reference to the playlist. */
+struct sheet_order sheet_order_copy(const struct sheet_order *order);
+void sheet_order_finish(struct sheet_order *order);
+/* Whether both give the same pixels, live text aside. */
+bool sheet_order_equal(const struct sheet_order *a, const struct sheet_order *b);
+
+struct picture_request sheet_order_picture(const struct sheet_order *order,
+                                           const struct placeholder_values *values);
+struct load_context sheet_order_overlay(const struct sheet_order *order,
+                                        const struct overlay_spec *overlay,
+                                        const struct placeholder_values *values);

@@ -1,0 +1,131 @@
+/* Lays a stage's sheets out as a scene. */
+#include "stage/parts.h"
+
+#define MINUTE (60 * USEC_PER_SEC)
+
+static bool is_scheduled(const struct stage *stage, const struct overlay_spec *overlay) {
+    return when_holds(overlay->when, &stage->moment.local, stage->moment.variables);
+}
+
+static void arrange_overlays(const struct stage *stage, const struct sheet *sheet, GArray *overlays,
+                             usec *wake) {
+    const struct moment *moment = &stage->moment;
+    bool sync = stage->player.lineup.playlist->show->sync;
+    g_array_set_size(overlays, 0);
+    for (size_t i = 0; i < sheet->layer_count; i++) {
+        const struct overlay_spec *spec = &sheet->order.overlays->items[i];
+        const struct layer *layer = &sheet->layers[i];
+        if (when_uses_clock(spec->when))
+            *wake = MIN(*wake, moment->now + MINUTE - (moment->wall % MINUTE));
+        if (!layer->sprite.image.pixels || !is_scheduled(stage, spec))
+            continue;
+        struct scene_overlay overlay = {
+            .sprite = &layer->sprite,
+            .opacity = spec->opacity,
+            .behind = spec->behind,
+            .haze = spec->haze,
+            .scroll = spec->scroll * view_scale(&stage->view),
+            /* The shift depends on this box's past, which other boxes do not share. */
+            .began = sheet->began + (sync ? 0 : layer->ticker_shift),
+        };
+        g_array_append_val(overlays, overlay);
+    }
+}
+
+static struct image clip_image(const struct stage *stage, const struct sheet *sheet, usec time,
+                               usec *wake) {
+    usec clip_time = CLAMP(time - sheet->began, 0, sheet->clip_end - 1);
+    usec next_change = USEC_NEVER;
+    if (stage->options.offline)
+        clip_wait(sheet->clip, clip_time);
+    struct image image = *clip_frame(sheet->clip, clip_time, &next_change);
+    if (next_change < sheet->clip_end)
+        *wake = MIN(*wake, sheet->began + next_change);
+    /* The next update has to learn of it. */
+    if (sheet == stage->slide && stage->player.current.entry && clip_failure(sheet->clip))
+        *wake = time;
+    return image;
+}
+
+static struct scene_slide arrange_slide(const struct stage *stage, const struct sheet *sheet,
+                                        struct arrangement *arrangement, usec time, usec *wake) {
+    arrangement->picture = sheet->picture;
+    if (sheet->clip)
+        arrangement->picture.colour = clip_image(stage, sheet, time, wake);
+    arrange_overlays(stage, sheet, arrangement->overlays, wake);
+    struct scene_slide slide = {
+        .picture = &arrangement->picture,
+        .began = sheet->began,
+        .zoom_length = sheet->zoom_length,
+        .overlays = (void *)arrangement->overlays->data,
+        .overlay_count = arrangement->overlays->len,
+    };
+    if (sheet->order.entry)
+        slide.effects = sheet->order.entry->spec->effects;
+    return slide;
+}
+
+static struct scene empty_scene(const struct stage *stage, usec time) {
+    struct point pointer = pointer_at(&stage->pointer, time, stage_epoch(stage));
+    return (struct scene){
+        .view = stage->view, .time = time, .pointer_x = pointer.x, .pointer_y = pointer.y};
+}
+
+void compose_slides(struct stage *stage, usec time, struct scene *scene, usec *wake) {
+    *scene = empty_scene(stage, time);
+    scene->slide = arrange_slide(stage, stage->slide, &stage->arranged_slide, time, wake);
+    if (stage->transition) {
+        scene->transition = stage->transition;
+        scene->old = arrange_slide(stage, stage->old, &stage->arranged_old, time, wake);
+    }
+}
+
+bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wake) {
+    const struct player *player = &stage->player;
+    *wake = MIN(player->wake, stage->text_wake);
+    if (player->upcoming.entry && player->upcoming.start > stage->moment.now)
+        *wake = MIN(*wake, player->upcoming.start);
+
+    if (stage_can_draw(stage, stage->alert)) {
+        *scene = empty_scene(stage, time);
+        scene->slide = arrange_slide(stage, stage->alert, &stage->arranged_slide, time, wake);
+        return true;
+    }
+    /* A screen's first frame is whole: no overlay pops in after it, and no slide before an alert. */
+    bool has_overlays = stage_can_draw(stage, stage->overlays);
+    bool waiting = stage->alerting || (stage->overlay_loader.job && !has_overlays);
+    if (!stage_can_draw(stage, stage->slide) || (waiting && !stage->composed))
+        return false;
+    stage->composed = true;
+    compose_slides(stage, time, scene, wake);
+    if (has_overlays) {
+        GArray *overlays = stage->arranged_overlays.overlays;
+        arrange_overlays(stage, stage->overlays, overlays, wake);
+        scene->overlays = (void *)overlays->data;
+        scene->overlay_count = overlays->len;
+    }
+    return true;
+}
+
+static const char *tap_on(const struct stage *stage, const struct sheet *sheet, struct rect point) {
+    if (!stage_can_draw(stage, sheet))
+        return NULL;
+    for (size_t i = sheet->layer_count; i > 0; i--) {
+        const struct overlay_spec *spec = &sheet->order.overlays->items[i - 1];
+        if (spec->tap && is_scheduled(stage, spec) &&
+            rect_contains(sheet->layers[i - 1].sprite.box, point.x, point.y))
+            return spec->tap;
+    }
+    return NULL;
+}
+
+const char *stage_tap_command(const struct stage *stage, struct point point) {
+    struct rect tile = stage->view.tile;
+    struct rect pixel = {tile.x + MIN((int)(point.x * tile.width), tile.width - 1),
+                         tile.y + MIN((int)(point.y * tile.height), tile.height - 1), 1, 1};
+    pixel = view_turn(&stage->view, pixel);
+    if (stage->alert)
+        return tap_on(stage, stage->alert, pixel);
+    const char *command = tap_on(stage, stage->overlays, pixel);
+    return command ? command : tap_on(stage, stage->slide, pixel);
+}
