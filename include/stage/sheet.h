@@ -35,7 +35,8 @@ struct sheet {
     usec clip_end; /* the clip holds its last frame from this long after `began` */
 };
 
-/* Blocks. A card that fails is still a sheet of plain colour, so there is always something to show. */
+/* Blocks. A card that fails is still a sheet of plain colour, so there is always something to show.
+ */
 struct sheet *sheet_load(struct worker *worker, const struct sheet_order *order,
                          const struct placeholder_values *values);
 /* A sheet of pixels that are already there, which it takes over. */

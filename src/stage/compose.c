@@ -91,7 +91,8 @@ bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wa
         scene->slide = arrange_slide(stage, stage->alert, &stage->arranged_slide, time, wake);
         return true;
     }
-    /* A screen's first frame is whole: no overlay pops in after it, and no slide before an alert. */
+    /* A screen's first frame is whole: no overlay pops in after it, and no slide before an alert.
+     */
     bool has_overlays = stage_can_draw(stage, stage->overlays);
     bool waiting = stage->alerting || (stage->overlay_loader.job && !has_overlays);
     if (!stage_can_draw(stage, stage->slide) || (waiting && !stage->composed))

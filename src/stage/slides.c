@@ -122,7 +122,8 @@ static bool current_is_outdated(struct stage *stage) {
     return !filled;
 }
 
-/* Loads the current slide again and swaps it in where it stands. Returns whether anything changed. */
+/* Loads the current slide again and swaps it in where it stands. Returns whether anything changed.
+ */
 static bool renew_current(struct stage *stage) {
     enum outcome outcome = fetch(stage, &stage->player.current);
     if (outcome == LOADED) {
@@ -177,7 +178,8 @@ static void time_current(struct stage *stage) {
 
 static void check_clip(struct stage *stage) {
     const struct entry *entry = stage->player.current.entry;
-    const char *failure = stage->slide && stage->slide->clip ? clip_failure(stage->slide->clip) : NULL;
+    const char *failure =
+        stage->slide && stage->slide->clip ? clip_failure(stage->slide->clip) : NULL;
     if (failure && entry && !current_is_outdated(stage)) {
         report_failure(stage, entry, failure);
         player_cut_short(&stage->player);

@@ -58,7 +58,8 @@ static void draw_batch(void *data) {
 }
 
 /* The old pixels stay, and the piece rests until its text changes again. */
-static void give_up(struct live_text *live, const struct piece *piece, const struct moment *moment) {
+static void give_up(struct live_text *live, const struct piece *piece,
+                    const struct moment *moment) {
     struct placeholder_values values = values_at(moment, piece->slide);
     g_free(live->shown);
     live->shown = placeholder_expand(live->source, &values);
@@ -84,7 +85,8 @@ static void install_picture(struct piece *piece, const struct moment *moment) {
 
 /* Whole laps are taken off the ticker's time, since a lap is about to change its length. */
 static usec shift_after_laps(const struct piece *piece, const struct layer *old, usec elapsed) {
-    double speed = piece->order.overlays->items[piece->index].scroll * view_scale(&piece->order.view);
+    double speed =
+        piece->order.overlays->items[piece->index].scroll * view_scale(&piece->order.view);
     if (old->sprite.period <= 0 || speed == 0)
         return elapsed;
     double lap = old->sprite.period / fabs(speed) * USEC_PER_SEC;
@@ -94,7 +96,8 @@ static usec shift_after_laps(const struct piece *piece, const struct layer *old,
 static void install_layer(struct piece *piece, const struct moment *moment) {
     struct layer *layer = &piece->sheet->layers[piece->index];
     if (piece->layer.error && !piece->layer.live.source) {
-        log_warning("%s: %s", piece->order.overlays->items[piece->index].source, piece->layer.error);
+        log_warning("%s: %s", piece->order.overlays->items[piece->index].source,
+                    piece->layer.error);
         give_up(&layer->live, piece, moment);
         return;
     }
@@ -173,7 +176,8 @@ static void survey_sheet(struct survey *survey, struct sheet *sheet) {
         survey_text(survey, sheet, i, &sheet->layers[i].live);
 }
 
-static void start_batch(struct typesetter *typesetter, GArray *pieces, const struct moment *moment) {
+static void start_batch(struct typesetter *typesetter, GArray *pieces,
+                        const struct moment *moment) {
     if (!typesetter->worker) {
         typesetter->worker = worker_create();
         typesetter->batches = 0;
