@@ -19,6 +19,8 @@ struct placeholder_values {
 };
 
 GHashTable *variables_create(void);
+/* Copies each of `more` into `variables`. */
+void variables_overlay(GHashTable *variables, GHashTable *more);
 /* Letters of any script, digits, "_", "-" and "."; and not the name of a built-in. */
 bool variable_check_name(const char *name, GError **error);
 bool variable_is_true(GHashTable *variables, const char *name);

@@ -49,6 +49,7 @@ struct placeholder_values stage_values(const struct stage *stage, const char *sl
 struct sheet_order stage_order_for(const struct stage *stage, struct playlist *playlist,
                                    const struct entry *entry);
 bool stage_can_draw(const struct stage *stage, const struct sheet *sheet);
+void stage_begin_showing(struct stage *stage);
 usec stage_epoch(const struct stage *stage);
 
 /* slides.c */
@@ -59,7 +60,6 @@ void slides_end_transition(struct stage *stage);
 struct card notice_card(const struct stage *stage);
 
 /* problems.c */
-struct stage_problem problem_of_entry(const struct entry *entry, const char *message);
 void problems_report_layers(struct stage *stage, struct sheet *sheet);
 
 /* compose.c: the slides and their transition, without what lies above them. */

@@ -16,6 +16,8 @@ struct stage_problem {
     bool in_folder;
 };
 
+struct stage_problem stage_problem_of(const struct entry *entry, const char *message);
+
 typedef void stage_problem_handler(void *data, const struct stage_problem *problem);
 
 struct stage_options {

@@ -10,6 +10,14 @@ GHashTable *variables_create(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
+static void copy_variable(void *name, void *value, void *variables) {
+    g_hash_table_insert(variables, g_strdup(name), g_strdup(value));
+}
+
+void variables_overlay(GHashTable *variables, GHashTable *more) {
+    g_hash_table_foreach(more, copy_variable, variables);
+}
+
 /* The strftime format of a placeholder that tells the time, else NULL. */
 static const char *time_format(const char *name) {
     if (g_str_equal(name, "time"))

@@ -6,6 +6,7 @@ stage_lib = static_library(
     'notice.c',
     'order.c',
     'problems.c',
+    'rehearsal.c',
     'sheet.c',
     'slides.c',
     'stage.c',

@@ -1,6 +1,6 @@
 #include "stage/parts.h"
 
-struct stage_problem problem_of_entry(const struct entry *entry, const char *message) {
+struct stage_problem stage_problem_of(const struct entry *entry, const char *message) {
     return (struct stage_problem){entry->path ? entry->path : entry->name, message,
                                   entry->spec->place, entry->in_folder};
 }
@@ -36,7 +36,7 @@ void stage_list_problems(const struct stage *stage, stage_problem_handler *handl
         const struct entry *entry = &lineup->playlist->entries[i];
         const char *failure = lineup_failure(lineup, entry);
         if (failure) {
-            struct stage_problem problem = problem_of_entry(entry, failure);
+            struct stage_problem problem = stage_problem_of(entry, failure);
             handler(data, &problem);
         }
     }

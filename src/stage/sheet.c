@@ -12,10 +12,6 @@ void live_text_finish(struct live_text *live) {
     g_clear_pointer(&live->shown, g_free);
 }
 
-static bool comes_from_file(const struct overlay_spec *overlay) {
-    return overlay->kind == OVERLAY_SVG || overlay->kind == OVERLAY_IMAGE;
-}
-
 void layer_load(struct layer *layer, struct worker *worker, const struct sheet_order *order,
                 size_t index, const struct placeholder_values *values) {
     const struct overlay_spec *overlay = &order->overlays->items[index];
@@ -26,7 +22,7 @@ void layer_load(struct layer *layer, struct worker *worker, const struct sheet_o
     if (!load_sprite(worker, &context, overlay, &layer->sprite, &source, &error)) {
         layer->error = g_strdup(error->message);
         /* Another value may do better, such as one that fits in a QR code. */
-        source = comes_from_file(overlay) ? NULL : g_strdup(overlay->source);
+        source = overlay_has_file(overlay) ? NULL : g_strdup(overlay->source);
     }
     layer->live = live_text_make(source, values);
 }
@@ -64,7 +60,7 @@ static bool load_layers(struct sheet *sheet, struct worker *worker,
         struct layer *layer = &sheet->layers[i];
         layer_load(layer, worker, &sheet->order, i, values);
         /* A menu without its prices is worse than no menu. */
-        if (layer->error && sheet->order.entry && comes_from_file(&overlays->items[i]))
+        if (layer->error && sheet->order.entry && overlay_has_file(&overlays->items[i]))
             return refuse(error, "%s: %s", overlays->items[i].source, layer->error);
     }
     return true;

@@ -26,7 +26,7 @@ static struct sheet_order order_for_cue(const struct stage *stage, const struct 
 
 static void report_failure(struct stage *stage, const struct entry *entry, const char *why) {
     if (player_failed(&stage->player, entry, why, &stage->moment)) {
-        struct stage_problem problem = problem_of_entry(entry, why);
+        struct stage_problem problem = stage_problem_of(entry, why);
         stage->options.problem(stage->options.data, &problem);
     }
 }
@@ -107,7 +107,7 @@ static void change_slide(struct stage *stage) {
         stage->transition = plan_transition(stage, cue);
     }
     put_up(stage);
-    stage->showing_serial++;
+    stage_begin_showing(stage);
 }
 
 /* The current slide's files, settings or screen have changed, or it was never loaded. */
@@ -128,7 +128,7 @@ static bool renew_current(struct stage *stage) {
     enum outcome outcome = fetch(stage, &stage->player.current);
     if (outcome == LOADED) {
         if (!stage->slide || stage->slide->began != stage->player.current.start)
-            stage->showing_serial++;
+            stage_begin_showing(stage);
         put_up(stage);
     }
     return outcome != STILL_LOADING;

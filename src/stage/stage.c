@@ -112,6 +112,11 @@ const char *stage_slide_name(const struct stage *stage) {
     return stage->slide && stage->slide->order.entry ? stage->slide->order.entry->name : NULL;
 }
 
+void stage_begin_showing(struct stage *stage) {
+    static uint64_t serials;
+    stage->showing_serial = ++serials;
+}
+
 struct stage_showing stage_showing(const struct stage *stage) {
     const struct sheet *sheet = stage->alert ? stage->alert : stage->slide;
     const struct entry *entry = sheet ? sheet->order.entry : NULL;
@@ -133,12 +138,12 @@ void stage_set_alert(struct stage *stage, const struct stage_alert *alert) {
     }
     loader_drop(&stage->alert_loader);
     if (stage->alert)
-        stage->showing_serial++;
+        stage_begin_showing(stage);
     g_clear_pointer(&stage->alert, sheet_unref);
 }
 
 static void give_way_to_text(struct stage *stage, const char *why) {
-    struct stage_problem problem = problem_of_entry(stage->alert_order.entry, why);
+    struct stage_problem problem = stage_problem_of(stage->alert_order.entry, why);
     stage->options.problem(stage->options.data, &problem);
     stage->alert_order.entry = NULL;
 }
@@ -167,7 +172,7 @@ static bool fetch_alert(struct stage *stage) {
     stage->alert = loader_take(&stage->alert_loader);
     sheet->began = stage->moment.now;
     sheet->zoom_length = order.entry ? order.entry->spec->duration : 0;
-    stage->showing_serial++;
+    stage_begin_showing(stage);
     return false;
 }
 

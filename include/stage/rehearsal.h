@@ -1,0 +1,29 @@
+/* A stage on a clock of its own that starts at 0 and waits for every load, so that a frame depends
+ * only on the time asked for. */
+#pragma once
+
+#include "stage/stage.h"
+
+struct rehearsal_plan {
+    struct stage_setup setup;
+    struct renderer *renderer;
+    GHashTable *variables;
+    const struct entry *first_slide; /* NULL: the show's own */
+    usec first_frame;                /* since the start of the show, or of `first_slide` */
+    usec clock;                      /* the wall-clock time of the first frame */
+    bool clock_given; /* if not, a synchronised show is moved to the start of its loop */
+    stage_problem_handler *problem;
+    void *data;
+};
+
+struct rehearsal;
+
+/* NULL, with errno set, on failure. */
+struct rehearsal *rehearsal_create(const struct rehearsal_plan *plan);
+void rehearsal_destroy(struct rehearsal *rehearsal);
+
+/* One pass through the slides that are scheduled at the first frame. It opens their files. */
+usec rehearsal_loop_length(struct rehearsal *rehearsal);
+
+/* The scene `elapsed` after the first frame. Times must not go back. */
+void rehearsal_scene(struct rehearsal *rehearsal, usec elapsed, struct scene *scene);

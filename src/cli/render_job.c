@@ -1,0 +1,164 @@
+#include "cli/render_job.h"
+
+#include "base/log.h"
+#include "cli/film.h"
+#include "media/load.h"
+#include "stage/rehearsal.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define PROGRESS_INTERVAL (250 * USEC_PER_MSEC)
+
+struct verdict {
+    const char *config;
+    GHashTable *printed;
+    bool failed;
+};
+
+static void print_problems(const GPtrArray *problems, struct verdict *verdict) {
+    for (guint i = 0; i < problems->len; i++) {
+        char *line = problem_format(problems->pdata[i]);
+        if (g_hash_table_add(verdict->printed, line))
+            (void)fprintf(stderr, "%s\n", line);
+    }
+    verdict->failed = verdict->failed || problems_first_error(problems);
+}
+
+/* A stray file in a folder is skipped, as on screen. One that the config names is an error. */
+static void on_problem(void *data, const struct stage_problem *problem) {
+    struct verdict *verdict = data;
+    g_autoptr(GPtrArray) problems = problems_create();
+    problems_add(problems, problem->in_folder ? SEVERITY_WARNING : SEVERITY_ERROR, verdict->config,
+                 problem->place, "%s: %s", problem->file, problem->message);
+    print_problems(problems, verdict);
+}
+
+static void require_file(struct verdict *verdict, const char *path, struct place place) {
+    if (path && access(path, R_OK) < 0)
+        on_problem(verdict, &(struct stage_problem){path, g_strerror(errno), place, false});
+}
+
+/* A missing file fails the render even if its slide is not among the frames asked for. */
+static void require_files(struct verdict *verdict, const struct playlist *playlist) {
+    for (size_t i = 0; i < playlist->count; i++) {
+        const struct entry *entry = &playlist->entries[i];
+        const struct slide_spec *spec = entry->spec;
+        if (!entry->in_folder)
+            require_file(verdict, entry->path, spec->place);
+        for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
+            require_file(verdict, spec->maps[kind].path, spec->maps[kind].place);
+        for (size_t k = 0; k < spec->overlays.count; k++) {
+            const struct overlay_spec *overlay = &spec->overlays.items[k];
+            require_file(verdict, overlay_has_file(overlay) ? overlay->source : NULL, overlay->place);
+        }
+    }
+}
+
+int64_t render_job_frames_in(const struct render_job *job, usec length) {
+    return MAX(1, (int64_t)ceil(((double)length * job->fps / USEC_PER_SEC) - 1e-3));
+}
+
+/* Rounded up, so that what moves a whole pixel each frame has done so. */
+static usec frame_time(const struct render_job *job, int64_t index) {
+    return (usec)ceil((double)index * USEC_PER_SEC / job->fps);
+}
+
+static void show_progress(int64_t done, int64_t total, usec *shown_at) {
+    usec now = clock_monotonic();
+    if (total == 1 || !isatty(STDERR_FILENO) || (done < total && now - *shown_at < PROGRESS_INTERVAL))
+        return;
+    *shown_at = now;
+    (void)fprintf(stderr, "\rframe %" PRId64 " of %" PRId64 "%s", done, total, done < total ? "" : "\n");
+}
+
+static bool shoot(const struct render_job *job, struct rehearsal *rehearsal, struct image *image,
+                  const struct verdict *verdict, GError **error) {
+    int64_t frames = job->frames ? job->frames : render_job_frames_in(job, rehearsal_loop_length(rehearsal));
+    struct compositor *compositor = compositor_create(job->renderer);
+    struct film *film = film_create(job->out, job->fps);
+    struct frame frame = {image->pixels, image->width, image->height, image->stride, PIXEL_XRGB8888, 0};
+    usec progress_at = clock_monotonic();
+    bool going = true;
+    for (int64_t index = 0; going && index < frames; index++) {
+        struct scene scene;
+        rehearsal_scene(rehearsal, frame_time(job, index), &scene);
+        if (job->has_pointer) {
+            scene.pointer_x = job->pointer.x;
+            scene.pointer_y = job->pointer.y;
+        }
+        compositor_draw(compositor, &scene, &frame);
+        frame.age = 1;
+        going = !verdict->failed && film_add(film, image, error);
+        show_progress(index + 1, frames, &progress_at);
+    }
+    going = going && film_end(film, error);
+    film_destroy(film);
+    compositor_destroy(compositor);
+    return going;
+}
+
+/* What the viewer sees: `rotate` swaps the default size and turns nothing. */
+static struct view upright_view(const struct render_job *job, struct screen_spec screen) {
+    bool sideways = screen.rotate % 180 != 0;
+    screen.rotate = 0;
+    if (job->width > 0)
+        return screen_view(&screen, job->width, job->height, 0);
+    return screen_view(&screen, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
+}
+
+static bool render_playlist(const struct render_job *job, struct playlist *playlist,
+                            struct verdict *verdict, GError **error) {
+    const struct screen_spec *screen = show_screen(playlist->show, job->output);
+    g_autoptr(GHashTable) variables = variables_create();
+    variables_overlay(variables, playlist->show->variables);
+    variables_overlay(variables, job->variables);
+    struct rehearsal_plan plan = {
+        .setup = {.view = upright_view(job, *screen), .playlist = playlist, .overlays = screen->overlays},
+        .renderer = job->renderer,
+        .variables = variables,
+        .first_slide = job->slide ? playlist_find(playlist, job->slide) : NULL,
+        .first_frame = job->at,
+        .clock = job->clock,
+        .clock_given = job->has_clock,
+        .problem = on_problem,
+        .data = verdict,
+    };
+    if (job->slide && !plan.first_slide)
+        return refuse(error, "no slide named \"%s\"; `swelter check` lists them", job->slide);
+
+    struct image image = image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
+    struct rehearsal *rehearsal = image_allocate(&image) ? rehearsal_create(&plan) : NULL;
+    bool done = rehearsal ? shoot(job, rehearsal, &image, verdict, error)
+                          : refuse(error, "cannot start: %s", g_strerror(errno));
+    rehearsal_destroy(rehearsal);
+    image_finish(&image);
+    return done;
+}
+
+bool render_job_run(const struct render_job *job) {
+    g_autoptr(GPtrArray) problems = problems_create();
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct verdict verdict = {job->show_path, printed, false};
+    struct show *show = show_load(job->show_path, problems);
+    print_problems(problems, &verdict);
+    if (!show)
+        return false;
+
+    struct worker *worker = worker_create();
+    struct playlist *playlist = playlist_build(show, show_screen(show, job->output)->slides, NULL,
+                                               load_page_count, worker);
+    worker_destroy(worker);
+    print_problems(playlist->problems, &verdict);
+    require_files(&verdict, playlist);
+
+    g_autoptr(GError) error = NULL;
+    bool done = !verdict.failed && render_playlist(job, playlist, &verdict, &error);
+    if (error)
+        log_error("%s", error->message);
+    playlist_unref(playlist);
+    show_unref(show);
+    return done;
+}

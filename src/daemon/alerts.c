@@ -1,0 +1,111 @@
+#include "base/log.h"
+#include "daemon/parts.h"
+
+static void clear(struct alert *alert) {
+    g_free(alert->text);
+    g_free(alert->slide);
+    *alert = (struct alert){.deadline = USEC_NEVER};
+}
+
+/* On the monotonic clock. */
+static usec end_time(struct daemon *daemon) {
+    const struct alert *alert = &daemon->state.alert;
+    if (!alert->active || alert->deadline == USEC_NEVER)
+        return USEC_NEVER;
+    struct moment moment = daemon_moment(daemon, clock_monotonic());
+    return daemon->alert_ends ? daemon->alert_ends : moment.now + (alert->deadline - moment.wall);
+}
+
+json_t *alerts_describe(struct daemon *daemon) {
+    const struct alert *alert = &daemon->state.alert;
+    if (!alert->active)
+        return json_null();
+    usec ends = end_time(daemon);
+    json_t *seconds = ends == USEC_NEVER
+                          ? json_null()
+                          : json_real(usec_to_seconds(MAX(0, ends - clock_monotonic())));
+    return json_pack("{s:o, s:o, s:i, s:o}", "text", json_text(alert->text), "slide",
+                     json_text(alert->slide), "priority", alert->priority, "seconds", seconds);
+}
+
+static void publish(struct daemon *daemon, struct reply *reply) {
+    alerts_apply(daemon);
+    screens_refresh(daemon);
+    control_broadcast(daemon->control, "alert", json_pack("{s:o}", "alert", alerts_describe(daemon)));
+    service_update_status(daemon);
+    saving_request(daemon, reply);
+}
+
+static void end_alert(struct daemon *daemon, struct reply *reply) {
+    log_info("the alert has ended");
+    clear(&daemon->state.alert);
+    publish(daemon, reply);
+}
+
+static int on_deadline(sd_event_source *source, uint64_t now, void *data) {
+    end_alert(data, NULL);
+    return 0;
+}
+
+/* After a step of the clock, the stored deadline has to be told in the new time. */
+static void follow_clock(struct daemon *daemon, usec ends) {
+    struct alert *alert = &daemon->state.alert;
+    if (ends == USEC_NEVER || !daemon->alert_ends)
+        return;
+    usec deadline = daemon_moment(daemon, ends).wall;
+    if (deadline != alert->deadline) {
+        alert->deadline = deadline;
+        saving_request(daemon, NULL);
+    }
+}
+
+void alerts_apply(struct daemon *daemon) {
+    const struct alert *alert = &daemon->state.alert;
+    usec ends = end_time(daemon);
+    follow_clock(daemon, ends);
+    daemon_set_timer(daemon, &daemon->alert_timer, ends, on_deadline);
+    for (guint i = 0; i < daemon->screens->len; i++) {
+        const struct screen *screen = daemon->screens->pdata[i];
+        struct stage_alert shown = {.text = alert->text ? alert->text : alert->slide};
+        if (alert->slide)
+            shown.slide =
+                catalogue_find(daemon->catalogue, screen->name, alert->slide, &shown.playlist);
+        if (screen->stage)
+            stage_set_alert(screen->stage, alert->active ? &shown : NULL);
+    }
+}
+
+static bool is_outranked(const struct alert *alert, int priority, struct reply *reply) {
+    bool outranked = alert->active && priority < alert->priority;
+    if (outranked)
+        reply_fail(reply, "an alert of priority %d is up; this needs a priority at least as high",
+                   alert->priority);
+    return outranked;
+}
+
+void alerts_raise(struct daemon *daemon, const struct command *command, struct reply *reply) {
+    struct alert *alert = &daemon->state.alert;
+    struct playlist *playlist = NULL;
+    if (is_outranked(alert, command->priority, reply))
+        return;
+    if (!command->text && !catalogue_find(daemon->catalogue, NULL, command->slide, &playlist)) {
+        commands_refuse_slide(daemon, command, reply);
+        return;
+    }
+    clear(alert);
+    *alert = (struct alert){true, g_strdup(command->text), g_strdup(command->slide),
+                            command->priority, USEC_NEVER};
+    if (command->duration > 0) {
+        daemon->alert_ends = clock_monotonic() + command->duration;
+        alert->deadline = daemon_moment(daemon, daemon->alert_ends).wall;
+    }
+    log_info("alert: %s", alert->text ? alert->text : alert->slide);
+    publish(daemon, reply);
+}
+
+void alerts_dismiss(struct daemon *daemon, const struct command *command, struct reply *reply) {
+    if (!daemon->state.alert.active)
+        reply_succeed(reply, NULL);
+    else if (!is_outranked(&daemon->state.alert, command->priority, reply))
+        end_alert(daemon, reply);
+}

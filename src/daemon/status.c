@@ -1,0 +1,139 @@
+/* The replies to `status` and `list`. */
+#include "build_config.h"
+#include "daemon/parts.h"
+
+/* A folder of rubbish must not make a reply of megabytes. */
+#define MOST_PROBLEMS 200
+
+static void add_problem(json_t *problems, const char *file, const char *message) {
+    if (json_array_size(problems) == MOST_PROBLEMS)
+        return;
+    json_t *problem = json_pack("{s:o, s:o}", "file", json_text(file), "error", json_text(message));
+    bool known = false;
+    for (size_t i = 0; i < json_array_size(problems) && !known; i++)
+        known = json_equal(json_array_get(problems, i), problem);
+    if (!known)
+        json_array_append(problems, problem);
+    json_decref(problem);
+}
+
+static void add_errors(json_t *problems, const GPtrArray *found) {
+    for (guint i = 0; i < found->len; i++) {
+        const struct problem *problem = found->pdata[i];
+        g_autofree char *line = problem_format(problem);
+        if (problem->severity == SEVERITY_ERROR)
+            add_problem(problems, problem->file, line);
+    }
+}
+
+static void add_playlist_errors(void *slides, void *value, void *problems) {
+    const struct playlist *playlist = value;
+    add_errors(problems, playlist->problems);
+}
+
+static void add_stage_problem(void *problems, const struct stage_problem *problem) {
+    add_problem(problems, problem->file, problem->message);
+}
+
+json_t *status_problems(struct daemon *daemon) {
+    json_t *problems = json_array();
+    add_errors(problems, daemon->catalogue->problems);
+    if (daemon->save_failure)
+        add_problem(problems, daemon->state_folder, daemon->save_failure);
+    g_hash_table_foreach(daemon->catalogue->playlists, add_playlist_errors, problems);
+    g_autoptr(GPtrArray) stages = casting_stages(daemon, NULL);
+    for (guint i = 0; i < stages->len; i++)
+        stage_list_problems(stages->pdata[i], add_stage_problem, problems);
+    return problems;
+}
+
+static json_t *describe_notes(const struct output *output) {
+    json_t *notes = json_array();
+    const struct mode *larger = &output->larger_mode;
+    if (output->rate_divisor > 1)
+        json_array_append_new(
+            notes, json_sprintf("too slow for %.4g Hz, so drawing %.4g frames a second",
+                                output->mode.refresh, output->mode.refresh / output->rate_divisor));
+    if (larger->width > 0)
+        json_array_append_new(
+            notes, json_sprintf("the panel also offers %dx%d@%.4g; set display.mode to use it",
+                                larger->width, larger->height, larger->refresh));
+    return notes;
+}
+
+static json_t *slide_of(const struct screen *screen) {
+    return json_text(screen && screen->stage ? stage_slide_name(screen->stage) : NULL);
+}
+
+static bool is_paused(const struct screen *screen) {
+    return screen && screen->stage && stage_player(screen->stage)->paused;
+}
+
+static json_t *describe_output(const struct screen *screen) {
+    const struct output *output = screen->output;
+    return json_pack("{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o}", "name",
+                     json_text(screen->name), "width", output->mode.width, "height",
+                     output->mode.height, "refresh", output->mode.refresh, "rotate",
+                     screen->view.rotation, "power", output->powered, "slide", slide_of(screen),
+                     "paused", is_paused(screen), "frames", (json_int_t)output->stats.frames,
+                     "dropped", (json_int_t)output->stats.dropped, "fps",
+                     output->mode.refresh / MAX(1, output->rate_divisor), "notes",
+                     describe_notes(output));
+}
+
+static void add_variable(void *name, void *value, void *object) {
+    json_object_set_new(object, name, json_text(value));
+}
+
+void status_report(struct daemon *daemon, const struct command *command, struct reply *reply) {
+    json_t *outputs = json_array();
+    for (guint i = 0; i < daemon->screens->len; i++) {
+        const struct screen *screen = daemon->screens->pdata[i];
+        if (screen->output)
+            json_array_append_new(outputs, describe_output(screen));
+    }
+    json_t *variables = json_object();
+    g_hash_table_foreach(daemon->variables, add_variable, variables);
+    const struct screen *screen = screens_find(daemon, command->output);
+    reply_succeed(reply,
+                  json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o}", "protocol",
+                            PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide", slide_of(screen),
+                            "paused", is_paused(screen), "sync", daemon->catalogue->show->sync,
+                            "alert", alerts_describe(daemon), "variables", variables, "problems",
+                            status_problems(daemon), "waiting",
+                            json_text(backend_waiting_reason(daemon->backend)), "outputs", outputs));
+}
+
+static json_t *describe_slides(const struct player *player, const struct moment *moment) {
+    const struct playlist *playlist = player->lineup.playlist;
+    json_t *slides = json_array();
+    for (size_t i = 0; i < playlist->slide_count; i++) {
+        const struct entry *entry = &playlist->entries[i];
+        const char *why = player_why_skipped(player, entry, moment);
+        json_array_append_new(
+            slides, json_pack("{s:o, s:f, s:b, s:b, s:o}", "name", json_text(entry->name),
+                              "duration", usec_to_seconds(lineup_length(&player->lineup, entry)),
+                              "current", entry == player->current.entry, "skipped", why != NULL,
+                              "why", json_text(why)));
+    }
+    return slides;
+}
+
+void status_list(struct daemon *daemon, const struct command *command, struct reply *reply) {
+    const struct screen *screen = screens_find(daemon, command->output);
+    struct playlist *playlist = catalogue_setup(daemon->catalogue, command->output).playlist;
+    struct moment moment = daemon_moment(daemon, clock_monotonic());
+    json_t *slides = NULL;
+    if (screen && screen->stage) {
+        slides = describe_slides(stage_player(screen->stage), &moment);
+    } else if (playlist) {
+        struct player idle;
+        player_init(&idle, playlist, 0);
+        slides = describe_slides(&idle, &moment);
+        player_finish(&idle);
+    } else {
+        reply_fail(reply, "the slides are still being listed; try again in a moment");
+        return;
+    }
+    reply_succeed(reply, json_pack("{s:o}", "slides", slides));
+}
