@@ -46,6 +46,10 @@ struct overlay_spec {
     enum align align;
 };
 
+static inline bool overlay_has_file(const struct overlay_spec *overlay) {
+    return overlay->kind == OVERLAY_SVG || overlay->kind == OVERLAY_IMAGE;
+}
+
 struct overlay_list {
     struct overlay_spec *items;
     size_t count;

@@ -1,0 +1,221 @@
+"""Runs the real programs in a scratch folder."""
+
+import base64
+import io
+import json
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+import numpy
+from PIL import Image
+
+BUILD = Path(os.environ["SWELTER_BUILD"])
+SOURCE = Path(os.environ["SWELTER_SOURCE"])
+SWELTER = BUILD / "src/cli/swelter"
+SWELTERCTL = BUILD / "src/ctl/swelterctl"
+PATIENCE = 60
+
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+WHITE, BLACK = (255, 255, 255), (0, 0, 0)
+
+
+def pixels(source):
+    """A picture file as an array of rows, columns and RGB."""
+    with Image.open(source) as image:
+        return numpy.asarray(image.convert("RGB")).astype(int)
+
+
+def centre(picture):
+    return tuple(picture[picture.shape[0] // 2, picture.shape[1] // 2])
+
+
+def photograph(width, height, seed=0):
+    """Detail at every scale, weaker the finer it is, as in a photograph."""
+    random = numpy.random.default_rng(seed)
+    total = numpy.zeros((height, width, 3))
+    for cell in (128, 32, 8, 3):
+        noise = random.integers(0, 256, (height // cell + 2, width // cell + 2, 3), numpy.uint8)
+        layer = Image.fromarray(noise).resize((width, height), Image.BICUBIC)
+        total += (numpy.asarray(layer) - 128.0) * (cell / 128) ** 0.5 * 0.6
+    return Image.fromarray((total + 128).clip(0, 255).astype(numpy.uint8))
+
+
+def wait_for(condition, what="a condition", patience=PATIENCE):
+    """Returns the first true value of condition()."""
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting for {what}")
+        time.sleep(0.02)
+    return value
+
+
+class Connection:
+    def __init__(self, path):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(PATIENCE)
+        try:
+            self.socket.connect(str(path))
+        except OSError:
+            self.socket.close()
+            raise
+        self.lines = self.socket.makefile("rb")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        self.lines.close()
+        self.socket.close()
+
+    def read(self):
+        return json.loads(self.lines.readline())
+
+    def send(self, command, **fields):
+        self.socket.sendall(json.dumps({"command": command, **fields}).encode() + b"\n")
+        return self.read()
+
+
+class Daemon:
+    """`swelter run`, headless unless the arguments say otherwise."""
+
+    def __init__(self, folder, show, *arguments, name="daemon", size="320x180", env=None, **popen):
+        self.socket = folder / f"{name}.socket"
+        self.state = folder / f"{name}.state"
+        self.log_path = folder / f"{name}.log"
+        command = [SWELTER, "run", show, "--backend", "headless", "--size", size]
+        command += ["--socket", self.socket, "--state", self.state, *arguments]
+        with self.log_path.open("ab") as log:
+            self.process = subprocess.Popen(
+                command, stderr=log, cwd=folder, env={**os.environ, **(env or {})}, **popen
+            )
+
+    def log(self):
+        return self.log_path.read_text(errors="replace")
+
+    def connect(self):
+        def attempt():
+            assert self.process.poll() is None, f"the daemon has gone:\n{self.log()}"
+            try:
+                return Connection(self.socket)
+            except (FileNotFoundError, ConnectionRefusedError):
+                return None
+
+        return wait_for(attempt, "the socket")
+
+    def send(self, command, **fields):
+        with self.connect() as connection:
+            return connection.send(command, **fields)
+
+    def do(self, command, **fields):
+        reply = self.send(command, **fields)
+        assert reply["ok"], reply
+        return reply
+
+    def status(self):
+        return self.do("status")
+
+    def ctl(self, *words):
+        command = [SWELTERCTL, "--socket", self.socket, *words]
+        return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+
+    def screenshot(self, **fields):
+        """Waits for the first frame, if need be."""
+        reply = wait_for(lambda: self.send("screenshot", **fields).get("png"), "a screenshot")
+        return pixels(io.BytesIO(base64.b64decode(reply)))
+
+    def wait_for_slide(self, name):
+        wait_for(lambda: self.status()["slide"] == name, f"the slide {name}")
+
+    def wait_for_picture(self, condition, what="a picture"):
+        return wait_for(lambda: condition(shot := self.screenshot()) and [shot], what)[0]
+
+    def wait_for_colour(self, colour):
+        self.wait_for_picture(lambda shot: centre(shot) == colour, f"the colour {colour}")
+
+    def children(self):
+        """The process ids of its workers."""
+        found = []
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            try:
+                parent = int(path.read_text().rpartition(")")[2].split()[1])
+            except (OSError, IndexError):
+                continue
+            if parent == self.process.pid:
+                found.append(int(path.parent.name))
+        return found
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        """A clean exit is part of every test: it is where the sanitizers report."""
+        if self.process.returncode is not None:
+            return
+        self.process.send_signal(signal.SIGTERM)
+        try:
+            status = self.process.wait(PATIENCE)
+        finally:
+            self.kill()
+        assert status == 0, f"exit status {status}:\n{self.log()}"
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="swelter-")
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def write(self, name, content):
+        """Renames into place, so that a running daemon never sees half of it."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(".partial")
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        return partial.replace(path)
+
+    def picture(self, name, colour, size=(320, 180)):
+        data = io.BytesIO()
+        Image.new("RGB", size, colour).save(data, "PNG")
+        return self.write(name, data.getvalue())
+
+    def show(self, config, name="show.yaml"):
+        """Takes YAML text, or data to be written as JSON."""
+        return self.write(name, config if isinstance(config, str) else json.dumps(config, indent=1))
+
+    def swelter(self, *arguments, env=None):
+        return subprocess.run(
+            [SWELTER, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            timeout=5 * PATIENCE,
+        )
+
+    def render(self, show, *arguments, size="320x180", env=None):
+        """One frame."""
+        sized = ["--size", size] if size else []
+        result = self.swelter("render", show, "-o", "frame.png", *sized, *arguments, env=env)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return pixels(self.folder / "frame.png")
+
+    def start(self, show, *arguments, **options):
+        daemon = Daemon(self.folder, show, *arguments, **options)
+        self.addCleanup(daemon.stop)
+        return daemon
+
+    def assertSamePicture(self, first, second, tolerance=0):
+        self.assertEqual(first.shape, second.shape)
+        self.assertLessEqual(numpy.abs(first - second).max(), tolerance)

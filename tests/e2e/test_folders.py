@@ -1,0 +1,95 @@
+import io
+import os
+import signal
+
+from e2e.harness import BLUE, GREEN, RED, Case, photograph, wait_for
+
+
+class Folders(Case):
+    def names(self, daemon):
+        return [slide["name"] for slide in daemon.send("list").get("slides", [])]
+
+    def problems(self, daemon):
+        return [os.path.basename(problem["file"]) for problem in daemon.status()["problems"]]
+
+    def test_files_come_change_and_go(self):
+        self.picture("closed.png", BLUE)
+        daemon = self.start(
+            self.show("defaults: {duration: 1h, transition: cut}\nslides: [folder: in]\nfallback: closed.png")
+        )
+        daemon.wait_for_colour(BLUE)
+        self.picture("in/10.png", RED)
+        daemon.wait_for_colour(RED)
+        self.picture("in/2.png", BLUE)
+        self.write("in/._2.png", "litter")
+        self.write("in/Thumbs.db", "litter")
+        wait_for(lambda: self.names(daemon) == ["2.png", "10.png"])
+        self.assertEqual(daemon.status()["slide"], "10.png")
+        self.picture("in/10.png", GREEN)
+        daemon.wait_for_colour(GREEN)
+        (self.folder / "in/10.png").unlink()
+        daemon.wait_for_slide("2.png")
+        (self.folder / "in/2.png").unlink()
+        daemon.wait_for_slide("closed.png")
+        self.assertEqual(self.problems(daemon), [])
+
+    def test_an_empty_folder_shows_a_card_until_a_picture_arrives(self):
+        (self.folder / "in").mkdir()
+        daemon = self.start("in")
+        self.assertGreater(daemon.screenshot().std(), 5)
+        self.assertIsNone(daemon.status()["slide"])
+        self.picture("in/a.png", RED)
+        daemon.wait_for_colour(RED)
+
+    def test_a_half_copied_file_waits_until_it_is_whole(self):
+        self.picture("in/a.png", RED)
+        data = io.BytesIO()
+        photograph(640, 360).save(data, "JPEG")
+        half = len(data.getvalue()) // 2
+        with (self.folder / "in/b.jpg").open("wb", buffering=0) as copy:
+            copy.write(data.getvalue()[:half])
+            daemon = self.start(self.show("defaults: {duration: 100ms}\nslides: [in]"))
+            wait_for(lambda: self.problems(daemon) == ["b.jpg"])
+            self.assertEqual(daemon.status()["slide"], "a.png")
+            self.assertEqual([s["skipped"] for s in daemon.do("list")["slides"]], [False, True])
+            copy.write(data.getvalue()[half:])
+        daemon.wait_for_slide("b.jpg")
+        self.assertEqual(self.problems(daemon), [])
+        self.assertEqual(daemon.log().count("b.jpg"), 1)
+
+    def test_a_worker_that_is_killed_costs_one_slide(self):
+        self.picture("in/a.png", RED)
+        self.picture("in/c.png", BLUE)
+        daemon = self.start(self.show("defaults: {duration: 1h, transition: cut}\nslides: [in]"))
+        daemon.wait_for_colour(RED)
+        wait_for(lambda: not daemon.children())
+        blur = '<filter id="f"><feTurbulence baseFrequency=".1" numOctaves="9"/></filter>'
+        slow = '<rect width="16" height="9" filter="url(#f)"/>' * 3000
+        self.write("in/b.svg", f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9">{blur}{slow}</svg>')
+        wait_for(lambda: "b.svg" in self.names(daemon))
+
+        def kill_the_worker():
+            for worker in daemon.children():
+                try:
+                    os.kill(worker, signal.SIGKILL)
+                except ProcessLookupError:
+                    pass
+                return True
+            return False
+
+        wait_for(kill_the_worker)
+        wait_for(lambda: self.problems(daemon) == ["b.svg"])
+        daemon.do("next")
+        wait_for(lambda: daemon.status()["slide"] == "c.png")
+        self.assertRegex(daemon.do("metrics")["text"], r"swelter_worker_restarts_total [1-9]")
+
+    def test_shuffle_plays_each_slide_once_a_pass(self):
+        names = [f"{n}.png" for n in range(5)]
+        for name in names:
+            self.picture(f"in/{name}", RED)
+        daemon = self.start(self.show("shuffle: true\ndefaults: {duration: 1h}\nslides: [in]"))
+        seen = [wait_for(lambda: daemon.status()["slide"])]
+        while len(seen) < 10:
+            daemon.do("next")
+            seen.append(wait_for(lambda: (now := daemon.status()["slide"]) != seen[-1] and now))
+        self.assertEqual((sorted(seen[:5]), sorted(seen[5:])), (names, names))

@@ -1,0 +1,108 @@
+import signal
+import socket
+import time
+
+from e2e.harness import BLACK, BLUE, GREEN, RED, Case, photograph, wait_for
+
+
+class Run(Case):
+    def frames(self, daemon):
+        return daemon.status()["outputs"][0]["frames"]
+
+    def test_it_shows_what_render_draws_in_every_rotation(self):
+        photograph(400, 300).save(self.folder / "a.png")
+        for rotate in (0, 90, 180, 270):
+            with self.subTest(rotate=rotate):
+                show = self.show(
+                    f"display: {{rotate: {rotate}}}\nslides: [a.png]\n"
+                    "overlays: [{text: Corner, anchor: top-left, size: 150}]"
+                )
+                daemon = self.start(show, name=f"turned-{rotate}")
+                expected = self.render(show, size="180x320" if rotate % 180 else "320x180")
+                self.assertSamePicture(daemon.screenshot(), expected)
+                daemon.stop()
+
+    def test_a_still_slide_makes_no_frames_and_a_hazy_one_does(self):
+        photograph(320, 180).save(self.folder / "a.png")
+        daemon = self.start(self.show("slides: [{image: a.png, duration: 100ms}]"))
+        wait_for(lambda: self.frames(daemon))
+        time.sleep(0.5)
+        self.assertEqual(self.frames(daemon), 1)
+        self.show("slides: [{image: a.png, haze: true}]")
+        wait_for(lambda: self.frames(daemon) > 20)
+
+    def test_a_missing_file_is_skipped_and_logged_once(self):
+        self.picture("a.png", RED)
+        self.picture("c.png", BLUE)
+        daemon = self.start(self.show("defaults: {duration: 200ms}\nslides: [a.png, b.png, c.png]"))
+        with daemon.connect() as watch:
+            watch.send("watch")
+            seen = []
+            while len(seen) < 6:
+                event = watch.read()
+                seen += [event["slide"]] if event["event"] == "slide" else []
+        self.assertEqual({tuple(sorted(seen[i : i + 2])) for i in range(5)}, {("a.png", "c.png")})
+        self.assertEqual(daemon.log().count("b.png"), 1)
+        self.assertEqual([p["file"] for p in daemon.status()["problems"]], [f"{self.folder}/b.png"])
+        self.picture("b.png", GREEN)
+        daemon.wait_for_slide("b.png")
+        self.assertEqual(daemon.status()["problems"], [])
+
+    def test_an_interrupted_melt_is_frozen_and_melts_in_its_turn(self):
+        for name, colour in (("r", RED), ("g", GREEN), ("b", BLUE)):
+            self.picture(f"{name}.png", colour)
+        daemon = self.start(
+            self.show(
+                "defaults: {duration: 1h, transition: {type: melt, spread: 0, speed: 30}}\n"
+                "slides: [r.png, g.png, b.png]"
+            )
+        )
+        daemon.wait_for_slide("r.png")
+        daemon.do("next")
+        daemon.wait_for_picture(lambda shot: tuple(shot[2, 0]) == GREEN)
+        daemon.do("next")
+        column = daemon.wait_for_picture(lambda shot: tuple(shot[0, 0]) == BLUE)[:, 0]
+        self.assertEqual(list(dict.fromkeys(map(tuple, column))), [BLUE, GREEN, RED])
+
+    def test_power_follows_the_schedule_and_an_alert_wakes_it(self):
+        photograph(320, 180).save(self.folder / "a.png")
+        daemon = self.start(
+            self.show("display: {when: {if: open}}\nslides: [{image: a.png, haze: true}]")
+        )
+
+        def power():
+            return daemon.status()["outputs"][0]["power"]
+
+        self.assertFalse(power())
+        time.sleep(0.3)
+        self.assertEqual(self.frames(daemon), 0)
+        daemon.do("set", variables={"open": "yes"})
+        wait_for(lambda: self.frames(daemon) > 2)
+        daemon.do("power", state="off")
+        self.assertTrue((daemon.screenshot() == BLACK).all())
+        daemon.do("alert", text="Fire drill")
+        self.assertTrue(power())
+        daemon.do("dismiss")
+        self.assertFalse(power())
+        daemon.do("power", state="auto")
+        self.assertTrue(power())
+
+    def test_it_tells_systemd_and_feeds_the_watchdog_while_still(self):
+        self.picture("a.png", RED)
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+            manager.bind(str(self.folder / "notify"))
+            manager.settimeout(60)
+            env = {"NOTIFY_SOCKET": str(self.folder / "notify"), "WATCHDOG_USEC": "300000"}
+            self.start("a.png", env=env)
+            heard = []
+            while heard.count("WATCHDOG=1") < 5 or "STATUS=HEADLESS-1 320x180: a.png" not in heard:
+                heard.append(manager.recv(4096).decode())
+        self.assertIn("READY=1", heard)
+
+    def test_sigint_ends_it_cleanly(self):
+        self.picture("a.png", RED)
+        daemon = self.start("a.png")
+        daemon.wait_for_slide("a.png")
+        daemon.process.send_signal(signal.SIGINT)
+        self.assertEqual(daemon.process.wait(60), 0)
+        self.assertFalse(daemon.socket.exists())
