@@ -46,6 +46,7 @@ glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 libsystemd = dependency('libsystemd', include_type: 'system')
 libudev = dependency('libudev', include_type: 'system')
+libevdev = dependency('libevdev', include_type: 'system')
 libm = cc.find_library('m')
 threads = dependency('threads')
 

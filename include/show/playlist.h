@@ -21,6 +21,11 @@ struct playlist {
     GPtrArray *files;    /* paths that the slides name themselves, present or not, to be watched */
     GPtrArray *folders;  /* the same for folders and their subfolders */
     GPtrArray *problems; /* such as an unreadable folder */
+
+    GStringChunk *strings;
+    GPtrArray *paired_maps;
+    GHashTable *by_name;
+    GHashTable *page_counts; /* by the stamp of each PDF */
 };
 
 /* The pages of a PDF. One that cannot be read counts as 1, and fails when it is loaded. */
@@ -36,5 +41,5 @@ void playlist_unref(struct playlist *playlist);
 /* In constant time. NULL if there is none. */
 const struct entry *playlist_find(const struct playlist *playlist, const char *name);
 
-/* Changes when the file does, or appears, or goes. */
-uint64_t file_stamp(const char *path);
+/* Changes when one of the overlays' files does. Their paths are added to `files`. */
+uint64_t overlays_stamp(const struct overlay_list *overlays, GPtrArray *files);

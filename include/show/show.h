@@ -141,6 +141,7 @@ struct show {
     GHashTable *variables;
     struct slide_list fallback;
     struct input_spec input;
+    GPtrArray *arena; /* owns what the rest points to */
 };
 
 /* Loads a config file, a folder or one picture. Every problem is added to `problems`, and any

@@ -1,1 +1,11 @@
-command = declare_dependency(dependencies: [base])
+command_needs = [base, jansson]
+command_lib = static_library(
+  'command',
+  files(
+    'command.c',
+    'verbs.c',
+    'words.c',
+  ),
+  dependencies: command_needs,
+)
+command = declare_dependency(link_with: command_lib, dependencies: command_needs)

@@ -1,6 +1,5 @@
 #include "daemon/catalogue.h"
 
-#include "base/random.h"
 #include "media/load.h"
 
 #include <string.h>
@@ -62,14 +61,7 @@ static void list_slides(struct catalogue *catalogue, const struct slide_list *sl
 }
 
 static void stamp_overlays(struct catalogue *catalogue, const struct overlay_list *overlays) {
-    uint64_t stamp = 0;
-    for (size_t i = 0; i < overlays->count; i++) {
-        const struct overlay_spec *overlay = &overlays->items[i];
-        if (overlay_has_file(overlay)) {
-            stamp = random_mix(stamp, file_stamp(overlay->source));
-            g_ptr_array_add(catalogue->files, overlay->source);
-        }
-    }
+    uint64_t stamp = overlays_stamp(overlays, catalogue->files);
     g_hash_table_insert(catalogue->stamps, (void *)overlays, g_memdup2(&stamp, sizeof stamp));
 }
 

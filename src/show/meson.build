@@ -1,1 +1,22 @@
-show = declare_dependency(dependencies: [base])
+show_needs = [command, dependency('yaml-0.1'), libevdev]
+show_lib = static_library(
+  'show',
+  files(
+    'colour.c',
+    'document.c',
+    'effect_reader.c',
+    'files.c',
+    'input_reader.c',
+    'overlay_reader.c',
+    'playlist.c',
+    'reader.c',
+    'show.c',
+    'show_reader.c',
+    'slide_reader.c',
+    'values.c',
+    'when.c',
+    'when_reader.c',
+  ),
+  dependencies: show_needs,
+)
+show = declare_dependency(link_with: show_lib, dependencies: show_needs)

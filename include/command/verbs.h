@@ -1,0 +1,42 @@
+/* The table of verbs and their fields. */
+#pragma once
+
+#include "command/command.h"
+
+enum field {
+    FIELD_OUTPUT,
+    FIELD_SLIDE,
+    FIELD_NAME,
+    FIELD_TEXT,
+    FIELD_VARIABLES,
+    FIELD_ALL,
+    FIELD_SECONDS,
+    FIELD_PRIORITY,
+    FIELD_X,
+    FIELD_Y,
+    FIELD_STATE,
+    FIELD_COUNT,
+};
+
+#define FIELD_BIT(field) (1U << (field))
+
+struct field_info {
+    const char *name;   /* in JSON */
+    const char *option; /* on a command line, if it can be given as one */
+};
+
+struct verb_info {
+    const char *name, *arguments, *help;
+    unsigned positional; /* these take the bare words, in the order of enum field */
+    unsigned optional;
+    unsigned either; /* one of these is enough, in place of all the positional ones */
+    bool bindable;
+};
+
+extern const struct field_info field_table[FIELD_COUNT];
+extern const struct verb_info verb_table[VERB_COUNT];
+
+bool verb_find(const char *name, enum verb *verb, GError **error);
+
+/* The request for a verb and its words. Only command_from_json checks its values. */
+json_t *request_from_words(char **words, GError **error);

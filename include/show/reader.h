@@ -1,0 +1,70 @@
+/* Walks a YAML document by tables of keys, noting every problem with its line and column. */
+#pragma once
+
+#include "base/problem.h"
+
+#include <yaml.h>
+
+#define CONFIG_MAX_BYTES ((size_t)4 * 1024 * 1024)
+#define CONFIG_MAX_DEPTH 32
+#define CONFIG_MAX_VALUES 1000000 /* counted with aliases written out */
+#define CONFIG_MAX_PROBLEMS 100
+
+struct reader {
+    yaml_document_t document;
+    const char *path; /* as the user gave it */
+    char *folder;
+    char **lines;
+    size_t line_count;
+    GPtrArray *problems;
+    GPtrArray *arena; /* all that the show points to */
+    bool failed;
+    const struct slide_spec *defaults;
+};
+
+struct key;
+typedef void key_reader(struct reader *reader, yaml_node_t *node, const struct key *key, void *field);
+
+/* Tables end with an entry of no name, and are read in their own order, not the file's. */
+struct key {
+    const char *name;
+    key_reader *read;
+    size_t offset;
+    double least, most;
+    const void *detail; /* the words of a choice, or the keys of a mapping */
+};
+
+/* document.c. False if the text is no usable YAML. */
+bool reader_open(struct reader *reader, const char *text, size_t length);
+void reader_close(struct reader *reader);
+
+/* reader.c */
+void reader_report(struct reader *reader, enum severity severity, struct place place,
+                   const char *format, ...) G_GNUC_PRINTF(4, 5);
+#define reader_error(reader, node, ...) \
+    reader_report(reader, SEVERITY_ERROR, node_place(node), __VA_ARGS__)
+#define reader_warning(reader, node, ...) \
+    reader_report(reader, SEVERITY_WARNING, node_place(node), __VA_ARGS__)
+
+struct place node_place(const yaml_node_t *node);
+bool node_is_null(const yaml_node_t *node);
+/* A list's items, or the node itself as a list of one; nothing for null. */
+size_t node_count(const yaml_node_t *node);
+yaml_node_t *node_item(struct reader *reader, yaml_node_t *node, size_t index);
+
+/* Zeroed memory, or a string, that lives as long as the show. reader_keep takes over `memory`. */
+void *reader_allocate(struct reader *reader, size_t count, size_t size);
+void *reader_keep(struct reader *reader, void *memory);
+
+/* A scalar's text; NULL, with the problem noted, for anything else. */
+const char *reader_scalar(struct reader *reader, yaml_node_t *node, const char *what);
+/* Lower case, American spelling, and "_" between words. The caller frees it. */
+char *word_normalise(const char *word);
+
+typedef void pair_reader(struct reader *reader, yaml_node_t *name, yaml_node_t *value, void *data);
+/* Each pair of a mapping, merge keys followed and repeats refused. */
+void reader_each_pair(struct reader *reader, yaml_node_t *node, const char *what, bool fold_case,
+                      pair_reader *read, void *data);
+/* Returns a bit for each key of the table that was given. */
+uint32_t reader_mapping(struct reader *reader, yaml_node_t *node, const char *what,
+                        const struct key *keys, void *base);

@@ -1,0 +1,146 @@
+/* Checks a request's types and limits. */
+#include "base/placeholder.h"
+#include "base/problem.h"
+#include "base/text.h"
+#include "command/verbs.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_PRIORITY 1000000
+#define MOST_SECONDS 1e9
+
+static bool read_text(const char *name, json_t *value, char **text, GError **error) {
+    size_t length = json_string_length(value);
+    if (length == 0 || length > VARIABLE_MAX_VALUE)
+        return refuse(error, "\"%s\" takes a string of 1 to %d bytes", name, VARIABLE_MAX_VALUE);
+    *text = g_strdup(json_string_value(value));
+    return true;
+}
+
+static bool read_number(const char *name, json_t *value, double least, double most, double *number, GError **error) {
+    *number = json_number_value(value);
+    return (json_is_number(value) && *number >= least && *number <= most) ||
+           refuse(error, "\"%s\" takes a number from %.10g to %.10g", name, least, most);
+}
+
+static bool read_variable(const char *name, json_t *value, GHashTable *variables, GError **error) {
+    if (!variable_check_name(name, error))
+        return false;
+    /* JSON would turn the price 4.20 into 4.2. */
+    if (!json_is_string(value) && !json_is_integer(value) && !json_is_boolean(value))
+        return refuse(error, "the value of \"%s\" must be a string, such as \"4.20\"", name);
+    if (json_string_length(value) > VARIABLE_MAX_VALUE)
+        return refuse(error, "the value of \"%s\" is over %d bytes", name, VARIABLE_MAX_VALUE);
+    char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+    g_hash_table_insert(variables, g_strdup(name), text);
+    return true;
+}
+
+static bool read_variables(json_t *object, struct command *command, GError **error) {
+    if (json_object_size(object) == 0 || json_object_size(object) > VARIABLES_MAX_COUNT)
+        return refuse(error, "\"variables\" takes an object of 1 to %d names", VARIABLES_MAX_COUNT);
+    command->variables = variables_create();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, name, value) {
+        if (!read_variable(name, value, command->variables, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_power(json_t *value, enum power *power, GError **error) {
+    static const char *const states[] = {[POWER_AUTO] = "auto", [POWER_ON] = "on", [POWER_OFF] = "off"};
+    for (*power = 0; *power < G_N_ELEMENTS(states); (*power)++) {
+        if (json_is_string(value) && g_ascii_strcasecmp(json_string_value(value), states[*power]) == 0)
+            return true;
+    }
+    return refuse(error, "\"state\" takes on, off or auto");
+}
+
+static bool read_field(struct command *command, enum field field, json_t *value, GError **error) {
+    const char *name = field_table[field].name;
+    char **texts[] = {[FIELD_OUTPUT] = &command->output, [FIELD_SLIDE] = &command->slide,
+                      [FIELD_NAME] = &command->name, [FIELD_TEXT] = &command->text};
+    double number = 0;
+    switch (field) {
+    case FIELD_VARIABLES:
+        return read_variables(value, command, error);
+    case FIELD_ALL:
+        command->all = true;
+        return json_is_true(value) || refuse(error, "\"all\" takes true");
+    case FIELD_SECONDS:
+        if (!read_number(name, value, 0.001, MOST_SECONDS, &number, error))
+            return false;
+        command->duration = llround(number * USEC_PER_SEC);
+        return true;
+    case FIELD_PRIORITY:
+        if (!read_number(name, value, -MOST_PRIORITY, MOST_PRIORITY, &number, error))
+            return false;
+        command->priority = (int)number;
+        return command->priority == number || refuse(error, "\"priority\" takes a whole number");
+    case FIELD_X:
+    case FIELD_Y:
+        return read_number(name, value, 0, 1, field == FIELD_X ? &command->x : &command->y, error);
+    case FIELD_STATE:
+        return read_power(value, &command->power, error);
+    default:
+        return read_text(name, value, texts[MIN(field, FIELD_TEXT)], error);
+    }
+}
+
+static bool find_field(const struct verb_info *verb, const char *name, enum field *field, GError **error) {
+    const char *allowed[FIELD_COUNT] = {0};
+    size_t count = 0;
+    for (*field = 0; *field < FIELD_COUNT; (*field)++) {
+        if (!((verb->positional | verb->optional) & FIELD_BIT(*field)))
+            continue;
+        allowed[count++] = field_table[*field].name;
+        if (g_str_equal(name, field_table[*field].name))
+            return true;
+    }
+    const char *nearest = text_nearest(name, allowed, count);
+    return nearest ? refuse(error, "%s takes no \"%s\"; did you mean \"%s\"?", verb->name, name, nearest)
+                   : refuse(error, "%s takes no \"%s\"", verb->name, name);
+}
+
+static bool read_request(struct command *command, json_t *request, GError **error) {
+    const char *name = json_string_value(json_object_get(request, "command"));
+    if (!name)
+        return refuse(error, "a request is an object such as {\"command\": \"status\"}");
+    if (!verb_find(name, &command->verb, error))
+        return false;
+    const struct verb_info *verb = &verb_table[command->verb];
+    unsigned given = 0;
+    json_t *value = NULL;
+    json_object_foreach(request, name, value) {
+        enum field field = 0;
+        if (g_str_equal(name, "command") || g_str_equal(name, "id") || json_is_null(value))
+            continue;
+        if (!find_field(verb, name, &field, error) || !read_field(command, field, value, error))
+            return false;
+        given |= FIELD_BIT(field);
+    }
+    unsigned missing = verb->positional & ~given;
+    return !missing || (verb->either & given) ||
+           refuse(error, "\"%s\" is missing; the form is: %s %s",
+                  field_table[g_bit_nth_lsf(missing, -1)].name, verb->name, verb->arguments);
+}
+
+bool command_from_json(struct command *command, json_t *request, GError **error) {
+    *command = (struct command){0};
+    bool valid = read_request(command, request, error);
+    if (!valid)
+        command_finish(command);
+    return valid;
+}
+
+void command_finish(struct command *command) {
+    g_free(command->output);
+    g_free(command->slide);
+    g_free(command->name);
+    g_free(command->text);
+    g_clear_pointer(&command->variables, g_hash_table_unref);
+    *command = (struct command){0};
+}

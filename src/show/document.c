@@ -1,0 +1,160 @@
+/* Text to a YAML document, within the limits, with the usual slips named. */
+#include "show/reader.h"
+
+#include <string.h>
+
+static struct place mark_place(yaml_mark_t mark) {
+    return (struct place){(int)mark.line + 1, (int)mark.column + 1};
+}
+
+static bool check_encoding(struct reader *reader, const char *text, size_t length) {
+    const char *bad = NULL;
+    if (g_utf8_validate_len(text, length, &bad))
+        return true;
+    struct place place = {1, 1};
+    for (const char *at = text; at < bad; at = g_utf8_next_char(at))
+        place = *at == '\n' ? (struct place){place.line + 1, 1} : (struct place){place.line, place.column + 1};
+    reader_report(reader, SEVERITY_ERROR, place, "this file is not UTF-8 text; save it with the encoding UTF-8");
+    return false;
+}
+
+static const char *hint_for(const char *line, const char *problem) {
+    if (memchr(line, '\t', strspn(line, " \t-")))
+        return "; this line is indented with a tab, and YAML takes only spaces";
+    if (strstr(line, "\u00a0"))
+        return "; this line has a non-breaking space where a plain one belongs";
+    if (strstr(line, "\u201c") || strstr(line, "\u201d"))
+        return "; this line has curly quotes, and YAML takes straight ones";
+    if (strstr(line, "${") || strstr(problem, "mapping values"))
+        return "; check the indentation, and put quotes around a text with \": \" or \"${\" in it";
+    return strstr(line, " #") ? "; a # starts a comment, so put a colour in quotes" : "";
+}
+
+static void report_syntax(struct reader *reader, const yaml_parser_t *parser) {
+    const char *problem = parser->problem ? parser->problem : "out of memory";
+    size_t count = reader->line_count;
+    const char *hint = "";
+    if (parser->problem_mark.line < count)
+        hint = hint_for(reader->lines[parser->problem_mark.line], problem);
+    if (!*hint && parser->context && parser->context_mark.line < count)
+        hint = hint_for(reader->lines[parser->context_mark.line], problem);
+    reader_report(reader, SEVERITY_ERROR, mark_place(parser->problem_mark), "%s%s%s%s", problem,
+                  parser->context ? " " : "", parser->context ? parser->context : "", hint);
+}
+
+/* How much there would be with every alias written out, found before any of it is built. */
+struct census {
+    GHashTable *sizes; /* of finished anchors */
+    struct {
+        char *anchor;
+        size_t values_before;
+    } open[CONFIG_MAX_DEPTH];
+    int depth, documents;
+    size_t values;
+};
+
+/* libyaml looks anchors up in a list. */
+#define MOST_ANCHORS 1000
+
+static void note_anchor(struct census *census, char *anchor, size_t size) {
+    if (anchor)
+        g_hash_table_insert(census->sizes, anchor, GSIZE_TO_POINTER(size));
+}
+
+static const char *count_event(struct census *census, const yaml_event_t *event) {
+    size_t size = 0;
+    switch (event->type) {
+    case YAML_DOCUMENT_START_EVENT:
+        census->documents++;
+        break;
+    case YAML_SCALAR_EVENT:
+        if (census->documents > 1 && event->data.scalar.length > 0)
+            return "a second document starts above this line; remove the ---";
+        size = 1 + (event->data.scalar.length / 64);
+        note_anchor(census, g_strdup((char *)event->data.scalar.anchor), size);
+        break;
+    case YAML_ALIAS_EVENT:
+        size = GPOINTER_TO_SIZE(g_hash_table_lookup(census->sizes, event->data.alias.anchor));
+        if (size == 0)
+            return "this alias names no finished anchor; a text that starts with * needs quotes";
+        break;
+    case YAML_SEQUENCE_START_EVENT:
+    case YAML_MAPPING_START_EVENT:
+        if (census->depth == CONFIG_MAX_DEPTH)
+            return "nested more than " G_STRINGIFY(CONFIG_MAX_DEPTH) " levels deep";
+        /* Both kinds of event begin with the anchor. */
+        census->open[census->depth].anchor = g_strdup((char *)event->data.mapping_start.anchor);
+        census->open[census->depth++].values_before = census->values++;
+        break;
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
+        census->depth--;
+        note_anchor(census, census->open[census->depth].anchor,
+                    census->values - census->open[census->depth].values_before);
+        break;
+    default:
+        break;
+    }
+    census->values += size;
+    if (g_hash_table_size(census->sizes) > MOST_ANCHORS)
+        return "more than " G_STRINGIFY(MOST_ANCHORS) " anchors";
+    return census->values > CONFIG_MAX_VALUES
+               ? "more than " G_STRINGIFY(CONFIG_MAX_VALUES) " values, with aliases written out"
+               : NULL;
+}
+
+static bool check_size(struct reader *reader, yaml_parser_t *parser) {
+    g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct census census = {.sizes = sizes};
+    for (bool ended = false; !ended && !reader->failed;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event)) {
+            report_syntax(reader, parser);
+            break;
+        }
+        const char *excess = count_event(&census, &event);
+        if (excess)
+            reader_report(reader, SEVERITY_ERROR, mark_place(event.start_mark), "%s", excess);
+        ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    while (census.depth > 0)
+        g_free(census.open[--census.depth].anchor);
+    return !reader->failed;
+}
+
+static bool load_document(struct reader *reader, yaml_parser_t *parser) {
+    if (!yaml_parser_load(parser, &reader->document))
+        report_syntax(reader, parser);
+    return !reader->failed;
+}
+
+static bool with_parser(struct reader *reader, const char *text, size_t length,
+                        bool (*use)(struct reader *, yaml_parser_t *)) {
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
+    bool done = use(reader, &parser);
+    yaml_parser_delete(&parser);
+    return done;
+}
+
+bool reader_open(struct reader *reader, const char *text, size_t length) {
+    if (length > CONFIG_MAX_BYTES) {
+        reader_report(reader, SEVERITY_ERROR, (struct place){0}, "a config may be at most 4 MiB");
+        return false;
+    }
+    if (!check_encoding(reader, text, length))
+        return false;
+    g_autofree char *whole = g_strndup(text, length);
+    const char *start = g_str_has_prefix(whole, "\ufeff") ? whole + strlen("\ufeff") : whole;
+    reader->lines = g_strsplit_set(start, "\n", -1);
+    reader->line_count = g_strv_length(reader->lines);
+    return with_parser(reader, text, length, check_size) && with_parser(reader, text, length, load_document);
+}
+
+void reader_close(struct reader *reader) {
+    yaml_document_delete(&reader->document);
+    g_strfreev(reader->lines);
+    g_free(reader->folder);
+}

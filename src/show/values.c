@@ -1,0 +1,144 @@
+#include "show/values.h"
+
+#include "base/duration.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_PERCENT 1000
+
+bool node_to_bool(const yaml_node_t *node, bool *value) {
+    static const char *const yes[] = {"true", "yes", "on", "y", NULL};
+    static const char *const no[] = {"false", "no", "off", "n", "none", NULL};
+    if (node->type != YAML_SCALAR_NODE)
+        return false;
+    g_autofree char *word = word_normalise((const char *)node->data.scalar.value);
+    *value = g_strv_contains(yes, word);
+    return *value || g_strv_contains(no, word);
+}
+
+void read_bool(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    const char *text = reader_scalar(reader, node, key->name);
+    if (text && !node_to_bool(node, field))
+        reader_error(reader, node, "%s takes true or false, not \"%s\"", key->name, text);
+}
+
+/* A number and what follows it, such as "12,5 %". NULL if it is no number. */
+static char *split_number(struct reader *reader, yaml_node_t *node, const struct key *key, double *number) {
+    const char *text = reader_scalar(reader, node, key->name);
+    if (!text)
+        return NULL;
+    if (g_regex_match_simple("^[-+]?[1-9]\\d{0,2},\\d{3}(\\D|$)", text, 0, 0)) {
+        reader_error(reader, node, "the comma in \"%s\" could mean two things; use a point, or nothing", text);
+        return NULL;
+    }
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    char *end = NULL;
+    *number = g_ascii_strtod(g_strdelimit(plain, ",", '.'), &end);
+    if (end != plain && isfinite(*number))
+        return word_normalise(end);
+    reader_error(reader, node, "%s takes a number, not \"%s\"", key->name, text);
+    return NULL;
+}
+
+static bool check_range(struct reader *reader, yaml_node_t *node, const struct key *key, double number, bool valid) {
+    valid = valid && number >= key->least && number <= key->most;
+    if (!valid)
+        reader_error(reader, node, "%s takes a number from %.10g to %.10g, not \"%s\"", key->name,
+                     key->least, key->most, (const char *)node->data.scalar.value);
+    return valid;
+}
+
+void read_number(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    double number = 0;
+    g_autofree char *unit = split_number(reader, node, key, &number);
+    if (unit && check_range(reader, node, key, number, !*unit || g_str_equal(unit, "px")))
+        *(double *)field = number;
+}
+
+void read_share(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    double number = 0;
+    g_autofree char *unit = split_number(reader, node, key, &number);
+    bool percent = unit && g_str_equal(unit, "%");
+    number /= percent ? 100 : 1;
+    if (unit && check_range(reader, node, key, number, !*unit || percent))
+        *(double *)field = number;
+}
+
+void read_integer(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    double number = *(int *)field;
+    read_number(reader, node, key, &number);
+    if (number != floor(number))
+        reader_error(reader, node, "%s takes a whole number", key->name);
+    *(int *)field = (int)number;
+}
+
+void read_length(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    double number = 0;
+    g_autofree char *unit = split_number(reader, node, key, &number);
+    if (!unit)
+        return;
+    bool percent = g_str_equal(unit, "%");
+    struct key range = *key;
+    range.most = percent ? MIN(key->most / 10, MOST_PERCENT) : key->most;
+    range.least = percent ? key->least / 10 : key->least;
+    if (!percent && *unit && !g_str_equal(unit, "px"))
+        reader_error(reader, node, "%s takes pixels or a percentage, such as 120 or 50%%", key->name);
+    else if (check_range(reader, node, &range, number, true))
+        *(struct length *)field = (struct length){percent ? LENGTH_PERCENT : LENGTH_PIXELS, number};
+}
+
+void read_duration(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    const char *text = reader_scalar(reader, node, key->name);
+    usec span = 0;
+    if (!text)
+        return;
+    if (!duration_parse(text, &span))
+        reader_error(reader, node, "%s takes a time such as 10s, 1.5s, 500ms or 1m30s, not \"%s\"", key->name, text);
+    else if (usec_to_seconds(span) < key->least || usec_to_seconds(span) > key->most)
+        reader_error(reader, node, "%s must be from %g to %.10g seconds", key->name, key->least, key->most);
+    else
+        *(usec *)field = span;
+}
+
+void read_text(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    const char *text = reader_scalar(reader, node, key->name);
+    if (!text)
+        return;
+    if ((double)strlen(text) < key->least || (double)strlen(text) > key->most)
+        reader_error(reader, node, "%s takes from %g to %g bytes of text", key->name, key->least, key->most);
+    else if (g_str_has_prefix(text, "\u201c") && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
+        reader_warning(reader, node, "curly quotes are part of the value; YAML's are straight");
+    *(char **)field = reader_keep(reader, g_strdup(text));
+}
+
+void read_path(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    char *text = NULL;
+    read_text(reader, node, &(struct key){.name = key->name, .least = 1, .most = 4096}, &text);
+    if (!text)
+        return;
+    if (g_uri_peek_scheme(text) && strstr(text, "://"))
+        reader_error(reader, node, "only local files can be shown; copy \"%s\" to this box", text);
+    *(char **)field = g_path_is_absolute(text) ? text : reader_keep(reader, g_build_filename(reader->folder, text, NULL));
+}
+
+void read_choice(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    const char *text = reader_scalar(reader, node, key->name);
+    if (!text)
+        return;
+    g_autofree char *word = word_normalise(text);
+    const char *const *words = key->detail;
+    for (int i = 0; words[i]; i++) {
+        g_autofree char *choice = word_normalise(words[i]);
+        if (g_str_equal(word, choice)) {
+            *(int *)field = i;
+            return;
+        }
+    }
+    g_autofree char *choices = g_strjoinv(", ", (char **)words);
+    reader_error(reader, node, "%s cannot be \"%s\"; it takes one of: %s", key->name, text, choices);
+}
+
+void read_keys(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    reader_mapping(reader, node, key->name, key->detail, field);
+}

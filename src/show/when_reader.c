@@ -1,0 +1,186 @@
+#include "base/placeholder.h"
+#include "show/values.h"
+#include "show/windows.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TO "\\s*(?:-|\u2013|\u2014|\u2212|to\\b|\\.\\.)\\s*"
+#define CLOCK_TIME "(?:(\\d{1,2})(?:[:.h](\\d\\d)?(?::00)?)?\\s*(?:([ap])\\.?m\\.?)?|(noon|midnight))"
+#define DATE "(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)"
+#define MOST_GROUPS 8
+
+typedef bool span_parser(char **groups, struct span *span);
+
+struct span_syntax {
+    const char *pattern;
+    span_parser *parse;
+    const char *advice;
+};
+
+static int number(const char *digits) {
+    return (int)strtol(digits, NULL, 10);
+}
+
+static int weekday_of(const char *word) {
+    static const char *const names[] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+    for (int day = 0; day < 7; day++) {
+        if (g_str_has_prefix(names[day], word) || g_str_has_prefix(word, names[day]))
+            return day;
+    }
+    return -1;
+}
+
+static bool parse_days(char **groups, struct span *span) {
+    if (g_str_has_prefix(groups[0], "weekday"))
+        *span = (struct span){0, 4};
+    else if (g_str_has_prefix(groups[0], "weekend"))
+        *span = (struct span){5, 6};
+    else if (g_str_equal(groups[0], "daily"))
+        *span = (struct span){0, 6};
+    else
+        *span = (struct span){weekday_of(groups[0]), weekday_of(groups[*groups[1] ? 1 : 0])};
+    return span->first >= 0 && span->last >= 0;
+}
+
+/* The groups of one CLOCK_TIME; -1 if there is no such time. */
+static int minute_of(char **groups) {
+    if (*groups[3])
+        return *groups[3] == 'n' ? 12 * 60 : 0;
+    int hour = number(groups[0]);
+    int minute = number(groups[1]);
+    if (minute > 59 || (*groups[2] ? hour < 1 || hour > 12 : (hour * 60) + minute > MINUTES_PER_DAY))
+        return -1;
+    if (*groups[2])
+        hour = (hour % 12) + (*groups[2] == 'p' ? 12 : 0);
+    return ((hour * 60) + minute) % MINUTES_PER_DAY;
+}
+
+/* Whether a time could as well be twelve hours later, as the 5 of "9-5". */
+static bool is_loose(char **groups) {
+    return *groups[0] && !*groups[2] && *groups[0] != '0' && number(groups[0]) <= 12;
+}
+
+static bool parse_hours(char **groups, struct span *span) {
+    char **end = groups + 4;
+    *span = (struct span){minute_of(groups), minute_of(end)};
+    bool ambiguous = (is_loose(groups) && *end[2]) || (is_loose(end) && *groups[2]) ||
+                     (is_loose(groups) && is_loose(end) && span->last < span->first);
+    return span->first >= 0 && span->last >= 0 && !ambiguous;
+}
+
+static bool parse_date(char **groups, int *day) {
+    int year = number(groups[0]);
+    if (!g_date_valid_dmy((GDateDay)number(groups[2]), (GDateMonth)number(groups[1]), (GDateYear)year))
+        return false;
+    *day = date_to_day(year, number(groups[1]), number(groups[2]));
+    return true;
+}
+
+static bool parse_dates(char **groups, struct span *span) {
+    return parse_date(groups, &span->first) && parse_date(groups + (*groups[3] ? 3 : 0), &span->last) &&
+           span->first <= span->last;
+}
+
+#define DATE_ADVICE "write a date as year-month-day, such as 2026-02-01, so that day and month cannot be mixed up"
+
+static const struct span_syntax days = {"^([a-z]{2,})\\.?(?:" TO "([a-z]{2,})\\.?)?$", parse_days,
+                                        "write days such as sat, mon-fri or weekends"};
+static const struct span_syntax hours = {"^" CLOCK_TIME TO CLOCK_TIME "$", parse_hours,
+                                         "write hours on the 24-hour clock, as 09:00-17:00, or with am and pm on both times"};
+static const struct span_syntax one_date = {"^" DATE "$", parse_dates, DATE_ADVICE};
+static const struct span_syntax dates = {"^" DATE "(?:" TO DATE ")?$", parse_dates, DATE_ADVICE};
+
+static bool parse_span(const struct span_syntax *syntax, const char *text, struct span *span) {
+    g_autoptr(GRegex) regex = g_regex_new(syntax->pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    g_autofree char *lower = g_strstrip(g_ascii_strdown(plain, -1));
+    if (!g_regex_match(regex, lower, 0, &match))
+        return false;
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 1; i <= MOST_GROUPS; i++) {
+        char *group = g_match_info_fetch(match, i);
+        g_ptr_array_add(groups, group ? group : g_strdup(""));
+    }
+    return syntax->parse((char **)groups->pdata, span);
+}
+
+/* One item, a list of them, or several with commas between. */
+static void read_spans(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    const struct span_syntax *syntax = key->detail;
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(struct span));
+    for (size_t i = 0; i < node_count(node); i++) {
+        yaml_node_t *item = node_item(reader, node, i);
+        const char *text = reader_scalar(reader, item, key->name);
+        g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", 400);
+        for (char **part = parts; *part; part++) {
+            struct span span = {0};
+            if (parse_span(syntax, *part, &span))
+                g_array_append_val(spans, span);
+            else
+                reader_error(reader, item, "%s cannot be \"%s\"; %s", key->name, g_strstrip(*part), syntax->advice);
+        }
+    }
+    if (spans->len == 0 && !reader->failed && syntax != &dates)
+        reader_error(reader, node, "%s is empty; %s", key->name, syntax->advice);
+    size_t count = spans->len;
+    *(struct spans *)field = (struct spans){reader_keep(reader, g_array_free(spans, FALSE)), count};
+}
+
+static void read_days(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    struct spans spans;
+    unsigned bits = 0;
+    read_spans(reader, node, key, &spans);
+    for (size_t i = 0; i < spans.count; i++) {
+        struct span span = spans.items[i];
+        for (int day = span.first; day <= span.last + (span.last < span.first ? 7 : 0); day++)
+            bits |= 1U << (day % 7);
+    }
+    *(unsigned *)field = bits;
+}
+
+static void read_date(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    struct spans spans;
+    read_spans(reader, node, key, &spans);
+    if (spans.count > 1)
+        reader_error(reader, node, "%s takes one date", key->name);
+    else if (spans.count == 1)
+        *(int *)field = spans.items[0].first;
+}
+
+static void read_variable(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    const char *name = reader_scalar(reader, node, key->name);
+    g_autoptr(GError) error = NULL;
+    if (name && !variable_check_name(name, &error))
+        reader_error(reader, node, "%s", error->message);
+    *(char **)field = reader_keep(reader, g_strdup(name));
+}
+
+#define AT(member) offsetof(struct window, member)
+
+static const struct key window_keys[] = {
+    {"days", read_days, AT(days), .detail = &days},
+    {"hours", read_spans, AT(hours), .detail = &hours},
+    {"from", read_date, AT(from), .detail = &one_date},
+    {"until", read_date, AT(until), .detail = &one_date},
+    {"except", read_spans, AT(except), .detail = &dates},
+    {"if", read_variable, AT(if_variable), .detail = NULL},
+    {"unless", read_variable, AT(unless_variable), .detail = NULL},
+    {0},
+};
+
+void read_when(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    struct when *when = reader_allocate(reader, 1, sizeof *when);
+    when->count = node_count(node);
+    when->windows = reader_allocate(reader, when->count, sizeof *when->windows);
+    for (size_t i = 0; i < when->count; i++) {
+        struct window *window = &when->windows[i];
+        *window = (struct window){.days = EVERY_DAY, .from = INT_MIN, .until = INT_MAX};
+        reader_mapping(reader, node_item(reader, node, i), key->name, window_keys, window);
+        if (window->from > window->until)
+            reader_error(reader, node_item(reader, node, i), "until is before from");
+    }
+    *(struct when **)field = when->count ? when : NULL;
+}
