@@ -6,6 +6,7 @@
 /* Named as in drm_fourcc.h: the highest bits of a little-endian pixel come first. */
 enum pixel_format {
     PIXEL_XRGB8888,
+    PIXEL_ARGB8888,
     PIXEL_XBGR8888,
     PIXEL_RGB888,
     PIXEL_BGR888,

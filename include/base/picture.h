@@ -5,15 +5,19 @@
 #include "base/image.h"
 #include "base/rect.h"
 
+/* The kernels multiply by a row's length in 16 bits. This counts the padding too. */
+#define PICTURE_MAX_ROW 32767
+
 /* A slide's picture, fitted to the canvas. */
 struct picture {
-    struct rect area; /* where the whole fitted picture lies; empty for a slide of overlays alone */
+    struct rect area; /* the fitted and cropped picture; empty for a slide of overlays alone */
     struct rect held; /* the part of `area` that the images cover; less than all only on a wall */
     /* Opaque, with its edges extended into the padding. It has more pixels than `held` only for a
      * zoom. The top byte of each pixel is the occlusion map if `occludes`, else meaningless. */
     struct image colour;
+    struct rect fine; /* `area` in the pixels of `colour`, measured from the first of them */
     bool occludes;
-    struct image depth, haze; /* optional; the size and padding of `colour` */
+    struct image depth, haze; /* optional; the size of `colour` */
     struct rect hazy;         /* with `haze`: the bounds on the canvas of where it is not zero */
     /* The bars around `area`: `backdrop` if there is one, else `background`, 0xRRGGBB. */
     uint32_t background;

@@ -27,6 +27,9 @@ const struct problem *problems_first_error(const GPtrArray *problems);
 /* "file:line:column: message", with "warning: " before a warning's message. */
 char *problem_format(const struct problem *problem);
 
+/* To standard error, but for the lines already in `printed`, a set that takes the new ones. */
+void problems_print(const GPtrArray *problems, GHashTable *printed);
+
 /* The one GError domain: messages are written for people, and nothing branches on a code. */
 #define SWELTER_ERROR g_quark_from_static_string("swelter")
 /* Sets `error` and yields false. */

@@ -33,6 +33,15 @@ struct rect view_canvas(const struct view *view);
 struct rect view_turn(const struct view *view, struct rect viewer);
 struct rect view_unturn(const struct view *view, struct rect turned);
 
+/* How the turned x axis (0) or y axis (1) lies in the viewer's canvas. */
+struct axis {
+    int viewer; /* 0 for the viewer's x, 1 for y */
+    bool flipped;
+    int length;
+};
+
+struct axis view_axis(const struct view *view, int turned);
+
 /* Takes a point from 0 to 1 across the panel to 0 to 1 across the upright tile. */
 void view_unturn_point(int rotation, double *x, double *y);
 

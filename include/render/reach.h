@@ -16,3 +16,9 @@ struct reach reach_of_picture(const struct effects *effects, const struct view *
 
 /* The padding for a sprite that shimmers with `share` of `haze`, or scrolls. */
 int reach_of_sprite(const struct haze *haze, double share, const struct view *view);
+
+/* Neither haze nor parallax moves a pixel further, so that both fit the kernels' 16-bit lanes. */
+#define MOST_DISPLACEMENT 250.0
+
+/* How far `share` of `haze` moves a pixel of the screen at most, rounded up. */
+int reach_of_haze(const struct haze *haze, double share, const struct view *view);

@@ -3,6 +3,7 @@
 
 #include "base/problem.h"
 
+#include <stdint.h>
 #include <yaml.h>
 
 #define CONFIG_MAX_BYTES ((size_t)4 * 1024 * 1024)
@@ -23,7 +24,8 @@ struct reader {
 };
 
 struct key;
-typedef void key_reader(struct reader *reader, yaml_node_t *node, const struct key *key, void *field);
+typedef void key_reader(struct reader *reader, yaml_node_t *node, const struct key *key,
+                        void *field);
 
 /* Tables end with an entry of no name, and are read in their own order, not the file's. */
 struct key {
@@ -41,9 +43,9 @@ void reader_close(struct reader *reader);
 /* reader.c */
 void reader_report(struct reader *reader, enum severity severity, struct place place,
                    const char *format, ...) G_GNUC_PRINTF(4, 5);
-#define reader_error(reader, node, ...) \
+#define reader_error(reader, node, ...)                                                            \
     reader_report(reader, SEVERITY_ERROR, node_place(node), __VA_ARGS__)
-#define reader_warning(reader, node, ...) \
+#define reader_warning(reader, node, ...)                                                          \
     reader_report(reader, SEVERITY_WARNING, node_place(node), __VA_ARGS__)
 
 struct place node_place(const yaml_node_t *node);

@@ -124,6 +124,7 @@ enum gesture {
 
 /* The values are command lines that command_parse_line accepts. */
 struct input_spec {
+    struct place place;
     bool enabled;
     usec idle;        /* 0: a pause never ends by itself */
     GHashTable *keys; /* GINT_TO_POINTER(evdev key code) to command line */

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <stdio.h>
+
 static void problem_destroy(void *data) {
     struct problem *problem = data;
     g_free(problem->file);
@@ -40,4 +42,12 @@ char *problem_format(const struct problem *problem) {
     g_string_append(line, problem->severity == SEVERITY_WARNING ? ": warning: " : ": ");
     g_string_append(line, problem->message);
     return text_printable(line->str);
+}
+
+void problems_print(const GPtrArray *problems, GHashTable *printed) {
+    for (guint i = 0; i < problems->len; i++) {
+        char *line = problem_format(problems->pdata[i]);
+        if (g_hash_table_add(printed, line))
+            (void)fprintf(stderr, "%s\n", line);
+    }
 }

@@ -54,6 +54,12 @@ struct rect view_unturn(const struct view *view, struct rect turned) {
     return turn(turned, canvas.width, canvas.height, (360 - view->rotation) % 360);
 }
 
+struct axis view_axis(const struct view *view, int turned) {
+    int viewer = view_is_sideways(view) ? 1 - turned : turned;
+    bool flipped = view->rotation == 180 || view->rotation == (turned == 0 ? 90 : 270);
+    return (struct axis){viewer, flipped, viewer == 0 ? view->width : view->height};
+}
+
 void view_unturn_point(int rotation, double *x, double *y) {
     for (int turned = 0; turned < rotation; turned += 90) {
         double across = *x;

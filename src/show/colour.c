@@ -37,12 +37,14 @@ static const char named_colours[] =
     " yellowgreen=9acd32 transparent=00000000";
 
 static bool parse_hex(const char *digits, size_t count, uint32_t *argb) {
-    if ((count != 3 && count != 4 && count != 6 && count != 8) || strspn(digits, "0123456789abcdef") < count)
+    if ((count != 3 && count != 4 && count != 6 && count != 8) ||
+        strspn(digits, "0123456789abcdef") < count)
         return false;
     size_t step = count > 4 ? 2 : 1;
     uint32_t parts[4] = {0, 0, 0, 255};
     for (size_t i = 0; i < count / step; i++)
-        parts[i] = (uint32_t)((g_ascii_xdigit_value(digits[i * step]) * 16) + g_ascii_xdigit_value(digits[(i * step) + step - 1]));
+        parts[i] = (uint32_t)((g_ascii_xdigit_value(digits[i * step]) * 16) +
+                              g_ascii_xdigit_value(digits[(i * step) + step - 1]));
     *argb = parts[3] << 24 | parts[0] << 16 | parts[1] << 8 | parts[2];
     return true;
 }
@@ -91,7 +93,8 @@ bool colour_parse(const char *text, uint32_t *argb) {
     g_string_printf(name, " %s=", word);
     g_string_replace(name, "_", "", 0);
     const char *found = strstr(named_colours, name->str);
-    return found ? parse_hex(found + name->len, strcspn(found + name->len, " "), argb) : parse_function(lower, argb);
+    return found ? parse_hex(found + name->len, strcspn(found + name->len, " "), argb)
+                 : parse_function(lower, argb);
 }
 
 void read_colour(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
@@ -99,5 +102,6 @@ void read_colour(struct reader *reader, yaml_node_t *node, const struct key *key
     const char *text = reader_scalar(reader, node, key->name);
     colour->set = text && colour_parse(text, &colour->argb);
     if (text && !colour->set)
-        reader_error(reader, node, "%s takes a CSS colour such as navy or \"#ff8800\", not \"%s\"", key->name, text);
+        reader_error(reader, node, "%s takes a CSS colour such as navy or \"#ff8800\", not \"%s\"",
+                     key->name, text);
 }

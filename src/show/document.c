@@ -13,8 +13,10 @@ static bool check_encoding(struct reader *reader, const char *text, size_t lengt
         return true;
     struct place place = {1, 1};
     for (const char *at = text; at < bad; at = g_utf8_next_char(at))
-        place = *at == '\n' ? (struct place){place.line + 1, 1} : (struct place){place.line, place.column + 1};
-    reader_report(reader, SEVERITY_ERROR, place, "this file is not UTF-8 text; save it with the encoding UTF-8");
+        place = *at == '\n' ? (struct place){place.line + 1, 1}
+                            : (struct place){place.line, place.column + 1};
+    reader_report(reader, SEVERITY_ERROR, place,
+                  "this file is not UTF-8 text; save it with the encoding UTF-8");
     return false;
 }
 
@@ -150,7 +152,8 @@ bool reader_open(struct reader *reader, const char *text, size_t length) {
     const char *start = g_str_has_prefix(whole, "\ufeff") ? whole + strlen("\ufeff") : whole;
     reader->lines = g_strsplit_set(start, "\n", -1);
     reader->line_count = g_strv_length(reader->lines);
-    return with_parser(reader, text, length, check_size) && with_parser(reader, text, length, load_document);
+    return with_parser(reader, text, length, check_size) &&
+           with_parser(reader, text, length, load_document);
 }
 
 void reader_close(struct reader *reader) {

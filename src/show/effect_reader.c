@@ -27,7 +27,8 @@ void read_haze(struct reader *reader, yaml_node_t *node, const struct key *key, 
     else if (node->type == YAML_MAPPING_NODE)
         reader_mapping(reader, node, key->name, haze_keys, haze);
     else if (!is_switch)
-        read_choice(reader, node, &(struct key){.name = key->name, .detail = presets}, &haze->preset);
+        read_choice(reader, node, &(struct key){.name = key->name, .detail = presets},
+                    &haze->preset);
 }
 
 /* Returns whether the effect is on. */
@@ -55,7 +56,8 @@ void read_parallax(struct reader *reader, yaml_node_t *node, const struct key *k
         parallax->strength = 0;
 }
 
-static void read_toward(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_toward(struct reader *reader, yaml_node_t *node, const struct key *key,
+                        void *field) {
     struct zoom *zoom = field;
     if (node_count(node) != 2) {
         reader_error(reader, node, "toward takes a point, such as [70%%, 40%%]");
@@ -99,5 +101,6 @@ void read_transition(struct reader *reader, yaml_node_t *node, const struct key 
     else if (node_to_bool(node, &on) && !on)
         transition->type = TRANSITION_CUT;
     else
-        read_choice(reader, node, &(struct key){.name = key->name, .detail = types}, &transition->type);
+        read_choice(reader, node, &(struct key){.name = key->name, .detail = types},
+                    &transition->type);
 }

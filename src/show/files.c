@@ -57,8 +57,9 @@ uint64_t file_stamp(const char *path) {
 }
 
 static bool is_litter(const char *name) {
-    static const char *const names[] = {"lost+found", "@eaDir", "__MACOSX", "$RECYCLE.BIN", "Icon\r",
-                                        "System Volume Information", NULL};
+    static const char *const names[] = {
+        "lost+found", "@eaDir", "__MACOSX", "$RECYCLE.BIN", "Icon\r", "System Volume Information",
+        NULL};
     return name[0] == '.' || name[0] == '~' || g_str_has_suffix(name, "~") ||
            g_strv_contains(names, name) || file_is_named(name, LITTER);
 }
@@ -89,20 +90,24 @@ static int compare_naturally(const void *first, const void *second) {
     return *a || *b ? !*b - !*a : strcmp(*(char *const *)first, *(char *const *)second);
 }
 
-static void read_names(const char *path, GPtrArray *names, GHashTable *subfolders, GPtrArray *problems) {
+static void read_names(const char *path, GPtrArray *names, GHashTable *subfolders,
+                       GPtrArray *problems) {
     DIR *folder = opendir(path);
     if (!folder) {
         if (errno != ENOENT)
-            problems_add(problems, SEVERITY_ERROR, path, (struct place){0}, "%s", g_strerror(errno));
+            problems_add(problems, SEVERITY_ERROR, path, (struct place){0}, "%s",
+                         g_strerror(errno));
         return;
     }
-    for (const struct dirent *item = NULL; names->len <= FOLDER_MAX_FILES && (item = readdir(folder));) {
+    for (const struct dirent *item = NULL;
+         names->len <= FOLDER_MAX_FILES && (item = readdir(folder));) {
         struct stat status;
         if (is_litter(item->d_name))
             continue;
         char *name = g_strdup(item->d_name);
         g_ptr_array_add(names, name);
-        if (item->d_type != DT_REG && fstatat(dirfd(folder), name, &status, 0) == 0 && S_ISDIR(status.st_mode))
+        if (item->d_type != DT_REG && fstatat(dirfd(folder), name, &status, 0) == 0 &&
+            S_ISDIR(status.st_mode))
             g_hash_table_add(subfolders, name);
     }
     closedir(folder);
@@ -116,7 +121,8 @@ static bool is_live_photo_clip(const GPtrArray *names, guint index) {
         return false;
     size_t stem = (size_t)(extension_of(name) - name) + 1;
     for (; index > 0 && g_ascii_strncasecmp(names->pdata[index - 1], name, stem) == 0; index--) {
-        if (file_is_named(names->pdata[index - 1], PHOTOS) && !file_map_kinds(names->pdata[index - 1]))
+        if (file_is_named(names->pdata[index - 1], PHOTOS) &&
+            !file_map_kinds(names->pdata[index - 1]))
             return true;
     }
     return false;
@@ -131,7 +137,8 @@ struct walk {
 static void walk_folder(const struct walk *walk, const char *path) {
     struct stat status = {0};
     if (stat(path, &status) == 0 &&
-        !g_hash_table_add(walk->entered, g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
+        !g_hash_table_add(walk->entered, g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev,
+                                                         (uintmax_t)status.st_ino)))
         return;
     g_ptr_array_add(walk->folders, g_strdup(path));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -147,11 +154,13 @@ static void walk_folder(const struct walk *walk, const char *path) {
     }
 }
 
-void folder_list(const char *path, bool recursive, GPtrArray *files, GPtrArray *folders, GPtrArray *problems) {
+void folder_list(const char *path, bool recursive, GPtrArray *files, GPtrArray *folders,
+                 GPtrArray *problems) {
     g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     walk_folder(&(struct walk){recursive, files, folders, problems, entered}, path);
     if (files->len > FOLDER_MAX_FILES) {
         g_ptr_array_set_size(files, FOLDER_MAX_FILES);
-        problems_add(problems, SEVERITY_ERROR, path, (struct place){0}, "only %d files of a folder are played", FOLDER_MAX_FILES);
+        problems_add(problems, SEVERITY_ERROR, path, (struct place){0},
+                     "only %d files of a folder are played", FOLDER_MAX_FILES);
     }
 }

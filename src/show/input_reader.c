@@ -7,12 +7,13 @@ static const struct {
     int code;
     const char *command;
 } default_keys[] = {
-    {KEY_RIGHT, "next"},        {KEY_PAGEDOWN, "next"}, {KEY_LEFT, "previous"},
+    {KEY_RIGHT, "next"},      {KEY_PAGEDOWN, "next"}, {KEY_LEFT, "previous"},
     {KEY_PAGEUP, "previous"}, {KEY_SPACE, "toggle"},
 };
 
 static const char *const key_aliases[][2] = {
-    {"escape", "esc"}, {"return", "enter"}, {"pgup", "pageup"}, {"pgdn", "pagedown"}, {"del", "delete"},
+    {"escape", "esc"},    {"return", "enter"}, {"pgup", "pageup"},
+    {"pgdn", "pagedown"}, {"del", "delete"},
 };
 
 void input_spec_init(struct input_spec *input) {
@@ -20,10 +21,12 @@ void input_spec_init(struct input_spec *input) {
         .enabled = true,
         .idle = 60 * USEC_PER_SEC,
         .keys = g_hash_table_new(NULL, NULL),
-        .touch = {[GESTURE_SWIPE_LEFT] = (char *)"next", [GESTURE_SWIPE_RIGHT] = (char *)"previous"},
+        .touch =
+            {[GESTURE_SWIPE_LEFT] = (char *)"next", [GESTURE_SWIPE_RIGHT] = (char *)"previous"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(default_keys); i++)
-        g_hash_table_insert(input->keys, GINT_TO_POINTER(default_keys[i].code), (void *)default_keys[i].command);
+        g_hash_table_insert(input->keys, GINT_TO_POINTER(default_keys[i].code),
+                            (void *)default_keys[i].command);
 }
 
 void read_binding(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
@@ -56,12 +59,15 @@ static void read_key(struct reader *reader, yaml_node_t *name, yaml_node_t *valu
     char *line = NULL;
     int code = key_code(typed);
     if (code < 0)
-        reader_error(reader, name, "no key is named \"%s\"; `swelterctl watch` names each as it is pressed", typed);
+        reader_error(reader, name,
+                     "no key is named \"%s\"; `swelterctl watch` names each as it is pressed",
+                     typed);
     read_binding(reader, value, &(struct key){.name = typed}, &line);
     g_hash_table_insert(keys, GINT_TO_POINTER(code), line);
 }
 
-static void read_key_bindings(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_key_bindings(struct reader *reader, yaml_node_t *node, const struct key *key,
+                              void *field) {
     GHashTable *keys = *(GHashTable **)field;
     g_hash_table_remove_all(keys);
     reader_each_pair(reader, node, key->name, true, read_key, keys);
@@ -76,7 +82,8 @@ static const struct key touch_keys[] = {
     {0},
 };
 
-static void read_touch(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_touch(struct reader *reader, yaml_node_t *node, const struct key *key,
+                       void *field) {
     for (int gesture = 0; gesture < GESTURE_COUNT; gesture++)
         ((char **)field)[gesture] = NULL;
     read_keys(reader, node, key, field);
@@ -91,6 +98,7 @@ static const struct key input_keys[] = {
 
 void read_input(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct input_spec *input = field;
+    input->place = node_place(node);
     if (node->type == YAML_MAPPING_NODE)
         reader_mapping(reader, node, key->name, input_keys, input);
     else

@@ -4,11 +4,13 @@
 #define MOST_PIXELS 10000
 #define MOST_TEXT 16384
 
-static const char *const anchors[] = {"top-left", "top", "top-right", "left", "center", "right",
-                                      "bottom-left", "bottom", "bottom-right", NULL};
+static const char *const anchors[] = {"top-left",     "top",   "top-right",   "left",
+                                      "center",       "right", "bottom-left", "bottom",
+                                      "bottom-right", NULL};
 static const char *const alignments[] = {"auto", "left", "center", "right", NULL};
 
-static void read_anchor(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_anchor(struct reader *reader, yaml_node_t *node, const struct key *key,
+                        void *field) {
     struct overlay_spec *overlay = field;
     int index = 4;
     read_choice(reader, node, key, &index);
@@ -46,8 +48,11 @@ static const struct key overlay_keys[] = {
 };
 
 static void read_overlay(struct reader *reader, yaml_node_t *node, struct overlay_spec *overlay) {
-    *overlay = (struct overlay_spec){.place = node_place(node), .anchor_x = 0.5, .anchor_y = 0.5,
-                                     .margin = {LENGTH_PERCENT, 3}, .opacity = 1};
+    *overlay = (struct overlay_spec){.place = node_place(node),
+                                     .anchor_x = 0.5,
+                                     .anchor_y = 0.5,
+                                     .margin = {LENGTH_PERCENT, 3},
+                                     .opacity = 1};
     uint32_t kinds = reader_mapping(reader, node, "an overlay", overlay_keys, overlay) & 0xf;
     if (kinds == 0 || kinds & (kinds - 1))
         reader_error(reader, node, "an overlay takes exactly one of svg, image, text and qr");

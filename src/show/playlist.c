@@ -32,10 +32,13 @@ static bool is_pdf(const char *path) {
 static int pages_of(const struct builder *builder, const char *path, uint64_t stamp) {
     if (!path || !is_pdf(path))
         return 1;
-    int pages = builder->previous ? GPOINTER_TO_INT(g_hash_table_lookup(builder->previous->page_counts, &stamp)) : 0;
+    int pages = builder->previous
+                    ? GPOINTER_TO_INT(g_hash_table_lookup(builder->previous->page_counts, &stamp))
+                    : 0;
     if (pages == 0)
         pages = builder->count_pages(path, builder->data);
-    g_hash_table_insert(builder->playlist->page_counts, g_memdup2(&stamp, sizeof stamp), GINT_TO_POINTER(pages));
+    g_hash_table_insert(builder->playlist->page_counts, g_memdup2(&stamp, sizeof stamp),
+                        GINT_TO_POINTER(pages));
     if (pages > MOST_PAGES)
         problems_add(builder->playlist->problems, SEVERITY_ERROR, path, (struct place){0},
                      "only the first %d of its %d pages are played", MOST_PAGES, pages);
@@ -51,7 +54,9 @@ static const char *unique_name(const struct builder *builder, const char *wanted
     }
     char *kept = g_string_chunk_insert(builder->playlist->strings, name);
     if (uses > 0)
-        g_hash_table_insert(builder->name_uses, g_string_chunk_insert(builder->playlist->strings, wanted), GINT_TO_POINTER(uses));
+        g_hash_table_insert(builder->name_uses,
+                            g_string_chunk_insert(builder->playlist->strings, wanted),
+                            GINT_TO_POINTER(uses));
     g_hash_table_insert(builder->name_uses, kept, GINT_TO_POINTER(1));
     return kept;
 }
@@ -66,13 +71,15 @@ static void add_file(const struct builder *builder, struct entry entry, const ch
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     for (entry.page = 0; entry.page < pages; entry.page++) {
         g_autofree char *paged = pages > 1 ? g_strdup_printf("%s#%d", valid, entry.page + 1) : NULL;
-        entry.name = unique_name(builder, paged ? paged : valid, !paged && name == entry.spec->name);
+        entry.name =
+            unique_name(builder, paged ? paged : valid, !paged && name == entry.spec->name);
         g_array_append_val(builder->entries, entry);
     }
 }
 
 /* From the stem of each picture to its maps. A file for one map outranks a packed one. */
-static GHashTable *pair_maps(const struct builder *builder, const struct slide_spec *spec, const GPtrArray *files) {
+static GHashTable *pair_maps(const struct builder *builder, const struct slide_spec *spec,
+                             const GPtrArray *files) {
     GHashTable *paired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < files->len; i++) {
         unsigned kinds = file_map_kinds(files->pdata[i]);
@@ -90,7 +97,8 @@ static GHashTable *pair_maps(const struct builder *builder, const struct slide_s
         char *path = g_string_chunk_insert(builder->playlist->strings, files->pdata[i]);
         for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
             if (kinds >> kind & 1 && !spec->maps[kind].path && !(packed && maps[kind].path))
-                maps[kind] = (struct map_spec){path, packed ? CHANNEL_RED + kind : CHANNEL_GREY, false, spec->place};
+                maps[kind] = (struct map_spec){path, packed ? CHANNEL_RED + kind : CHANNEL_GREY,
+                                               false, spec->place};
         }
     }
     return paired;
@@ -128,12 +136,14 @@ static void add_spec(const struct builder *builder, const struct slide_spec *spe
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
         watch_file(builder->playlist, spec->maps[kind].path);
     if (spec->source == SOURCE_FOLDER ||
-        (spec->source == SOURCE_EITHER && (g_str_has_suffix(spec->path, "/") || g_file_test(spec->path, G_FILE_TEST_IS_DIR)))) {
+        (spec->source == SOURCE_EITHER &&
+         (g_str_has_suffix(spec->path, "/") || g_file_test(spec->path, G_FILE_TEST_IS_DIR)))) {
         add_folder(builder, entry);
         return;
     }
     watch_file(builder->playlist, spec->path);
-    g_autofree char *name = spec->path ? g_path_get_basename(spec->path) : g_strdup_printf("slide %zu", index + 1);
+    g_autofree char *name =
+        spec->path ? g_path_get_basename(spec->path) : g_strdup_printf("slide %zu", index + 1);
     add_file(builder, entry, spec->name ? spec->name : name);
 }
 
@@ -159,7 +169,8 @@ static void add_list(const struct builder *builder, const struct slide_list *sli
 }
 
 struct playlist *playlist_build(struct show *show, const struct slide_list *slides,
-                                const struct playlist *previous, page_counter *count_pages, void *data) {
+                                const struct playlist *previous, page_counter *count_pages,
+                                void *data) {
     struct playlist *playlist = g_atomic_rc_box_new0(struct playlist);
     *playlist = (struct playlist){
         .show = show_ref(show),
@@ -172,14 +183,17 @@ struct playlist *playlist_build(struct show *show, const struct slide_list *slid
         .page_counts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
     };
     g_autoptr(GHashTable) name_uses = g_hash_table_new(g_str_hash, g_str_equal);
-    struct builder builder = {playlist, previous, count_pages, data, g_array_new(FALSE, FALSE, sizeof(struct entry)), name_uses};
+    struct builder builder = {
+        playlist, previous, count_pages, data, g_array_new(FALSE, FALSE, sizeof(struct entry)),
+        name_uses};
     add_list(&builder, slides);
     playlist->slide_count = builder.entries->len;
     add_list(&builder, &show->fallback);
     playlist->count = builder.entries->len;
     playlist->entries = (void *)g_array_free(builder.entries, FALSE);
     for (size_t i = playlist->count; i > 0; i--)
-        g_hash_table_insert(playlist->by_name, (void *)playlist->entries[i - 1].name, &playlist->entries[i - 1]);
+        g_hash_table_insert(playlist->by_name, (void *)playlist->entries[i - 1].name,
+                            &playlist->entries[i - 1]);
     return playlist;
 }
 

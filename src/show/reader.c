@@ -6,7 +6,8 @@
 
 #define MOST_KEYS 32
 
-void reader_report(struct reader *reader, enum severity severity, struct place place, const char *format, ...) {
+void reader_report(struct reader *reader, enum severity severity, struct place place,
+                   const char *format, ...) {
     bool first_error = severity == SEVERITY_ERROR && !reader->failed;
     reader->failed = reader->failed || first_error;
     if (reader->problems->len >= CONFIG_MAX_PROBLEMS && !first_error)
@@ -51,7 +52,8 @@ void *reader_allocate(struct reader *reader, size_t count, size_t size) {
 
 /* The comment right after a plain value, if it reads as if it were meant as part of it. */
 static const char *swallowed_text(const struct reader *reader, const yaml_node_t *node) {
-    const char *at = node->end_mark.line < reader->line_count ? reader->lines[node->end_mark.line] : "";
+    const char *at =
+        node->end_mark.line < reader->line_count ? reader->lines[node->end_mark.line] : "";
     if (node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE || node->end_mark.column > 1000)
         return NULL;
     for (size_t column = 0; *at && column < node->end_mark.column; column++)
@@ -62,19 +64,22 @@ static const char *swallowed_text(const struct reader *reader, const yaml_node_t
 
 const char *reader_scalar(struct reader *reader, yaml_node_t *node, const char *what) {
     if (node->type != YAML_SCALAR_NODE) {
-        reader_error(reader, node, "%s takes a single value; a text that starts with [ or { needs quotes", what);
+        reader_error(reader, node,
+                     "%s takes a single value; a text that starts with [ or { needs quotes", what);
         return NULL;
     }
     const char *text = (const char *)node->data.scalar.value;
     const char *comment = swallowed_text(reader, node);
     int length = comment ? (int)strcspn(comment, " \r") : 0;
     if (comment && !*text) {
-        reader_error(reader, node, "%s has no value, since # starts a comment; write \"%.*s\" in quotes",
-                     what, length, comment);
+        reader_error(reader, node,
+                     "%s has no value, since # starts a comment; write \"%.*s\" in quotes", what,
+                     length, comment);
         return NULL;
     }
     if (comment && g_ascii_isdigit(comment[1]))
-        reader_warning(reader, node, "from %.*s on is a comment; quote the text to keep it", length, comment);
+        reader_warning(reader, node, "from %.*s on is a comment; quote the text to keep it", length,
+                       comment);
     return text;
 }
 
@@ -101,7 +106,8 @@ static void visit_pair(struct reader *reader, const struct visit *visit, yaml_no
     char *id = visit->fold_case ? word_normalise(text) : g_strdup(text);
     const yaml_node_t *first = g_hash_table_lookup(visit->seen, id);
     if (first && !merged)
-        reader_error(reader, name, "\"%s\" is repeated; it is already on line %d", text, node_place(first).line);
+        reader_error(reader, name, "\"%s\" is repeated; it is already on line %d", text,
+                     node_place(first).line);
     g_hash_table_insert(visit->seen, id, first ? (void *)first : name);
     if (!first)
         visit->read(reader, name, value, visit->data);
@@ -120,7 +126,8 @@ void reader_each_pair(struct reader *reader, yaml_node_t *node, const char *what
             reader_error(reader, mapping, "%s takes keys and values, as in \"key: value\"", what);
             continue;
         }
-        for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++) {
+        for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+             pair < mapping->data.mapping.pairs.top; pair++) {
             yaml_node_t *name = yaml_document_get_node(&reader->document, pair->key);
             yaml_node_t *value = yaml_document_get_node(&reader->document, pair->value);
             const char *text = reader_scalar(reader, name, "a key");
@@ -158,7 +165,8 @@ static void sort_pair(struct reader *reader, yaml_node_t *name, yaml_node_t *val
     if (strstr(typed, "\u00a0"))
         reader_error(reader, name, "this line has a non-breaking space where a plain one belongs");
     else if (nearest)
-        reader_error(reader, name, "unknown key \"%s\" in %s; did you mean \"%s\"?", typed, sorting->what, nearest);
+        reader_error(reader, name, "unknown key \"%s\" in %s; did you mean \"%s\"?", typed,
+                     sorting->what, nearest);
     else
         reader_error(reader, name, "unknown key \"%s\" in %s", typed, sorting->what);
 }

@@ -16,7 +16,8 @@ static struct show *show_create(const char *path) {
     show->arena = g_ptr_array_new_with_free_func(g_free);
     show->variables = variables_create();
     show->proof_of_play = true;
-    show->display = (struct screen_spec){.wall = {1, 1, 1, 1, {0}}, .slides = &no_slides, .overlays = &no_overlays};
+    show->display = (struct screen_spec){
+        .wall = {1, 1, 1, 1, {0}}, .slides = &no_slides, .overlays = &no_overlays};
     input_spec_init(&show->input);
     return show;
 }
@@ -47,8 +48,11 @@ static int compare_places(const void *a, const void *b) {
 
 struct show *show_parse(const char *path, const char *text, size_t length, GPtrArray *problems) {
     struct show *show = show_create(path);
-    struct reader reader = {.path = path, .folder = g_path_get_dirname(show->path), .problems = problems,
-                            .arena = show->arena, .defaults = &default_slide};
+    struct reader reader = {.path = path,
+                            .folder = g_path_get_dirname(show->path),
+                            .problems = problems,
+                            .arena = show->arena,
+                            .defaults = &default_slide};
     if (reader_open(&reader, text, length)) {
         show->text = g_strndup(text, length);
         read_show(&reader, show);
@@ -79,7 +83,8 @@ struct show *show_load(const char *path, GPtrArray *problems) {
     const char *trouble = NULL;
     if (stat(path, &status) < 0)
         trouble = g_strerror(errno);
-    else if (S_ISDIR(status.st_mode) || file_is_named_like_media(path) || file_is_named(path, "pdf"))
+    else if (S_ISDIR(status.st_mode) || file_is_named_like_media(path) ||
+             file_is_named(path, "pdf"))
         return show_of_path(path);
     else if (!S_ISREG(status.st_mode))
         trouble = "not a file or a folder";
@@ -105,9 +110,12 @@ double length_resolve(struct length length, double whole, double scale) {
     return length.value * (length.unit == LENGTH_PERCENT ? whole / 100 : scale);
 }
 
-struct view screen_view(const struct screen_spec *screen, int panel_width, int panel_height, int panel_rotation) {
+struct view screen_view(const struct screen_spec *screen, int panel_width, int panel_height,
+                        int panel_rotation) {
     int shorter = MIN(panel_width, panel_height);
-    struct wall wall = {screen->wall.columns, screen->wall.rows, screen->wall.column, screen->wall.row,
+    struct wall wall = {screen->wall.columns, screen->wall.rows, screen->wall.column,
+                        screen->wall.row,
                         (int)lround(length_resolve(screen->wall.bezel, shorter, shorter / 1080.0))};
-    return view_for_panel(panel_width, panel_height, (screen->rotate + panel_rotation) % 360, &wall);
+    return view_for_panel(panel_width, panel_height, (screen->rotate + panel_rotation) % 360,
+                          &wall);
 }

@@ -7,20 +7,25 @@
 #define MOST_TILES 16
 #define MOST_OUTPUTS 64
 
-static void read_mode(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_mode(struct reader *reader, yaml_node_t *node, const struct key *key,
+                      void *field) {
     const char *text = reader_scalar(reader, node, key->name);
     if (!text)
         return;
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^([1-9]\\d{1,4}) ?[x\u00d7] ?([1-9]\\d{1,4})(?: ?@ ?|$)((?:\\d{1,3}(?:[.,]\\d+)?)?) ?(?:hz)?$", text, G_REGEX_CASELESS, 0);
+    g_auto(GStrv) parts = g_regex_split_simple("^([1-9]\\d{1,4}) ?[x\u00d7] ?([1-9]\\d{1,4})(?: ?@ "
+                                               "?|$)((?:\\d{1,3}(?:[.,]\\d+)?)?) ?(?:hz)?$",
+                                               text, G_REGEX_CASELESS, 0);
     if (g_strv_length(parts) >= 4)
-        *(struct mode_spec *)field = (struct mode_spec){(int)strtol(parts[1], NULL, 10), (int)strtol(parts[2], NULL, 10),
-                                                        g_ascii_strtod(g_strdelimit(parts[3], ",", '.'), NULL)};
+        *(struct mode_spec *)field =
+            (struct mode_spec){(int)strtol(parts[1], NULL, 10), (int)strtol(parts[2], NULL, 10),
+                               g_ascii_strtod(g_strdelimit(parts[3], ",", '.'), NULL)};
     else
-        reader_error(reader, node, "mode takes a size such as 1920x1080 or 1920x1080@60, not \"%s\"", text);
+        reader_error(reader, node,
+                     "mode takes a size such as 1920x1080 or 1920x1080@60, not \"%s\"", text);
 }
 
-static void read_rotate(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_rotate(struct reader *reader, yaml_node_t *node, const struct key *key,
+                        void *field) {
     int quarters = 0;
     read_choice(reader, node, key, &quarters);
     *(int *)field = quarters * 90;
@@ -37,21 +42,25 @@ static const struct key wall_keys[] = {
     {0},
 };
 
-static void read_wall(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_wall(struct reader *reader, yaml_node_t *node, const struct key *key,
+                      void *field) {
     struct screen_spec *screen = field;
     read_keys(reader, node, key, screen);
     if (screen->wall.column > screen->wall.columns || screen->wall.row > screen->wall.rows)
-        reader_error(reader, node, "column %d, row %d is outside a wall of %d by %d", screen->wall.column,
-                     screen->wall.row, screen->wall.columns, screen->wall.rows);
+        reader_error(reader, node, "column %d, row %d is outside a wall of %d by %d",
+                     screen->wall.column, screen->wall.row, screen->wall.columns,
+                     screen->wall.rows);
 }
 
-static void read_screen_slides(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_screen_slides(struct reader *reader, yaml_node_t *node, const struct key *key,
+                               void *field) {
     struct slide_list *slides = reader_allocate(reader, 1, sizeof *slides);
     read_slides(reader, node, key, slides);
     *(struct slide_list **)field = slides;
 }
 
-static void read_screen_overlays(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_screen_overlays(struct reader *reader, yaml_node_t *node, const struct key *key,
+                                 void *field) {
     struct overlay_list *overlays = reader_allocate(reader, 1, sizeof *overlays);
     read_overlays(reader, node, key, overlays);
     for (size_t i = 0; i < overlays->count; i++) {
@@ -88,13 +97,15 @@ static void read_output(struct reader *reader, yaml_node_t *name, yaml_node_t *v
     reader_mapping(reader, value, "an output", output_keys, screen);
 }
 
-static void read_outputs(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_outputs(struct reader *reader, yaml_node_t *node, const struct key *key,
+                         void *field) {
     struct show *show = field;
     show->outputs = reader_allocate(reader, MOST_OUTPUTS, sizeof *show->outputs);
     reader_each_pair(reader, node, key->name, true, read_output, show);
 }
 
-static void read_variable(struct reader *reader, yaml_node_t *name, yaml_node_t *value, void *variables) {
+static void read_variable(struct reader *reader, yaml_node_t *name, yaml_node_t *value,
+                          void *variables) {
     const char *typed = (const char *)name->data.scalar.value;
     g_autoptr(GError) error = NULL;
     char *text = NULL;
@@ -106,7 +117,8 @@ static void read_variable(struct reader *reader, yaml_node_t *name, yaml_node_t 
     g_hash_table_insert(variables, g_strdup(typed), g_strdup(text));
 }
 
-static void read_variables(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_variables(struct reader *reader, yaml_node_t *node, const struct key *key,
+                           void *field) {
     reader_each_pair(reader, node, key->name, false, read_variable, *(GHashTable **)field);
 }
 

@@ -38,7 +38,8 @@ static const struct key maps_keys[] = {
     {0},
 };
 
-static void read_maps(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_maps(struct reader *reader, yaml_node_t *node, const struct key *key,
+                      void *field) {
     struct map_spec *maps = field;
     char *packed = NULL;
     if (node->type == YAML_MAPPING_NODE) {
@@ -50,7 +51,8 @@ static void read_maps(struct reader *reader, yaml_node_t *node, const struct key
         maps[kind] = (struct map_spec){packed, CHANNEL_RED + kind, false, node_place(node)};
 }
 
-static void read_background(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_background(struct reader *reader, yaml_node_t *node, const struct key *key,
+                            void *field) {
     struct slide_spec *slide = field;
     struct colour colour = {0};
     slide->blur_background = node->type == YAML_SCALAR_NODE &&
@@ -88,7 +90,8 @@ static const struct key slide_keys[] = {
 };
 
 void read_defaults(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
-    struct slide_spec *defaults = reader_keep(reader, g_memdup2(&default_slide, sizeof default_slide));
+    struct slide_spec *defaults =
+        reader_keep(reader, g_memdup2(&default_slide, sizeof default_slide));
     if (reader_mapping(reader, node, key->name, slide_keys, defaults) & (KEY_FOLDER | KEY_NAME))
         reader_error(reader, node, "name and folder belong to one slide, and cannot be defaults");
     reader->defaults = defaults;
@@ -113,7 +116,8 @@ static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_sp
 void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct slide_list *list = field;
     if (node_count(node) > MOST_SLIDES) {
-        reader_error(reader, node, "a list takes at most %d slides; a folder may hold more", MOST_SLIDES);
+        reader_error(reader, node, "a list takes at most %d slides; a folder may hold more",
+                     MOST_SLIDES);
         return;
     }
     list->count = node_count(node);
@@ -122,10 +126,12 @@ void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key
     for (size_t i = 0; i < list->count; i++) {
         struct slide_spec *slide = &list->items[i];
         read_slide(reader, node_item(reader, node, i), slide);
-        const struct slide_spec *first = slide->name ? g_hash_table_lookup(named, slide->name) : NULL;
+        const struct slide_spec *first =
+            slide->name ? g_hash_table_lookup(named, slide->name) : NULL;
         if (first)
-            reader_report(reader, SEVERITY_ERROR, slide->place, "the name \"%s\" is already used on line %d",
-                          slide->name, first->place.line);
+            reader_report(reader, SEVERITY_ERROR, slide->place,
+                          "the name \"%s\" is already used on line %d", slide->name,
+                          first->place.line);
         else if (slide->name)
             g_hash_table_insert(named, slide->name, slide);
     }

@@ -24,12 +24,14 @@ void read_bool(struct reader *reader, yaml_node_t *node, const struct key *key, 
 }
 
 /* A number and what follows it, such as "12,5 %". NULL if it is no number. */
-static char *split_number(struct reader *reader, yaml_node_t *node, const struct key *key, double *number) {
+static char *split_number(struct reader *reader, yaml_node_t *node, const struct key *key,
+                          double *number) {
     const char *text = reader_scalar(reader, node, key->name);
     if (!text)
         return NULL;
     if (g_regex_match_simple("^[-+]?[1-9]\\d{0,2},\\d{3}(\\D|$)", text, 0, 0)) {
-        reader_error(reader, node, "the comma in \"%s\" could mean two things; use a point, or nothing", text);
+        reader_error(reader, node,
+                     "the comma in \"%s\" could mean two things; use a point, or nothing", text);
         return NULL;
     }
     g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
@@ -41,7 +43,8 @@ static char *split_number(struct reader *reader, yaml_node_t *node, const struct
     return NULL;
 }
 
-static bool check_range(struct reader *reader, yaml_node_t *node, const struct key *key, double number, bool valid) {
+static bool check_range(struct reader *reader, yaml_node_t *node, const struct key *key,
+                        double number, bool valid) {
     valid = valid && number >= key->least && number <= key->most;
     if (!valid)
         reader_error(reader, node, "%s takes a number from %.10g to %.10g, not \"%s\"", key->name,
@@ -83,7 +86,8 @@ void read_length(struct reader *reader, yaml_node_t *node, const struct key *key
     range.most = percent ? MIN(key->most / 10, MOST_PERCENT) : key->most;
     range.least = percent ? key->least / 10 : key->least;
     if (!percent && *unit && !g_str_equal(unit, "px"))
-        reader_error(reader, node, "%s takes pixels or a percentage, such as 120 or 50%%", key->name);
+        reader_error(reader, node, "%s takes pixels or a percentage, such as 120 or 50%%",
+                     key->name);
     else if (check_range(reader, node, &range, number, true))
         *(struct length *)field = (struct length){percent ? LENGTH_PERCENT : LENGTH_PIXELS, number};
 }
@@ -94,9 +98,11 @@ void read_duration(struct reader *reader, yaml_node_t *node, const struct key *k
     if (!text)
         return;
     if (!duration_parse(text, &span))
-        reader_error(reader, node, "%s takes a time such as 10s, 1.5s, 500ms or 1m30s, not \"%s\"", key->name, text);
+        reader_error(reader, node, "%s takes a time such as 10s, 1.5s, 500ms or 1m30s, not \"%s\"",
+                     key->name, text);
     else if (usec_to_seconds(span) < key->least || usec_to_seconds(span) > key->most)
-        reader_error(reader, node, "%s must be from %g to %.10g seconds", key->name, key->least, key->most);
+        reader_error(reader, node, "%s must be from %g to %.10g seconds", key->name, key->least,
+                     key->most);
     else
         *(usec *)field = span;
 }
@@ -106,7 +112,8 @@ void read_text(struct reader *reader, yaml_node_t *node, const struct key *key, 
     if (!text)
         return;
     if ((double)strlen(text) < key->least || (double)strlen(text) > key->most)
-        reader_error(reader, node, "%s takes from %g to %g bytes of text", key->name, key->least, key->most);
+        reader_error(reader, node, "%s takes from %g to %g bytes of text", key->name, key->least,
+                     key->most);
     else if (g_str_has_prefix(text, "\u201c") && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
         reader_warning(reader, node, "curly quotes are part of the value; YAML's are straight");
     *(char **)field = reader_keep(reader, g_strdup(text));
@@ -119,7 +126,9 @@ void read_path(struct reader *reader, yaml_node_t *node, const struct key *key, 
         return;
     if (g_uri_peek_scheme(text) && strstr(text, "://"))
         reader_error(reader, node, "only local files can be shown; copy \"%s\" to this box", text);
-    *(char **)field = g_path_is_absolute(text) ? text : reader_keep(reader, g_build_filename(reader->folder, text, NULL));
+    *(char **)field = g_path_is_absolute(text)
+                          ? text
+                          : reader_keep(reader, g_build_filename(reader->folder, text, NULL));
 }
 
 void read_choice(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
@@ -136,7 +145,8 @@ void read_choice(struct reader *reader, yaml_node_t *node, const struct key *key
         }
     }
     g_autofree char *choices = g_strjoinv(", ", (char **)words);
-    reader_error(reader, node, "%s cannot be \"%s\"; it takes one of: %s", key->name, text, choices);
+    reader_error(reader, node, "%s cannot be \"%s\"; it takes one of: %s", key->name, text,
+                 choices);
 }
 
 void read_keys(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {

@@ -40,14 +40,16 @@ static bool opens_on(const struct window *window, const struct local_time *now, 
         if (day >= window->except.items[i].first && day <= window->except.items[i].last)
             return false;
     }
-    return day >= window->from && day <= window->until && (window->days >> ((now->weekday + 7 - days_ago) % 7) & 1);
+    return day >= window->from && day <= window->until &&
+           (window->days >> ((now->weekday + 7 - days_ago) % 7) & 1);
 }
 
 static bool is_open(const struct window *window, const struct local_time *now) {
     for (size_t i = 0; i < window->hours.count; i++) {
         struct span hours = window->hours.items[i];
         bool overnight = hours.last <= hours.first;
-        if (now->minute >= hours.first && (overnight || now->minute < hours.last) && opens_on(window, now, 0))
+        if (now->minute >= hours.first && (overnight || now->minute < hours.last) &&
+            opens_on(window, now, 0))
             return true;
         if (overnight && now->minute < hours.last && opens_on(window, now, 1))
             return true;

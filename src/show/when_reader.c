@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define TO "\\s*(?:-|\u2013|\u2014|\u2212|to\\b|\\.\\.)\\s*"
-#define CLOCK_TIME "(?:(\\d{1,2})(?:[:.h](\\d\\d)?(?::00)?)?\\s*(?:([ap])\\.?m\\.?)?|(noon|midnight))"
+#define CLOCK_TIME                                                                                 \
+    "(?:(\\d{1,2})(?:[:.h](\\d\\d)?(?::00)?)?\\s*(?:([ap])\\.?m\\.?)?|(noon|midnight))"
 #define DATE "(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)"
 #define MOST_GROUPS 8
 
@@ -24,7 +25,8 @@ static int number(const char *digits) {
 }
 
 static int weekday_of(const char *word) {
-    static const char *const names[] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+    static const char *const names[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                        "friday", "saturday", "sunday"};
     for (int day = 0; day < 7; day++) {
         if (g_str_has_prefix(names[day], word) || g_str_has_prefix(word, names[day]))
             return day;
@@ -50,7 +52,8 @@ static int minute_of(char **groups) {
         return *groups[3] == 'n' ? 12 * 60 : 0;
     int hour = number(groups[0]);
     int minute = number(groups[1]);
-    if (minute > 59 || (*groups[2] ? hour < 1 || hour > 12 : (hour * 60) + minute > MINUTES_PER_DAY))
+    if (minute > 59 ||
+        (*groups[2] ? hour < 1 || hour > 12 : (hour * 60) + minute > MINUTES_PER_DAY))
         return -1;
     if (*groups[2])
         hour = (hour % 12) + (*groups[2] == 'p' ? 12 : 0);
@@ -72,23 +75,26 @@ static bool parse_hours(char **groups, struct span *span) {
 
 static bool parse_date(char **groups, int *day) {
     int year = number(groups[0]);
-    if (!g_date_valid_dmy((GDateDay)number(groups[2]), (GDateMonth)number(groups[1]), (GDateYear)year))
+    if (!g_date_valid_dmy((GDateDay)number(groups[2]), (GDateMonth)number(groups[1]),
+                          (GDateYear)year))
         return false;
     *day = date_to_day(year, number(groups[1]), number(groups[2]));
     return true;
 }
 
 static bool parse_dates(char **groups, struct span *span) {
-    return parse_date(groups, &span->first) && parse_date(groups + (*groups[3] ? 3 : 0), &span->last) &&
-           span->first <= span->last;
+    return parse_date(groups, &span->first) &&
+           parse_date(groups + (*groups[3] ? 3 : 0), &span->last) && span->first <= span->last;
 }
 
-#define DATE_ADVICE "write a date as year-month-day, such as 2026-02-01, so that day and month cannot be mixed up"
+#define DATE_ADVICE                                                                                \
+    "write a date as year-month-day, such as 2026-02-01, so that day and month cannot be mixed up"
 
 static const struct span_syntax days = {"^([a-z]{2,})\\.?(?:" TO "([a-z]{2,})\\.?)?$", parse_days,
                                         "write days such as sat, mon-fri or weekends"};
-static const struct span_syntax hours = {"^" CLOCK_TIME TO CLOCK_TIME "$", parse_hours,
-                                         "write hours on the 24-hour clock, as 09:00-17:00, or with am and pm on both times"};
+static const struct span_syntax hours = {
+    "^" CLOCK_TIME TO CLOCK_TIME "$", parse_hours,
+    "write hours on the 24-hour clock, as 09:00-17:00, or with am and pm on both times"};
 static const struct span_syntax one_date = {"^" DATE "$", parse_dates, DATE_ADVICE};
 static const struct span_syntax dates = {"^" DATE "(?:" TO DATE ")?$", parse_dates, DATE_ADVICE};
 
@@ -108,7 +114,8 @@ static bool parse_span(const struct span_syntax *syntax, const char *text, struc
 }
 
 /* One item, a list of them, or several with commas between. */
-static void read_spans(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_spans(struct reader *reader, yaml_node_t *node, const struct key *key,
+                       void *field) {
     const struct span_syntax *syntax = key->detail;
     GArray *spans = g_array_new(FALSE, FALSE, sizeof(struct span));
     for (size_t i = 0; i < node_count(node); i++) {
@@ -120,7 +127,8 @@ static void read_spans(struct reader *reader, yaml_node_t *node, const struct ke
             if (parse_span(syntax, *part, &span))
                 g_array_append_val(spans, span);
             else
-                reader_error(reader, item, "%s cannot be \"%s\"; %s", key->name, g_strstrip(*part), syntax->advice);
+                reader_error(reader, item, "%s cannot be \"%s\"; %s", key->name, g_strstrip(*part),
+                             syntax->advice);
         }
     }
     if (spans->len == 0 && !reader->failed && syntax != &dates)
@@ -129,7 +137,8 @@ static void read_spans(struct reader *reader, yaml_node_t *node, const struct ke
     *(struct spans *)field = (struct spans){reader_keep(reader, g_array_free(spans, FALSE)), count};
 }
 
-static void read_days(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_days(struct reader *reader, yaml_node_t *node, const struct key *key,
+                      void *field) {
     struct spans spans;
     unsigned bits = 0;
     read_spans(reader, node, key, &spans);
@@ -141,7 +150,8 @@ static void read_days(struct reader *reader, yaml_node_t *node, const struct key
     *(unsigned *)field = bits;
 }
 
-static void read_date(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_date(struct reader *reader, yaml_node_t *node, const struct key *key,
+                      void *field) {
     struct spans spans;
     read_spans(reader, node, key, &spans);
     if (spans.count > 1)
@@ -150,7 +160,8 @@ static void read_date(struct reader *reader, yaml_node_t *node, const struct key
         *(int *)field = spans.items[0].first;
 }
 
-static void read_variable(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+static void read_variable(struct reader *reader, yaml_node_t *node, const struct key *key,
+                          void *field) {
     const char *name = reader_scalar(reader, node, key->name);
     g_autoptr(GError) error = NULL;
     if (name && !variable_check_name(name, &error))

@@ -1,0 +1,23 @@
+/* A one-shot timer on the monotonic clock, inline so that only its users link libsystemd. */
+#pragma once
+
+#include "base/clock.h"
+
+#include <glib.h>
+#include <systemd/sd-event.h>
+
+/* It starts off. Like GLib's allocations, it either succeeds or ends the program. */
+static inline sd_event_source *alarm_create(sd_event *loop, sd_event_time_handler_t handler,
+                                            void *data) {
+    sd_event_source *timer = NULL;
+    int result = sd_event_add_time(loop, &timer, CLOCK_MONOTONIC, UINT64_MAX, 1, handler, data);
+    if (result < 0)
+        g_error("cannot make a timer: %s", g_strerror(-result));
+    return timer;
+}
+
+/* USEC_NEVER turns it off. */
+static inline void alarm_set(sd_event_source *timer, usec at) {
+    sd_event_source_set_time(timer, at == USEC_NEVER ? UINT64_MAX : (uint64_t)MAX(at, 1));
+    sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
+}

@@ -1,0 +1,171 @@
+#include "render/painter.h"
+#include "render/reach.h"
+#include "render/waves.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ROWS_AHEAD 3
+/* The kernels take a map's 255 for 255/256. */
+#define TABLE_UNITS (2.0 * SUBPIXELS * 256 / 255)
+
+static int16_t table_entry(double value) {
+    return (int16_t)(value < 0 ? value - 0.5 : value + 0.5);
+}
+
+static int start_of(struct rect rect, int axis) {
+    return axis == 0 ? rect.x : rect.y;
+}
+
+static int size_of(struct rect rect, int axis) {
+    return axis == 0 ? rect.width : rect.height;
+}
+
+static double zoom_scale(const struct warp_source *source) {
+    const struct zoom *zoom = &source->effects.zoom;
+    return zoom->enabled ? zoom->from + ((zoom->to - zoom->from) * source->zoom_progress) : 1;
+}
+
+/* The image's pixels for each of the screen's. */
+static double step_of(const struct warp_source *source, int axis) {
+    return size_of(source->fine, axis) / (size_of(source->area, axis) * zoom_scale(source));
+}
+
+/* The image's pixels for a displacement of the whole canvas, for an effect that goes as far as
+ * `reach` of it. */
+static double gain_of(const struct warp_source *source, const struct view *view, int turned,
+                      double reach) {
+    struct axis axis = view_axis(view, turned);
+    double gain = MIN(axis.length * step_of(source, turned), MOST_DISPLACEMENT / MAX(reach, 1e-9));
+    return axis.flipped ? -gain : gain;
+}
+
+/* Where each pixel along one axis looks when the maps are black. */
+static void fill_positions(struct warp *warp, const struct scene *scene, int turned) {
+    const struct warp_source *source = &warp->source;
+    const struct effects *effects = &source->effects;
+    struct warp_tables *tables = &warp->axes[turned];
+    struct axis axis = view_axis(&scene->view, turned);
+
+    double pointer = (axis.viewer == AXIS_U ? scene->pointer_x : scene->pointer_y) - 0.5;
+    double parallax = effects->parallax.strength * CLAMP(pointer, -0.5, 0.5) *
+                      gain_of(source, &scene->view, turned, effects->parallax.strength / 2);
+    tables->parallax = table_entry(parallax * TABLE_UNITS);
+    int at_black = table_entry(-parallax * effects->parallax.focus * SUBPIXELS);
+
+    double toward = axis.viewer == AXIS_U ? effects->zoom.toward_x : effects->zoom.toward_y;
+    toward = axis.flipped ? 1 - toward : toward;
+    double step = step_of(source, turned);
+    double first = (toward * size_of(source->fine, turned) * (1 - (1 / zoom_scale(source)))) +
+                   (0.5 * step) - 0.5;
+    int skipped = start_of(warp->rect, turned) - start_of(source->area, turned);
+    int last = (turned == 0 ? source->colour->width : source->colour->height) - 1;
+    /* The bias keeps the position above zero, where a cast rounds down. */
+    const int64_t bias = (int64_t)PICTURE_MAX_ROW * SUBPIXELS;
+    for (int i = 0; i < size_of(warp->rect, turned); i++) {
+        double exact = (first + ((skipped + i) * step)) * SUBPIXELS;
+        int64_t position = (int64_t)(exact + 0.5 + (double)bias) - bias +
+                           ((int64_t)start_of(source->fine, turned) * SUBPIXELS);
+        position =
+            CLAMP(position, -source->overhang * SUBPIXELS, (last + source->overhang) * SUBPIXELS);
+        /* The nearest pixel, since the maps are read there. */
+        tables->source[i] = (int32_t)((position + (SUBPIXELS / 2)) >> SUBPIXEL_BITS);
+        tables->start[i] = (int16_t)(position - (tables->source[i] * SUBPIXELS) + at_black);
+    }
+}
+
+static void fill_waves(struct warp *warp, const struct view *view, const struct waves *waves,
+                       int turned) {
+    const struct warp_source *source = &warp->source;
+    struct warp_tables *tables = &warp->axes[turned];
+    struct axis axis = view_axis(view, turned);
+    int moves[2];
+    double gain[2];
+    for (int k = 0; k < 2; k++) {
+        moves[k] = view_axis(view, k).viewer;
+        gain[k] = source->haze_share * TABLE_UNITS *
+                  gain_of(source, view, k, source->haze_share * waves_reach(waves, moves[k]));
+    }
+    /* The kernels keep the top half of the two tables' product. */
+    double cross_gain = axis.viewer == AXIS_U ? INT16_MAX : 2 * gain[warp->crossed];
+    double per_pixel = 1.0 / axis.length;
+    for (int i = 0; i < size_of(warp->rect, turned); i++) {
+        double position = (start_of(warp->rect, turned) + i + 0.5) * per_pixel;
+        struct wave_sample sample =
+            waves_sample(waves, axis.viewer, axis.flipped ? 1 - position : position);
+        tables->wave[0][i] = table_entry(sample.shift[moves[0]] * gain[0]);
+        tables->wave[1][i] = table_entry(sample.shift[moves[1]] * gain[1]);
+        tables->cross[i] = table_entry(sample.cross * cross_gain);
+    }
+}
+
+void warp_prepare(struct warp *warp, const struct painting *painting,
+                  const struct warp_source *source, struct rect rect) {
+    const struct view *view = &painting->scene->view;
+    *warp =
+        (struct warp){.source = *source, .rect = rect, .crossed = view_is_sideways(view) ? 0 : 1};
+    if (rect_is_empty(rect))
+        return;
+    struct waves waves = waves_at(waves_of(&source->effects.haze), source->seconds);
+    for (int turned = 0; turned < 2; turned++) {
+        size_t count = (size_t)size_of(rect, turned) + WARP_OVERRUN;
+        int16_t *table = painting_allocate(painting, 4 * count, sizeof *table);
+        warp->axes[turned] =
+            (struct warp_tables){painting_allocate(painting, count, sizeof(int32_t)),
+                                 table,
+                                 {table + count, table + (2 * count)},
+                                 table + (3 * count),
+                                 0};
+        fill_positions(warp, painting->scene, turned);
+        if (waves.count > 0)
+            fill_waves(warp, view, &waves, turned);
+    }
+    size_t width = (size_t)rect.width + WARP_OVERRUN;
+    warp->white = memset(painting_allocate(painting, width, 1), 0xff, width);
+    warp->skip = painting_allocate(painting, width, sizeof *warp->skip);
+    for (int i = 0; i < rect.width; i++)
+        warp->skip[i] = (int16_t)(warp->axes[0].source[i] - warp->axes[0].source[0] - i);
+}
+
+static const uint8_t *map_row(const struct warp *warp, const struct image *map, struct span at,
+                              void *scratch) {
+    if (!map || !map->pixels)
+        return warp->white;
+    const int32_t *columns = warp->axes[0].source + at.x;
+    const uint8_t *row = image_at(map, 0, warp->axes[1].source[at.y]);
+    if (!warp->source.effects.zoom.enabled)
+        return row + columns[0];
+    uint8_t *zoomed = scratch;
+#pragma GCC unroll 4
+    for (int i = 0; i < at.count; i++)
+        zoomed[i] = row[columns[i]];
+    return zoomed;
+}
+
+static struct warp_axis row_axis(const struct warp *warp, int turned, struct span at) {
+    const struct warp_tables *columns = &warp->axes[0], *rows = &warp->axes[1];
+    return (struct warp_axis){
+        columns->wave[turned] + at.x, columns->cross + at.x, rows->wave[turned][at.y],
+        (int16_t)(turned == warp->crossed ? rows->cross[at.y] : 0), warp->axes[turned].parallax};
+}
+
+void warp_paint(const struct warp *warp, struct brush *brush, struct span span, uint32_t *out) {
+    const struct warp_source *source = &warp->source;
+    const struct image *map = source->haze ? source->haze : source->depth;
+    struct span at = {span.x - warp->rect.x, span.y - warp->rect.y, span.count};
+    struct warp_row row = {
+        .source =
+            pixels_at(source->colour, warp->axes[0].source[0] + at.x, warp->axes[1].source[at.y]),
+        .stride = (int16_t)(source->colour->stride / 4),
+        .skip = warp->skip + at.x,
+        .start_x = warp->axes[0].start + at.x,
+        .start_y = warp->axes[1].start[at.y],
+        .x = row_axis(warp, 0, at),
+        .y = row_axis(warp, 1, at),
+        .haze = map_row(warp, source->haze, at, brush->rows[ROW_HAZE]),
+        .depth = map_row(warp, source->depth, at, brush->rows[ROW_DEPTH]),
+        .source_ahead = ROWS_AHEAD * source->colour->stride,
+        .map_ahead = map && !source->effects.zoom.enabled ? ROWS_AHEAD * map->stride : 0,
+    };
+    brush->kernels->warp(out, &row, span.count);
+}
