@@ -5,12 +5,11 @@
 
 struct clip;
 
-/* Blocks until the first frame is ready. `first` and `info` are what load_picture gave for the same
- * request. The clip takes over `first->colour`, leaving it empty. With `loop` it repeats
- * seamlessly; without, it holds its last frame. `owner` is only watched for worker_cancel. */
+/* Blocks until the first frame is ready. `first` is what load_picture gave for the same request;
+ * its `colour` is freed, since the clip's frames stand in for it. The clip repeats without end.
+ * `owner` is only watched for worker_cancel. */
 struct clip *clip_open(struct worker *owner, const struct picture_request *request,
-                       struct picture *first, const struct picture_info *info, bool loop,
-                       GError **error);
+                       struct picture *first, GError **error);
 /* Does not block. */
 void clip_destroy(struct clip *clip);
 

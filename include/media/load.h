@@ -27,8 +27,7 @@ struct picture_request {
     bool blur_background;
     double oversample;
     const struct map_spec *maps; /* MAP_KIND_COUNT of them */
-    /* Live text changed: make only `colour` (with its occlusion), to replace the one that is held.
-     */
+    /* Live text changed: make only `colour`, with its occlusion. */
     bool colour_only;
 };
 

@@ -1,1 +1,8 @@
-media = declare_dependency(dependencies: [base])
+media_lib = static_library(
+  'media',
+  files('call.c', 'clip.c', 'encode.c', 'load.c', 'message.c', 'worker.c'),
+  dependencies: [show],
+)
+media = declare_dependency(link_with: media_lib, dependencies: [show])
+
+subdir('worker')

@@ -26,7 +26,8 @@ static bool is_in_sync(const struct rehearsal *rehearsal) {
 }
 
 /* Tells the scout whether a file opens, and how long its clip is. */
-static void probe(struct rehearsal *rehearsal, const struct entry *entry, const struct moment *moment) {
+static void probe(struct rehearsal *rehearsal, const struct entry *entry,
+                  const struct moment *moment) {
     if (!entry->path || is_in_sync(rehearsal) || g_hash_table_contains(rehearsal->probed, entry))
         return;
     struct view view = view_for_panel(PROBE_SIDE, PROBE_SIDE, 0, NULL);
@@ -125,7 +126,8 @@ static usec scout_ahead(struct rehearsal *rehearsal) {
 static usec start_in_sync(struct rehearsal *rehearsal) {
     usec target = rehearsal->plan.first_frame;
     struct moment moment = moment_at(rehearsal, target);
-    struct timeline_view view = timeline_look(&rehearsal->scout.lineup, LOOP_SLIDES, &moment, target);
+    struct timeline_view view =
+        timeline_look(&rehearsal->scout.lineup, LOOP_SLIDES, &moment, target);
     if (!view.now.entry)
         view = timeline_look(&rehearsal->scout.lineup, LOOP_FALLBACK, &moment, target);
     return view.next.entry ? view.now.start - 1 : target;

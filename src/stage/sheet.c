@@ -42,10 +42,11 @@ static bool load_slide(struct sheet *sheet, struct worker *worker,
     sheet->live = live_text_make(info.live_text, values);
     sheet->motion = info.motion;
     sheet->clip_length = info.length;
-    if (info.motion == MOTION_STILL)
+    /* A wall's tile may show nothing but the bars. */
+    if (info.motion == MOTION_STILL || !sheet->picture.colour.pixels)
         return true;
     /* Every clip loops, since a pause or a lone slide may outlast it; `clip_end` stops it. */
-    sheet->clip = clip_open(worker, &request, &sheet->picture, &info, true, error);
+    sheet->clip = clip_open(worker, &request, &sheet->picture, error);
     if (sheet->clip && sheet->order.clip_time > 0)
         clip_wait(sheet->clip, sheet->order.clip_time);
     return sheet->clip != NULL;

@@ -1,0 +1,95 @@
+/* What passes between the daemon and a worker: a struct in one packet, with its texts and pixels in
+ * sealed memfds. Pointers inside the structs mean nothing on the other side. */
+#pragma once
+
+#include "media/load.h"
+
+#define WORKER_SOCKET 3
+#define MESSAGE_MAX_FILES 4
+
+enum request_kind {
+    REQUEST_PICTURE,
+    REQUEST_SPRITE,
+    REQUEST_CARD,
+    REQUEST_PAGES,
+    REQUEST_CLIP,
+    REQUEST_PNG,
+    REQUEST_GIF_BEGIN,
+    REQUEST_GIF_ADD,
+    REQUEST_GIF_END,
+};
+
+/* The variables follow, as names and values in turn. */
+enum request_text {
+    TEXT_MAIN,
+    TEXT_MORE, /* an overlay's font, or a card's body */
+    TEXT_SLIDE,
+    TEXT_MAPS,
+    TEXT_VARIABLES = TEXT_MAPS + MAP_KIND_COUNT,
+};
+
+struct request {
+    char version[16]; /* a daemon may outlive an upgrade of its worker */
+    enum request_kind kind;
+    bool wants_warnings;
+    struct picture_request picture; /* its context serves every kind */
+    struct map_spec maps[MAP_KIND_COUNT];
+    struct overlay_spec overlay;
+    enum card_style style;
+    struct image image; /* the layout of a frame to encode, or of a clip's slots */
+    double fps;
+};
+
+/* The warnings follow. */
+enum answer_text { TEXT_ERROR, TEXT_LIVE, TEXT_WARNINGS };
+
+struct answer {
+    struct picture picture;
+    struct sprite sprite;
+    enum motion motion;
+    usec length;
+    int pages;
+};
+
+/* The order of an answer's files, of which only those with a width are sent. */
+#define ANSWER_IMAGES(answer)                                                                      \
+    {&(answer)->picture.colour, &(answer)->picture.depth, &(answer)->picture.haze,                 \
+     &(answer)->picture.backdrop, &(answer)->sprite.image}
+
+/* After REQUEST_CLIP, the daemon sends one of these for each slot that it is done with. */
+#define CLIP_SLOTS 4
+struct frame_order {
+    int slot;
+    usec time;  /* frames that end before this are not worth drawing */
+    bool jump;  /* go to `time`, even backward */
+    bool hurry; /* an earlier frame will do, if the right one would take long */
+};
+
+struct frame_report {
+    usec start, end;
+    char failure[200]; /* empty while all is well */
+};
+
+struct attachments {
+    GPtrArray *texts; /* some may be NULL */
+    int files[MESSAGE_MAX_FILES];
+    int file_count;
+};
+
+void attachments_init(struct attachments *attachments);
+/* Closes the files. */
+void attachments_finish(struct attachments *attachments);
+#define scoped_attachments __attribute__((cleanup(attachments_finish))) struct attachments
+
+/* Copies `text`. */
+void attachments_set_text(struct attachments *attachments, size_t index, const char *text);
+char *attachments_text(const struct attachments *attachments, size_t index);
+/* These, and the two below, leave errno set when they fail. */
+bool attachments_add_bytes(struct attachments *attachments, const void *bytes, size_t size);
+bool attachments_add_image(struct attachments *attachments, const struct image *image);
+/* Fills in an image of which only the size and padding are known. The file is checked. */
+bool attachments_map_image(const struct attachments *attachments, int index, struct image *image);
+GBytes *attachments_map_bytes(const struct attachments *attachments, int index);
+
+bool message_send(int socket, const void *body, size_t size, const struct attachments *attachments);
+bool message_receive(int socket, void *body, size_t size, struct attachments *attachments);

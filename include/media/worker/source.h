@@ -1,0 +1,58 @@
+/* A media file, opened, whatever its kind. */
+#pragma once
+
+#include "media/load.h"
+
+#define SOURCE_MAX_PIXELS 256e6
+#define SOURCE_MAX_BYTES ((size_t)1 << 30)
+
+/* The whole source scaled to `width` by `height`, of which only `crop` is wanted. */
+struct scaling {
+    int width, height;
+    struct rect crop;
+};
+
+struct source {
+    const struct source_kind *kind;
+    double width, height; /* as it is meant to be seen */
+    int rotation;         /* the clockwise turn that `draw` leaves undone */
+    bool opaque;
+    int pages;
+    enum motion motion;
+    usec length;
+    usec start, end; /* of the current frame */
+    char *live_text;
+};
+
+struct source_kind {
+    /* Premultiplied ARGB into `out`, which has the size of the crop, and is blank for a still. */
+    bool (*draw)(struct source *source, struct scaling scaling, struct image *out, GError **error);
+    /* Makes the frame for `time` current; with `hurry`, perhaps only a later one than before. */
+    bool (*go_to)(struct source *source, usec time, bool hurry, GError **error);
+    /* Frees all but the struct itself and `live_text`. */
+    void (*finish)(struct source *source);
+};
+
+struct source_request {
+    const char *path;
+    int page;
+    bool is_data; /* a map, to which no colour profile applies */
+    const struct load_context *context;
+};
+
+struct source *source_open(const struct source_request *request, GError **error);
+void source_destroy(struct source *source);
+typedef struct source Source;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_destroy)
+
+/* `scaling` is upright. `out` has the crop's size once that is turned by `rotation`. */
+bool source_draw(struct source *source, struct scaling scaling, int rotation, struct image *out,
+                 GError **error);
+
+/* `fd` stays the caller's. libvips and FFmpeg take longer to start than an alert may, so the last
+ * two are in modules that are loaded only for a file that needs them. */
+typedef struct source *source_opener(int fd, const struct source_request *request, GError **error);
+source_opener svg_open, raster_open, video_open;
+
+/* Adds a sentence to the context's warnings, if they are wanted and it is new. */
+void source_warn(const struct load_context *context, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,154 @@
+/* The slots go round in order: one is on screen, some are ready, and the rest are on order. */
+#include "media/clip.h"
+
+#include "media/call.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Mirrors take turns, and so ask for times a little out of order. */
+#define SMALL_STEP (500 * USEC_PER_MSEC)
+
+struct clip {
+    struct worker *worker;
+    struct image ring;  /* all the slots, as one mapping */
+    struct image frame; /* borrowed from the ring */
+    struct {
+        usec start, end;
+    } slots[CLIP_SLOTS];
+    /* Counts of frames, which only grow. Those before `wanted_from` were ordered before a jump. */
+    uint64_t shown, wanted_from, reported, ordered;
+    bool has_frame;
+    usec heard_at;
+    char *failure;
+};
+
+static void give_up(struct clip *clip, bool timed_out) {
+    if (!clip->failure)
+        clip->failure = worker_bury(clip->worker, timed_out);
+}
+
+static void take_reports(struct clip *clip) {
+    while (!clip->failure && clip->reported < clip->ordered) {
+        struct frame_report report;
+        ssize_t size = recv(worker_socket(clip->worker), &report, sizeof report, MSG_DONTWAIT);
+        if (size < 0 && errno == EAGAIN) {
+            if (clock_monotonic() - clip->heard_at > worker_time_limit())
+                give_up(clip, true);
+            return;
+        }
+        clip->heard_at = clock_monotonic();
+        if (size != sizeof report) {
+            give_up(clip, false);
+        } else if (report.failure[0]) {
+            clip->failure = g_strndup(report.failure, sizeof report.failure);
+        } else {
+            clip->slots[clip->reported % CLIP_SLOTS].start = CLAMP(report.start, 0, USEC_NEVER / 2);
+            clip->slots[clip->reported++ % CLIP_SLOTS].end = CLAMP(report.end, 0, USEC_NEVER / 2);
+        }
+    }
+}
+
+static void show_newest(struct clip *clip, usec time) {
+    uint64_t newest = clip->shown;
+    for (uint64_t next = clip->shown + 1; next < clip->reported; next++) {
+        if (next > clip->wanted_from && clip->slots[next % CLIP_SLOTS].start > time)
+            break;
+        newest = next;
+    }
+    if (clip->reported == 0 || (clip->has_frame && newest == clip->shown))
+        return;
+    clip->shown = newest;
+    clip->has_frame = true;
+    image_borrow(&clip->frame,
+                 (uint8_t *)clip->ring.mapping + (newest % CLIP_SLOTS * clip->frame.size));
+}
+
+static void follow(struct clip *clip, usec time, bool hurry) {
+    usec slack = hurry ? SMALL_STEP : 0;
+    if (clip->has_frame && clip->shown >= clip->wanted_from &&
+        time + slack < clip->slots[clip->shown % CLIP_SLOTS].start)
+        clip->wanted_from = clip->ordered;
+    take_reports(clip);
+    show_newest(clip, time);
+    if (clip->reported == clip->ordered)
+        clip->heard_at = clock_monotonic();
+    for (; !clip->failure && clip->ordered < clip->shown + CLIP_SLOTS; clip->ordered++) {
+        struct frame_order order = {(int)(clip->ordered % CLIP_SLOTS), time,
+                                    clip->ordered == clip->wanted_from, hurry};
+        if (send(worker_socket(clip->worker), &order, sizeof order, MSG_DONTWAIT | MSG_NOSIGNAL) <
+            0)
+            give_up(clip, false);
+    }
+}
+
+const struct image *clip_frame(struct clip *clip, usec time, usec *next_change) {
+    follow(clip, time, true);
+    usec end = clip->slots[clip->shown % CLIP_SLOTS].end;
+    *next_change = clip_failure(clip)                ? USEC_NEVER
+                   : clip->shown < clip->wanted_from ? time + 1
+                                                     : MAX(end, time + 1);
+    return &clip->frame;
+}
+
+void clip_wait(struct clip *clip, usec time) {
+    for (follow(clip, time, false); !clip->failure; follow(clip, time, false)) {
+        size_t slot = clip->shown % CLIP_SLOTS;
+        if (clip->has_frame && clip->slots[slot].start <= time && time < clip->slots[slot].end)
+            return;
+        poll(&(struct pollfd){worker_socket(clip->worker), POLLIN, 0}, 1, 100);
+    }
+}
+
+const char *clip_failure(struct clip *clip) {
+    return clip->shown + 1 >= clip->reported ? clip->failure : NULL;
+}
+
+static bool make_ring(struct clip *clip, struct attachments *sent) {
+    int fd = memfd_create("swelter-clip", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0)
+        return false;
+    sent->files[sent->file_count++] = fd;
+    clip->ring.size = CLIP_SLOTS * clip->frame.size;
+    return ftruncate(fd, (off_t)clip->ring.size) == 0 &&
+           fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0 &&
+           image_map(&clip->ring, fd, false);
+}
+
+static bool start(struct clip *clip, struct worker *owner, const struct picture_request *request,
+                  GError **error) {
+    scoped_call call;
+    call_init(&call, REQUEST_CLIP, &request->context);
+    call_set_picture(&call, request);
+    call.request.image = clip->frame;
+    if (!make_ring(clip, &call.sent))
+        return refuse(error, "no memory for the clip's frames: %s", g_strerror(errno));
+    if (!worker_call(clip->worker, owner, &call, error))
+        return false;
+    clip_wait(clip, 0);
+    return clip->has_frame || refuse(error, "%s", clip->failure);
+}
+
+struct clip *clip_open(struct worker *owner, const struct picture_request *request,
+                       struct picture *first, GError **error) {
+    struct clip *clip = g_new0(struct clip, 1);
+    clip->worker = worker_create();
+    clip->frame = image_layout(first->colour.width, first->colour.height, 4, first->colour.pad);
+    image_finish(&first->colour);
+    if (!start(clip, owner, request, error))
+        g_clear_pointer(&clip, clip_destroy);
+    return clip;
+}
+
+void clip_destroy(struct clip *clip) {
+    if (!clip)
+        return;
+    worker_destroy(clip->worker);
+    image_finish(&clip->ring);
+    g_free(clip->failure);
+    g_free(clip);
+}

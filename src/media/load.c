@@ -1,0 +1,132 @@
+/* A worker may have been taken over by a file, so nothing that it claims is used unchecked. */
+#include "media/call.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define FARTHEST (1 << 24)
+#define LONGEST_CLIP (INT64_C(366) * 86400 * USEC_PER_SEC)
+
+static bool is_sane(struct rect rect) {
+    return llabs(rect.x) < FARTHEST && llabs(rect.y) < FARTHEST && rect.width >= 0 &&
+           rect.height >= 0 && rect.width < FARTHEST && rect.height < FARTHEST;
+}
+
+static bool covers(const struct image *image, struct rect rect) {
+    return is_sane(rect) && image->width == rect.width && image->height == rect.height &&
+           (!image->pixels || image->pixel_size == 4);
+}
+
+static bool is_map_of(const struct image *map, const struct image *colour) {
+    return !map->pixels || (map->width == colour->width && map->height == colour->height);
+}
+
+static bool is_finer_by_at_most(int fine, int coarse, double oversample) {
+    return fine >= coarse && fine <= coarse * oversample;
+}
+
+static bool picture_is_sound(const struct picture *picture, int pad, double oversample) {
+    const struct image *colour = &picture->colour;
+    if (!covers(&picture->backdrop, picture->backdrop_area) || !is_sane(picture->area) ||
+        !is_sane(picture->held) || !is_sane(picture->fine) || !is_sane(picture->hazy))
+        return false;
+    if (!colour->pixels)
+        return rect_is_empty(picture->held);
+    return colour->pixel_size == 4 && colour->pad == pad && !rect_is_empty(picture->area) &&
+           (pad == 0 || colour->stride / 4 <= PICTURE_MAX_ROW) &&
+           colour->width >= picture->held.width && colour->height >= picture->held.height &&
+           is_finer_by_at_most(picture->fine.width, picture->area.width, oversample) &&
+           is_finer_by_at_most(picture->fine.height, picture->area.height, oversample) &&
+           is_map_of(&picture->depth, colour) && is_map_of(&picture->haze, colour);
+}
+
+static bool sprite_is_sound(const struct sprite *sprite, int pad) {
+    return covers(&sprite->image, sprite->area) && is_sane(sprite->box) && sprite->period >= 0 &&
+           sprite->period < FARTHEST && (!sprite->image.pixels || sprite->image.pad == pad) &&
+           (sprite->period > 0 || sprite->image.stride / 4 <= PICTURE_MAX_ROW);
+}
+
+static bool fetch(struct worker *worker, struct call *call, GError **error) {
+    if (!worker_call(worker, worker, call, error))
+        return false;
+    const struct picture_request *request = &call->request.picture;
+    struct answer *answer = &call->answer;
+    struct image *images[] = ANSWER_IMAGES(answer);
+    int failure = 0;
+    int files = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        if (images[i]->width == 0)
+            *images[i] = (struct image){0};
+        else if (!attachments_map_image(&call->received, files++, images[i]))
+            failure = errno;
+    }
+    if (!picture_is_sound(&answer->picture, request->context.pad, MAX(1, request->oversample)) ||
+        !sprite_is_sound(&answer->sprite, request->context.pad))
+        failure = failure ? failure : EBADMSG;
+    if (failure) {
+        picture_finish(&answer->picture);
+        sprite_finish(&answer->sprite);
+        return refuse(error, "cannot take the decoder's pixels: %s", g_strerror(failure));
+    }
+    const GPtrArray *texts = call->received.texts;
+    for (guint i = TEXT_WARNINGS; request->context.warnings && i < texts->len; i++)
+        g_ptr_array_add(request->context.warnings,
+                        g_strdup(texts->pdata[i] ? texts->pdata[i] : ""));
+    return true;
+}
+
+bool load_picture(struct worker *worker, const struct picture_request *request,
+                  struct picture *picture, struct picture_info *info, GError **error) {
+    *picture = (struct picture){.background = request->background};
+    *info = (struct picture_info){0};
+    if (!request->path)
+        return true;
+    scoped_call call;
+    call_init(&call, REQUEST_PICTURE, &request->context);
+    call_set_picture(&call, request);
+    if (!fetch(worker, &call, error))
+        return false;
+    sprite_finish(&call.answer.sprite);
+    *picture = call.answer.picture;
+    *info = (struct picture_info){call.answer.motion,
+                                  CLAMP(call.answer.length, USEC_PER_MSEC, LONGEST_CLIP),
+                                  g_strdup(attachments_text(&call.received, TEXT_LIVE))};
+    return true;
+}
+
+bool load_sprite(struct worker *worker, const struct load_context *context,
+                 const struct overlay_spec *overlay, struct sprite *sprite, char **live_text,
+                 GError **error) {
+    scoped_call call;
+    call_init(&call, REQUEST_SPRITE, context);
+    call.request.overlay = *overlay;
+    attachments_set_text(&call.sent, TEXT_MAIN, overlay->source);
+    attachments_set_text(&call.sent, TEXT_MORE, overlay->font);
+    if (!fetch(worker, &call, error))
+        return false;
+    picture_finish(&call.answer.picture);
+    *sprite = call.answer.sprite;
+    *live_text = g_strdup(attachments_text(&call.received, TEXT_LIVE));
+    return true;
+}
+
+bool load_card(struct worker *worker, const struct load_context *context, enum card_style style,
+               const char *title, const char *body, struct picture *picture, GError **error) {
+    scoped_call call;
+    call_init(&call, REQUEST_CARD, context);
+    call.request.style = style;
+    attachments_set_text(&call.sent, TEXT_MAIN, title);
+    attachments_set_text(&call.sent, TEXT_MORE, body);
+    if (!fetch(worker, &call, error))
+        return false;
+    sprite_finish(&call.answer.sprite);
+    *picture = call.answer.picture;
+    return true;
+}
+
+int load_page_count(const char *path, void *worker) {
+    scoped_call call;
+    call_init(&call, REQUEST_PAGES, NULL);
+    attachments_set_text(&call.sent, TEXT_MAIN, path);
+    return worker_call(worker, worker, &call, NULL) ? MAX(1, call.answer.pages) : 1;
+}

@@ -1,0 +1,143 @@
+/* Animated GIF and WebP, decoded one frame at a time. libvips would decode every frame of a WebP
+ * before giving the first, so those go to libwebp. */
+#include "media/worker/raster.h"
+
+#include <webp/demux.h>
+
+/* What browsers make of a delay too short to be meant. */
+#define SHORTEST_DELAY_MS 11
+#define STAND_IN_DELAY_MS 100
+
+struct animation {
+    bool is_webp;
+    int count;
+    usec *ends; /* of each frame; one that is only a layer of the next ends as it starts */
+    int current;
+    int decoded; /* frames that the decoder has given */
+    VipsImage *gif;
+    WebPAnimDecoder *webp;
+    uint8_t *pixels;
+};
+
+static size_t colour_table_size(uint8_t flags) {
+    return flags & 0x80 ? (size_t)6 << (flags & 7) : 0;
+}
+
+/* An image of a GIF with no control block before it has no delay, but libvips reports 100 ms. */
+static void clear_invented_delays(GMappedFile *file, int *delays, int count) {
+    const uint8_t *gif = (const uint8_t *)g_mapped_file_get_contents(file);
+    size_t size = g_mapped_file_get_length(file);
+    bool timed = false;
+    for (size_t at = size > 13 ? 13 + colour_table_size(gif[10]) : size;
+         count > 0 && at + 10 < size; at++) {
+        if (gif[at] == ',') {
+            *delays++ *= timed;
+            count--;
+            timed = false;
+            at += 11 + colour_table_size(gif[at + 9]);
+        } else {
+            timed = timed || gif[at + 1] == 0xf9;
+            at += 2;
+        }
+        while (at < size && gif[at])
+            at += gif[at] + 1;
+    }
+}
+
+void animation_init(struct raster *raster, VipsImage *header, bool is_webp) {
+    int *reported = NULL;
+    int count = 0;
+    if (vips_image_get_n_pages(header) < 2 ||
+        vips_image_get_array_int(header, "delay", &reported, &count) || count < 2)
+        return;
+    g_autofree int *delays = g_memdup2(reported, (size_t)count * sizeof *delays);
+    if (!is_webp)
+        clear_invented_delays(raster->file, delays, count);
+    bool any_timed = false;
+    for (int i = 0; i < count; i++)
+        any_timed = any_timed || delays[i] > 0;
+    struct animation *animation = raster->animation = g_new(struct animation, 1);
+    *animation = (struct animation){.is_webp = is_webp, .count = count, .ends = g_new(usec, count)};
+    for (int i = 0; i < count; i++) {
+        bool is_layer = delays[i] == 0 && any_timed && i + 1 < count;
+        int delay = is_layer ? 0 : delays[i] < SHORTEST_DELAY_MS ? STAND_IN_DELAY_MS : delays[i];
+        animation->ends[i] = raster->source.length += delay * USEC_PER_MSEC;
+    }
+    /* With no delay and no loop, the images are the layers of one still. */
+    int plays = 0;
+    bool is_still = !any_timed && vips_image_get_int(header, "loop", &plays) == 0 && plays == 1;
+    raster->source.motion = is_still ? MOTION_STILL : MOTION_ANIMATION;
+    raster->source.opaque = false;
+    animation_go_to(&raster->source, is_still ? raster->source.length : 0, false, NULL);
+}
+
+void animation_destroy(struct animation *animation) {
+    if (!animation)
+        return;
+    g_clear_object(&animation->gif);
+    WebPAnimDecoderDelete(animation->webp);
+    g_free(animation->ends);
+    g_free(animation);
+}
+
+bool animation_go_to(struct source *source, usec time, bool hurry, GError **error) {
+    struct animation *animation = ((struct raster *)source)->animation;
+    int index = time < source->start ? 0 : animation->current;
+    while (index + 1 < animation->count && animation->ends[index] <= time)
+        index++;
+    animation->current = index;
+    source->start = index > 0 ? animation->ends[index - 1] : 0;
+    source->end = animation->ends[index];
+    return true;
+}
+
+static VipsImage *webp_frame(struct raster *raster) {
+    struct animation *animation = raster->animation;
+    WebPData data = {(const uint8_t *)g_mapped_file_get_contents(raster->file),
+                     g_mapped_file_get_length(raster->file)};
+    WebPAnimInfo info;
+    if (!animation->webp)
+        animation->webp = WebPAnimDecoderNew(&data, NULL);
+    if (!animation->webp || !WebPAnimDecoderGetInfo(animation->webp, &info))
+        return NULL;
+    if (animation->decoded > animation->current + 1) {
+        WebPAnimDecoderReset(animation->webp);
+        animation->decoded = 0;
+    }
+    for (int timestamp = 0; animation->decoded <= animation->current; animation->decoded++) {
+        if (!WebPAnimDecoderGetNext(animation->webp, &animation->pixels, &timestamp))
+            return NULL;
+    }
+    VipsImage *frame = vips_image_new_from_memory(
+        animation->pixels, (size_t)info.canvas_width * info.canvas_height * 4,
+        (int)info.canvas_width, (int)info.canvas_height, 4, VIPS_FORMAT_UCHAR);
+    if (frame)
+        frame->Type = VIPS_INTERPRETATION_sRGB;
+    return frame;
+}
+
+/* libvips gives the frames as one tall picture, which can be read only from top to bottom. */
+static VipsImage *gif_frame(struct raster *raster) {
+    struct animation *animation = raster->animation;
+    if (animation->decoded > animation->current)
+        g_clear_object(&animation->gif);
+    if (!animation->gif)
+        animation->gif = vips_image_new_from_source(raster->input, raster->options, "n", -1,
+                                                    "access", VIPS_ACCESS_SEQUENTIAL, NULL);
+    if (!animation->gif)
+        return NULL;
+    animation->decoded = animation->current + 1;
+    int height = vips_image_get_page_height(animation->gif);
+    g_autoptr(Vips) strip = NULL;
+    if (vips_crop(animation->gif, &strip, 0, animation->current * height, animation->gif->Xsize,
+                  height, NULL))
+        return NULL;
+    return vips_image_copy_memory(strip);
+}
+
+VipsImage *animation_frame(struct raster *raster, GError **error) {
+    VipsImage *frame = raster->animation->is_webp ? webp_frame(raster) : gif_frame(raster);
+    if (!frame)
+        raster_failed(error);
+    return frame;
+}

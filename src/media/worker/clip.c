@@ -1,0 +1,43 @@
+/* The worker's side of a clip. Its times run on through the laps. */
+#include "media/worker/jobs.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+
+static struct painter painter;
+static struct image ring, slot;
+
+bool clip_begin(struct job *job, GError **error) {
+    const struct picture_request *request = &job->request.picture;
+    struct image *maps[MAP_KIND_COUNT] = {[MAP_OCCLUSION] = &painter.occlusion};
+    if (!painter_init(&painter, request, error) || !maps_load(&painter, maps, error))
+        return false;
+    slot = job->request.image;
+    struct rect size = view_turn(&request->context.view, painter.fitting.scaling.crop);
+    if (painter.source->motion == MOTION_STILL || size.width != slot.width ||
+        size.height != slot.height)
+        return refuse(error, "the file changed while it was being opened");
+    ring.size = CLIP_SLOTS * slot.size;
+    return image_map(&ring, job->received.files[0], true) || refuse(error, "%s", g_strerror(errno));
+}
+
+void clip_serve(void) {
+    struct source *source = painter.source;
+    struct frame_order order;
+    struct frame_report report = {0};
+    while (!report.failure[0] && recv(WORKER_SOCKET, &order, sizeof order, 0) == sizeof order) {
+        usec time = order.jump ? order.time : MAX(order.time, report.end);
+        usec lap = time - (time % source->length);
+        g_autoptr(GError) error = NULL;
+        image_borrow(&slot, (uint8_t *)ring.mapping + ((size_t)order.slot * slot.size));
+        if (!source->kind->go_to(source, time - lap, order.hurry, &error) ||
+            !painter_draw(&painter, &slot, &error))
+            g_strlcpy(report.failure, error->message, sizeof report.failure);
+        report.start = lap + MIN(source->start, time - lap);
+        report.end = lap + MIN(source->end, source->length);
+        send(WORKER_SOCKET, &report, sizeof report, MSG_NOSIGNAL);
+    }
+    /* Leaving with orders unread would reset the socket before the daemon has read why. */
+    while (recv(WORKER_SOCKET, &order, sizeof order, 0) > 0)
+        continue;
+}

@@ -1,0 +1,68 @@
+#include "media/worker/jobs.h"
+
+#include <math.h>
+
+/* The cropped part of a very long picture is still found by scaling all of it. */
+#define LONGEST_SIDE 4e6
+
+static int side(double length) {
+    return (int)lround(CLAMP(length, 1, LONGEST_SIDE));
+}
+
+static struct rect centred(double width, double height, int within_width, int within_height) {
+    return (struct rect){(within_width - side(width)) / 2, (within_height - side(height)) / 2,
+                         side(width), side(height)};
+}
+
+static struct rect whole_picture(const struct source *source, enum fit fit, int width, int height) {
+    double across = width / source->width, down = height / source->height;
+    if (fit != FIT_STRETCH)
+        across = down = fit == FIT_NONE    ? 1
+                        : fit == FIT_COVER ? MAX(across, down)
+                                           : MIN(across, down);
+    return centred(source->width * across, source->height * down, width, height);
+}
+
+struct scaling scaling_to_cover(const struct source *source, int width, int height) {
+    struct rect whole = whole_picture(source, FIT_COVER, width, height);
+    return (struct scaling){whole.width, whole.height, {-whole.x, -whole.y, width, height}};
+}
+
+struct extent {
+    int start, size;
+};
+
+/* One axis, on the finer grid of a zoom. The grid depends on the whole wall, so that tiles agree.
+ */
+static void refine(struct extent whole, struct extent area, struct extent held, double oversample,
+                   struct extent *fine, struct extent *crop, int *scaled) {
+    fine->size = (int)(area.size * oversample);
+    double ratio = (double)fine->size / area.size;
+    int first = (int)floor((held.start - area.start) * ratio);
+    int end = MIN(fine->size, (int)ceil((held.start + held.size - area.start) * ratio));
+    int cut = (int)lround((area.start - whole.start) * ratio);
+    fine->start = -first;
+    *crop = (struct extent){cut + first, end - first};
+    *scaled = MAX((int)lround(whole.size * ratio), cut + fine->size);
+}
+
+struct fitting fitting_for(const struct source *source, const struct picture_request *request) {
+    const struct view *view = &request->context.view;
+    struct rect whole = whole_picture(source, request->fit, view->width, view->height);
+    struct rect area = rect_intersect(whole, view_canvas(view));
+    struct rect held = rect_intersect(area, request->context.region);
+    struct fitting fitting = {.area = area};
+    if (rect_is_empty(held))
+        return fitting;
+    struct extent fine[2], crop[2];
+    refine((struct extent){whole.x, whole.width}, (struct extent){area.x, area.width},
+           (struct extent){held.x, held.width}, request->oversample, &fine[0], &crop[0],
+           &fitting.scaling.width);
+    refine((struct extent){whole.y, whole.height}, (struct extent){area.y, area.height},
+           (struct extent){held.y, held.height}, request->oversample, &fine[1], &crop[1],
+           &fitting.scaling.height);
+    fitting.held = held;
+    fitting.fine = (struct rect){fine[0].start, fine[1].start, fine[0].size, fine[1].size};
+    fitting.scaling.crop = (struct rect){crop[0].start, crop[1].start, crop[0].size, crop[1].size};
+    return fitting;
+}

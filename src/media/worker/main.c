@@ -1,0 +1,127 @@
+/* swelter-worker: answers requests on the socket that it inherits. Only swelter starts it. */
+#include "build_config.h"
+#include "media/worker/jobs.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_MEMORY ((rlim_t)1536 << 20)
+
+static bool count_pages(struct job *job, GError **error) {
+    const struct picture_request *request = &job->request.picture;
+    g_autoptr(Source) source =
+        source_open(&(struct source_request){request->path, 0, false, &request->context}, error);
+    job->answer.pages = source ? source->pages : 0;
+    return source != NULL;
+}
+
+static job_handler *const handlers[] = {
+    [REQUEST_PICTURE] = picture_make, [REQUEST_SPRITE] = sprite_make, [REQUEST_CARD] = card_make,
+    [REQUEST_PAGES] = count_pages,    [REQUEST_CLIP] = clip_begin,    [REQUEST_PNG] = png_make,
+    [REQUEST_GIF_BEGIN] = gif_begin,  [REQUEST_GIF_ADD] = gif_add,    [REQUEST_GIF_END] = gif_end,
+};
+
+static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *warnings) {
+    struct request *request = &job->request;
+    const struct attachments *received = &job->received;
+    struct load_context *context = &request->picture.context;
+    for (guint i = TEXT_VARIABLES; i + 1 < received->texts->len; i += 2)
+        g_hash_table_insert(variables, received->texts->pdata[i], received->texts->pdata[i + 1]);
+    context->values.variables = variables;
+    context->values.slide = attachments_text(received, TEXT_SLIDE);
+    context->warnings = request->wants_warnings ? warnings : NULL;
+    request->picture.path = request->overlay.source = attachments_text(received, TEXT_MAIN);
+    request->overlay.font = attachments_text(received, TEXT_MORE);
+    request->picture.maps = request->maps;
+    for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
+        request->maps[kind].path = attachments_text(received, TEXT_MAPS + kind);
+}
+
+static bool attach_images(struct job *job, GError **error) {
+    struct image *images[] = ANSWER_IMAGES(&job->answer);
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        if (images[i]->pixels && !attachments_add_image(&job->sent, images[i]))
+            return refuse(error, "cannot hand over the pixels: %s", g_strerror(errno));
+    }
+    return true;
+}
+
+static bool carry_out(struct job *job, GError **error) {
+    if (strncmp(job->request.version, SWELTER_VERSION, sizeof job->request.version) != 0)
+        return refuse(error, "Swelter has been upgraded, and needs a restart");
+    return handlers[job->request.kind](job, error) && attach_images(job, error);
+}
+
+static bool serve_one(void) {
+    struct job job = {0};
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    attachments_init(&job.received);
+    attachments_init(&job.sent);
+    bool alive = message_receive(WORKER_SOCKET, &job.request, sizeof job.request, &job.received);
+    if (alive) {
+        restore_pointers(&job, variables, warnings);
+        if (!carry_out(&job, &error))
+            attachments_set_text(&job.sent, TEXT_ERROR, error ? error->message : "cannot be drawn");
+        for (guint i = 0; i < warnings->len; i++)
+            attachments_set_text(&job.sent, TEXT_WARNINGS + i, warnings->pdata[i]);
+        alive = message_send(WORKER_SOCKET, &job.answer, sizeof job.answer, &job.sent);
+    }
+    if (alive && !error && job.request.kind == REQUEST_CLIP)
+        clip_serve();
+    picture_finish(&job.answer.picture);
+    sprite_finish(&job.answer.sprite);
+    attachments_finish(&job.received);
+    attachments_finish(&job.sent);
+    return alive;
+}
+
+/* A decoder that hangs must not outlive a daemon that was killed. */
+static void *leave_with_daemon(void *unused) {
+    while (poll(&(struct pollfd){.fd = WORKER_SOCKET}, 1, -1) <= 0)
+        continue;
+    _exit(EXIT_SUCCESS);
+}
+
+static void confine(void) {
+    /* The sanitizers' shadow memory counts toward this limit. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
+#endif
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    /* When the box runs out of memory, the kernel picks this process and not the daemon. */
+    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0644,
+                             NULL);
+}
+
+/* Half a file makes a decoder print hundreds of warnings, and the answer already says what is
+ * wrong. */
+static void discard_log(const char *domain, GLogLevelFlags level, const char *message, void *data) {
+}
+
+int main(void) {
+    struct stat status;
+    if (fstat(WORKER_SOCKET, &status) < 0 || !S_ISSOCK(status.st_mode)) {
+        (void)fputs("swelter-worker " SWELTER_VERSION " is started by swelter, not by hand\n",
+                    stderr);
+        return 2;
+    }
+    (void)setlocale(LC_ALL, "");
+    (void)setlocale(LC_NUMERIC, "C");
+    /* GIO would otherwise look for a desktop's network file systems. */
+    g_setenv("GIO_USE_VFS", "local", TRUE);
+    confine();
+    g_log_set_default_handler(discard_log, NULL);
+    g_thread_unref(g_thread_new("tether", leave_with_daemon, NULL));
+    while (serve_one())
+        continue;
+    _exit(EXIT_SUCCESS);
+}

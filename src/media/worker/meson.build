@@ -1,0 +1,78 @@
+cairo = dependency('cairo', include_type: 'system')
+worker_needs = [media, cairo]
+foreach name : [
+  'cgif',
+  'fontconfig',
+  'gio-unix-2.0',
+  'imagequant',
+  'libqrencode',
+  'librsvg-2.0',
+  'libxml-2.0',
+  'pangocairo',
+]
+  worker_needs += dependency(name, include_type: 'system')
+endforeach
+
+# The modules call back into the program.
+worker_parts = [
+  executable(
+    'swelter-worker',
+    files(
+      'canvas.c',
+      'card.c',
+      'clip.c',
+      'encode.c',
+      'fit.c',
+      'lettering.c',
+      'main.c',
+      'maps.c',
+      'picture.c',
+      'qr.c',
+      'source.c',
+      'sprite.c',
+      'svg.c',
+      'svg_check.c',
+      'svg_text.c',
+      'text.c',
+      'wash.c',
+    ),
+    link_whole: base_lib,
+    dependencies: worker_needs,
+    export_dynamic: true,
+    install: true,
+    install_dir: worker_dir,
+  ),
+]
+
+modules = {
+  'raster': {
+    'sources': files('animation.c', 'raster.c'),
+    'needs': [
+      dependency('vips', version: '>=8.14', include_type: 'system'),
+      dependency('libwebpdemux', include_type: 'system'),
+    ],
+  },
+}
+
+ffmpeg = []
+has_video = true
+foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswscale']
+  library = dependency(name, required: get_option('video'), include_type: 'system')
+  has_video = has_video and library.found()
+  ffmpeg += library
+endforeach
+if has_video
+  modules += {'video': {'sources': files('video.c', 'video_scale.c'), 'needs': ffmpeg}}
+endif
+
+foreach name, module : modules
+  worker_parts += shared_module(
+    name,
+    module['sources'],
+    name_prefix: '',
+    include_directories: includes,
+    dependencies: [glib, libm, cairo.partial_dependency(compile_args: true), module['needs']],
+    install: true,
+    install_dir: worker_dir,
+  )
+endforeach

@@ -1,0 +1,154 @@
+/* Raster pictures and PDFs, through libvips. */
+#include "media/worker/raster.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MOST_THREADS 2
+/* No encoder pads with this many. */
+#define SUSPECT_ZEROS 4096
+
+/* Only these are tried, since the others that libvips has are not fit for strangers' files. */
+static const char *const loaders[] = {
+    "VipsForeignLoadJpeg", "VipsForeignLoadPng",  "VipsForeignLoadWebp", "VipsForeignLoadNsgif",
+    "VipsForeignLoadTiff", "VipsForeignLoadHeif", "VipsForeignLoadPdf"};
+
+static bool start_vips(void) {
+    static bool started;
+    if (started || VIPS_INIT("swelter") != 0)
+        return started;
+    vips_cache_set_max(0);
+    vips_concurrency_set(MIN(MOST_THREADS, (int)g_get_num_processors()));
+    vips_operation_block_set("VipsForeignLoad", TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(loaders); i++)
+        vips_operation_block_set(loaders[i], FALSE);
+    return started = true;
+}
+
+bool raster_failed(GError **error) {
+    const char *text = vips_error_buffer();
+    g_set_error(error, SWELTER_ERROR, 0, "damaged, incomplete or of an unsupported kind (%.*s)",
+                (int)MIN(strcspn(text, "\n"), 200), text);
+    vips_error_clear();
+    return false;
+}
+
+static uint32_t premultiplied(const uint8_t *rgba, int bands) {
+    uint32_t alpha = bands > 3 ? rgba[3] : 255;
+    if (alpha == 255)
+        return 0xff000000 | (uint32_t)(rgba[0] << 16 | rgba[1] << 8 | rgba[2]);
+    return alpha << 24 | ((rgba[0] * alpha) + 127) / 255 << 16 |
+           ((rgba[1] * alpha) + 127) / 255 << 8 | ((rgba[2] * alpha) + 127) / 255;
+}
+
+static int store_rows(VipsRegion *region, VipsRect *area, void *out) {
+    int bands = region->im->Bands;
+    for (int y = area->top; y < area->top + area->height; y++) {
+        const uint8_t *from = VIPS_REGION_ADDR(region, 0, y);
+        uint32_t *to = (void *)image_at(out, 0, y);
+        for (int x = 0; x < area->width; x++)
+            to[x] = premultiplied(from + (x * bands), bands);
+    }
+    return 0;
+}
+
+static int scale(struct raster *raster, VipsImage *frame, struct scaling scaling, VipsImage **out) {
+    /* Asking for sRGB spoils a picture that has no profile. One that is unusable counts as sRGB. */
+    const char *export = raster->converts_colour ? "export_profile" : NULL;
+    const char *import = raster->is_rgb ? "import_profile" : NULL;
+    if (frame)
+        return vips_thumbnail_image(frame, out, scaling.width, "height", scaling.height, "size",
+                                    VIPS_SIZE_FORCE, NULL);
+    return vips_thumbnail_source(raster->input, out, scaling.width, "height", scaling.height,
+                                 "size", VIPS_SIZE_FORCE, "option_string", raster->options, export,
+                                 "srgb", import, "srgb", NULL);
+}
+
+static bool draw(struct source *source, struct scaling scaling, struct image *out, GError **error) {
+    struct raster *raster = (struct raster *)source;
+    g_autoptr(Vips) frame = raster->animation ? animation_frame(raster, error) : NULL;
+    if (raster->animation && !frame)
+        return false;
+    g_autoptr(Vips) owner = vips_image_new();
+    VipsImage **steps = (VipsImage **)vips_object_local_array(VIPS_OBJECT(owner), 4);
+    struct rect crop = scaling.crop;
+    /* Embedding crops, and makes up for a side that the thumbnail rounded down. */
+    if (scale(raster, frame, scaling, &steps[0]) ||
+        vips_embed(steps[0], &steps[1], -crop.x, -crop.y, crop.width, crop.height, "extend",
+                   VIPS_EXTEND_COPY, NULL) ||
+        vips_colourspace(steps[1], &steps[2], VIPS_INTERPRETATION_sRGB, NULL) ||
+        vips_cast_uchar(steps[2], &steps[3], NULL))
+        return raster_failed(error);
+    if (steps[3]->Bands < 3)
+        return refuse(error, "its colour space is not supported");
+    return vips_sink_disc(steps[3], store_rows, out) == 0 || raster_failed(error);
+}
+
+static void finish(struct source *source) {
+    struct raster *raster = (struct raster *)source;
+    animation_destroy(raster->animation);
+    g_clear_object(&raster->input);
+    g_clear_pointer(&raster->file, g_mapped_file_unref);
+    g_free(raster->options);
+}
+
+/* A copy over a network share first makes the whole file, of zeros, which decode without a fault.
+ */
+static bool ends_unwritten(GMappedFile *file) {
+    const uint8_t *bytes = (const uint8_t *)g_mapped_file_get_contents(file);
+    size_t size = g_mapped_file_get_length(file);
+    size_t end = size;
+    while (end > 2 && bytes[end - 1] == 0)
+        end--;
+    return size - end >= SUSPECT_ZEROS && !(bytes[end - 2] == 0xff && bytes[end - 1] == 0xd9);
+}
+
+static bool read_header(struct raster *raster, const struct source_request *request,
+                        GError **error) {
+    struct source *source = &raster->source;
+    const char *loader = vips_foreign_find_load_source(raster->input);
+    vips_error_clear();
+    if (!loader)
+        return refuse(error,
+                      "not a JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, SVG or PDF, nor a video");
+    if (strstr(loader, "Jpeg") && ends_unwritten(raster->file))
+        return refuse(error, "incomplete: its end has not been written");
+    bool is_pdf = strstr(loader, "Pdf");
+    raster->options =
+        is_pdf ? g_strdup_printf("page=%d", request->page)
+               : g_strconcat("fail_on=truncated", strstr(loader, "Png") ? ",unlimited" : "", NULL);
+    g_autoptr(Vips) header = vips_image_new_from_source(raster->input, raster->options, NULL);
+    if (!header)
+        return raster_failed(error);
+    bool swapped = vips_image_get_orientation_swap(header);
+    source->width = swapped ? header->Ysize : header->Xsize;
+    source->height = swapped ? header->Xsize : header->Ysize;
+    if (!is_pdf && source->width * source->height > SOURCE_MAX_PIXELS)
+        return refuse(error, "%.0f by %.0f pixels is over the limit of 256 megapixels",
+                      source->width, source->height);
+    source->opaque = !vips_image_hasalpha(header);
+    source->pages = is_pdf ? vips_image_get_n_pages(header) : 1;
+    raster->converts_colour =
+        !request->is_data && vips_image_get_typeof(header, VIPS_META_ICC_NAME);
+    raster->is_rgb =
+        header->Type == VIPS_INTERPRETATION_sRGB || header->Type == VIPS_INTERPRETATION_RGB16;
+    if (strstr(loader, "Webp") || strstr(loader, "Nsgif"))
+        animation_init(raster, header, strstr(loader, "Webp"));
+    return true;
+}
+
+struct source *raster_open(int fd, const struct source_request *request, GError **error) {
+    static const struct source_kind kind = {draw, animation_go_to, finish};
+    struct raster *raster = g_new0(struct raster, 1);
+    g_autoptr(Source) source = &raster->source;
+    source->kind = &kind;
+    /* By descriptor, since libvips reads a name such as "menu.jpg[2]" as options. */
+    raster->input = start_vips() ? vips_source_new_from_descriptor(fd) : NULL;
+    if (!raster->input) {
+        raster_failed(error);
+        return NULL;
+    }
+    raster->file = g_mapped_file_new_from_fd(fd, FALSE, error);
+    return raster->file && read_header(raster, request, error) ? g_steal_pointer(&source) : NULL;
+}

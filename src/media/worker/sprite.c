@@ -1,0 +1,143 @@
+/* Sizes and places an overlay, draws the part that this screen needs, and trims it. */
+#include "media/worker/jobs.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LONGEST_SIDE 1e6
+/* cairo's surfaces end at 32767 pixels, and a ticker may be longer. */
+#define WIDEST_STRIP 16384
+
+static bool draw_file(const struct artwork *artwork, struct rect crop, struct image *out,
+                      GError **error) {
+    return source_draw(artwork->data, (struct scaling){artwork->width, artwork->height, crop}, 0,
+                       out, error);
+}
+
+static void destroy_source(void *source) {
+    source_destroy(source);
+}
+
+static bool open_file(struct artwork *artwork, struct job *job, struct room room, GError **error) {
+    const struct load_context *context = &job->request.picture.context;
+    struct source *source = source_open(
+        &(struct source_request){job->request.overlay.source, 0, false, context}, error);
+    if (!source)
+        return false;
+    if (source->motion != MOTION_STILL)
+        source_warn(context, "an overlay shows only its first frame");
+    attachments_set_text(&job->sent, TEXT_LIVE, source->live_text);
+    double across = room.width / source->width, down = room.height / source->height;
+    if (across == 0 && down == 0)
+        across = view_scale(&context->view);
+    double width = source->width * (across > 0 ? across : down);
+    double height = source->height * (down > 0 ? down : across);
+    *artwork = (struct artwork){.width = (int)lround(CLAMP(width, 1, LONGEST_SIDE)),
+                                .height = (int)lround(CLAMP(height, 1, LONGEST_SIDE)),
+                                .draw = draw_file,
+                                .data = source,
+                                .destroy = destroy_source};
+    artwork->gap = artwork->height / 2;
+    return true;
+}
+
+/* Along one axis. */
+struct mooring {
+    double at, anchor;
+    double room; /* the most that fits about it inside the margins */
+};
+
+static struct mooring moor(struct length given, double anchor, double whole, double margin,
+                           double scale) {
+    double at = given.unit ? length_resolve(given, whole, scale)
+                           : margin + (anchor * (whole - (2 * margin)));
+    double before = anchor > 0 ? (at - margin) / anchor : whole;
+    double after = anchor < 1 ? (whole - margin - at) / (1 - anchor) : whole;
+    return (struct mooring){at, anchor, MAX(MIN(before, after), whole / 5)};
+}
+
+static int start_of(struct mooring mooring, double size) {
+    return (int)floor(mooring.at - (mooring.anchor * size) + 0.5);
+}
+
+static bool make_artwork(struct artwork *artwork, struct job *job, struct room room,
+                         GError **error) {
+    const struct overlay_spec *overlay = &job->request.overlay;
+    const struct load_context *context = &job->request.picture.context;
+    if (overlay_has_file(overlay))
+        return open_file(artwork, job, room, error);
+    if (strstr(overlay->source, "${"))
+        attachments_set_text(&job->sent, TEXT_LIVE, overlay->source);
+    g_autofree char *text = placeholder_expand(overlay->source, &context->values);
+    artwork_maker *make = overlay->kind == OVERLAY_QR ? qr_make : lettering_make;
+    return !text[strspn(text, " \t\r\n")] || make(artwork, text, overlay, context, room, error);
+}
+
+static bool rasterise(struct sprite *sprite, const struct artwork *artwork, struct rect placed,
+                      struct rect wanted, const struct load_context *context, GError **error) {
+    scoped_image upright = {0};
+    if (rect_is_empty(wanted))
+        return true;
+    if (!canvas_create(&upright, wanted.width, wanted.height, 4, 0, error))
+        return false;
+    for (int x = 0; x < wanted.width; x += WIDEST_STRIP) {
+        struct rect strip = {x, 0, MIN(WIDEST_STRIP, wanted.width - x), wanted.height};
+        struct image part = canvas_part(&upright, strip);
+        strip.x += wanted.x - placed.x;
+        strip.y += wanted.y - placed.y;
+        if (!artwork->draw(artwork, strip, &part, error))
+            return false;
+    }
+    struct rect ink = canvas_ink(&upright);
+    if (rect_is_empty(ink))
+        return true;
+    struct image inked = canvas_part(&upright, ink);
+    sprite->area = view_turn(
+        &context->view, (struct rect){wanted.x + ink.x, wanted.y + ink.y, ink.width, ink.height});
+    if (!canvas_create(&sprite->image, sprite->area.width, sprite->area.height, 4, context->pad,
+                       error))
+        return false;
+    canvas_turn(&inked, &sprite->image, context->view.rotation);
+    return true;
+}
+
+bool sprite_make(struct job *job, GError **error) {
+    const struct overlay_spec *overlay = &job->request.overlay;
+    const struct load_context *context = &job->request.picture.context;
+    const struct view *view = &context->view;
+    struct sprite *sprite = &job->answer.sprite;
+    double scale = view_scale(view);
+    double margin = length_resolve(overlay->margin, MIN(view->width, view->height), scale);
+    struct mooring across = moor(overlay->x, overlay->anchor_x, view->width, margin, scale);
+    struct mooring down = moor(overlay->y, overlay->anchor_y, view->height, margin, scale);
+    struct room room = {length_resolve(overlay->width, view->width, scale),
+                        length_resolve(overlay->height, view->height, scale), across.room,
+                        down.room};
+    struct artwork artwork = {0};
+    if (!make_artwork(&artwork, job, room, error))
+        return false;
+    if (artwork.width == 0)
+        return true;
+
+    struct rect placed = {start_of(across, artwork.width), start_of(down, artwork.height),
+                          artwork.width, artwork.height};
+    struct rect box = placed;
+    struct rect wanted = rect_grow(placed, artwork.bleed);
+    if (overlay->scroll > 0) {
+        /* A text's width is its window. A picture's is its own, and it crosses the whole screen. */
+        bool has_window = overlay->kind == OVERLAY_TEXT && room.width > 0;
+        box.width = has_window ? (int)lround(room.width) : view->width;
+        box.x = has_window ? start_of(across, box.width) : 0;
+        placed.x = artwork.reversed ? box.x + box.width - placed.width : box.x;
+        wanted = rect_grow(placed, artwork.bleed);
+        sprite->period = wanted.width + MAX(2, artwork.gap);
+        sprite->reversed = artwork.reversed;
+        sprite->band = artwork.band;
+    } else {
+        wanted = rect_intersect(wanted, context->region);
+    }
+    sprite->box = view_turn(view, box);
+    bool drawn = rasterise(sprite, &artwork, placed, wanted, context, error);
+    artwork.destroy(artwork.data);
+    return drawn;
+}
