@@ -1,0 +1,54 @@
+/* What every kind of output shares: when to draw, and what to do when a frame does not arrive. */
+#pragma once
+
+#include "output/output.h"
+
+struct display;
+
+enum presented { PRESENT_SHOWN, PRESENT_PENDING, PRESENT_FAILED };
+
+struct display_calls {
+    /* After PRESENT_PENDING, the device calls display_flipped. */
+    enum presented (*present)(struct display *display, int buffer, struct rect damage);
+    /* The rest may be NULL. */
+    void (*set_power)(struct display *display, bool on);
+    usec (*last_vblank)(struct display *display); /* 0 if the device has none */
+    void (*flip_lost)(struct display *display);
+};
+
+/* The event loop, and who hears of outputs. */
+struct audience {
+    sd_event *loop;
+    const struct output_listener *listener;
+    void *data;
+};
+
+struct display {
+    struct output output;
+    const struct display_calls *calls;
+    const struct audience *audience;
+    struct frame buffers[2];
+    int buffer_count, back;
+
+    enum { DISPLAY_IDLE, DISPLAY_HOLDING, DISPLAY_FLIPPING } state;
+    sd_event_source *timer;
+    usec period;
+    usec wanted, wanted_since; /* the request, or USEC_NEVER; and when it was first owed */
+    usec rest_until;           /* after a failure */
+    usec last_shown, vblank;   /* `vblank` is any one of them, or 0 on a device that has none */
+    usec due, target;          /* of the frame in hand: its first chance, and its aim */
+    bool in_motion, drawing;
+    struct rect damage;
+    int failures;
+    int recent_frames, recent_misses, easy_frames;
+};
+
+/* The caller has filled in `output.name`, which is taken over, the mode and the buffers. */
+void display_add(struct display *display, const struct display_calls *calls,
+                 const struct audience *audience);
+void display_remove(struct display *display);
+
+/* `at` is the time of the vblank. */
+void display_flipped(struct display *display, usec at);
+/* What is on screen is no longer known, so a whole frame is drawn. */
+void display_redraw(struct display *display);

@@ -1,0 +1,203 @@
+/* Finds the devices, and looks again whenever udev or a failure gives cause. */
+#include "base/log.h"
+#include "base/alarm.h"
+#include "output/devices.h"
+#include "output/kms.h"
+
+#include <libudev.h>
+
+#define RETRY (500 * USEC_PER_MSEC)
+#define RETRY_REFUSED_MODES (5 * USEC_PER_SEC)
+
+struct backend {
+    struct audience audience;
+    const char *device;
+    bool takes_kms, takes_fbdev;
+    sd_event_source *review;
+    bool must_probe;
+    char *waiting_reason;
+
+    struct udev *udev;
+    struct udev_monitor *monitor;
+    sd_event_source *udev_events;
+
+    struct virtual_display *virtual;
+    GPtrArray *cards;
+    struct fbdev *fbdev;
+    struct console *console;
+};
+
+static void destroy_card(void *card) {
+    card_destroy(card);
+}
+
+static gboolean has_path(const void *card, const void *path) {
+    return g_str_equal(((const struct card *)card)->path, path);
+}
+
+struct findings {
+    bool any_card, any_output, any_refusal;
+    GError *obstacle; /* what may pass by itself, and so calls for another try */
+};
+
+static void open_cards(struct backend *backend, char **paths, struct findings *findings) {
+    for (; *paths; paths++) {
+        if (g_ptr_array_find_with_equal_func(backend->cards, *paths, has_path, NULL))
+            continue;
+        struct card *card = NULL;
+        enum card_result result = card_open(&card, *paths, &backend->audience, backend->review,
+                                            findings->obstacle ? NULL : &findings->obstacle);
+        if (result == CARD_NOT_KMS)
+            continue;
+        findings->any_card = true;
+        if (backend->takes_kms)
+            g_clear_pointer(&backend->fbdev, fbdev_destroy);
+        if (card) {
+            g_ptr_array_add(backend->cards, card);
+            card_update(card, true);
+        }
+    }
+}
+
+static void review_cards(struct backend *backend, struct findings *findings) {
+    g_auto(GStrv) paths = devices_matching(CARD_PATTERN, backend->device);
+    for (guint i = backend->cards->len; i > 0; i--) {
+        struct card *card = backend->cards->pdata[i - 1];
+        card->lost = card->lost || !g_strv_contains((const char *const *)paths, card->path);
+        card_update(card, backend->must_probe);
+        if (card->lost) {
+            log_warning("%s has gone, or was taken", card->path);
+            g_ptr_array_remove_index(backend->cards, i - 1);
+        }
+    }
+    open_cards(backend, paths, findings);
+    for (guint i = 0; i < backend->cards->len; i++) {
+        const struct card *card = backend->cards->pdata[i];
+        findings->any_card = true;
+        findings->any_output = findings->any_output || card->heads->len > 0;
+        findings->any_refusal = findings->any_refusal || card->refusals->len > 0;
+    }
+}
+
+static void review_framebuffers(struct backend *backend, struct findings *findings) {
+    if (backend->fbdev && !fbdev_is_present(backend->fbdev))
+        g_clear_pointer(&backend->fbdev, fbdev_destroy);
+    g_auto(GStrv) paths = devices_matching(FRAMEBUFFER_PATTERN, backend->device);
+    for (char **path = paths; *path && !backend->fbdev; path++)
+        backend->fbdev =
+            fbdev_open(*path, &backend->audience, findings->obstacle ? NULL : &findings->obstacle);
+    findings->any_output = backend->fbdev != NULL;
+}
+
+static const char *why_waiting(const struct backend *backend, const struct findings *findings) {
+    if (findings->obstacle)
+        return findings->obstacle->message;
+    if (findings->any_refusal)
+        return "the card refused every mode of the display";
+    if (findings->any_card)
+        return "no display is connected";
+    return backend->device ? "the device given is absent, or drives no display"
+                           : "there is no display device; without one, try --backend pipe";
+}
+
+static int review(sd_event_source *source, uint64_t now, void *data) {
+    struct backend *backend = data;
+    if (backend->virtual) {
+        virtual_start(backend->virtual, &backend->audience);
+        return 0;
+    }
+    struct findings findings = {0};
+    alarm_set(backend->review, USEC_NEVER);
+    if (backend->takes_kms)
+        review_cards(backend, &findings);
+    if (backend->takes_fbdev && !findings.any_card)
+        review_framebuffers(backend, &findings);
+    /* Not before, since the console may belong to a desktop that we are waiting for. */
+    if (findings.any_output && !backend->console)
+        backend->console = console_take();
+
+    const char *reason = findings.any_output ? NULL : why_waiting(backend, &findings);
+    if (reason && g_strcmp0(reason, backend->waiting_reason) != 0)
+        log_warning("waiting: %s", reason);
+    g_free(backend->waiting_reason);
+    backend->waiting_reason = g_strdup(reason);
+
+    uint64_t asked = 0;
+    sd_event_source_get_time(backend->review, &asked);
+    backend->must_probe = asked == UINT64_MAX && reason && findings.any_refusal;
+    if (asked == UINT64_MAX &&
+        (findings.obstacle || (reason && (!findings.any_card || findings.any_refusal))))
+        alarm_set(backend->review,
+                  clock_monotonic() + (backend->must_probe ? RETRY_REFUSED_MODES : RETRY));
+    g_clear_error(&findings.obstacle);
+    return 0;
+}
+
+/* Any event will do, since not every change of a connector is marked as a hotplug. */
+static int on_udev(sd_event_source *source, int fd, uint32_t events, void *data) {
+    struct backend *backend = data;
+    for (struct udev_device *device = NULL;
+         (device = udev_monitor_receive_device(backend->monitor));)
+        udev_device_unref(device);
+    backend->must_probe = true;
+    alarm_set(backend->review, 0);
+    return 0;
+}
+
+static void listen_to_udev(struct backend *backend) {
+    backend->udev = udev_new();
+    struct udev_monitor *monitor = backend->monitor =
+        udev_monitor_new_from_netlink(backend->udev, "udev");
+    if (!monitor || udev_monitor_filter_add_match_subsystem_devtype(monitor, "drm", NULL) < 0 ||
+        udev_monitor_filter_add_match_subsystem_devtype(monitor, "graphics", NULL) < 0 ||
+        udev_monitor_enable_receiving(monitor) < 0 ||
+        sd_event_add_io(backend->audience.loop, &backend->udev_events, udev_monitor_get_fd(monitor),
+                        EPOLLIN, on_udev, backend) < 0)
+        log_warning("cannot listen to udev, so displays that are plugged in later go unnoticed");
+}
+
+struct backend *backend_create(sd_event *loop, const struct backend_options *options,
+                               const struct output_listener *listener, void *data, GError **error) {
+    bool automatic = g_str_equal(options->name, "auto");
+    struct backend *backend = g_new(struct backend, 1);
+    *backend = (struct backend){.audience = {loop, listener, data},
+                                .device = options->device,
+                                .takes_kms = automatic || g_str_equal(options->name, "kms"),
+                                .takes_fbdev = automatic || g_str_equal(options->name, "fbdev"),
+                                .review = alarm_create(loop, review, backend),
+                                .cards = g_ptr_array_new_with_free_func(destroy_card)};
+    sd_event_source_set_priority(backend->review, SD_EVENT_PRIORITY_IMPORTANT);
+    alarm_set(backend->review, 0);
+    if (backend->takes_kms || backend->takes_fbdev) {
+        listen_to_udev(backend);
+        return backend;
+    }
+    backend->virtual = virtual_create(options->width, options->height,
+                                      g_str_equal(options->name, "pipe"), error);
+    if (!backend->virtual)
+        g_clear_pointer(&backend, backend_destroy);
+    return backend;
+}
+
+void backend_destroy(struct backend *backend) {
+    if (!backend)
+        return;
+    virtual_destroy(backend->virtual);
+    g_ptr_array_unref(backend->cards);
+    fbdev_destroy(backend->fbdev);
+    console_release(backend->console);
+    sd_event_source_disable_unref(backend->review);
+    sd_event_source_disable_unref(backend->udev_events);
+    udev_monitor_unref(backend->monitor);
+    udev_unref(backend->udev);
+    g_free(backend->waiting_reason);
+    g_free(backend);
+}
+
+void backend_reconfigure(struct backend *backend) {
+    alarm_set(backend->review, 0);
+}
+
+const char *backend_waiting_reason(const struct backend *backend) {
+    return backend->waiting_reason;
+}
