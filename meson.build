@@ -42,7 +42,7 @@ build_config.set_quoted('SWELTER_DEFAULT_SHOW', config_dir / 'swelter.yaml')
 configure_file(output: 'build_config.h', configuration: build_config)
 includes = include_directories('.', 'include')
 
-glib = dependency('glib-2.0', version: '>=2.68', include_type: 'system')
+glib = dependency('glib-2.0', version: '>=2.72', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 libsystemd = dependency('libsystemd', include_type: 'system')
 libudev = dependency('libudev', include_type: 'system')

@@ -1,6 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation()
 test_includes = include_directories('.')
+programs = [swelter, swelterctl, worker_parts]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),

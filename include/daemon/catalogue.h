@@ -1,4 +1,5 @@
-/* The show and its playlists as the disk has them now. Reading one blocks; it never changes after. */
+/* The show and its playlists as the disk has them now. Reading one blocks; it never changes after.
+ */
 #pragma once
 
 #include "stage/stage.h"
@@ -12,11 +13,11 @@ struct catalogue_source {
 struct catalogue {
     /* The config on disk; failing that the previous one, the saved one, or else an empty show. */
     struct show *show;
-    bool has_show;          /* false for the empty one */
-    GPtrArray *problems;    /* of the config on disk */
-    char *failure;          /* the first error among them, or NULL */
-    GHashTable *playlists;  /* by slide list; empty until catalogue_list_files */
-    GHashTable *stamps;     /* of the files of each overlay list */
+    bool has_show;              /* false for the empty one */
+    GPtrArray *problems;        /* of the config on disk */
+    char *failure;              /* the first error among them, or NULL */
+    GHashTable *playlists;      /* by slide list; empty until catalogue_list_files */
+    GHashTable *stamps;         /* of the files of each overlay list */
     GPtrArray *files, *folders; /* to watch */
 };
 

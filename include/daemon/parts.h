@@ -1,4 +1,5 @@
-/* The insides of the daemon, shared by the files of this folder. All of it lives on the event loop. */
+/* The insides of the daemon, shared by the files of this folder. All of it lives on the event loop.
+ */
 #pragma once
 
 #include "control/server.h"
@@ -50,6 +51,7 @@ struct daemon {
     GPtrArray *screens;
     enum power power; /* for screens that have yet to appear */
     uint64_t load_failures;
+    int screenshots; /* being encoded */
 
     struct catalogue *catalogue;
     struct errand reloading;
@@ -112,7 +114,8 @@ bool errand_done(struct errand *errand);
 
 /* commands.c */
 control_handler commands_run;
-void commands_refuse_slide(struct daemon *daemon, const struct command *command, struct reply *reply);
+void commands_refuse_slide(struct daemon *daemon, const struct command *command,
+                           struct reply *reply);
 typedef void verb_handler(struct daemon *daemon, const struct command *command,
                           struct reply *reply);
 

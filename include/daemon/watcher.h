@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <systemd/sd-event.h>
 
 struct watcher;
@@ -11,7 +12,12 @@ struct watcher;
 struct watcher *watcher_create(sd_event *loop, void (*changed)(void *data), void *data);
 void watcher_destroy(struct watcher *watcher);
 
-/* Replaces what is watched, losing no change to a path that stays. Both hold absolute paths; of
- * `folders`, what lies directly inside is watched too. Returns whether anything is watched that was
- * not before: a change to that may have been missed, so the caller looks once more. */
-gboolean watcher_set(struct watcher *watcher, const GPtrArray *files, const GPtrArray *folders);
+struct watch_list;
+
+/* Blocks on the file system, so it runs on a thread. Both hold absolute paths; of `folders`, what
+ * lies directly inside is watched too. */
+struct watch_list *watcher_prepare(const struct watcher *watcher, const GPtrArray *files,
+                                   const GPtrArray *folders);
+/* Replaces what is watched, losing no change to a path that stays. Returns whether anything is
+ * watched that was not before: a change to that may have been missed, so the caller looks again. */
+bool watcher_install(struct watcher *watcher, struct watch_list *list);

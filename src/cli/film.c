@@ -69,8 +69,9 @@ static bool begin_stream(struct film *film, const struct image *image, GError **
     if (film->fd < 0)
         return cannot_write(film->path, error);
     if (film->kind == FILM_GIF)
-        return encode_gif_begin(film->worker, film->fd, image->width, image->height, film->fps, error);
-    film->y4m = y4m_create(film->fd, image->width, image->height, film->fps);
+        return encode_gif_begin(film->worker, film->fd, image->width, image->height, film->fps,
+                                error);
+    film->y4m = y4m_create(film->fd, -1, image->width, image->height, film->fps);
     return true;
 }
 
@@ -79,8 +80,10 @@ static bool add_to_stream(struct film *film, const struct image *image, GError *
         return false;
     if (film->kind == FILM_GIF)
         return encode_gif_add(film->worker, image, error);
-    struct frame frame = {image->pixels, image->width, image->height, image->stride, PIXEL_XRGB8888, 0};
-    return y4m_write(film->y4m, &frame) || cannot_write(film->path, error);
+    struct frame frame = {image->pixels, image->width,   image->height,
+                          image->stride, PIXEL_XRGB8888, 0};
+    y4m_convert(film->y4m, &frame);
+    return y4m_write(film->y4m) || cannot_write(film->path, error);
 }
 
 bool film_add(struct film *film, const struct image *image, GError **error) {

@@ -24,11 +24,14 @@ static int run(char **argv) {
     g_autofree char *socket = NULL;
     g_autofree char *state = NULL;
     const GOptionEntry entries[] = {
-        {"backend", 0, 0, G_OPTION_ARG_STRING, &backend, "auto, kms, fbdev, headless or pipe", "NAME"},
-        {"device", 0, 0, G_OPTION_ARG_FILENAME, &device, "Use only this card or framebuffer", "PATH"},
+        {"backend", 0, 0, G_OPTION_ARG_STRING, &backend, "auto, kms, fbdev, headless or pipe",
+         "NAME"},
+        {"device", 0, 0, G_OPTION_ARG_FILENAME, &device, "Use only this card or framebuffer",
+         "PATH"},
         {"size", 0, 0, G_OPTION_ARG_STRING, &size, "For headless and pipe (1920x1080)", "WxH"},
         {"socket", 0, 0, G_OPTION_ARG_FILENAME, &socket, "Where to listen for commands", "PATH"},
-        {"state", 0, 0, G_OPTION_ARG_FILENAME, &state, "Where to keep what outlives a restart", "DIR"},
+        {"state", 0, 0, G_OPTION_ARG_FILENAME, &state, "Where to keep what outlives a restart",
+         "DIR"},
         {0},
     };
     struct usage usage = {"run", "[SHOW]", "Play a show on the display.", entries, true, 1};
@@ -55,12 +58,13 @@ static int check(char **argv) {
         {0},
     };
     struct usage usage = {"check", "[SHOW]", "Report a show's problems and print its playlist.",
-                          entries, false, 1};
+                          entries, false,    1};
     struct common_options common = {0};
     usec wall_time = 0;
     int status = EXIT_USAGE;
     if (options_parse(&usage, argv, &common) && options_clock(clock, &wall_time))
-        status = check_main(common.show ? common.show : SWELTER_DEFAULT_SHOW, clock ? &wall_time : NULL);
+        status =
+            check_main(common.show ? common.show : SWELTER_DEFAULT_SHOW, clock ? &wall_time : NULL);
     options_finish(&common);
     return status;
 }
@@ -84,8 +88,8 @@ static const char help[] =
     "  check [SHOW]         Report a show's problems and print its playlist\n"
     "  outputs              List the cards, connectors and modes\n"
     "\n"
-    "SHOW is a config file, a folder of pictures or one picture. The default is\n" SWELTER_DEFAULT_SHOW
-    ".\n"
+    "SHOW is a config file, a folder of pictures or one picture. The default "
+    "is\n" SWELTER_DEFAULT_SHOW ".\n"
     "`swelter COMMAND --help` lists the options, and swelter(5) describes the config.\n";
 
 int main(int argc, char **argv) {

@@ -28,7 +28,8 @@ static bool create_renderer(int threads, const char *cpu, struct common_options 
         return options_refuse("--threads takes a number from 1 to %d", MOST_THREADS);
     options->renderer = renderer_create(threads, cpu);
     return options->renderer ||
-           options_refuse("--cpu takes scalar, sse2, avx2 or neon, and one that this processor has");
+           options_refuse(
+               "--cpu takes scalar, sse2, avx2 or neon, and one that this processor has");
 }
 
 bool options_parse(const struct usage *usage, char **argv, struct common_options *options) {
@@ -86,7 +87,8 @@ bool options_size(const char *text, int *width, int *height) {
     if (!text)
         return true;
     g_auto(GStrv) sides = g_strsplit_set(text, "xX", 3);
-    return (g_strv_length(sides) == 2 && read_side(sides[0], width) && read_side(sides[1], height)) ||
+    return (g_strv_length(sides) == 2 && read_side(sides[0], width) &&
+            read_side(sides[1], height)) ||
            options_refuse("--size takes WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", LARGEST_SIDE,
                           text);
 }

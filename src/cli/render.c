@@ -57,7 +57,8 @@ static bool read_timing(const struct words *words, enum film_kind kind, struct r
     if (words->frames && words->length)
         return options_refuse("give --frames or --length, not both");
     job->frames = kind == FILM_PNG ? 1 : 0;
-    if (words->frames && !g_ascii_string_to_signed(words->frames, 10, 1, G_MAXINT, &job->frames, NULL))
+    if (words->frames &&
+        !g_ascii_string_to_signed(words->frames, 10, 1, G_MAXINT, &job->frames, NULL))
         return options_refuse("--frames takes a whole number from 1 up");
     usec length = 0;
     if (!options_time("--length", words->length, &length))
@@ -74,7 +75,8 @@ static bool read_words(const struct words *words, struct render_job *job) {
         return options_refuse("render needs a show and a file: swelter render SHOW -o OUT");
     enum film_kind kind = film_kind_of(words->out);
     if (kind == FILM_UNKNOWN)
-        return options_refuse("-o takes x.png, x-%%04d.png, x.gif, x.y4m or -, not \"%s\"", words->out);
+        return options_refuse("-o takes x.png, x-%%04d.png, x.gif, x.y4m or -, not \"%s\"",
+                              words->out);
     if (g_str_equal(words->out, "-") && isatty(STDOUT_FILENO))
         return options_refuse("-o - writes video; add `| mpv -` to watch it");
     for (char **text = words->assignments; text && *text; text++) {
@@ -105,7 +107,8 @@ int render_main(char **argv) {
         {"slide", 0, 0, raw, &words.slide, "Start the show with this slide", "NAME"},
         {"pointer", 0, 0, raw, &words.pointer, "Hold the parallax here, from 0 to 1", "X,Y"},
         {"clock", 0, 0, raw, &words.clock, "Date and time of the first frame (now)", "ISO8601"},
-        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words.assignments, "Set a variable", "NAME=VALUE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words.assignments, "Set a variable",
+         "NAME=VALUE"},
         {0},
     };
     struct usage usage = {"render", "SHOW -o OUT", "Draw a show into files.", entries, true, 1};

@@ -6,6 +6,7 @@
 #include "stage/rehearsal.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -19,11 +20,7 @@ struct verdict {
 };
 
 static void print_problems(const GPtrArray *problems, struct verdict *verdict) {
-    for (guint i = 0; i < problems->len; i++) {
-        char *line = problem_format(problems->pdata[i]);
-        if (g_hash_table_add(verdict->printed, line))
-            (void)fprintf(stderr, "%s\n", line);
-    }
+    problems_print(problems, verdict->printed);
     verdict->failed = verdict->failed || problems_first_error(problems);
 }
 
@@ -52,7 +49,8 @@ static void require_files(struct verdict *verdict, const struct playlist *playli
             require_file(verdict, spec->maps[kind].path, spec->maps[kind].place);
         for (size_t k = 0; k < spec->overlays.count; k++) {
             const struct overlay_spec *overlay = &spec->overlays.items[k];
-            require_file(verdict, overlay_has_file(overlay) ? overlay->source : NULL, overlay->place);
+            require_file(verdict, overlay_has_file(overlay) ? overlay->source : NULL,
+                         overlay->place);
         }
     }
 }
@@ -68,18 +66,22 @@ static usec frame_time(const struct render_job *job, int64_t index) {
 
 static void show_progress(int64_t done, int64_t total, usec *shown_at) {
     usec now = clock_monotonic();
-    if (total == 1 || !isatty(STDERR_FILENO) || (done < total && now - *shown_at < PROGRESS_INTERVAL))
+    if (total == 1 || !isatty(STDERR_FILENO) ||
+        (done < total && now - *shown_at < PROGRESS_INTERVAL))
         return;
     *shown_at = now;
-    (void)fprintf(stderr, "\rframe %" PRId64 " of %" PRId64 "%s", done, total, done < total ? "" : "\n");
+    (void)fprintf(stderr, "\rframe %" PRId64 " of %" PRId64 "%s", done, total,
+                  done < total ? "" : "\n");
 }
 
 static bool shoot(const struct render_job *job, struct rehearsal *rehearsal, struct image *image,
                   const struct verdict *verdict, GError **error) {
-    int64_t frames = job->frames ? job->frames : render_job_frames_in(job, rehearsal_loop_length(rehearsal));
+    int64_t frames =
+        job->frames ? job->frames : render_job_frames_in(job, rehearsal_loop_length(rehearsal));
     struct compositor *compositor = compositor_create(job->renderer);
     struct film *film = film_create(job->out, job->fps);
-    struct frame frame = {image->pixels, image->width, image->height, image->stride, PIXEL_XRGB8888, 0};
+    struct frame frame = {image->pixels, image->width,   image->height,
+                          image->stride, PIXEL_XRGB8888, 0};
     usec progress_at = clock_monotonic();
     bool going = true;
     for (int64_t index = 0; going && index < frames; index++) {
@@ -116,7 +118,9 @@ static bool render_playlist(const struct render_job *job, struct playlist *playl
     variables_overlay(variables, playlist->show->variables);
     variables_overlay(variables, job->variables);
     struct rehearsal_plan plan = {
-        .setup = {.view = upright_view(job, *screen), .playlist = playlist, .overlays = screen->overlays},
+        .setup = {.view = upright_view(job, *screen),
+                  .playlist = playlist,
+                  .overlays = screen->overlays},
         .renderer = job->renderer,
         .variables = variables,
         .first_slide = job->slide ? playlist_find(playlist, job->slide) : NULL,
@@ -129,7 +133,8 @@ static bool render_playlist(const struct render_job *job, struct playlist *playl
     if (job->slide && !plan.first_slide)
         return refuse(error, "no slide named \"%s\"; `swelter check` lists them", job->slide);
 
-    struct image image = image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
+    struct image image =
+        image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
     struct rehearsal *rehearsal = image_allocate(&image) ? rehearsal_create(&plan) : NULL;
     bool done = rehearsal ? shoot(job, rehearsal, &image, verdict, error)
                           : refuse(error, "cannot start: %s", g_strerror(errno));
@@ -148,8 +153,8 @@ bool render_job_run(const struct render_job *job) {
         return false;
 
     struct worker *worker = worker_create();
-    struct playlist *playlist = playlist_build(show, show_screen(show, job->output)->slides, NULL,
-                                               load_page_count, worker);
+    struct playlist *playlist =
+        playlist_build(show, show_screen(show, job->output)->slides, NULL, load_page_count, worker);
     worker_destroy(worker);
     print_problems(playlist->problems, &verdict);
     require_files(&verdict, playlist);

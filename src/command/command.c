@@ -18,7 +18,8 @@ static bool read_text(const char *name, json_t *value, char **text, GError **err
     return true;
 }
 
-static bool read_number(const char *name, json_t *value, double least, double most, double *number, GError **error) {
+static bool read_number(const char *name, json_t *value, double least, double most, double *number,
+                        GError **error) {
     *number = json_number_value(value);
     return (json_is_number(value) && *number >= least && *number <= most) ||
            refuse(error, "\"%s\" takes a number from %.10g to %.10g", name, least, most);
@@ -32,7 +33,8 @@ static bool read_variable(const char *name, json_t *value, GHashTable *variables
         return refuse(error, "the value of \"%s\" must be a string, such as \"4.20\"", name);
     if (json_string_length(value) > VARIABLE_MAX_VALUE)
         return refuse(error, "the value of \"%s\" is over %d bytes", name, VARIABLE_MAX_VALUE);
-    char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+    char *text = json_is_string(value) ? g_strdup(json_string_value(value))
+                                       : json_dumps(value, JSON_ENCODE_ANY);
     g_hash_table_insert(variables, g_strdup(name), text);
     return true;
 }
@@ -51,9 +53,11 @@ static bool read_variables(json_t *object, struct command *command, GError **err
 }
 
 static bool read_power(json_t *value, enum power *power, GError **error) {
-    static const char *const states[] = {[POWER_AUTO] = "auto", [POWER_ON] = "on", [POWER_OFF] = "off"};
+    static const char *const states[] = {
+        [POWER_AUTO] = "auto", [POWER_ON] = "on", [POWER_OFF] = "off"};
     for (*power = 0; *power < G_N_ELEMENTS(states); (*power)++) {
-        if (json_is_string(value) && g_ascii_strcasecmp(json_string_value(value), states[*power]) == 0)
+        if (json_is_string(value) &&
+            g_ascii_strcasecmp(json_string_value(value), states[*power]) == 0)
             return true;
     }
     return refuse(error, "\"state\" takes on, off or auto");
@@ -61,8 +65,10 @@ static bool read_power(json_t *value, enum power *power, GError **error) {
 
 static bool read_field(struct command *command, enum field field, json_t *value, GError **error) {
     const char *name = field_table[field].name;
-    char **texts[] = {[FIELD_OUTPUT] = &command->output, [FIELD_SLIDE] = &command->slide,
-                      [FIELD_NAME] = &command->name, [FIELD_TEXT] = &command->text};
+    char **texts[] = {[FIELD_OUTPUT] = &command->output,
+                      [FIELD_SLIDE] = &command->slide,
+                      [FIELD_NAME] = &command->name,
+                      [FIELD_TEXT] = &command->text};
     double number = 0;
     switch (field) {
     case FIELD_VARIABLES:
@@ -90,7 +96,8 @@ static bool read_field(struct command *command, enum field field, json_t *value,
     }
 }
 
-static bool find_field(const struct verb_info *verb, const char *name, enum field *field, GError **error) {
+static bool find_field(const struct verb_info *verb, const char *name, enum field *field,
+                       GError **error) {
     const char *allowed[FIELD_COUNT] = {0};
     size_t count = 0;
     for (*field = 0; *field < FIELD_COUNT; (*field)++) {
@@ -101,7 +108,8 @@ static bool find_field(const struct verb_info *verb, const char *name, enum fiel
             return true;
     }
     const char *nearest = text_nearest(name, allowed, count);
-    return nearest ? refuse(error, "%s takes no \"%s\"; did you mean \"%s\"?", verb->name, name, nearest)
+    return nearest ? refuse(error, "%s takes no \"%s\"; did you mean \"%s\"?", verb->name, name,
+                            nearest)
                    : refuse(error, "%s takes no \"%s\"", verb->name, name);
 }
 

@@ -2,6 +2,7 @@ command_needs = [base, jansson]
 command_lib = static_library(
   'command',
   files(
+    'address.c',
     'command.c',
     'verbs.c',
     'words.c',

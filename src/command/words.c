@@ -40,7 +40,8 @@ static bool add_value(json_t *request, enum field field, const char *word, GErro
     return true;
 }
 
-static bool add_option(json_t *request, const struct verb_info *verb, char ***words, GError **error) {
+static bool add_option(json_t *request, const struct verb_info *verb, char ***words,
+                       GError **error) {
     const char *word = **words;
     size_t length = strcspn(word, "=");
     for (enum field field = 0; field < FIELD_COUNT; field++) {
@@ -57,7 +58,8 @@ static bool add_option(json_t *request, const struct verb_info *verb, char ***wo
     return refuse(error, "%s takes no option %s", verb->name, word);
 }
 
-static bool add_bare_words(json_t *request, const struct verb_info *verb, char **bare, GError **error) {
+static bool add_bare_words(json_t *request, const struct verb_info *verb, char **bare,
+                           GError **error) {
     /* A slide's name or an alert's text may have spaces without being quoted. */
     if (*bare && verb->positional & (FIELD_BIT(FIELD_SLIDE) | FIELD_BIT(FIELD_TEXT))) {
         g_autofree char *joined = g_strjoinv(" ", bare);
@@ -67,7 +69,8 @@ static bool add_bare_words(json_t *request, const struct verb_info *verb, char *
         if (field != FIELD_VARIABLES)
             field = g_bit_nth_lsf(verb->positional, field);
         if (field < 0)
-            return refuse(error, "unexpected \"%s\"; the form is: %s %s", *bare, verb->name, verb->arguments);
+            return refuse(error, "unexpected \"%s\"; the form is: %s %s", *bare, verb->name,
+                          verb->arguments);
         if (!add_value(request, field, *bare, error))
             return false;
     }

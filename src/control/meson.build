@@ -1,1 +1,11 @@
-control = declare_dependency(dependencies: [base])
+control_needs = [command, libsystemd]
+control_lib = static_library(
+  'control',
+  files(
+    'client.c',
+    'listen.c',
+    'server.c',
+  ),
+  dependencies: control_needs,
+)
+control = declare_dependency(link_with: control_lib, dependencies: control_needs)

@@ -31,7 +31,8 @@ json_t *alerts_describe(struct daemon *daemon) {
 static void publish(struct daemon *daemon, struct reply *reply) {
     alerts_apply(daemon);
     screens_refresh(daemon);
-    control_broadcast(daemon->control, "alert", json_pack("{s:o}", "alert", alerts_describe(daemon)));
+    control_broadcast(daemon->control, "alert",
+                      json_pack("{s:o}", "alert", alerts_describe(daemon)));
     service_update_status(daemon);
     saving_request(daemon, reply);
 }

@@ -64,7 +64,8 @@ static void on_key(void *data, int code, const char *name) {
 static void on_point(void *data, const char *output, double x, double y) {
     struct daemon *daemon = data;
     const struct screen *only = output ? screens_find(daemon, output) : NULL;
-    struct command command = {.verb = VERB_POINTER, .output = only ? only->name : NULL, .x = x, .y = y};
+    struct command command = {
+        .verb = VERB_POINTER, .output = only ? only->name : NULL, .x = x, .y = y};
     const struct screen *screen = touched_screen(daemon, output);
     if (screen && screen->stage)
         commands_run(daemon, &command, NULL);

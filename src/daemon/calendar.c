@@ -28,7 +28,8 @@ static void arm(struct calendar *calendar) {
     int64_t now = clock_wall() / USEC_PER_SEC;
     int64_t next = calendar->every_minute ? ((now / 60) + 1) * 60 : now + YEAR_SECONDS;
     struct itimerspec when = {.it_value.tv_sec = (time_t)next};
-    if (timerfd_settime(calendar->timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &when, NULL) < 0 &&
+    if (timerfd_settime(calendar->timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &when, NULL) <
+            0 &&
         errno != ECANCELED)
         log_error("cannot set the schedule's timer: %s", g_strerror(errno));
 }

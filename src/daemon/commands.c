@@ -40,7 +40,8 @@ static bool direct_stage(struct stage *stage, const struct command *command, boo
 static void direct(struct daemon *daemon, const struct command *command, struct reply *reply) {
     /* Steering needs no stage of its own: a finger on one mirror may move them all. */
     bool steering = command->verb == VERB_POINTER && command->output;
-    g_autoptr(GPtrArray) stages = steering ? g_ptr_array_new() : casting_stages(daemon, command->output);
+    g_autoptr(GPtrArray) stages =
+        steering ? g_ptr_array_new() : casting_stages(daemon, command->output);
     if (steering && screens_find(daemon, command->output)->stage)
         g_ptr_array_add(stages, screens_find(daemon, command->output)->stage);
     if (stages->len == 0) {
@@ -67,7 +68,8 @@ static void direct(struct daemon *daemon, const struct command *command, struct 
         commands_refuse_slide(daemon, command, reply);
 }
 
-static void switch_power(struct daemon *daemon, const struct command *command, struct reply *reply) {
+static void switch_power(struct daemon *daemon, const struct command *command,
+                         struct reply *reply) {
     const struct screen *only = command->output ? screens_find(daemon, command->output) : NULL;
     if (!only)
         daemon->power = command->power;
@@ -86,21 +88,30 @@ static void reload(struct daemon *daemon, const struct command *command, struct 
 
 /* The server deals with `watch` itself. */
 static verb_handler *const handlers[VERB_COUNT] = {
-    [VERB_STATUS] = status_report,  [VERB_LIST] = status_list,
-    [VERB_NEXT] = direct,           [VERB_PREVIOUS] = direct,
-    [VERB_GOTO] = direct,           [VERB_PAUSE] = direct,
-    [VERB_RESUME] = direct,         [VERB_TOGGLE] = direct,
-    [VERB_RELOAD] = reload,         [VERB_SET] = variables_set,
-    [VERB_UNSET] = variables_unset, [VERB_ALERT] = alerts_raise,
-    [VERB_DISMISS] = alerts_dismiss, [VERB_POINTER] = direct,
-    [VERB_POWER] = switch_power,    [VERB_SCREENSHOT] = screenshot_take,
+    [VERB_STATUS] = status_report,
+    [VERB_LIST] = status_list,
+    [VERB_NEXT] = direct,
+    [VERB_PREVIOUS] = direct,
+    [VERB_GOTO] = direct,
+    [VERB_PAUSE] = direct,
+    [VERB_RESUME] = direct,
+    [VERB_TOGGLE] = direct,
+    [VERB_RELOAD] = reload,
+    [VERB_SET] = variables_set,
+    [VERB_UNSET] = variables_unset,
+    [VERB_ALERT] = alerts_raise,
+    [VERB_DISMISS] = alerts_dismiss,
+    [VERB_POINTER] = direct,
+    [VERB_POWER] = switch_power,
+    [VERB_SCREENSHOT] = screenshot_take,
     [VERB_METRICS] = metrics_report,
 };
 
 void commands_run(void *data, const struct command *command, struct reply *reply) {
     struct daemon *daemon = data;
     if (command->output && !screens_find(daemon, command->output))
-        reply_fail(reply, "no output named \"%s\"; `swelterctl status` lists them", command->output);
+        reply_fail(reply, "no output named \"%s\"; `swelterctl status` lists them",
+                   command->output);
     else
         handlers[command->verb](daemon, command, reply);
 }

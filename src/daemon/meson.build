@@ -19,6 +19,7 @@ daemon_lib = static_library(
     'service.c',
     'status.c',
     'variables.c',
+    'watcher.c',
   ),
   dependencies: daemon_needs,
 )

@@ -8,6 +8,7 @@ struct reload {
     struct daemon *daemon;
     struct catalogue_source source;
     struct catalogue *catalogue;
+    struct watch_list *watched;
     GPtrArray *replies;
 };
 
@@ -72,6 +73,8 @@ static void read_disk(void *data) {
     struct reload *reload = data;
     reload->catalogue = catalogue_read_config(&reload->source);
     catalogue_list_files(reload->catalogue, reload->source.previous);
+    reload->watched = watcher_prepare(reload->daemon->watcher, reload->catalogue->files,
+                                      reload->catalogue->folders);
 }
 
 static void log_playlist(void *slides, void *value, void *daemon) {
@@ -92,6 +95,7 @@ static void finish_reload(void *data) {
     struct daemon *daemon = reload->daemon;
     struct catalogue *catalogue = reload->catalogue;
     bool again = errand_done(&daemon->reloading);
+    bool watches_more = watcher_install(daemon->watcher, reload->watched);
     if (daemon->stopping) {
         catalogue_destroy(catalogue);
         g_ptr_array_foreach(replies, answer, (void *)"the daemon is stopping");
@@ -100,8 +104,7 @@ static void finish_reload(void *data) {
         bindings_configure(daemon);
         g_hash_table_foreach(catalogue->playlists, log_playlist, daemon);
         g_ptr_array_foreach(replies, answer, catalogue->failure);
-        if (daemon->watcher && watcher_set(daemon->watcher, catalogue->files, catalogue->folders))
-            again = true;
+        again = again || watches_more;
         /* A large folder's old listing would otherwise stay resident. */
         malloc_trim(0);
     }
@@ -124,7 +127,8 @@ void reload_request(struct daemon *daemon, struct reply *reply) {
 void reload_init(struct daemon *daemon) {
     const struct state *state = &daemon->state;
     bool same_path = g_strcmp0(state->config_path, daemon->show_path) == 0;
-    struct catalogue_source source = {daemon->show_path, same_path ? state->config_text : NULL, NULL};
+    struct catalogue_source source = {daemon->show_path, same_path ? state->config_text : NULL,
+                                      NULL};
     install(daemon, catalogue_read_config(&source));
     reload_request(daemon, NULL);
 }

@@ -2,7 +2,11 @@
 #include "daemon/parts.h"
 #include "media/encode.h"
 
+/* Each holds a frame and a worker. */
+#define MOST_AT_ONCE 2
+
 struct screenshot {
+    struct daemon *daemon;
     struct reply *reply;
     struct picture still;
     int rotation;
@@ -25,6 +29,7 @@ static void encode(void *data) {
 static void answer(void *data) {
     g_autofree struct screenshot *shot = data;
     g_autoptr(GError) error = shot->error;
+    shot->daemon->screenshots--;
     if (error)
         reply_fail(shot->reply, "cannot encode the screenshot: %s", error->message);
     else
@@ -50,13 +55,17 @@ void screenshot_take(struct daemon *daemon, const struct command *command, struc
     struct picture still = {0};
     if (!screen) {
         reply_fail(reply, "there is no display to take a screenshot of");
+    } else if (daemon->screenshots == MOST_AT_ONCE) {
+        reply_fail(reply, "other screenshots are being taken; try again in a moment");
     } else if (!compose(screen, &scene)) {
         reply_fail(reply, "the first slide is still loading; try again in a moment");
     } else if (!renderer_freeze(daemon->options->renderer, &scene, scene.view.tile, &still)) {
         reply_fail(reply, "there is not enough memory for a screenshot");
     } else {
         struct screenshot *shot = g_new(struct screenshot, 1);
-        *shot = (struct screenshot){.reply = reply, .still = still, .rotation = scene.view.rotation};
+        daemon->screenshots++;
+        *shot = (struct screenshot){
+            .daemon = daemon, .reply = reply, .still = still, .rotation = scene.view.rotation};
         tasks_start(daemon->tasks, encode, answer, shot);
     }
 }

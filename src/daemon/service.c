@@ -53,7 +53,8 @@ static int feed_watchdog(sd_event_source *source, uint64_t now, void *data) {
         return 0;
     const struct screen *stuck = stuck_screen(daemon);
     if (stuck)
-        log_error("%s shows no new frames; leaving the watchdog to restart the service", stuck->name);
+        log_error("%s shows no new frames; leaving the watchdog to restart the service",
+                  stuck->name);
     else
         sd_notify(0, "WATCHDOG=1");
     daemon_set_timer(daemon, &daemon->watchdog_timer, clock_monotonic() + (usec)(timeout / 3),

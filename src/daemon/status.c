@@ -71,14 +71,13 @@ static bool is_paused(const struct screen *screen) {
 
 static json_t *describe_output(const struct screen *screen) {
     const struct output *output = screen->output;
-    return json_pack("{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o}", "name",
-                     json_text(screen->name), "width", output->mode.width, "height",
-                     output->mode.height, "refresh", output->mode.refresh, "rotate",
-                     screen->view.rotation, "power", output->powered, "slide", slide_of(screen),
-                     "paused", is_paused(screen), "frames", (json_int_t)output->stats.frames,
-                     "dropped", (json_int_t)output->stats.dropped, "fps",
-                     output->mode.refresh / MAX(1, output->rate_divisor), "notes",
-                     describe_notes(output));
+    return json_pack(
+        "{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o}", "name",
+        json_text(screen->name), "width", output->mode.width, "height", output->mode.height,
+        "refresh", output->mode.refresh, "rotate", screen->view.rotation, "power", output->powered,
+        "slide", slide_of(screen), "paused", is_paused(screen), "frames",
+        (json_int_t)output->stats.frames, "dropped", (json_int_t)output->stats.dropped, "fps",
+        output->mode.refresh / MAX(1, output->rate_divisor), "notes", describe_notes(output));
 }
 
 static void add_variable(void *name, void *value, void *object) {
@@ -95,13 +94,13 @@ void status_report(struct daemon *daemon, const struct command *command, struct 
     json_t *variables = json_object();
     g_hash_table_foreach(daemon->variables, add_variable, variables);
     const struct screen *screen = screens_find(daemon, command->output);
-    reply_succeed(reply,
-                  json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o}", "protocol",
-                            PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide", slide_of(screen),
-                            "paused", is_paused(screen), "sync", daemon->catalogue->show->sync,
-                            "alert", alerts_describe(daemon), "variables", variables, "problems",
-                            status_problems(daemon), "waiting",
-                            json_text(backend_waiting_reason(daemon->backend)), "outputs", outputs));
+    reply_succeed(reply, json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o}", "protocol",
+                                   PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide",
+                                   slide_of(screen), "paused", is_paused(screen), "sync",
+                                   daemon->catalogue->show->sync, "alert", alerts_describe(daemon),
+                                   "variables", variables, "problems", status_problems(daemon),
+                                   "waiting", json_text(backend_waiting_reason(daemon->backend)),
+                                   "outputs", outputs));
 }
 
 static json_t *describe_slides(const struct player *player, const struct moment *moment) {

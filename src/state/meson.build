@@ -1,1 +1,9 @@
-state = declare_dependency(dependencies: [base])
+state_needs = [base, jansson]
+state_lib = static_library(
+  'state',
+  files(
+    'state.c',
+  ),
+  dependencies: state_needs,
+)
+state = declare_dependency(link_with: state_lib, dependencies: state_needs)

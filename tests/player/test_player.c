@@ -27,7 +27,8 @@ static int one_page(const char *path, void *data) {
 /* Slides are named by single letters, and each lasts 10 s unless the config says otherwise. */
 static struct playlist *playlist_of(const char *config) {
     g_autoptr(GRegex) slide = g_regex_new("@(\\w)", 0, 0, NULL);
-    g_autofree char *text = g_regex_replace(slide, config, -1, 0, "name: \\1, image: \\1.png", 0, NULL);
+    g_autofree char *text =
+        g_regex_replace(slide, config, -1, 0, "name: \\1, image: \\1.png", 0, NULL);
     g_autoptr(GPtrArray) problems = problems_create();
     struct show *show = show_parse("/absent/show.yaml", text, strlen(text), problems);
     if (!show) {
@@ -112,12 +113,14 @@ static const struct script {
      "0=f 10=g 12=g set 12=a 50=a unset 50=f", NULL},
     {"a window ends at once", "slides: [{@a, duration: 1h, when: {hours: 06:00-07:01}}, {@b}]",
      "59.99=a 60=b 5000=b", NULL},
-    {"also when paused", "slides: [{@a, when: {hours: 06:00-07:01}}]", "pause 59=a 60=card 9000=card",
+    {"also when paused", "slides: [{@a, when: {hours: 06:00-07:01}}]",
+     "pause 59=a 60=card 9000=card", NULL},
+    {"goto outranks a schedule", "slides: [{@a}, {@b, when: {days: mon}}]", "25=a >b 34=b 35=a",
      NULL},
-    {"goto outranks a schedule", "slides: [{@a}, {@b, when: {days: mon}}]", "25=a >b 34=b 35=a", NULL},
     {"a clip sets its length", "slides: [{@v}, {@b}]", "2.9=v 3=b 13=v 16=b", NULL},
     {"unless it has its own", "slides: [{@v, duration: 7}, {@b}]", "6.9=v 7=b", NULL},
-    {"a lone clip ends its lap", "slides: [{@v}, {@b, when: {if: x}}]", "10=v set 11.9=v 12=b", NULL},
+    {"a lone clip ends its lap", "slides: [{@v}, {@b, when: {if: x}}]", "10=v set 11.9=v 12=b",
+     NULL},
     {"reload keeps the place", "slides: [{@a}, {@b}, {@c}]", "13=b reload 19.9=b 20=d 30=c",
      "slides: [{@c}, {@b}, {@d}]"},
     {"reload takes the slide away", "slides: [{@a}, {@b}, {@c}]", "13=b reload 13=c 23=d",
@@ -129,8 +132,8 @@ static const struct script {
     {"sync: next rejoins", "{sync: true, slides: [{@a}, {@b}, {@c}]}", "12=b next 12=c 29=c 30=a",
      NULL},
     {"sync: goto rejoins", "{sync: true, slides: [{@a}, {@b}, {@c}]}", "15=b >a 24.9=a 25=c", NULL},
-    {"sync: pause rejoins", "{sync: true, slides: [{@a}, {@b}, {@c}]}", "5=a pause 55=a resume 55=c",
-     NULL},
+    {"sync: pause rejoins", "{sync: true, slides: [{@a}, {@b}, {@c}]}",
+     "5=a pause 55=a resume 55=c", NULL},
     {"sync: a clip takes its duration", "{sync: true, slides: [{@v}, {@b}]}", "9=v 10=b", NULL},
 };
 
@@ -147,7 +150,8 @@ static void command(struct rig *rig, const struct script *script, const char *wo
         player_set_playlist(player, playlist);
         playlist_unref(playlist);
     } else {
-        g_hash_table_insert(rig->moment.variables, g_strdup("x"), g_strdup(word[0] == 's' ? "1" : ""));
+        g_hash_table_insert(rig->moment.variables, g_strdup("x"),
+                            g_strdup(word[0] == 's' ? "1" : ""));
         player_reconsider(player);
     }
     settle(rig, rig->moment.now);
@@ -213,8 +217,9 @@ static void test_shuffle_plays_each_once_and_none_twice_running(void **state) {
 }
 
 static void test_synchronised_boxes_agree_whenever_they_start(void **state) {
-    const char *config = "{sync: true, shuffle: true, slides: [{@a, duration: 7}, {@b, duration: 1.3},"
-                         " {@c, when: {hours: 07:02-07:05}}, {@d, duration: 4}]}";
+    const char *config =
+        "{sync: true, shuffle: true, slides: [{@a, duration: 7}, {@b, duration: 1.3},"
+        " {@c, when: {hours: 07:02-07:05}}, {@d, duration: 4}]}";
     uint64_t random = 1;
     for (int round = 0; round < 30; round++) {
         usec delay = random_between(&random, 1, 200000000);
@@ -224,7 +229,8 @@ static void test_synchronised_boxes_agree_whenever_they_start(void **state) {
         rig_init(&second, config, MORNING + delay, 2);
         settle(&first, 0);
         settle(&second, 0);
-        for (usec time = 0; time < 400 * USEC_PER_SEC; time += random_between(&random, 1, 9000000)) {
+        for (usec time = 0; time < 400 * USEC_PER_SEC;
+             time += random_between(&random, 1, 9000000)) {
             run_until(&first, time + delay);
             run_until(&second, time);
             assert_string_equal(showing(&first), showing(&second));

@@ -1,0 +1,23 @@
+/* The insides of the server. */
+#pragma once
+
+#include "control/server.h"
+
+#define MOST_CLIENTS 64
+
+struct control {
+    sd_event *loop;
+    int fd;
+    char *path; /* NULL if the socket is systemd's */
+    sd_event_source *source;
+    GPtrArray *clients;
+    control_handler *handler;
+    void *data;
+};
+
+/* Takes over `fd`. */
+void client_accept(struct control *control, int fd);
+void client_close(void *client);
+
+/* listen.c. Returns the listening socket, or -1. */
+int control_listen(const char *path, GError **error);

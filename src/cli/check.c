@@ -1,0 +1,108 @@
+#include "cli/check.h"
+
+#include "base/duration.h"
+#include "base/text.h"
+#include "cli/inspect.h"
+#include "player/timeline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_entry(const struct player *player, const struct entry *entry,
+                        const struct moment *moment, usec *start) {
+    const char *why = player_why_skipped(player, entry, moment);
+    usec length = lineup_length(&player->lineup, entry);
+    g_autofree char *start_text = why ? g_strdup("-") : duration_format(*start);
+    g_autofree char *length_text = duration_format(length);
+    g_autofree char *label =
+        why ? g_strdup_printf("%s  (skipped: %s)", entry->name, why) : g_strdup(entry->name);
+    g_autofree char *printable = text_printable(label);
+    printf("  %9s  %9s  %s\n", start_text, length_text, printable);
+    *start += why ? 0 : length;
+}
+
+static usec print_loop(const struct player *player, size_t first, size_t end,
+                       const struct moment *moment) {
+    usec length = 0;
+    printf("  %9s  %9s  %s\n", "start", "length", "slide");
+    for (size_t i = first; i < end; i++)
+        print_entry(player, &player->lineup.playlist->entries[i], moment, &length);
+    return length;
+}
+
+static void print_playlist(struct player *player, const struct screen_spec *screen,
+                           const struct moment *moment) {
+    const struct playlist *playlist = player->lineup.playlist;
+    g_autoptr(GDateTime) date = g_date_time_new_from_unix_local(moment->wall / USEC_PER_SEC);
+    g_autofree char *when = g_date_time_format(date, "%a %F %T");
+    g_autofree char *name = text_printable(screen->output ? screen->output : "The show");
+    printf("%s at %s%s:\n", name, when,
+           when_holds(screen->when, &moment->local, moment->variables)
+               ? ""
+               : ", when the display is off");
+    usec length = print_loop(player, 0, playlist->slide_count, moment);
+    if (length == 0 && playlist->count > playlist->slide_count) {
+        puts("No slide can play, so the fallback does:");
+        length = print_loop(player, playlist->slide_count, playlist->count, moment);
+    }
+    g_autofree char *total = duration_format(length);
+    if (length > 0)
+        printf("One loop lasts %s%s.\n", total,
+               playlist->show->shuffle ? ", in shuffled order" : "");
+    else
+        puts("Nothing can play, so a card says so.");
+    const struct entry *on =
+        playlist->show->sync
+            ? timeline_look(&player->lineup, LOOP_SLIDES, moment, moment->now).now.entry
+            : NULL;
+    if (on) {
+        g_autofree char *slide = text_printable(on->name);
+        printf("Synchronised screens show %s at that moment.\n", slide);
+    }
+}
+
+static void check_screen(struct inspection *inspection, struct show *show,
+                         const struct screen_spec *screen, const struct moment *moment) {
+    struct screen_spec upright = {.wall = screen->wall};
+    bool sideways = screen->rotate % 180 != 0;
+    inspection->view = screen_view(&upright, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
+    struct playlist *playlist =
+        playlist_build(show, screen->slides, NULL, load_page_count, inspection->worker);
+    for (guint i = 0; i < playlist->problems->len; i++) {
+        const struct problem *problem = playlist->problems->pdata[i];
+        problems_add(inspection->problems, problem->severity, problem->file, problem->place, "%s",
+                     problem->message);
+    }
+    struct player player;
+    player_init(&player, playlist, 0);
+    inspect_slides(inspection, &player, moment);
+    inspect_overlays(inspection, screen->overlays, playlist);
+    if (screen->slides->count > 0)
+        inspect_input(inspection, playlist);
+    print_playlist(&player, screen, moment);
+    player_finish(&player);
+    playlist_unref(playlist);
+}
+
+static void check_show(const char *path, struct show *show, usec wall, GPtrArray *problems) {
+    struct moment moment = {0, wall, local_time_at(wall), show->variables};
+    struct inspection inspection;
+    inspection_init(&inspection, path, show, problems);
+    if (show->display.slides->count > 0 || show->output_count == 0)
+        check_screen(&inspection, show, &show->display, &moment);
+    for (size_t i = 0; i < show->output_count; i++)
+        check_screen(&inspection, show, &show->outputs[i], &moment);
+    inspection_finish(&inspection);
+}
+
+int check_main(const char *show_path, const usec *clock) {
+    g_autoptr(GPtrArray) problems = problems_create();
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct show *show = show_load(show_path, problems);
+    if (show)
+        check_show(show_path, show, clock ? *clock : clock_wall(), problems);
+    show_unref(show);
+    (void)fflush(stdout);
+    problems_print(problems, printed);
+    return problems_first_error(problems) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,175 @@
+#include "cli/inspect.h"
+
+#include "command/command.h"
+
+/* A picture is decoded whole at any size, and a small one is quicker to make. */
+#define PROBE_SIDE 256
+
+#define warn(inspection, place, ...)                                                               \
+    problems_add((inspection)->problems, SEVERITY_WARNING, (inspection)->config, place, __VA_ARGS__)
+
+static void note_setter(void *key, void *line, void *settable) {
+    struct command command = {0};
+    if (line && command_parse_line(&command, line, NULL) && command.variables)
+        variables_overlay(settable, command.variables);
+    command_finish(&command);
+}
+
+static void note_taps(const struct overlay_list *overlays, GHashTable *settable) {
+    for (size_t i = 0; i < overlays->count; i++)
+        note_setter(NULL, overlays->items[i].tap, settable);
+}
+
+void inspection_init(struct inspection *inspection, const char *config, const struct show *show,
+                     GPtrArray *problems) {
+    *inspection = (struct inspection){.config = config,
+                                      .show = show,
+                                      .worker = worker_create(),
+                                      .problems = problems,
+                                      .settable = variables_create()};
+    variables_overlay(inspection->settable, show->variables);
+    g_hash_table_foreach(show->input.keys, note_setter, inspection->settable);
+    for (int gesture = 0; gesture < GESTURE_COUNT; gesture++)
+        note_setter(NULL, show->input.touch[gesture], inspection->settable);
+    for (size_t i = 0; i <= show->output_count; i++) {
+        const struct screen_spec *screen = i == 0 ? &show->display : &show->outputs[i - 1];
+        note_taps(screen->overlays, inspection->settable);
+        for (size_t k = 0; k < screen->slides->count; k++)
+            note_taps(&screen->slides->items[k].overlays, inspection->settable);
+    }
+}
+
+void inspection_finish(struct inspection *inspection) {
+    worker_destroy(inspection->worker);
+    g_hash_table_unref(inspection->settable);
+}
+
+static struct load_context context_for(const struct inspection *inspection, struct view view,
+                                       GPtrArray *warnings) {
+    return (struct load_context){
+        view, view.tile, 0, {inspection->show->variables, clock_wall(), ""}, warnings};
+}
+
+/* `file` is NULL for a text. */
+static void pass_on(struct inspection *inspection, struct place place, const char *file,
+                    const GPtrArray *warnings, const char *live_text) {
+    g_autofree char *prefix = file ? g_strconcat(file, ": ", NULL) : g_strdup("");
+    for (guint i = 0; i < warnings->len; i++)
+        warn(inspection, place, "%s%s", prefix, (const char *)warnings->pdata[i]);
+    g_auto(GStrv) names = placeholder_variables(live_text ? live_text : "");
+    for (char **name = names; *name; name++) {
+        if (!g_hash_table_contains(inspection->settable, *name))
+            warn(inspection, place,
+                 "%snothing sets the variable ${%s}; give it a first value under \"variables\"",
+                 prefix, *name);
+    }
+}
+
+static void inspect_binding(struct inspection *inspection, const char *line, struct place place,
+                            const struct playlist *playlist) {
+    struct command command = {0};
+    if (line && command_parse_line(&command, line, NULL) && command.slide && !command.output &&
+        !playlist_find(playlist, command.slide))
+        warn(inspection, place, "\"%s\" names no slide", line);
+    command_finish(&command);
+}
+
+void inspect_input(struct inspection *inspection, const struct playlist *playlist) {
+    const struct input_spec *input = &inspection->show->input;
+    g_autoptr(GList) lines = g_hash_table_get_values(input->keys);
+    for (GList *line = lines; line; line = line->next)
+        inspect_binding(inspection, line->data, input->place, playlist);
+    for (int gesture = 0; gesture < GESTURE_COUNT; gesture++)
+        inspect_binding(inspection, input->touch[gesture], input->place, playlist);
+}
+
+void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays,
+                      const struct playlist *playlist) {
+    for (const struct overlay_spec *overlay = overlays->items;
+         overlay && overlay < overlays->items + overlays->count; overlay++) {
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GError) error = NULL;
+        g_autofree char *live_text = NULL;
+        struct load_context context = context_for(inspection, inspection->view, warnings);
+        struct sprite sprite = {0};
+        const char *file = overlay_has_file(overlay) ? overlay->source : NULL;
+        if (!load_sprite(inspection->worker, &context, overlay, &sprite, &live_text, &error))
+            problems_add(inspection->problems, SEVERITY_ERROR, inspection->config, overlay->place,
+                         "%s: %s", file ? file : "this overlay", error->message);
+        else if (!rect_is_empty(sprite.box) &&
+                 rect_is_empty(rect_intersect(sprite.box, view_canvas(&context.view))))
+            warn(inspection, overlay->place, "this overlay lies outside the screen");
+        sprite_finish(&sprite);
+        pass_on(inspection, overlay->place, file, warnings, live_text);
+        inspect_binding(inspection, overlay->tap, overlay->place, playlist);
+    }
+}
+
+static void inspect_effects(struct inspection *inspection, const struct entry *entry) {
+    const struct slide_spec *spec = entry->spec;
+    if (entry->path && spec->effects.parallax.strength > 0 && !entry->maps[MAP_DEPTH].path)
+        warn(inspection, spec->place,
+             "%s: parallax with no depth map only shifts the whole picture", entry->path);
+    for (size_t i = 0; i < spec->overlays.count; i++) {
+        const struct overlay_spec *overlay = &spec->overlays.items[i];
+        if (overlay->behind && !entry->maps[MAP_OCCLUSION].path)
+            warn(inspection, overlay->place, "behind does nothing without an occlusion map");
+        if (overlay->haze > 0 && (spec->effects.haze.preset == HAZE_NONE || overlay->scroll > 0))
+            warn(inspection, overlay->place,
+                 "an overlay shimmers only on a slide with haze, and a ticker never does");
+    }
+}
+
+static void inspect_picture(struct inspection *inspection, const struct entry *entry,
+                            struct player *player, const struct moment *moment) {
+    const struct slide_spec *spec = entry->spec;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    struct picture_request request = {
+        .context =
+            context_for(inspection, view_for_panel(PROBE_SIDE, PROBE_SIDE, 0, NULL), warnings),
+        .path = entry->path,
+        .page = entry->page,
+        .oversample = 1,
+        .maps = entry->maps,
+    };
+    struct picture picture = {0};
+    struct picture_info info = {0};
+    if (load_picture(inspection->worker, &request, &picture, &info, &error)) {
+        player_loaded(player, entry, info.motion == MOTION_VIDEO ? info.length : 0);
+    } else {
+        player_failed(player, entry, error->message, moment);
+        problems_add(inspection->problems, entry->in_folder ? SEVERITY_WARNING : SEVERITY_ERROR,
+                     inspection->config, spec->place, "%s: %s", entry->path, error->message);
+    }
+    if (info.motion == MOTION_VIDEO && inspection->show->sync && !spec->own_duration)
+        warn(inspection, spec->place,
+             "%s: with sync a clip needs a duration of its own; it is given %g s", entry->path,
+             usec_to_seconds(spec->duration));
+    pass_on(inspection, spec->place, entry->path, warnings, info.live_text);
+    picture_finish(&picture);
+    g_free(info.live_text);
+}
+
+static void inspect_folders(struct inspection *inspection, const struct slide_list *slides) {
+    for (size_t i = 0; i < slides->count; i++) {
+        const struct slide_spec *spec = &slides->items[i];
+        if (spec->path && (spec->source == SOURCE_FOLDER || g_str_has_suffix(spec->path, "/")) &&
+            !g_file_test(spec->path, G_FILE_TEST_EXISTS))
+            warn(inspection, spec->place, "%s is absent, and counts as empty until it appears",
+                 spec->path);
+    }
+}
+
+void inspect_slides(struct inspection *inspection, struct player *player,
+                    const struct moment *moment) {
+    const struct playlist *playlist = player->lineup.playlist;
+    inspect_folders(inspection, inspection->show->display.slides);
+    for (size_t i = 0; i < playlist->count; i++) {
+        const struct entry *entry = &playlist->entries[i];
+        inspect_picture(inspection, entry, player, moment);
+        inspect_effects(inspection, entry);
+        if (i == 0 || entry->spec != entry[-1].spec)
+            inspect_overlays(inspection, &entry->spec->overlays, playlist);
+    }
+}

@@ -1,0 +1,137 @@
+#include "ctl/print.h"
+
+#include "base/duration.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char *text_at(json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static double number_at(json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static bool flag_at(json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+/* Names and values come from anywhere, and must not steer the terminal. */
+G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = text_printable(raw);
+    printf("%-10s %s\n", label, line);
+}
+
+static void print_alert(json_t *alert) {
+    double seconds = ceil(number_at(alert, "seconds"));
+    g_autofree char *left = duration_format((usec)seconds * USEC_PER_SEC);
+    print_row("Alert", "%s (priority %.0f, %s%s)",
+              text_at(alert, *text_at(alert, "slide") ? "slide" : "text"),
+              number_at(alert, "priority"), seconds > 0 ? left : "until dismissed",
+              seconds > 0 ? " left" : "");
+}
+
+static void print_output(json_t *output) {
+    print_row("Output", "%s: %.0fx%.0f at %.4g Hz, %s, %s; %.0f frames, %.0f dropped",
+              text_at(output, "name"), number_at(output, "width"), number_at(output, "height"),
+              number_at(output, "refresh"), flag_at(output, "power") ? "on" : "off",
+              *text_at(output, "slide") ? text_at(output, "slide") : "no slide",
+              number_at(output, "frames"), number_at(output, "dropped"));
+    json_t *notes = json_object_get(output, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        print_row("", "%s", json_string_value(json_array_get(notes, i)));
+}
+
+static int compare_names(const void *a, const void *b) {
+    return g_strcmp0(*(char *const *)a, *(char *const *)b);
+}
+
+static void print_variables(json_t *variables) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (void *at = json_object_iter(variables); at; at = json_object_iter_next(variables, at))
+        g_ptr_array_add(names, (void *)json_object_iter_key(at));
+    g_ptr_array_sort(names, compare_names);
+    for (guint i = 0; i < names->len; i++)
+        print_row(i == 0 ? "Variables" : "", "%s = %s", (char *)names->pdata[i],
+                  text_at(variables, names->pdata[i]));
+}
+
+static void print_problem(const char *label, json_t *problem) {
+    const char *file = text_at(problem, "file"), *error = text_at(problem, "error");
+    bool names_itself = g_str_has_prefix(error, file);
+    print_row(label, "%s%s%s", names_itself ? "" : file, names_itself ? "" : ": ", error);
+}
+
+static void print_status(json_t *status) {
+    size_t index = 0;
+    json_t *item = NULL;
+    print_row("Slide", "%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : "none",
+              flag_at(status, "paused") ? " (paused)" : "",
+              flag_at(status, "sync") ? " (synchronised)" : "");
+    if (json_is_object(json_object_get(status, "alert")))
+        print_alert(json_object_get(status, "alert"));
+    if (*text_at(status, "waiting"))
+        print_row("Waiting", "%s", text_at(status, "waiting"));
+    json_array_foreach(json_object_get(status, "outputs"), index, item) {
+        print_output(item);
+    }
+    print_variables(json_object_get(status, "variables"));
+    json_array_foreach(json_object_get(status, "problems"), index, item) {
+        print_problem(index == 0 ? "Problems" : "", item);
+    }
+}
+
+static void print_list(json_t *slides) {
+    size_t index = 0;
+    json_t *slide = NULL;
+    json_array_foreach(slides, index, slide) {
+        g_autofree char *length =
+            duration_format(llround(number_at(slide, "duration") * USEC_PER_SEC));
+        g_autofree char *label =
+            g_strdup_printf("%c %7s", flag_at(slide, "current") ? '>' : ' ', length);
+        if (flag_at(slide, "skipped"))
+            print_row(label, "%s  (skipped: %s)", text_at(slide, "name"), text_at(slide, "why"));
+        else
+            print_row(label, "%s", text_at(slide, "name"));
+    }
+}
+
+void print_reply(enum verb verb, json_t *reply) {
+    if (verb == VERB_STATUS)
+        print_status(reply);
+    else if (verb == VERB_LIST)
+        print_list(json_object_get(reply, "slides"));
+    else if (verb == VERB_METRICS)
+        (void)fputs(text_at(reply, "text"), stdout);
+    else if (json_is_false(json_object_get(reply, "stored")))
+        (void)fputs(
+            "swelterctl: done, but it will not survive a restart; `swelterctl status` says why\n",
+            stderr);
+}
+
+void print_event(json_t *event) {
+    const char *name = text_at(event, "event");
+    json_t *alert = json_object_get(event, "alert");
+    if (g_str_equal(name, "slide"))
+        print_row("Slide", "%s on %s", text_at(event, "slide"), text_at(event, "output"));
+    else if (g_str_equal(name, "problem"))
+        print_problem("Problem", event);
+    else if (g_str_equal(name, "output"))
+        print_row("Output", "%s %s", text_at(event, "name"), text_at(event, "state"));
+    else if (json_is_object(alert))
+        print_alert(alert);
+    else if (alert)
+        print_row("Alert", "ended");
+    else if (json_object_get(event, "x"))
+        print_row("Input", "tap at %.3f, %.3f", number_at(event, "x"), number_at(event, "y"));
+    else
+        print_row("Input", "%s %s%s", text_at(event, "kind"), text_at(event, "key"),
+                  text_at(event, "direction"));
+}
