@@ -34,6 +34,7 @@ prefix = get_option('prefix')
 worker_dir = prefix / get_option('libexecdir') / 'swelter'
 data_dir = prefix / get_option('datadir') / 'swelter'
 config_dir = prefix / get_option('sysconfdir') / 'swelter'
+pictures_dir = prefix / get_option('localstatedir') / 'lib/swelter/pictures'
 
 build_config = configuration_data()
 build_config.set_quoted('SWELTER_VERSION', meson.project_version())
@@ -70,6 +71,7 @@ foreach module : [
   subdir('src' / module)
 endforeach
 
+subdir('config')
 subdir('systemd')
 subdir('docs')
 if get_option('tests')

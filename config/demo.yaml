@@ -12,14 +12,12 @@ variables:
   special: Any burger, fries and a cold drink
   special_price: 15
 
-defaults:
-  duration: 8s
-  fit: cover
-
 slides:
   - name: desert
     image: ../assets/demo/desert.svg
     maps: ../assets/demo/desert.maps.svg
+    fit: cover
+    duration: 8s
     transition: doom # a transition leads into its slide, so this one melts the level-end screen
     haze: {preset: heat}
     parallax: {strength: 0.02, focus: 0.1}
@@ -30,6 +28,8 @@ slides:
   - name: lake
     image: ../assets/demo/lake.svg
     maps: ../assets/demo/lake.maps.svg
+    fit: cover
+    duration: 8s
     transition: {type: melt, speed: 600}
     haze: {preset: water, horizon: 62%}
     parallax: {strength: 0.015, focus: 0.2}
@@ -39,6 +39,7 @@ slides:
   - name: grill
     image: ../assets/demo/grill.svg
     maps: ../assets/demo/grill.maps.svg
+    fit: cover
     duration: 10s
     transition: {type: melt, column_width: 12, spread: 260, roughness: 90, speed: 800}
     haze: {preset: flame}
@@ -49,6 +50,7 @@ slides:
   - name: level-end
     image: ../assets/demo/level-end.svg
     maps: ../assets/demo/level-end.maps.svg
+    fit: cover
     duration: 6s
     transition: doom
     haze: {preset: wave, amplitude: 0.003, frequency: 140, speed: 4}

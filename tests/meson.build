@@ -13,22 +13,66 @@ test_env = environment({
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 
-foreach folder : [
-  'base',
-  'command',
-  'show',
-  'render',
-  'media',
-  'output',
-  'control',
-  'input',
-  'state',
-  'player',
-  'daemon',
-  'e2e',
-  'fuzz',
-  'guest',
-  'bench',
-]
-  subdir(folder)
+fixtures = declare_dependency(
+  link_with: static_library('fixtures', 'render/fixtures.c', dependencies: render),
+  dependencies: render,
+)
+
+foreach name, needs : {
+  'player/test_player': player,
+  'render/check_kernels': render,
+  'render/test_compositor': fixtures,
+  'render/test_effects': fixtures,
+  'render/test_transitions': fixtures,
+}
+  program = executable(
+    name.split('/')[1],
+    name + '.c',
+    include_directories: test_includes,
+    dependencies: [needs, cmocka],
+  )
+  test(name, program, env: test_env, suite: 'unit', timeout: 300)
 endforeach
+
+foreach machine : ['aarch64', 'arm']
+  test(machine, find_program('render/cross'), args: machine, suite: 'cross', timeout: 300)
+endforeach
+
+foreach name : [
+  'folders',
+  'render',
+  'run',
+  'sync',
+]
+  test(
+    name,
+    python,
+    args: ['-m', 'unittest', 'e2e.test_' + name],
+    env: test_env,
+    depends: programs,
+    suite: 'e2e',
+    timeout: 600,
+  )
+endforeach
+
+gles = [dependency('egl', required: false), dependency('glesv2', required: false)]
+if gles[0].found() and gles[1].found()
+  bench_frames = executable(
+    'bench_frames',
+    files('bench/bench_frames.c', 'bench/rivals.c'),
+    dependencies: [fixtures, cairo, gles],
+  )
+  benchmark('frames', bench_frames, verbose: true, timeout: 1800)
+endif
+
+# It needs the package, so scripts/test runs it and a plain `meson test` does not.
+test(
+  'guest',
+  python,
+  args: ['-m', 'guest.test_guest'],
+  env: test_env,
+  depends: [programs, executable('touch', 'guest/touch.c', override_options: 'b_sanitize=none')],
+  suite: 'guest',
+  timeout: 1200,
+)
+add_test_setup('default', exclude_suites: ['guest'], is_default: true)

@@ -107,7 +107,7 @@ static const struct script {
      "10=b 20=a >h 20=h 29=h 30=b >h 31=h previous 31=b", NULL},
     {"goto the current slide renews it", "slides: [{@a}, {@b}]", "8=a >a 17=a 18=b", NULL},
     {"a broken slide leaves no gap", "slides: [{@a}, {@b}, {@c}]",
-     "!b 10=c 20=a next 20=c previous 20=a >b 20=a !- 1000=a 1010=b", NULL},
+     "!b 10=c 20=a next 20=c previous 20=a >b 20=a !- 190=c 200=a 210=b 220=c", NULL},
     {"all broken, then mended", "slides: [{@a}]", "!a 0=card 4=card !- 5=a", NULL},
     {"fallback", "{slides: [{@a, when: {if: x}}], fallback: [{@f}, {@g}]}",
      "0=f 10=g 12=g set 12=a 50=a unset 50=f", NULL},

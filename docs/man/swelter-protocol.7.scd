@@ -1,0 +1,118 @@
+swelter-protocol(7)
+
+# NAME
+
+swelter-protocol - the messages on Swelter's control socket
+
+# DESCRIPTION
+
+The daemon listens on a Unix stream socket of mode 0660: the one that systemd
+passes (_/run/swelter/control_), else *--socket*, else $SWELTER_SOCKET, else
+_$XDG_RUNTIME_DIR/swelter/control_. A stale socket is replaced, and a live one
+makes a second daemon exit.
+
+Each line, either way, is one JSON object in UTF-8. A request has a *command*, and
+may have an *id* of any type, which its reply repeats. Replies come in the order
+of the requests. Later versions may add fields and events.
+
+```
+$ echo '{"command": "goto", "slide": "dessert", "id": 7}' |
+      socat -t 10 - UNIX-CONNECT:/run/swelter/control
+{"ok": false, "id": 7, "error": "no slide named \\"dessert\\""}
+```
+
+The daemon never opens a path that a client names.
+
+# REQUESTS
+
+*swelterctl*(1) says what each does. Those about slides, power and screenshots
+also take *output*, a connector's name. An unknown field is an error.
+
+*status*
+	Replies with *protocol* (1), *version*, *slide* (a name or null), *paused*,
+	*sync*, *variables*, *waiting* (why there is no output, or null), and:
+
+	*alert*: null, or *text*, *slide*, *priority* and the *seconds* left.
+
+	*problems*: up to 200, each with *file* and *error*.
+
+	*outputs*: each with *name*, *width*, *height*, *refresh*, *rotate*, *power*
+	(a boolean), *slide*, *paused*, *frames*, *dropped*, *fps* (the rate at which
+	motion is drawn) and *notes* (sentences for a person).
+
+*list*
+	Replies with *slides*, each with *name*, *duration* (seconds), *current*,
+	*skipped* and *why*.
+
+*next*, *previous*, *pause*, *resume*, *toggle*, *reload*
+	Take no fields.
+
+*goto*
+	Takes *slide*.
+
+*set*
+	Takes *variables*, an object of strings, integers or booleans. A price must be
+	a string, since JSON would turn 4.20 into 4.2.
+
+*unset*
+	Takes *name*, or *all* as true.
+
+*alert*
+	Takes *text* or *slide* or both, and optionally *seconds* and *priority*.
+
+*dismiss*
+	Optionally takes *priority*.
+
+*pointer*
+	Takes *x* and *y*.
+
+*power*
+	Takes *state*: "on", "off" or "auto".
+
+*screenshot*
+	Replies with *png*, in base64.
+
+*metrics*
+	Replies with *text*.
+
+*watch*
+	Replies, and then also sends events.
+
+*set*, *unset*, *alert* and *dismiss* reply once the change is on disk. If the
+disk is full or read-only, the change still takes effect and the reply has
+*stored* as false.
+
+# EVENTS
+
+Each has *event*, which is one of:
+
+*slide*
+	With *output* and *slide*, when that slide's first frame is drawn.
+
+*problem*
+	With *file* and *error*.
+
+*output*
+	With *name*, and *state*: "added", "removed", "on" or "off".
+
+*alert*
+	With *alert*, as in *status*.
+
+*input*
+	With *kind*: "key" and its *key*, "tap" and its *x* and *y*, or "swipe" and
+	its *direction*.
+
+# LIMITS
+
+A request is at most 64 KiB. There are at most 64 clients, and two screenshots
+under way. At most 1000 variables can be set, with names of 64 bytes and values of
+4096; an alert's text has the same limit as a value. Past any of these, the reply
+is an error.
+
+A client is not read while a reply to it is unsent. One that leaves 256 KiB of
+events unread is disconnected, as are those with unread replies once all of these
+together pass 16 MiB.
+
+# SEE ALSO
+
+*swelterctl*(1), *swelter*(1)

@@ -1,0 +1,376 @@
+swelter(5)
+
+# NAME
+
+swelter - the config of a Swelter show
+
+# DESCRIPTION
+
+A config is YAML in UTF-8, so JSON works too. Paths are relative to the config
+file. Only *slides* is required.
+
+```
+defaults: {duration: 8s, transition: doom}
+variables: {soup: Tomato}
+slides:
+  - poster.png
+  - folder: photos
+    background: blur
+  - image: desert.jpg
+    fit: cover
+    maps: desert.maps.png
+    haze: heat
+    parallax: true
+    overlays:
+      - {svg: title.svg, y: 40%, width: 60%, behind: true}
+  - video: advert.mp4
+    when: {days: mon-fri, hours: 11:00-15:00}
+overlays:
+  - {text: "${time}", anchor: top-right}
+  - {text: "Soup: ${soup}", anchor: bottom, scroll: 120, background: "#000a"}
+```
+
+Keys and words may be in any letter case, with *-* or *\_*, and in British or
+American spelling. An unknown or repeated key is an error, but keys that start
+with *x-* are ignored, as a place for YAML anchors.
+
+# VALUES
+
+_switch_
+	*true*, *yes* or *on*; *false*, *no* or *off*.
+
+_time_
+	*10*, *10s*, *1.5 s*, *500ms*, *1m30s*, *2 min* or *1h*. A bare number is
+	seconds. A decimal comma works in any number.
+
+_length_
+	Pixels on a screen whose shorter side is 1080, or a percentage: of the
+	screen's width for *x* and *width*, of its height for *y* and *height*, and
+	otherwise of its shorter side.
+
+_share_
+	A number such as *0.3*, or *30%*.
+
+_colour_
+	A CSS name, *rgb()*, *hsl()*, or hex digits in quotes, such as *"#000a"*.
+
+# TOP LEVEL
+
+*slides*
+	A list of slides. A bare path is a picture, a clip, a PDF or a folder.
+
+*defaults*
+	Slide keys that hold wherever a slide does not give its own.
+
+*overlays*
+	A list of overlays above every slide and transition.
+
+*fallback*
+	A slide, a folder or a list, for when no slide can play. Without one, a card
+	says why.
+
+*variables*
+	Names and their values, kept as typed: 4.20 stays 4.20.
+
+*display*
+	The display keys for every output.
+
+*outputs*
+	By connector name, as *swelter outputs* lists them: display keys, and *slides*
+	or *overlays* that replace the top-level ones. Other outputs mirror the show.
+
+*shuffle*: _switch_
+	Play each slide once a pass, in an order that differs from pass to pass.
+
+*sync*: _switch_
+	Take the place in the loop from the wall clock; see *SYNC*.
+
+*proof_of_play*: _switch_
+	Write a journal entry for each slide that a real display has shown. On by
+	default.
+
+*input*
+	See *INPUT*.
+
+# SLIDES
+
+*image*, *video*, *folder*: _path_
+	At most one; with none, the slide is its overlays on its background. A file is
+	known by its content, whichever key names it; see *FILES AND FOLDERS*.
+
+*name*
+	Unique. The default is the file's name, or its path within its folder. A PDF's
+	pages are _menu.pdf#2_, a named folder's files are _name/file_, and a repeat
+	gains " (2)".
+
+*duration*: _time_
+	10 s by default, including the transition into the slide. A video lasts as
+	long as it is, unless this very slide, and not its folder or *defaults*, gives
+	a duration; it then loops or is cut.
+
+*fit*
+	*contain* (the default), *cover*, *stretch*, or *none* for the picture's own
+	pixels.
+
+*background*: _colour_ or *blur*
+	Behind transparency, and in the bars. The default is black.
+
+*transition*
+	The way into this slide; see *TRANSITIONS*.
+
+*maps*, *haze*, *parallax*, *zoom*
+	See *EFFECTS*.
+
+*overlays*
+	A list of overlays that belong to the slide and melt with it.
+
+*when*
+	See *SCHEDULES*.
+
+*hidden*: _switch_
+	Show it only by *goto* or an alert. After its duration the loop goes on.
+
+*recursive*: _switch_
+	Include a folder's subfolders.
+
+The first slide appears at once, and a lone slide never transitions into itself.
+
+# FILES AND FOLDERS
+
+Pictures are JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, SVG and SVGZ. EXIF
+orientation and ICC profiles are applied, and untagged colours stay as stored. A
+PDF plays as one slide a page. Animated GIF and WebP loop for the slide's
+duration. 12-bit JPEGs are skipped.
+
+Clips are H.264, HEVC, VP8, VP9 or AV1 in MP4, MOV, MKV or WebM, decoded in
+software and silent. They need the package *swelter-video*. Timestamps, rotation,
+pixel aspect, colour matrix and range are honoured; HDR is not tone-mapped. A clip
+that breaks off ends its slide early.
+
+A folder is followed as files come, go and change, and each file is a slide with
+the folder's keys. Files play in natural order, 2 before 10. Hidden files, litter
+such as _Thumbs.db_, unfinished downloads and the clip half of a Live Photo are
+left out. An absent folder is an empty one until it appears or is mounted. In a
+folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
+extension, are the maps of _x.jpg_.
+
+# TRANSITIONS
+
+A *type* alone, or a mapping of these:
+
+*type*
+	*melt* (the default), *doom*, *fade* or *cut*.
+
+*duration*: _time_
+	Stretch the whole motion to this. A fade takes 1 s without it. A transition
+	that is longer than its slide is sped up to fit.
+
+*direction*
+	For both melts: *down* (the default), *up*, *left* or *right*.
+
+*seed*
+	A whole number that gives other patterns. They differ from pass to pass, and
+	are the same on every run and every machine.
+
+*column_width*, *spread*, *roughness*, *speed*
+	For *melt*, in pixels on a screen 1080 high: a column's width (2), the longest
+	wait (100), twice the largest step between neighbours (50), and the fall in a
+	second (360).
+
+*smooth*: _switch_
+	For *doom*. Off keeps the original's 35 steps a second.
+
+# EFFECTS
+
+_docs/effects.md_ has pictures and formulas.
+
+*maps*
+	One packed picture, whose red is depth, green is haze and blue is occlusion.
+	Or a mapping of *depth*, *haze* and *occlusion*, each a path or a mapping of
+	*file*, *channel* (*grey*, *red*, *green*, *blue* or *alpha*) and *invert*.
+
+*haze*
+	A switch, a preset, or a mapping of *preset* (*heat*, the default, *wave*,
+	*jet*, *flame*, *water* or *none*), *amplitude* (up to 0.02), *frequency* (up
+	to 1000), *speed* (-200 to 200) and, for water, *horizon* (a share; 50%).
+
+*parallax*
+	A switch, or a mapping of *strength* (0.015, up to 0.1) and *focus*, the depth
+	that stays still (0).
+
+*zoom*
+	A switch, or a mapping of *from* (1) and *to* (1.1), each from 1 to 2, and
+	*toward*, a point of the picture such as [70%, 40%]. It runs through the slide
+	and the transition out of it. Overlays do not zoom.
+
+# OVERLAYS
+
+*svg*, *image*: _path_; *text*, *qr*: _text_
+	Exactly one. Empty text draws nothing. A slide whose overlay file cannot be
+	shown is skipped.
+
+*anchor*
+	The point of the overlay that goes to *x* and *y*: *center* (the default),
+	*top*, *bottom*, *left*, *right*, *top-left*, *top-right*, *bottom-left* or
+	*bottom-right*.
+
+*x*, *y*, *margin*: _length_
+	Without *x* or *y*, the overlay goes to the same point of the screen as its
+	anchor, inside *margin* (3%).
+
+*width*, *height*: _length_
+	Given one, a picture keeps its shape; given neither, its own size counts as a
+	length. Text wraps at its width and shrinks to fit its height. A QR code is
+	216 by default.
+
+*opacity*: _share_
+	The default is 1.
+
+*behind*: _switch_
+	Pass behind what is white in the slide's occlusion map.
+
+*haze*: _share_
+	Shimmer with this much of the slide's haze, whatever its haze map.
+
+*scroll*
+	Pixels a second, for a ticker. Text runs on one line, through a window of
+	*width* or else across the whole screen, and rightward if its script does. A
+	ticker does not shimmer.
+
+*when*
+	See *SCHEDULES*.
+
+*tap*
+	A command, as in *INPUT*.
+
+*font*, *size*, *color*, *background*, *align*
+	For text: a family with optional styles, such as *Inter Bold*; a length (48);
+	two colours; and *left*, *center*, *right* or *auto*, which follows the anchor.
+	Without a background, text has a soft outline that keeps it legible on any
+	picture; *transparent* turns that off. A QR code takes the two colours.
+
+# VARIABLES
+
+*${name}* is replaced in *text*, in *qr*, and in the text of SVG overlays and SVG
+slides. A name has letters, digits, *\_*, *-* and *.*, and an unset one is empty.
+A value is always plain text: never markup, and never expanded again.
+
+Built in are *${time}*, *${date}*, *${time:*_FORMAT_*}* as in *strftime*(3),
+*${hostname}* and *${slide}*. A *$* before anything but *{* is itself, so
+*$${price}* shows $4.20, and *${$}* is a *$* too.
+
+# SCHEDULES
+
+A *when* is a mapping of these, all of which must hold, or a list of such
+mappings, of which any one must. A slide whose window ends leaves at that moment.
+
+*days*
+	Such as *mon-fri*, *[sat, sun]* or *weekends*.
+
+*hours*
+	Such as *07:00-22:00* or *9am-5pm*, or a list. The start is included and the
+	end is not. A window past midnight belongs to the day on which it starts, and
+	equal times mean 24 hours.
+
+*from*, *until*
+	Dates such as *2026-12-01*, both included.
+
+*except*
+	Dates to leave out, or ranges such as *2026-12-24 to 2026-12-26*.
+
+*if*, *unless*
+	A variable's name. One that is unset, empty, *0*, *no*, *off* or *false* is
+	false.
+
+Schedules follow what the local clock reads, through steps and changes of time
+zone; durations do not. When daylight saving skips an hour, the minutes in it
+never come, so 01:30-03:00 starts when the clock jumps to 02:00. When it repeats
+an hour, they hold both times.
+
+A clock before 2026 counts as unset, as on a box with no battery. Until it is set,
+slides and overlays that depend on the clock do not play, and the display is on.
+
+# DISPLAY
+
+*mode*
+	Such as *1920x1080* or *1920x1080@60*. The default is the panel's preferred
+	mode, but 1080p at 50 to 60 Hz on a 4K panel. A mode that the display does not
+	offer is logged, and the default is used.
+
+*rotate*
+	The picture turns clockwise by *0*, *90*, *180* or *270*, on top of any
+	orientation that the panel reports. Touch follows.
+
+*when*
+	The display is off, and nothing is drawn, outside this schedule.
+
+*wall*
+	This screen is the tile at *column* and *row*, counted from 1, of *columns* by
+	*rows* (up to 16 each). *bezel* is the length hidden between two tiles,
+	measured on one of them. Everything else counts the wall as one screen.
+
+# SYNC
+
+With *sync*, the place in the loop is Unix time modulo the loop's length. The
+shuffle, the melt patterns, the effects, the drift and the tickers follow from the
+clock too, so boxes with the same show and the same time agree.
+
+The loop is the slides that are scheduled now, so it may jump when a schedule
+changes. A clip lasts its *duration*, not its own length. A broken file's slot
+holds the picture before it, and a slide that loads late joins in phase.
+
+*next*, *previous* and *goto* show their slide for its duration on this box, which
+then rejoins the others. *pause* holds this box's slide, and *resume* rejoins.
+
+# INPUT
+
+*input: false* turns it off. A mouse or a finger steers the parallax. The values
+of *keys* and *touch* are *swelterctl*(1) commands, and each mapping replaces its
+defaults.
+
+*keys*
+	By the key's name, which *swelterctl watch* prints. By default *right* and
+	*pagedown* are *next*, *left* and *pageup* are *previous*, and *space* is
+	*toggle*.
+
+*touch*
+	*tap*, *swipe-left* (*next* by default), *swipe-right* (*previous*),
+	*swipe-up* and *swipe-down*. A mouse's left button counts as a finger. A device
+	that udev ties to a connector with WL_OUTPUT commands only that screen.
+
+*idle*: _time_
+	This long after the last touch or key, a pause made by one ends. The default
+	is 60 s, and 0 is never.
+
+```
+input:
+  keys: {right: next, "1": goto menu}
+  touch: {tap: toggle}
+slides:
+  - image: welcome.png
+    overlays: [{text: Menu, anchor: bottom, tap: goto menu}]
+  - {name: menu, image: menu.png, hidden: true}
+```
+
+# LIMITS
+
+[[ *What*
+:[ *At most*
+|  A config
+:  4 MiB, 32 levels, 1000 anchors, a million values with aliases written out
+|  A list
+:  10,000 slides, 200 overlays, 1000 variables
+|  A folder
+:  200,000 files
+|  A picture
+:  256 megapixels and 1 GiB; an SVG 128 MiB; a PDF 2000 pages
+|  A clip
+:  8K
+|  Decoding one file
+:  1.5 GiB of memory, and 30 s (see *swelter*(1))
+|  Haze or parallax
+:  250 pixels of displacement each
+
+# SEE ALSO
+
+*swelter*(1), *swelterctl*(1), and the examples in _/usr/share/swelter/examples_.

@@ -1,0 +1,91 @@
+swelterctl(1)
+
+# NAME
+
+swelterctl - control a running Swelter
+
+# SYNOPSIS
+
+*swelterctl* [*--socket* _PATH_] [*--json*] _VERB_ [_ARGUMENT_]...
+
+# OPTIONS
+
+*--socket* _PATH_
+	The default is $SWELTER_SOCKET, else the user's own daemon, else the service.
+	Using the service takes root or the group *swelter*.
+
+*--json*
+	Print the reply as it came; see *swelter-protocol*(7).
+
+*--output* _NAME_
+	Aim a verb about slides, power or screenshots at one screen. A mirror that is
+	given slide commands of its own leaves the others until the config changes.
+
+*--help*, *--version*
+	Print that, and exit.
+
+# VERBS
+
+*status*
+	The slide, the outputs, any alert, the variables and the problems. It says so
+	if the box is too slow for every refresh, or a panel offers a larger mode.
+
+*list*
+	The slides and their lengths, and why any is skipped.
+
+*next*, *previous*, *goto* _NAME_
+	Start the transition as soon as that slide is loaded, even in mid-transition.
+	*goto* also reaches slides that are hidden or not scheduled.
+
+*pause*, *resume*, *toggle*
+	Hold the slide. Its effects go on.
+
+*reload*
+	Return once the new show is in place, or say why it is not.
+
+*set* _NAME_=_VALUE_...
+	Change variables, all in one frame. They outrank the config's values, and are
+	on disk when the command returns.
+
+*unset* _NAME_|*--all*
+	Go back to the config's value.
+
+*alert* _TEXT_|*--slide* _NAME_ [*--for* _TIME_] [*--priority* _N_]
+	Take over every screen, whatever its power or schedule, while the show waits.
+	The alert and its deadline survive a restart. If the slide cannot be shown,
+	the text is, or else the slide's name.
+
+*dismiss* [*--priority* _N_]
+	End the alert. This and *alert* are refused below the priority of the one that
+	is up. The default priority is 0.
+
+*pointer* _X_ _Y_
+	Steer the parallax, each from 0 to 1. It drifts again after 10 seconds.
+
+*power* *on*|*off*|*auto*
+	Override the display's *when*, until *auto* or a restart.
+
+*screenshot* _FILE_
+	Save what the viewer sees as PNG; *-* is standard output.
+
+*watch*
+	Print slide changes, problems, outputs, alerts and input as they happen.
+
+*metrics*
+	Print metrics in Prometheus's text format.
+
+# EXAMPLES
+
+```
+swelterctl set soup="Roast tomato" price=4.20
+swelterctl alert "Please leave by the nearest exit" --priority 10
+swelterctl --json status | jq .problems
+```
+
+# EXIT STATUS
+
+0 for success, 1 if the daemon refused or could not be reached, 2 for wrong usage.
+
+# SEE ALSO
+
+*swelter*(1), *swelter*(5), *swelter-protocol*(7)

@@ -1,0 +1,109 @@
+#include "bench/rivals.h"
+
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GLES2/gl2.h>
+#include <cairo.h>
+#include <glib.h>
+
+static const char *const sources[] = {
+    "attribute vec2 corner; varying vec2 at;"
+    "void main() { at = corner * 0.5 + 0.5; gl_Position = vec4(corner, 0.0, 1.0); }",
+    "precision highp float; varying vec2 at; uniform sampler2D colour, maps; uniform vec3 state;"
+    "void main() {"
+    "    vec4 map = texture2D(maps, at);"
+    "    vec2 shift = state.xy * map.r + vec2(0.003 * map.a * sin(100.0 * at.y + state.z), 0.0);"
+    "    gl_FragColor = texture2D(colour, at + shift);"
+    "}",
+};
+static GLuint program;
+
+static GLuint make_texture(GLenum unit, GLenum format, GLint filter, const struct image *size, const void *pixels) {
+    GLuint texture = 0;
+    glGenTextures(1, &texture);
+    glActiveTexture(unit);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, size->width, size->height, 0, format, GL_UNSIGNED_BYTE, pixels);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return texture;
+}
+
+static bool make_context(void) {
+    g_setenv("LIBGL_ALWAYS_SOFTWARE", "1", TRUE);
+    g_setenv("LP_NUM_THREADS", "0", TRUE);
+    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
+    if (!eglInitialize(display, NULL, NULL))
+        return false;
+    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, (EGLint[]){EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE});
+    return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
+}
+
+bool shader_start(const struct artwork *artwork) {
+    static const GLfloat corners[] = {-1, -1, 3, -1, -1, 3};
+    const struct image *colour = &artwork->colour;
+    if (!make_context())
+        return false;
+    program = glCreateProgram();
+    for (int i = 0; i < 2; i++) {
+        GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
+        glShaderSource(shader, 1, &sources[i], NULL);
+        glCompileShader(shader);
+        glAttachShader(program, shader);
+    }
+    glLinkProgram(program);
+    glUseProgram(program);
+    g_autofree uint8_t *maps = g_malloc_n((size_t)colour->width * colour->height, 2);
+    for (int i = 0; i < colour->width * colour->height; i++) {
+        maps[2 * i] = *image_at(&artwork->depth, i % colour->width, i / colour->width);
+        maps[(2 * i) + 1] = *image_at(&artwork->haze, i % colour->width, i / colour->width);
+    }
+    make_texture(GL_TEXTURE0, GL_RGBA, GL_LINEAR, colour, colour->pixels);
+    make_texture(GL_TEXTURE1, GL_LUMINANCE_ALPHA, GL_NEAREST, colour, maps);
+    glUniform1i(glGetUniformLocation(program, "maps"), 1);
+    GLuint framebuffer = 0;
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, make_texture(GL_TEXTURE2, GL_RGBA, GL_NEAREST, colour, NULL), 0);
+    glViewport(0, 0, colour->width, colour->height);
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, corners);
+    glEnableVertexAttribArray(0);
+    return glGetError() == GL_NO_ERROR;
+}
+
+void shader_draw(const struct scene *scene) {
+    double strength = scene->slide.effects.parallax.strength;
+    glUniform3f(glGetUniformLocation(program, "state"), (float)(strength * (scene->pointer_x - 0.5)),
+                (float)(strength * (scene->pointer_y - 0.5)), (float)(1.8 * usec_to_seconds(scene->time)));
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glFinish();
+}
+
+void shader_read(struct image *out) {
+    glReadPixels(0, 0, out->width, out->height, GL_RGBA, GL_UNSIGNED_BYTE, out->pixels);
+}
+
+static cairo_surface_t *surface_of(const struct image *image) {
+    return cairo_image_surface_create_for_data(image->pixels, CAIRO_FORMAT_RGB24, image->width, image->height, (int)image->stride);
+}
+
+void cairo_melt(const struct scene *scene, const struct image *out) {
+    cairo_surface_t *surfaces[] = {surface_of(out), surface_of(&scene->slide.picture->colour), surface_of(&scene->old.picture->colour)};
+    struct transition_pose pose = transition_pose(scene->transition, scene->time, scene->view.tile);
+    cairo_t *cairo = cairo_create(surfaces[0]);
+    cairo_set_operator(cairo, CAIRO_OPERATOR_SOURCE);
+    cairo_set_source_surface(cairo, surfaces[1], 0, 0);
+    cairo_rectangle(cairo, 0, 0, out->width, pose.most_shift);
+    cairo_fill(cairo);
+    for (const struct column *column = pose.columns; column < pose.columns + pose.count; column++) {
+        cairo_set_source_surface(cairo, surfaces[2], 0, column->shift);
+        cairo_rectangle(cairo, column->start, column->shift, column->width, out->height - column->shift);
+        cairo_fill(cairo);
+    }
+    cairo_destroy(cairo);
+    for (int i = 0; i < 3; i++)
+        cairo_surface_destroy(surfaces[i]);
+    g_free(pose.columns);
+}
