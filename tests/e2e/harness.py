@@ -46,13 +46,13 @@ def photograph(width, height, seed=0):
     return Image.fromarray((total + 128).clip(0, 255).astype(numpy.uint8))
 
 
-def wait_for(condition, what="a condition", patience=PATIENCE):
+def wait_for(condition, what="a condition", patience=PATIENCE, pause=0.02):
     """Returns the first true value of condition()."""
     deadline = time.monotonic() + patience
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting for {what}")
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

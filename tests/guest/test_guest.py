@@ -1,0 +1,240 @@
+"""The installed package on a real kernel under real systemd, judged by what is scanned out.
+
+The tests share one boot and run in the order of their names.
+"""
+
+import re
+import sys
+import time
+import unittest
+
+import numpy
+
+from e2e.harness import BLUE, GREEN, RED, WHITE, Case, centre, photograph, wait_for
+from guest.machine import HEIGHT, PATIENCE, WIDTH, Machine, why_not
+
+PICTURES = "/var/lib/swelter/pictures"
+STILL = "slides: [{image: photo.jpg, transition: doom, overlays: [{svg: mark.svg, anchor: top-left}]}]\n"
+MARK = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 300 200"><path d="M0 0h300L0 200z" fill="#fd0"/></svg>'
+COLOURS = "defaults: {duration: 1h, transition: doom, fit: stretch}\nslides: [r.png, g.png, b.png]\n"
+DRIVER = "/sys/bus/virtio/drivers/virtio_gpu"
+
+
+class Guest(Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.guest = Machine()
+        cls.addClassCleanup(cls.guest.stop)
+        cls.guest.wait_for_boot()
+        cls.sent = set()
+
+    def setUp(self):
+        super().setUp()
+        photograph(200, 150).save(self.folder / "photo.jpg")
+        self.write("mark.svg", MARK)
+        for name, colour in (("r", RED), ("g", GREEN), ("b", BLUE)):
+            self.picture(f"{name}.png", colour, (8, 6))
+
+    def play(self, config):
+        for name in {"photo.jpg", "mark.svg", "r.png", "g.png", "b.png"} - self.sent:
+            self.guest.put(f"/etc/swelter/{name}", (self.folder / name).read_bytes())
+            self.sent.add(name)
+        self.guest.put("/etc/swelter/swelter.yaml", config.encode())
+        self.guest.sh("systemctl reload swelter")
+        return self.show(config)
+
+    def expect(self, picture, what="the picture", **where):
+        def matches(shot):
+            return shot.shape == picture.shape and numpy.abs(shot - picture).max() <= 2
+
+        self.guest.wait_for_shot(matches, what, **where)
+
+    def expect_colour(self, colour, **where):
+        self.guest.wait_for_shot(lambda shot: (shot == colour).all(), f"all {colour}", **where)
+
+    def play_still(self):
+        picture = self.render(self.play(STILL), size=f"{WIDTH}x{HEIGHT}")
+        self.expect(picture)
+        return picture
+
+    def unit(self, name):
+        return self.guest.sh(f"systemctl show -P {name} swelter").strip()
+
+    def wait_for_outputs(self, count):
+        wait_for(lambda: len(self.guest.status()["outputs"]) == count, f"{count} outputs", PATIENCE)
+
+    def plug(self, connector, state):
+        self.guest.sh(
+            f"echo {state} >$(echo /sys/class/drm/card*-Virtual-{connector})/status\n"
+            "udevadm trigger --action=change /sys/class/drm/card?"
+        )
+
+    def test_01_it_boots_to_the_demo_and_a_picture_takes_its_place(self):
+        self.guest.wait_for_shot(lambda shot: numpy.ptp(shot, axis=2).mean() > 40, "the demo")
+        self.assertIn(self.guest.status()["slide"], ["desert", "lake", "grill", "level-end"])
+        self.guest.put(f"{PICTURES}/photo.jpg", (self.folder / "photo.jpg").read_bytes())
+        self.expect(self.render("photo.jpg", size=f"{WIDTH}x{HEIGHT}"))
+        self.assertEqual(self.guest.status()["problems"], [])
+
+    def test_02_it_is_sandboxed(self):
+        report = self.guest.sh("systemd-analyze security swelter | tail -n 1")
+        print(report.strip(), file=sys.stderr)
+        self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
+        self.assertEqual(self.guest.sh("ps -o user= -C swelter").split(), ["swelter"])
+        self.assertEqual(self.guest.sh("stat -c '%a %G' /run/swelter/control"), "660 swelter\n")
+        self.assertRegex(self.guest.sh("swelter outputs"), r"Virtual-1: connected\n +640x480@")
+
+    def test_03_a_still_makes_no_flips_and_the_console_stays_away(self):
+        picture = self.play_still()
+        time.sleep(2)
+        frames = self.guest.status()["outputs"][0]["frames"]
+        self.guest.sh("echo console text >/dev/tty1")
+        self.guest.key("x")
+        self.guest.key("ctrl", "alt", "f2")
+        time.sleep(1)
+        self.assertSamePicture(self.guest.shot(), picture, 2)
+        self.assertEqual(self.guest.status()["outputs"][0]["frames"], frames)
+        self.assertEqual(self.guest.sh("cat /sys/class/tty/tty0/active"), "tty1\n")
+        self.assertIn("640x480: photo.jpg", self.unit("StatusText"))
+
+    def test_04_each_rotation(self):
+        for rotate in (90, 180, 270):
+            show = self.play(f"display: {{rotate: {rotate}}}\n{STILL}")
+            upright = self.render(show, size=f"{HEIGHT}x{WIDTH}" if rotate % 180 else f"{WIDTH}x{HEIGHT}")
+            self.expect(numpy.rot90(upright, -rotate // 90), f"the picture turned by {rotate}")
+
+    def test_05_keys_and_touches(self):
+        self.play(
+            f"{COLOURS}display: {{rotate: 90}}\n"
+            "overlays: [{svg: mark.svg, anchor: top-left, opacity: 0, tap: goto r.png}]"
+        )
+        self.expect_colour(RED)
+        self.guest.key("right")
+        self.expect_colour(GREEN)
+        # The viewer's left is the panel's top, and their top left is its top right.
+        self.guest.touch(500, 900, 500, 100)
+        self.expect_colour(BLUE)
+        self.guest.touch(930, 100)
+        self.expect_colour(RED)
+
+    def test_06_the_pointer_steers_the_parallax_and_a_pause_ends_when_idle(self):
+        show = self.play("input: {idle: 4s}\nslides: [{image: photo.jpg, parallax: {strength: 0.1}}]")
+        expected = self.render(show, "--pointer", "0,1", size=f"{WIDTH}x{HEIGHT}")
+
+        def steered(shot):
+            self.guest.point(0, 1)
+            return numpy.abs(shot - expected).mean() < 0.3
+
+        self.guest.point(0.5, 0.5)
+        self.guest.wait_for_shot(lambda shot: steered(shot) or self.guest.point(0.0001, 1), "the steered picture")
+        self.guest.key("spc")
+        wait_for(lambda: self.guest.status()["paused"], "the pause")
+        wait_for(lambda: not self.guest.status()["paused"], "its end")
+
+    def test_07_the_daemon_and_a_worker_are_killed(self):
+        self.play(f'{COLOURS}overlays: [{{text: "${{mark}}", size: 900, color: white}}]')
+        self.expect_colour(RED)
+        wait_for(lambda: self.guest.sh("pgrep -u swelter -x swelter-worker || true"), "a worker")
+        self.guest.sh("kill -9 $(pgrep -u swelter -x swelter-worker) || true; swelterctl set mark=█")
+        self.guest.wait_for_shot(lambda shot: centre(shot) == WHITE, "the text")
+        self.assertEqual(self.unit("NRestarts"), "0")
+        self.guest.sh(f"kill -9 {self.unit('MainPID')}")
+        wait_for(lambda: self.unit("NRestarts") == "1", "a restart", PATIENCE)
+        self.guest.wait_for_shot(lambda shot: centre(shot) == WHITE and shot[0, 0, 0], "the text again")
+
+    def test_08_the_watchdog_catches_a_stopped_daemon(self):
+        picture = self.play_still()
+        stopped = self.unit("MainPID")
+        self.guest.sh(f"kill -STOP {stopped}")
+        wait_for(lambda: self.unit("MainPID") not in (stopped, "0"), "a restart", PATIENCE, pause=2)
+        self.expect(picture)
+        self.assertIn("Watchdog timeout", self.guest.sh("journalctl -u swelter"))
+
+    def test_09_unplugged_and_replugged(self):
+        picture = self.play_still()
+        self.plug(1, "off")
+        self.wait_for_outputs(0)
+        self.assertEqual(self.guest.status()["waiting"], "no display is connected")
+        self.plug(1, "detect")
+        self.wait_for_outputs(1)
+        self.expect(picture)
+
+    def test_10_two_heads_mirror_or_go_their_own_ways(self):
+        picture = self.play_still()
+        self.play(f"display: {{mode: {WIDTH}x{HEIGHT}}}\n{STILL}")
+        self.plug(2, "on")
+        self.expect(picture, head=1)
+        self.play(f"{STILL}outputs: {{Virtual-2: {{mode: 800x600, slides: [g.png]}}}}")
+        self.guest.wait_for_shot(lambda shot: shot.shape[1] == 800 and centre(shot) == GREEN, "green", head=1)
+        self.assertSamePicture(self.guest.shot(), picture, 2)
+        self.plug(2, "off")
+        self.wait_for_outputs(1)
+
+    def test_11_the_slide_and_the_power_follow_the_clock(self):
+        self.guest.sh("date -s '2037-01-05 08:00'")
+        self.play(
+            "display: {when: {hours: 07:00-22:00}}\ndefaults: {transition: cut}\n"
+            "slides: [{image: r.png, when: {hours: 00:00-12:00}}, {image: g.png, when: {hours: 12:00-24:00}}]"
+        )
+        self.expect_colour(RED)
+        self.guest.sh("date -s '2037-01-05 11:59:58'")
+        self.expect_colour(GREEN)
+        self.guest.sh("date -s '2037-01-05 23:00'")
+        wait_for(lambda: self.guest.sh("cat /sys/class/drm/card*-Virtual-1/enabled") == "disabled\n", "power off")
+        self.guest.sh("date -s '2037-01-06 06:59:58'")
+        self.expect_colour(RED)
+        self.guest.sh("date -s '2037-01-06 11:00'; ln -sf /usr/share/zoneinfo/Asia/Tokyo /etc/localtime")
+        self.expect_colour(GREEN)
+        plays = self.guest.sh("journalctl SWELTER_EVENT=play SWELTER_FILE=/etc/swelter/g.png -o export")
+        self.assertRegex(plays, r"SWELTER_START=21147696\d\d\.\d+\n")
+
+    def test_12_an_upgrade_keeps_the_config_and_the_state(self):
+        picture = self.play_still()
+        before = self.unit("MainPID")
+        self.guest.sh("swelterctl set soup=Leek; PATH=/usr/sbin:$PATH dpkg -i /root/swelter.deb")
+        self.assertNotEqual(self.unit("MainPID"), before)
+        self.assertEqual(self.guest.status()["variables"]["soup"], "Leek")
+        self.expect(picture)
+
+    def test_13_stopping_gives_the_console_back_and_a_held_card_is_waited_for(self):
+        picture = self.play_still()
+        self.guest.sh("systemctl stop swelter")
+        wait_for(lambda: "login:" in self.guest.sh("cat /dev/vcs1"), "the login prompt", PATIENCE)
+        self.guest.wait_for_shot(lambda shot: 0 < shot.mean() < 10, "the login prompt")
+        self.guest.sh("systemd-run --unit=splash sh -c 'exec sleep 1000 <>$(echo /dev/dri/card*)'; sleep 1")
+        # Asking for the status starts the service, through its socket.
+        self.assertIn("another program", self.guest.status()["waiting"])
+        self.guest.sh("systemctl stop splash")
+        self.expect(picture)
+
+    def test_14_fbdev(self):
+        picture = self.play_still()
+        self.guest.sh("systemctl stop swelter")
+        self.guest.sh("systemd-run --unit=fbdev swelter run --backend fbdev --socket /run/fb --state /run/fb-state")
+        self.addCleanup(self.guest.sh, "systemctl stop fbdev; systemctl start swelter")
+        self.expect(picture)
+        self.assertIn("fb0: 640x480", self.guest.sh("swelterctl --socket /run/fb status"))
+
+    def test_15_the_card_goes_and_returns_and_bochs_takes_over(self):
+        picture = self.play_still()
+        before = self.unit("MainPID")
+        device = self.guest.sh(f"cd {DRIVER}; echo virtio*").strip()
+        self.guest.sh(f"echo {device} >{DRIVER}/unbind")
+        self.wait_for_outputs(0)
+        self.guest.sh(f"echo {device} >{DRIVER}/bind")
+        self.wait_for_outputs(1)
+        self.expect(picture)
+        self.guest.sh(f"echo {device} >{DRIVER}/unbind; modprobe bochs")
+        self.expect(picture, card="bochs")
+        self.play(COLOURS)
+        self.expect_colour(RED, card="bochs")
+        self.guest.key("right")
+        self.expect_colour(GREEN, card="bochs")
+        self.assertEqual(self.unit("MainPID"), before)
+
+
+if __name__ == "__main__":
+    if reason := why_not():
+        print(f"skipped: {reason}")
+        sys.exit(77)
+    unittest.main(verbosity=2, failfast=True)
