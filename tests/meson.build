@@ -39,10 +39,15 @@ foreach machine : ['aarch64', 'arm']
 endforeach
 
 foreach name : [
+  'control',
+  'corpus',
   'folders',
+  'pictures',
   'render',
   'run',
   'sync',
+  'text',
+  'video',
 ]
   test(
     name,

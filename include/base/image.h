@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/frame.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -32,6 +34,11 @@ void image_finish(struct image *image);
 
 /* Fills the padding with copies of the edge pixels. */
 void image_extend_edges(struct image *image);
+
+/* An image of four-byte pixels as something to draw into, of unknown content. */
+static inline struct frame image_frame(const struct image *image) {
+    return (struct frame){image->pixels, image->width, image->height, image->stride, PIXEL_XRGB8888, 0};
+}
 
 static inline uint8_t *image_at(const struct image *image, int x, int y) {
     return image->pixels + (y * image->stride) + ((ptrdiff_t)x * image->pixel_size);

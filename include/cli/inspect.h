@@ -17,6 +17,7 @@ void inspection_init(struct inspection *inspection, const char *config, const st
                      GPtrArray *problems);
 void inspection_finish(struct inspection *inspection);
 
+void inspect_folders(struct inspection *inspection, const struct slide_list *slides);
 /* Tells the player of each failure and each clip's length. */
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment);

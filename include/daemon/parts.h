@@ -76,7 +76,7 @@ struct daemon {
 struct moment daemon_moment(struct daemon *daemon, usec now);
 /* False for the headless and pipe backends. */
 bool daemon_has_display(const struct daemon *daemon);
-/* Replaces `*source`. USEC_NEVER turns it off. */
+/* Makes `*source` the first time. USEC_NEVER turns it off. */
 void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at,
                       sd_event_time_handler_t handler);
 

@@ -75,6 +75,7 @@ static void check_screen(struct inspection *inspection, struct show *show,
     }
     struct player player;
     player_init(&player, playlist, 0);
+    inspect_folders(inspection, screen->slides);
     inspect_slides(inspection, &player, moment);
     inspect_overlays(inspection, screen->overlays, playlist);
     if (screen->slides->count > 0)

@@ -80,8 +80,7 @@ static bool add_to_stream(struct film *film, const struct image *image, GError *
         return false;
     if (film->kind == FILM_GIF)
         return encode_gif_add(film->worker, image, error);
-    struct frame frame = {image->pixels, image->width,   image->height,
-                          image->stride, PIXEL_XRGB8888, 0};
+    struct frame frame = image_frame(image);
     y4m_convert(film->y4m, &frame);
     return y4m_write(film->y4m) || cannot_write(film->path, error);
 }

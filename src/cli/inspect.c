@@ -151,7 +151,7 @@ static void inspect_picture(struct inspection *inspection, const struct entry *e
     g_free(info.live_text);
 }
 
-static void inspect_folders(struct inspection *inspection, const struct slide_list *slides) {
+void inspect_folders(struct inspection *inspection, const struct slide_list *slides) {
     for (size_t i = 0; i < slides->count; i++) {
         const struct slide_spec *spec = &slides->items[i];
         if (spec->path && (spec->source == SOURCE_FOLDER || g_str_has_suffix(spec->path, "/")) &&
@@ -164,7 +164,7 @@ static void inspect_folders(struct inspection *inspection, const struct slide_li
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment) {
     const struct playlist *playlist = player->lineup.playlist;
-    inspect_folders(inspection, inspection->show->display.slides);
+    
     for (size_t i = 0; i < playlist->count; i++) {
         const struct entry *entry = &playlist->entries[i];
         inspect_picture(inspection, entry, player, moment);

@@ -80,8 +80,7 @@ static bool shoot(const struct render_job *job, struct rehearsal *rehearsal, str
         job->frames ? job->frames : render_job_frames_in(job, rehearsal_loop_length(rehearsal));
     struct compositor *compositor = compositor_create(job->renderer);
     struct film *film = film_create(job->out, job->fps);
-    struct frame frame = {image->pixels, image->width,   image->height,
-                          image->stride, PIXEL_XRGB8888, 0};
+    struct frame frame = image_frame(image);
     usec progress_at = clock_monotonic();
     bool going = true;
     for (int64_t index = 0; going && index < frames; index++) {

@@ -1,3 +1,4 @@
+#include "base/alarm.h"
 #include "base/log.h"
 #include "daemon/parts.h"
 
@@ -20,15 +21,10 @@ bool daemon_has_display(const struct daemon *daemon) {
     return !g_str_equal(backend, "headless") && !g_str_equal(backend, "pipe");
 }
 
-void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at,
-                      sd_event_time_handler_t handler) {
-    *source = sd_event_source_disable_unref(*source);
-    if (at == USEC_NEVER)
-        return;
-    int result = sd_event_add_time(daemon->loop, source, CLOCK_MONOTONIC, (uint64_t)MAX(at, 1),
-                                   USEC_PER_MSEC, handler, daemon);
-    if (result < 0)
-        log_error("cannot set a timer: %s", g_strerror(-result));
+void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at, sd_event_time_handler_t handler) {
+    if (!*source)
+        *source = alarm_create(daemon->loop, handler, daemon);
+    alarm_set(*source, at);
 }
 
 void daemon_block_signals(void) {

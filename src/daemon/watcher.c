@@ -2,8 +2,8 @@
  * name, through symbolic links too. */
 #include "daemon/watcher.h"
 
-#include "base/log.h"
 #include "base/alarm.h"
+#include "base/log.h"
 
 #include <errno.h>
 #include <fcntl.h>

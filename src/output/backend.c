@@ -1,6 +1,6 @@
 /* Finds the devices, and looks again whenever udev or a failure gives cause. */
-#include "base/log.h"
 #include "base/alarm.h"
+#include "base/log.h"
 #include "output/devices.h"
 #include "output/kms.h"
 

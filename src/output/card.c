@@ -1,7 +1,7 @@
 /* Keeps a card's heads in step with its connectors. */
+#include "base/alarm.h"
 #include "base/log.h"
 #include "base/problem.h"
-#include "base/alarm.h"
 #include "output/kms.h"
 
 #include <errno.h>

@@ -8,8 +8,8 @@
  */
 #include "output/display.h"
 
-#include "base/log.h"
 #include "base/alarm.h"
+#include "base/log.h"
 
 #include <math.h>
 

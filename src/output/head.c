@@ -1,7 +1,7 @@
 /* One connector: its buffers, its flips and its power. */
+#include "base/alarm.h"
 #include "base/log.h"
 #include "base/problem.h"
-#include "base/alarm.h"
 #include "output/kms.h"
 
 #include <drm_fourcc.h>

@@ -61,9 +61,9 @@ static bool take_frame(struct pipe *pipe, usec deadline) {
     copy_rect(&pipe->own, pipe->latest.pixels, pipe->latest.stride, pipe->fresh);
     pipe->fresh = (struct rect){0};
     pthread_mutex_unlock(&pipe->lock);
+    struct frame frame = image_frame(&pipe->own);
     if (fresh)
-        y4m_convert(pipe->y4m, &(struct frame){pipe->own.pixels, pipe->own.width, pipe->own.height,
-                                               pipe->own.stride, PIXEL_XRGB8888, 0});
+        y4m_convert(pipe->y4m, &frame);
     return going;
 }
 

@@ -30,8 +30,7 @@ static bool prepare(struct virtual_display *virtual, bool piped, GError **error)
         *image = image_layout(mode.width, mode.height, 4, 0);
         if (!image_allocate(image))
             return refuse(error, "no memory for a %dx%d screen", mode.width, mode.height);
-        virtual->display.buffers[i] = (struct frame){image->pixels, mode.width,     mode.height,
-                                                     image->stride, PIXEL_XRGB8888, 0};
+        virtual->display.buffers[i] = image_frame(image);
     }
     virtual->pipe = piped ? pipe_create(mode, error) : NULL;
     return !piped || virtual->pipe;

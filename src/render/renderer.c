@@ -141,7 +141,7 @@ bool renderer_freeze(struct renderer *renderer, const struct scene *scene, struc
     struct image image = image_layout(area.width, area.height, 4, 0);
     if (!image_allocate(&image))
         return false;
-    struct frame frame = {image.pixels, image.width, image.height, image.stride, PIXEL_XRGB8888, 0};
+    struct frame frame = image_frame(&image);
     renderer_paint(renderer, scene, &frame, area, &(struct damage){{area}, 1});
     *still = (struct picture){
         .area = area, .held = area, .colour = image, .fine = {0, 0, area.width, area.height}};

@@ -131,14 +131,34 @@ static bool load_document(struct reader *reader, yaml_parser_t *parser) {
     return !reader->failed;
 }
 
-static bool with_parser(struct reader *reader, const char *text, size_t length,
+static bool with_parser(struct reader *reader, const char *text,
                         bool (*use)(struct reader *, yaml_parser_t *)) {
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
     bool done = use(reader, &parser);
     yaml_parser_delete(&parser);
     return done;
+}
+
+static gboolean join_surrogates(const GMatchInfo *match, GString *result, void *unused) {
+    g_autofree char *escape = g_match_info_fetch(match, 0);
+    if (escape[1] == 'u')
+        g_string_append_printf(result, "\\U%08lx",
+                               0x10000 + ((strtoul(escape + 2, NULL, 16) & 0x3ff) << 10) +
+                                   (strtoul(escape + 8, NULL, 16) & 0x3ff));
+    else
+        g_string_append(result, escape);
+    return FALSE;
+}
+
+/* JSON escapes an emoji as two halves, which is the one thing in it that libyaml refuses. */
+static char *as_yaml(const char *text) {
+    if (text[strspn(text, " \t\r\n")] != '{')
+        return g_strdup(text);
+    g_autoptr(GRegex) escapes = g_regex_new(
+        "\\\\(\\\\|u[dD][89abAB][[:xdigit:]]{2}\\\\u[dD][c-fC-F][[:xdigit:]]{2})", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(escapes, text, -1, 0, 0, join_surrogates, NULL, NULL);
 }
 
 bool reader_open(struct reader *reader, const char *text, size_t length) {
@@ -152,8 +172,8 @@ bool reader_open(struct reader *reader, const char *text, size_t length) {
     const char *start = g_str_has_prefix(whole, "\ufeff") ? whole + strlen("\ufeff") : whole;
     reader->lines = g_strsplit_set(start, "\n", -1);
     reader->line_count = g_strv_length(reader->lines);
-    return with_parser(reader, text, length, check_size) &&
-           with_parser(reader, text, length, load_document);
+    g_autofree char *yaml = as_yaml(start);
+    return with_parser(reader, yaml, check_size) && with_parser(reader, yaml, load_document);
 }
 
 void reader_close(struct reader *reader) {

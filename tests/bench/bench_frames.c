@@ -1,6 +1,6 @@
-/* Times the real compositor, drawing into two buffers in turn as on a display. A memcpy of the frame
- * is timed between the rounds of each case, so that both meet the same noise. An argument picks the
- * cases whose names contain it. */
+/* Times the real compositor, drawing into two buffers in turn as on a display. A memcpy of the
+ * frame is timed between the rounds of each case, so that both meet the same noise. An argument
+ * picks the cases whose names contain it. */
 #include "bench/rivals.h"
 #include "render/reach.h"
 
@@ -36,8 +36,10 @@ static const struct scenario scenarios[] = {
     {"melt of stills", 1.5, .changes = true},
     {"doom of stills", 1.5, .changes = true, .type = TRANSITION_DOOM},
     {"fade of stills", 0, .changes = true, .type = TRANSITION_FADE},
-    {"melt of live slides, titles, ticker", 7, HAZE_HEAT, .parallax = true, .changes = true, .title = true, .ticker = true},
-    {"doom of live slides, titles, ticker", 7, HAZE_HEAT, .parallax = true, .changes = true, .title = true, .ticker = true, .type = TRANSITION_DOOM},
+    {"melt of live slides, titles, ticker", 7, HAZE_HEAT, .parallax = true, .changes = true,
+     .title = true, .ticker = true},
+    {"doom of live slides, titles, ticker", 7, HAZE_HEAT, .parallax = true, .changes = true,
+     .title = true, .ticker = true, .type = TRANSITION_DOOM},
     {"ticker over a still", 0.3, .ticker = true},
     {"wave and parallax, turned", 0, HAZE_WAVE, .parallax = true, .rotation = 90},
     {"heat and parallax, turned", 0, HAZE_HEAT, .parallax = true, .rotation = 90},
@@ -45,7 +47,8 @@ static const struct scenario scenarios[] = {
     {"ticker over a still, turned", 0, .ticker = true, .rotation = 90},
     {"wave and parallax, tile of a 2x2 wall", 0, HAZE_WAVE, .parallax = true, .wall = true},
     {"wave and parallax, 4K", 0, HAZE_WAVE, .parallax = true, .large = true},
-    {"wave and parallax, 4K, two threads", 0, HAZE_WAVE, .parallax = true, .large = true, .threads = 2},
+    {"wave and parallax, 4K, two threads", 0, HAZE_WAVE, .parallax = true, .large = true,
+     .threads = 2},
     {"wave and parallax, SSE2", 0, HAZE_WAVE, .parallax = true, .cpu = "sse2"},
     {"wave and parallax, C reference", 0, HAZE_WAVE, .parallax = true, .cpu = "scalar"},
     {"wave and parallax, llvmpipe", 0, HAZE_WAVE, .parallax = true, .painter = LLVMPIPE},
@@ -78,7 +81,8 @@ static const struct artwork *artwork_of(int width, int height) {
 static void prepare(struct bench *bench) {
     const struct scenario *scenario = bench->scenario;
     int width = scenario->large ? 3840 : 1920, height = width * 9 / 16;
-    struct view view = view_for_panel(width, height, scenario->rotation, scenario->wall ? &(struct wall){2, 2, 2, 2, 0} : NULL);
+    struct view view = view_for_panel(width, height, scenario->rotation,
+                                      scenario->wall ? &(struct wall){2, 2, 2, 2, 0} : NULL);
     struct effects effects = effects_with(scenario->preset, scenario->parallax ? 0.015 : 0);
     effects.zoom = (struct zoom){scenario->zoom, 1, 1.1, 0.7, 0.4};
     int tenths = scenario->zoom ? 11 : 10;
@@ -90,7 +94,8 @@ static void prepare(struct bench *bench) {
     bench->still = image_create(width, height, 4, 0);
     if (scenario->third)
         bench->pictures[0].hazy = (struct rect){0, 720, 1920, 360};
-    bench->title = sprite_create(&view, (struct rect){380, 250, 1160, 220}, reach_of_sprite(&effects.haze, 0.3, &view));
+    bench->title = sprite_create(&view, (struct rect){380, 250, 1160, 220},
+                                 reach_of_sprite(&effects.haze, 0.3, &view));
     bench->ticker = sprite_create(&view, (struct rect){0, view.height - 105, 3000, 62}, 4);
     bench->ticker.box = view_turn(&view, (struct rect){0, view.height - 115, view.width, 82});
     bench->ticker.period = 3120;
@@ -98,9 +103,12 @@ static void prepare(struct bench *bench) {
     bench->overlays[0] = (struct scene_overlay){&bench->title, 1, true, 0.3, 0, 0};
     bench->overlays[1] = (struct scene_overlay){&bench->ticker, 1, false, 0, 110, 0};
     struct transition transition = transition_of(scenario->type);
-    bench->plan = scenario->changes ? transition_plan_create(&transition, &view, 1, USEC_NEVER) : NULL;
-    struct scene_slide slide = {bench->pictures, effects, 0, 10 * USEC_PER_SEC, bench->overlays, scenario->title};
-    bench->scene = (struct scene){view, 0, 0, 0, slide, bench->plan, slide, bench->overlays + 1, scenario->ticker};
+    bench->plan =
+        scenario->changes ? transition_plan_create(&transition, &view, 1, USEC_NEVER) : NULL;
+    struct scene_slide slide = {bench->pictures,   effects,         0,
+                                10 * USEC_PER_SEC, bench->overlays, scenario->title};
+    bench->scene = (struct scene){
+        view, 0, 0, 0, slide, bench->plan, slide, bench->overlays + 1, scenario->ticker};
     bench->scene.old.picture++;
 }
 
@@ -144,7 +152,8 @@ static double time_frame(struct bench *bench, struct compositor *compositor, int
 
 static double time_copy(const struct bench *bench, int index) {
     usec start = clock_monotonic();
-    memcpy(bench->buffers[index % 2].pixels, bench->still.pixels, (size_t)bench->still.stride * (size_t)bench->still.height);
+    memcpy(bench->buffers[index % 2].pixels, bench->still.pixels,
+           (size_t)bench->still.stride * (size_t)bench->still.height);
     return (double)(clock_monotonic() - start) / USEC_PER_MSEC;
 }
 
@@ -163,7 +172,8 @@ static bool draws_the_same(struct bench *bench, int index) {
 static bool run(struct bench *bench) {
     static double all[ROUNDS * MOST_FRAMES], by_frame[MOST_FRAMES][ROUNDS], copies[ROUNDS * COPIES];
     const struct scenario *scenario = bench->scenario;
-    int frames = bench->plan ? (int)(transition_plan_length(bench->plan) * 60 / USEC_PER_SEC) : FRAMES;
+    int frames =
+        bench->plan ? (int)(transition_plan_length(bench->plan) * 60 / USEC_PER_SEC) : FRAMES;
     int rounds = scenario->painter == COMPOSITOR && !scenario->cpu ? ROUNDS : 3;
     int first = bench->plan ? 0 : 2;
     int count = 0;
@@ -181,9 +191,11 @@ static bool run(struct bench *bench) {
     for (int i = first; i < frames; i++)
         worst = MAX(worst, percentile(by_frame[i], rounds, 0.5));
     double copy = percentile(copies, rounds * COPIES, 0.5), median = percentile(all, count, 0.5);
-    printf("%-38s %7.2f %7.2f %7.2f %8.2f %8.2f", scenario->name, median, percentile(all, count, 0.99), copy, median / copy, worst / copy);
+    printf("%-38s %7.2f %7.2f %7.2f %8.2f %8.2f", scenario->name, median,
+           percentile(all, count, 0.99), copy, median / copy, worst / copy);
     if (scenario->target > 0)
-        printf("  %-4g %s", scenario->target, (scenario->title ? worst : median) / copy <= scenario->target ? "met" : "MISSED");
+        printf("  %-4g %s", scenario->target,
+               (scenario->title ? worst : median) / copy <= scenario->target ? "met" : "MISSED");
     bool sound = scenario->painter == COMPOSITOR || draws_the_same(bench, frames / 2);
     puts("");
     return sound;
@@ -192,11 +204,14 @@ static bool run(struct bench *bench) {
 int main(int argc, char **argv) {
     bool sound = true;
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("%-38s %7s %7s %7s %8s %8s  %s\n", "1080p, one thread; times in ms", "median", "99%", "memcpy", "median x", "worst x", "target");
-    for (const struct scenario *scenario = scenarios; scenario < scenarios + G_N_ELEMENTS(scenarios); scenario++) {
+    printf("%-38s %7s %7s %7s %8s %8s  %s\n", "1080p, one thread; times in ms", "median", "99%",
+           "memcpy", "median x", "worst x", "target");
+    for (const struct scenario *scenario = scenarios;
+         scenario < scenarios + G_N_ELEMENTS(scenarios); scenario++) {
         if (argc > 1 && !strstr(scenario->name, argv[1]))
             continue;
-        struct bench bench = {scenario, .renderer = renderer_create(MAX(1, scenario->threads), scenario->cpu)};
+        struct bench bench = {
+            scenario, .renderer = renderer_create(MAX(1, scenario->threads), scenario->cpu)};
         if (!bench.renderer)
             continue;
         prepare(&bench);

@@ -18,12 +18,14 @@ static const char *const sources[] = {
 };
 static GLuint program;
 
-static GLuint make_texture(GLenum unit, GLenum format, GLint filter, const struct image *size, const void *pixels) {
+static GLuint make_texture(GLenum unit, GLenum format, GLint filter, const struct image *size,
+                           const void *pixels) {
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glActiveTexture(unit);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, size->width, size->height, 0, format, GL_UNSIGNED_BYTE, pixels);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, size->width, size->height, 0, format,
+                 GL_UNSIGNED_BYTE, pixels);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -34,10 +36,12 @@ static GLuint make_texture(GLenum unit, GLenum format, GLint filter, const struc
 static bool make_context(void) {
     g_setenv("LIBGL_ALWAYS_SOFTWARE", "1", TRUE);
     g_setenv("LP_NUM_THREADS", "0", TRUE);
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
+    EGLDisplay display =
+        eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
     if (!eglInitialize(display, NULL, NULL))
         return false;
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, (EGLint[]){EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE});
+    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+                                          (EGLint[]){EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE});
     return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
 }
 
@@ -66,7 +70,8 @@ bool shader_start(const struct artwork *artwork) {
     GLuint framebuffer = 0;
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, make_texture(GL_TEXTURE2, GL_RGBA, GL_NEAREST, colour, NULL), 0);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+                           make_texture(GL_TEXTURE2, GL_RGBA, GL_NEAREST, colour, NULL), 0);
     glViewport(0, 0, colour->width, colour->height);
     glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, corners);
     glEnableVertexAttribArray(0);
@@ -75,8 +80,9 @@ bool shader_start(const struct artwork *artwork) {
 
 void shader_draw(const struct scene *scene) {
     double strength = scene->slide.effects.parallax.strength;
-    glUniform3f(glGetUniformLocation(program, "state"), (float)(strength * (scene->pointer_x - 0.5)),
-                (float)(strength * (scene->pointer_y - 0.5)), (float)(1.8 * usec_to_seconds(scene->time)));
+    glUniform3f(
+        glGetUniformLocation(program, "state"), (float)(strength * (scene->pointer_x - 0.5)),
+        (float)(strength * (scene->pointer_y - 0.5)), (float)(1.8 * usec_to_seconds(scene->time)));
     glDrawArrays(GL_TRIANGLES, 0, 3);
     glFinish();
 }
@@ -86,11 +92,13 @@ void shader_read(struct image *out) {
 }
 
 static cairo_surface_t *surface_of(const struct image *image) {
-    return cairo_image_surface_create_for_data(image->pixels, CAIRO_FORMAT_RGB24, image->width, image->height, (int)image->stride);
+    return cairo_image_surface_create_for_data(image->pixels, CAIRO_FORMAT_RGB24, image->width,
+                                               image->height, (int)image->stride);
 }
 
 void cairo_melt(const struct scene *scene, const struct image *out) {
-    cairo_surface_t *surfaces[] = {surface_of(out), surface_of(&scene->slide.picture->colour), surface_of(&scene->old.picture->colour)};
+    cairo_surface_t *surfaces[] = {surface_of(out), surface_of(&scene->slide.picture->colour),
+                                   surface_of(&scene->old.picture->colour)};
     struct transition_pose pose = transition_pose(scene->transition, scene->time, scene->view.tile);
     cairo_t *cairo = cairo_create(surfaces[0]);
     cairo_set_operator(cairo, CAIRO_OPERATOR_SOURCE);
@@ -99,7 +107,8 @@ void cairo_melt(const struct scene *scene, const struct image *out) {
     cairo_fill(cairo);
     for (const struct column *column = pose.columns; column < pose.columns + pose.count; column++) {
         cairo_set_source_surface(cairo, surfaces[2], 0, column->shift);
-        cairo_rectangle(cairo, column->start, column->shift, column->width, out->height - column->shift);
+        cairo_rectangle(cairo, column->start, column->shift, column->width,
+                        out->height - column->shift);
         cairo_fill(cairo);
     }
     cairo_destroy(cairo);

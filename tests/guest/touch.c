@@ -15,7 +15,8 @@ static void emit(int type, int code, long value) {
 }
 
 static void plug_in(void) {
-    static const int axes[] = {ABS_X, ABS_Y, ABS_MT_SLOT, ABS_MT_TRACKING_ID, ABS_MT_POSITION_X, ABS_MT_POSITION_Y};
+    static const int axes[] = {
+        ABS_X, ABS_Y, ABS_MT_SLOT, ABS_MT_TRACKING_ID, ABS_MT_POSITION_X, ABS_MT_POSITION_Y};
     device = open("/dev/uinput", O_WRONLY);
     ioctl(device, UI_SET_EVBIT, EV_KEY);
     ioctl(device, UI_SET_KEYBIT, BTN_TOUCH);
@@ -23,9 +24,12 @@ static void plug_in(void) {
     ioctl(device, UI_SET_PROPBIT, INPUT_PROP_DIRECT);
     for (size_t i = 0; i < sizeof axes / sizeof *axes; i++) {
         ioctl(device, UI_SET_ABSBIT, axes[i]);
-        ioctl(device, UI_ABS_SETUP, &(struct uinput_abs_setup){(__u16)axes[i], {.maximum = axes[i] == ABS_MT_SLOT ? 4 : 1000}});
+        ioctl(device, UI_ABS_SETUP,
+              &(struct uinput_abs_setup){(__u16)axes[i],
+                                         {.maximum = axes[i] == ABS_MT_SLOT ? 4 : 1000}});
     }
-    ioctl(device, UI_DEV_SETUP, &(struct uinput_setup){.id.bustype = BUS_USB, .name = "Test touch screen"});
+    ioctl(device, UI_DEV_SETUP,
+          &(struct uinput_setup){.id.bustype = BUS_USB, .name = "Test touch screen"});
     ioctl(device, UI_DEV_CREATE);
 }
 

@@ -27,8 +27,10 @@ static int wander(int from, int step, int low, int high) {
 }
 
 static struct warp_axis random_axis(int first_table, int limit) {
-    return (struct warp_axis){tables[first_table] + pick(0, 7), tables[first_table + 1] + pick(0, 7), (int16_t)pick(-limit, limit),
-                              (int16_t)(pick(0, 1) ? pick(-32767, 32767) : 0), (int16_t)pick(-2 * limit, 2 * limit)};
+    return (struct warp_axis){tables[first_table] + pick(0, 7),
+                              tables[first_table + 1] + pick(0, 7), (int16_t)pick(-limit, limit),
+                              (int16_t)(pick(0, 1) ? pick(-32767, 32767) : 0),
+                              (int16_t)pick(-2 * limit, 2 * limit)};
 }
 
 static struct warp_row random_row(void) {
@@ -42,9 +44,17 @@ static struct warp_row random_row(void) {
             maps[k][i] = (uint8_t)wander(maps[k][i - 1], step, 0, 255);
     }
     int stride = WIDEST - pick(0, 31);
-    return (struct warp_row){source + (REACH * stride) + REACH + SKIP, (int16_t)stride, tables[5], tables[4],
-                             (int16_t)pick(-limit / 3, limit / 3), random_axis(0, limit), random_axis(2, limit),
-                             maps[0] + pick(0, 7), maps[1] + pick(0, 7), 0, 0};
+    return (struct warp_row){source + (REACH * stride) + REACH + SKIP,
+                             (int16_t)stride,
+                             tables[5],
+                             tables[4],
+                             (int16_t)pick(-limit / 3, limit / 3),
+                             random_axis(0, limit),
+                             random_axis(2, limit),
+                             maps[0] + pick(0, 7),
+                             maps[1] + pick(0, 7),
+                             0,
+                             0};
 }
 
 static bool agrees(const struct kernels *kernels, int round) {

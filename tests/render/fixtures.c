@@ -28,8 +28,10 @@ static double noise(uint64_t seed, int x, int y, int cell) {
     double across = (double)(x % cell) / cell, down = (double)(y % cell) / cell;
     across *= across * (3 - (2 * across));
     down *= down * (3 - (2 * down));
-    double top = (lattice(seed, column, row) * (1 - across)) + (lattice(seed, column + 1, row) * across);
-    double bottom = (lattice(seed, column, row + 1) * (1 - across)) + (lattice(seed, column + 1, row + 1) * across);
+    double top =
+        (lattice(seed, column, row) * (1 - across)) + (lattice(seed, column + 1, row) * across);
+    double bottom = (lattice(seed, column, row + 1) * (1 - across)) +
+                    (lattice(seed, column + 1, row + 1) * across);
     return (top * (1 - down)) + (bottom * down);
 }
 
@@ -46,10 +48,13 @@ struct artwork artwork_create(int width, int height, uint64_t seed) {
             double shape = noise(seed, x, y, large);
             double tint = noise(seed + 1, x, y, large / 2);
             bool near = shape > 0.3;
-            double light = 128 + (50 * shape) + (25 * noise(seed + 2, x, y, 13)) + (14 * noise(seed + 3, x, y, 3)) - (near ? 70 : 0);
-            *pixel_of(&artwork.colour, x, y) = (near ? 0xff000000 : 0) | level(light + (50 * tint)) << 16 |
+            double light = 128 + (50 * shape) + (25 * noise(seed + 2, x, y, 13)) +
+                           (14 * noise(seed + 3, x, y, 3)) - (near ? 70 : 0);
+            *pixel_of(&artwork.colour, x, y) = (near ? 0xff000000 : 0) |
+                                               level(light + (50 * tint)) << 16 |
                                                level(light) << 8 | level(light - (50 * tint));
-            *image_at(&artwork.depth, x, y) = level(near ? 200 + (60 * shape) : 20 + (150.0 * y / height) + (20 * tint));
+            *image_at(&artwork.depth, x, y) =
+                level(near ? 200 + (60 * shape) : 20 + (150.0 * y / height) + (20 * tint));
             *image_at(&artwork.haze, x, y) = level(near ? 30 : 160 + (95 * tint));
         }
     }
@@ -75,13 +80,15 @@ static struct image turned(const struct image *upright, int rotation, int pad) {
     return image;
 }
 
-struct picture picture_from(const struct artwork *artwork, const struct view *view, const struct effects *effects) {
+struct picture picture_from(const struct artwork *artwork, const struct view *view,
+                            const struct effects *effects) {
     struct rect area = view_turn(view, view_canvas(view));
     struct picture picture = {
         .area = area,
         .held = area,
         .hazy = area,
-        .colour = turned(&artwork->colour, view->rotation, reach_of_picture(effects, view, view_canvas(view)).pad),
+        .colour = turned(&artwork->colour, view->rotation,
+                         reach_of_picture(effects, view, view_canvas(view)).pad),
         .occludes = true,
         .depth = turned(&artwork->depth, view->rotation, 0),
         .haze = turned(&artwork->haze, view->rotation, 0),
@@ -99,7 +106,9 @@ struct sprite sprite_create(const struct view *view, struct rect area, int pad) 
             *pixel_of(&upright, x, y) = alpha << 24 | alpha << 16 | alpha * 3 / 4 << 8 | alpha / 4;
         }
     }
-    struct sprite sprite = {.image = turned(&upright, view->rotation, pad), .area = view_turn(view, area), .box = view_turn(view, area)};
+    struct sprite sprite = {.image = turned(&upright, view->rotation, pad),
+                            .area = view_turn(view, area),
+                            .box = view_turn(view, area)};
     image_finish(&upright);
     return sprite;
 }
@@ -109,11 +118,17 @@ struct effects effects_with(enum haze_preset preset, double parallax) {
 }
 
 struct transition transition_of(enum transition_type type) {
-    return (struct transition){.type = type, .column_width = 2, .spread = 100, .roughness = 50, .speed = 360, .smooth = true};
+    return (struct transition){.type = type,
+                               .column_width = 2,
+                               .spread = 100,
+                               .roughness = 50,
+                               .speed = 360,
+                               .smooth = true};
 }
 
 struct frame frame_of(const struct image *image, int age) {
-    return (struct frame){image->pixels, image->width, image->height, image->stride, PIXEL_XRGB8888, age};
+    return (struct frame){image->pixels, image->width,   image->height,
+                          image->stride, PIXEL_XRGB8888, age};
 }
 
 uint32_t seen_at(const struct image *frame, const struct view *view, int x, int y) {

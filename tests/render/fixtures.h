@@ -14,7 +14,8 @@ struct artwork artwork_create(int width, int height, uint64_t seed);
 void artwork_finish(struct artwork *artwork);
 
 /* As the worker would deliver it for these effects. An artwork larger than the view is zoomed. */
-struct picture picture_from(const struct artwork *artwork, const struct view *view, const struct effects *effects);
+struct picture picture_from(const struct artwork *artwork, const struct view *view,
+                            const struct effects *effects);
 /* Stripes like lettering, over `area` in viewer coordinates. */
 struct sprite sprite_create(const struct view *view, struct rect area, int pad);
 

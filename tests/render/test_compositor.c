@@ -21,7 +21,7 @@ struct set {
 
 static struct effects random_effects(uint64_t *seed) {
     int preset = random_between(seed, -3, HAZE_WATER);
- struct effects effects = effects_with(MAX(0, preset), random_between(seed, 0, 3) ? 0 : 0.1);
+    struct effects effects = effects_with(MAX(0, preset), random_between(seed, 0, 3) ? 0 : 0.1);
     effects.haze.amplitude = random_between(seed, 0, 1) ? NAN : HAZE_MAX_AMPLITUDE;
     effects.zoom = (struct zoom){random_between(seed, 0, 4) == 0, 1, 1.5, 0.2, 1};
     return effects;
@@ -36,7 +36,8 @@ static void set_init(struct set *set, const struct artwork art[2], uint64_t seed
     *set = (struct set){
         .old = picture_from(&art[0], &view, &old),
         .new = picture_from(&art[1], &view, &new),
-        .title = sprite_create(&view, (struct rect){-20, 50, 300, 90}, reach_of_sprite(&new.haze, 1, &view)),
+        .title = sprite_create(&view, (struct rect){-20, 50, 300, 90},
+                               reach_of_sprite(&new.haze, 1, &view)),
         .ticker = sprite_create(&view, (struct rect){30, 405, 250, 30}, 4),
         .slide_overlay = {&set->title, 0.8, true, 1, 0, 0},
         .show_overlay = {&set->ticker, 1, false, 0, 77.7, 0},
@@ -45,9 +46,10 @@ static void set_init(struct set *set, const struct artwork art[2], uint64_t seed
     set->ticker.box = view_turn(&view, (struct rect){30, 400, 640, 40});
     set->ticker.period = 290;
     set->ticker.band = 0x80000000;
-    set->scene = (struct scene){view, .slide = {&set->new, new, 0, USEC_PER_SEC, &set->slide_overlay, 1},
-                                .old = {&set->old, old, -USEC_PER_SEC, 3 * USEC_PER_SEC, NULL, 0},
-                                .overlays = &set->show_overlay};
+    set->scene =
+        (struct scene){view, .slide = {&set->new, new, 0, USEC_PER_SEC, &set->slide_overlay, 1},
+                       .old = {&set->old, old, -USEC_PER_SEC, 3 * USEC_PER_SEC, NULL, 0},
+                       .overlays = &set->show_overlay};
 }
 
 static void set_finish(struct set *set) {
@@ -58,7 +60,8 @@ static void set_finish(struct set *set) {
     transition_plan_destroy(set->plan);
 }
 
-static void assert_same_view(const struct image *part, const struct view *part_view, const struct image *whole, const struct view *view) {
+static void assert_same_view(const struct image *part, const struct view *part_view,
+                             const struct image *whole, const struct view *view) {
     struct rect tile = part_view->tile;
     for (int y = tile.y; y < tile.y + tile.height; y++) {
         for (int x = tile.x; x < tile.x + tile.width; x++) {
@@ -78,7 +81,8 @@ static void test_threads_kernels_ages_and_tiles_change_nothing(void **state) {
         struct renderer *renderer = renderer_create(1 + (int)(seed % 5), NULL);
         struct compositor *compositor = compositor_create(renderer);
         struct rect size = view_turn(&scene->view, scene->view.tile);
-        struct image buffers[] = {image_create(size.width, size.height, 4, 0), image_create(size.width, size.height, 4, 9)};
+        struct image buffers[] = {image_create(size.width, size.height, 4, 0),
+                                  image_create(size.width, size.height, 4, 9)};
         for (int index = 0, flips = 0; index < 8; index++) {
             scene->time = index * 210000;
             scene->pointer_x = scene->pointer_y = (index & 2) / 2.0;
@@ -114,7 +118,8 @@ static void test_a_ticker_moves_left_and_alone_is_redrawn(void **state) {
         ticker.box = view_turn(&view, (struct rect){0, 70, 200, 20});
         ticker.period = 75;
         struct scene scene = {view, .slide.picture = &(struct picture){.background = 0x204060},
-                              .overlays = &(struct scene_overlay){&ticker, 1, .scroll = 10}, .overlay_count = 1};
+                              .overlays = &(struct scene_overlay){&ticker, 1, .scroll = 10},
+                              .overlay_count = 1};
         struct renderer *renderer = renderer_create(1, NULL);
         struct compositor *compositor = compositor_create(renderer);
         struct image before = draw_once(renderer, &scene), after = draw_once(renderer, &scene);
@@ -124,7 +129,8 @@ static void test_a_ticker_moves_left_and_alone_is_redrawn(void **state) {
         scene.time = (75 * 1000000LL + 13) * USEC_PER_SEC / 10;
         assert_true(rect_equal(compositor_draw(compositor, &scene, &frame), ticker.box));
         for (int x = 0; x < 200; x++)
-            assert_int_equal(seen_at(&after, &view, x, 80), seen_at(&before, &view, (x + 13) % 75, 80));
+            assert_int_equal(seen_at(&after, &view, x, 80),
+                             seen_at(&before, &view, (x + 13) % 75, 80));
         assert_int_not_equal(seen_at(&before, &view, 5, 80), 0x204060);
         image_finish(&before);
         image_finish(&after);
@@ -153,11 +159,13 @@ static void test_the_order_of_bytes(void **state) {
     static const struct {
         enum pixel_format format;
         uint8_t bytes[5];
-    } cases[] = {{PIXEL_ARGB8888, {0, 0, 255, 255}}, {PIXEL_XBGR8888, {255, 0, 0, 255}}, {PIXEL_RGB888, {0, 0, 255}},
-                 {PIXEL_BGR888, {255}},              {PIXEL_RGB565, {0, 0xf8}},          {PIXEL_BGR565, {0x1f}}};
+    } cases[] = {{PIXEL_ARGB8888, {0, 0, 255, 255}}, {PIXEL_XBGR8888, {255, 0, 0, 255}},
+                 {PIXEL_RGB888, {0, 0, 255}},        {PIXEL_BGR888, {255}},
+                 {PIXEL_RGB565, {0, 0xf8}},          {PIXEL_BGR565, {0x1f}}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         uint8_t bytes[5] = {0};
-        frame_store(&(struct frame){bytes, 1, 1, 4, cases[i].format, 0}, 0, 0, &(uint32_t){0x33ff0000}, 1);
+        frame_store(&(struct frame){bytes, 1, 1, 4, cases[i].format, 0}, 0, 0,
+                    &(uint32_t){0x33ff0000}, 1);
         assert_memory_equal(bytes, cases[i].bytes, sizeof bytes);
     }
 }

@@ -1,4 +1,5 @@
-/* Each pixel of the two slides here says where it came from, so a frame gives every column's drop. */
+/* Each pixel of the two slides here says where it came from, so a frame gives every column's drop.
+ */
 #include "unit.h"
 
 #include "render/fixtures.h"
@@ -21,9 +22,11 @@ static uint32_t label(int x, int y) {
 }
 
 static struct picture labelled(const struct view *view, uint32_t mark) {
-    struct artwork art = {image_create(view->width, view->height, 4, 0), image_create(1, 1, 1, 0), image_create(1, 1, 1, 0)};
+    struct artwork art = {image_create(view->width, view->height, 4, 0), image_create(1, 1, 1, 0),
+                          image_create(1, 1, 1, 0)};
     for (int i = 0; i < view->width * view->height; i++)
-        *pixel_of(&art.colour, i % view->width, i / view->width) = mark | label(i % view->width, i / view->width);
+        *pixel_of(&art.colour, i % view->width, i / view->width) =
+            mark | label(i % view->width, i / view->width);
     struct picture picture = picture_from(&art, view, &(struct effects){0});
     artwork_finish(&art);
     return picture;
@@ -31,7 +34,11 @@ static struct picture labelled(const struct view *view, uint32_t mark) {
 
 static struct rig rig_create(struct transition transition, int height, int rotation, usec limit) {
     struct view view = {WIDTH, height, {0, 0, WIDTH, height}, rotation};
-    return (struct rig){view, labelled(&view, 0), labelled(&view, NEW), renderer_create(3, NULL), transition,
+    return (struct rig){view,
+                        labelled(&view, 0),
+                        labelled(&view, NEW),
+                        renderer_create(3, NULL),
+                        transition,
                         transition_plan_create(&transition, &view, 42, limit)};
 }
 
@@ -43,11 +50,14 @@ static void rig_finish(struct rig *rig) {
 }
 
 static struct image frame_at(const struct rig *rig, double seconds) {
-    return draw_once(rig->renderer, &(struct scene){rig->view, llround(seconds * USEC_PER_SEC), .slide.picture = &rig->new,
-                                                    .transition = rig->plan, .old.picture = &rig->old});
+    return draw_once(rig->renderer,
+                     &(struct scene){rig->view, llround(seconds * USEC_PER_SEC),
+                                     .slide.picture = &rig->new, .transition = rig->plan,
+                                     .old.picture = &rig->old});
 }
 
-/* Checks that every line is the new slide down to some point and the old one, unstretched, from there. */
+/* Checks that every line is the new slide down to some point and the old one, unstretched, from
+ * there. */
 static void read_drops(const struct rig *rig, double seconds, int *drops) {
     enum direction direction = rig->transition.direction;
     bool vertical = direction == DIRECTION_DOWN || direction == DIRECTION_UP;
@@ -103,7 +113,8 @@ static void test_doom_keeps_the_originals_steps(void **state) {
     for (int x = 0; x < WIDTH; x++) {
         waits[x] = 15 - ((waits[x] - 31) / 8);
         assert_in_range(waits[x], 0, 15);
-        assert_true(x == 0 || abs(waits[x] - waits[x - 1]) <= (x * 160 / WIDTH != (x - 1) * 160 / WIDTH));
+        assert_true(x == 0 ||
+                    abs(waits[x] - waits[x - 1]) <= (x * 160 / WIDTH != (x - 1) * 160 / WIDTH));
     }
     for (int tic = 0; tic <= 42; tic++) {
         read_drops(&rig, ceil(tic * 1e6 / 35) / 1e6, drops);
