@@ -30,6 +30,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 prefix = get_option('prefix')
 worker_dir = prefix / get_option('libexecdir') / 'swelter'
 data_dir = prefix / get_option('datadir') / 'swelter'

@@ -23,9 +23,12 @@ def compiler_flags(build: Path) -> dict[Path, list[str]]:
 
 
 def commands(source: Path, flags: list[str]) -> list[list[str]]:
-    found = [["clang-tidy-19", "--quiet", str(source), "--", *flags, "-w"]]
+    # Left alone, both analysers spend minutes on the paths through a few long loops.
+    limit = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=30000"]
+    found = [["clang-tidy-19", "--quiet", str(source), "--", *flags, "-w", *limit]]
     if source.is_relative_to(Path("src").resolve()):
         analyse = ["-O0", "-g0", "-fanalyzer", "-fdiagnostics-plain-output", "-S", "-o", os.devnull]
+        analyse += ["--param=analyzer-bb-explosion-factor=2", "-Dalways_inline=unused"]
         found.append(["gcc", *flags, *analyse, str(source)])
     return found
 

@@ -1,5 +1,5 @@
 cmocka = dependency('cmocka', include_type: 'system')
-python = import('python').find_installation()
+python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
 programs = [swelter, swelterctl, worker_parts]
 
@@ -19,11 +19,15 @@ fixtures = declare_dependency(
 )
 
 foreach name, needs : {
+  'base/test_base': base,
+  'input/test_stroke': input,
   'player/test_player': player,
   'render/check_kernels': render,
   'render/test_compositor': fixtures,
   'render/test_effects': fixtures,
   'render/test_transitions': fixtures,
+  'show/test_config': show,
+  'show/test_when': show,
 }
   program = executable(
     name.split('/')[1],
@@ -31,34 +35,62 @@ foreach name, needs : {
     include_directories: test_includes,
     dependencies: [needs, cmocka],
   )
-  test(name, program, env: test_env, suite: 'unit', timeout: 300)
+  test(name, program, env: test_env, suite: name.endswith('compositor') ? ['unit', 'threaded'] : 'unit', timeout: 300)
 endforeach
+
+# Other builds only compile them, which lets the analysers see them.
+foreach name, needs : {'config': show, 'placeholder': base, 'request': control}
+  target = build_target(
+    'fuzz_' + name,
+    'fuzz' / name + '.c',
+    include_directories: test_includes,
+    target_type: get_option('fuzz') ? 'executable' : 'static_library',
+    link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
+    dependencies: needs,
+  )
+  if get_option('fuzz')
+    test(name, find_program('fuzz/run'), args: target, env: test_env, suite: 'fuzz', timeout: 0)
+  endif
+endforeach
+
+programs += shared_module(
+  'standin',
+  files('output/standin.c', 'output/standin_drm.c', 'output/standin_fbdev.c'),
+  name_prefix: '',
+  include_directories: test_includes,
+  dependencies: [glib, output.partial_dependency(compile_args: true, includes: true)],
+  override_options: 'b_sanitize=none',
+)
 
 foreach machine : ['aarch64', 'arm']
-  test(machine, find_program('render/cross'), args: machine, suite: 'cross', timeout: 300)
+  test(machine, find_program('render/cross'), args: machine, suite: ['cross', 'once'], timeout: 300)
 endforeach
 
-foreach name : [
-  'control',
-  'corpus',
-  'folders',
-  'pictures',
-  'render',
-  'run',
-  'sync',
-  'text',
-  'video',
-]
+# `once` is left out under the sanitizers, and `threaded` is what ThreadSanitizer runs.
+foreach name, suites : {
+  'control': ['threaded'],
+  'corpus': ['once'],
+  'displays': [],
+  'folders': ['threaded'],
+  'install': ['once'],
+  'pictures': [],
+  'render': [],
+  'run': ['threaded'],
+  'sync': [],
+  'text': [],
+  'video': [],
+}
   test(
     name,
     python,
     args: ['-m', 'unittest', 'e2e.test_' + name],
     env: test_env,
     depends: programs,
-    suite: 'e2e',
-    timeout: 600,
+    suite: ['e2e', suites],
+    timeout: 900,
   )
 endforeach
+test('soak', python, args: ['-m', 'bench.soak', '500'], env: test_env, depends: programs, suite: 'once', timeout: 900)
 
 gles = [dependency('egl', required: false), dependency('glesv2', required: false)]
 if gles[0].found() and gles[1].found()
@@ -81,3 +113,4 @@ test(
   timeout: 1200,
 )
 add_test_setup('default', exclude_suites: ['guest'], is_default: true)
+add_test_setup('all')

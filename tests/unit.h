@@ -7,3 +7,11 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+
+#include <string.h>
+
+#define assert_contains(text, part)                                                                \
+    do {                                                                                           \
+        if (!strstr((text), (part)))                                                               \
+            fail_msg("\"%s\" lacks \"%s\"", (text), (part));                                       \
+    } while (0)

@@ -270,7 +270,7 @@ mappings, of which any one must. A slide whose window ends leaves at that moment
 *hours*
 	Such as *07:00-22:00* or *9am-5pm*, or a list. The start is included and the
 	end is not. A window past midnight belongs to the day on which it starts, and
-	equal times mean 24 hours.
+	equal times mean 24 hours. What could mean two things, such as *9-5*, is refused.
 
 *from*, *until*
 	Dates such as *2026-12-01*, both included.
@@ -289,6 +289,7 @@ an hour, they hold both times.
 
 A clock before 2026 counts as unset, as on a box with no battery. Until it is set,
 slides and overlays that depend on the clock do not play, and the display is on.
+A time given with *--clock* is always believed.
 
 # DISPLAY
 

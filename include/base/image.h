@@ -37,7 +37,8 @@ void image_extend_edges(struct image *image);
 
 /* An image of four-byte pixels as something to draw into, of unknown content. */
 static inline struct frame image_frame(const struct image *image) {
-    return (struct frame){image->pixels, image->width, image->height, image->stride, PIXEL_XRGB8888, 0};
+    return (struct frame){image->pixels, image->width,   image->height,
+                          image->stride, PIXEL_XRGB8888, 0};
 }
 
 static inline uint8_t *image_at(const struct image *image, int x, int y) {

@@ -17,7 +17,7 @@ struct control {
 
 /* Takes over `fd`. */
 void client_accept(struct control *control, int fd);
-void client_close(void *client);
+void client_close(void *data);
 
 /* listen.c. Returns the listening socket, or -1. */
 int control_listen(const char *path, GError **error);

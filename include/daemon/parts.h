@@ -82,10 +82,10 @@ void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at,
 
 /* screens.c: outputs as they come and go, their frames and their power. */
 extern const struct output_listener screens_listener;
-void screen_destroy(void *screen);
+void screen_destroy(void *data);
 /* After anything that may change a picture or a schedule. */
 void screens_refresh(struct daemon *daemon);
-void screens_refresh_stage(void *daemon, struct stage *stage);
+void screens_refresh_stage(void *data, struct stage *stage);
 /* The first with a display, of that name unless it is NULL. */
 struct screen *screens_find(const struct daemon *daemon, const char *name);
 

@@ -85,8 +85,11 @@ static void check_screen(struct inspection *inspection, struct show *show,
     playlist_unref(playlist);
 }
 
-static void check_show(const char *path, struct show *show, usec wall, GPtrArray *problems) {
+static void check_show(const char *path, struct show *show, const usec *clock,
+                       GPtrArray *problems) {
+    usec wall = clock ? *clock : clock_wall();
     struct moment moment = {0, wall, local_time_at(wall), show->variables};
+    moment.local.known |= clock != NULL;
     struct inspection inspection;
     inspection_init(&inspection, path, show, problems);
     if (show->display.slides->count > 0 || show->output_count == 0)
@@ -101,7 +104,7 @@ int check_main(const char *show_path, const usec *clock) {
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct show *show = show_load(show_path, problems);
     if (show)
-        check_show(show_path, show, clock ? *clock : clock_wall(), problems);
+        check_show(show_path, show, clock, problems);
     show_unref(show);
     (void)fflush(stdout);
     problems_print(problems, printed);

@@ -164,7 +164,7 @@ void inspect_folders(struct inspection *inspection, const struct slide_list *sli
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment) {
     const struct playlist *playlist = player->lineup.playlist;
-    
+
     for (size_t i = 0; i < playlist->count; i++) {
         const struct entry *entry = &playlist->entries[i];
         inspect_picture(inspection, entry, player, moment);

@@ -21,7 +21,8 @@ bool daemon_has_display(const struct daemon *daemon) {
     return !g_str_equal(backend, "headless") && !g_str_equal(backend, "pipe");
 }
 
-void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at, sd_event_time_handler_t handler) {
+void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at,
+                      sd_event_time_handler_t handler) {
     if (!*source)
         *source = alarm_create(daemon->loop, handler, daemon);
     alarm_set(*source, at);

@@ -105,7 +105,7 @@ struct rect transition_source_region(const struct transition *transition, const 
 }
 
 static int doom_row(int tics) {
-    return tics <= 5 ? (1 << tics) - 1 : MIN(31 + (8 * (tics - 5)), DOOM_ROWS);
+    return tics <= 5 ? (1 << MAX(0, tics)) - 1 : MIN(31 + (8 * (tics - 5)), DOOM_ROWS);
 }
 
 static int drop_of(const struct transition_plan *plan, int column, double progress) {

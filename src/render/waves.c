@@ -38,7 +38,9 @@ struct waves waves_of(const struct haze *haze) {
     struct waves waves = presets[haze->preset];
     const struct wave first = waves.items[0];
     double steepness[2] = {0};
-    for (struct wave *wave = waves.items; wave < waves.items + waves.count; wave++) {
+    for (size_t i = 0; i < waves.count; i++) {
+        struct wave *wave = &waves.items[i];
+        *wave = presets[haze->preset].items[i];
         wave->amplitude *= ratio(haze->amplitude, first.amplitude);
         wave->frequency *= ratio(haze->frequency, first.frequency);
         wave->speed *= ratio(haze->speed, first.speed);

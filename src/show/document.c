@@ -156,8 +156,9 @@ static gboolean join_surrogates(const GMatchInfo *match, GString *result, void *
 static char *as_yaml(const char *text) {
     if (text[strspn(text, " \t\r\n")] != '{')
         return g_strdup(text);
-    g_autoptr(GRegex) escapes = g_regex_new(
-        "\\\\(\\\\|u[dD][89abAB][[:xdigit:]]{2}\\\\u[dD][c-fC-F][[:xdigit:]]{2})", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) escapes =
+        g_regex_new("\\\\(\\\\|u[dD][89abAB][[:xdigit:]]{2}\\\\u[dD][c-fC-F][[:xdigit:]]{2})",
+                    G_REGEX_RAW, 0, NULL);
     return g_regex_replace_eval(escapes, text, -1, 0, 0, join_surrogates, NULL, NULL);
 }
 
@@ -170,7 +171,7 @@ bool reader_open(struct reader *reader, const char *text, size_t length) {
         return false;
     g_autofree char *whole = g_strndup(text, length);
     const char *start = g_str_has_prefix(whole, "\ufeff") ? whole + strlen("\ufeff") : whole;
-    reader->lines = g_strsplit_set(start, "\n", -1);
+    reader->lines = g_regex_split_simple("\\r\\n?|\\n", start, G_REGEX_RAW, 0);
     reader->line_count = g_strv_length(reader->lines);
     g_autofree char *yaml = as_yaml(start);
     return with_parser(reader, yaml, check_size) && with_parser(reader, yaml, load_document);

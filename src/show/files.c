@@ -101,13 +101,12 @@ static void read_names(const char *path, GPtrArray *names, GHashTable *subfolder
     }
     for (const struct dirent *item = NULL;
          names->len <= FOLDER_MAX_FILES && (item = readdir(folder));) {
-        struct stat status;
         if (is_litter(item->d_name))
             continue;
         char *name = g_strdup(item->d_name);
         g_ptr_array_add(names, name);
-        if (item->d_type != DT_REG && fstatat(dirfd(folder), name, &status, 0) == 0 &&
-            S_ISDIR(status.st_mode))
+        g_autofree char *child = item->d_type == DT_REG ? NULL : g_build_filename(path, name, NULL);
+        if (child && g_file_test(child, G_FILE_TEST_IS_DIR))
             g_hash_table_add(subfolders, name);
     }
     closedir(folder);

@@ -12,10 +12,10 @@ struct card notice_card(const struct stage *stage) {
     const struct lineup *lineup = &stage->player.lineup;
     const struct playlist *playlist = lineup->playlist;
     const struct entry *broken = NULL;
-    for (size_t i = 0; i < playlist->slide_count; i++) {
-        const struct entry *entry = &playlist->entries[i];
+    for (size_t i = playlist->slide_count; i > 0; i--) {
+        const struct entry *entry = &playlist->entries[i - 1];
         if (lineup_failure(lineup, entry))
-            broken = broken ? broken : entry;
+            broken = entry;
         else if (entry->spec->when && !entry->spec->hidden)
             return make_card(CARD_NOTICE, "Nothing is scheduled just now", NULL);
     }

@@ -18,7 +18,9 @@ struct rehearsal {
 
 static struct moment moment_at(const struct rehearsal *rehearsal, usec now) {
     usec wall = now + rehearsal->wall_offset;
-    return (struct moment){now, wall, local_time_at(wall), rehearsal->plan.variables};
+    struct moment moment = {now, wall, local_time_at(wall), rehearsal->plan.variables};
+    moment.local.known |= rehearsal->plan.clock_given;
+    return moment;
 }
 
 static bool is_in_sync(const struct rehearsal *rehearsal) {

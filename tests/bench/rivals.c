@@ -59,13 +59,14 @@ bool shader_start(const struct artwork *artwork) {
     }
     glLinkProgram(program);
     glUseProgram(program);
-    g_autofree uint8_t *maps = g_malloc_n((size_t)colour->width * colour->height, 2);
+    uint8_t *maps = g_malloc_n((size_t)colour->width * colour->height, 2);
     for (int i = 0; i < colour->width * colour->height; i++) {
         maps[2 * i] = *image_at(&artwork->depth, i % colour->width, i / colour->width);
         maps[(2 * i) + 1] = *image_at(&artwork->haze, i % colour->width, i / colour->width);
     }
     make_texture(GL_TEXTURE0, GL_RGBA, GL_LINEAR, colour, colour->pixels);
     make_texture(GL_TEXTURE1, GL_LUMINANCE_ALPHA, GL_NEAREST, colour, maps);
+    g_free(maps);
     glUniform1i(glGetUniformLocation(program, "maps"), 1);
     GLuint framebuffer = 0;
     glGenFramebuffers(1, &framebuffer);

@@ -79,7 +79,7 @@ class Corpus(Case):
         for path, frame in zip(good, self.frames(good, "32x32")):
             with self.subTest(name=str(path)):
                 if "cmyk" in path.name:
-                    self.assertLess(frame[(colour < 10).all(axis=2)].mean(), 45)
+                    self.assertLess(frame[(colour < 10).all(axis=2)].mean(), 30)
                     self.assertGreater(frame[(colour > 245).all(axis=2)].mean(), 235)
                 else:
                     limit = 22 if "quantization" in path.name or "2x" in path.name else 1
@@ -125,7 +125,9 @@ class Corpus(Case):
                 timeline = []
                 for name in conf["config"]["frames"].split(","):
                     rgba = numpy.fromfile(path.with_name(conf[name]["pixels"]), numpy.uint8).reshape(height, width, 4)
-                    timeline += [flattened(rgba)] * (int(conf[name].get("delay", 0)) or 10)
+                    # libvips gives a GIF that names no transparent colour a black ground.
+                    opaque = path.stem in ("dispose-restore-background", "image-inside-bg")
+                    timeline += [rgba[:, :, :3].astype(int) if opaque else flattened(rgba)] * (int(conf[name].get("delay", 0)) or 10)
                 frames = self.frames([path.with_suffix(".gif")], f"{width}x{height}", seconds=len(timeline) * 1.5 / 100, fps=10)
                 for index, frame in enumerate(frames):
                     self.assertSamePicture(frame, timeline[index * 10 % len(timeline)])

@@ -37,12 +37,20 @@ class Pictures(Case):
         self.assertEqual(centre(self.render("x.svg")), RED)
 
     def test_a_pdf_is_a_slide_a_page(self):
-        pages = [Image.new("P", (160, 90)) for _ in range(3)]
-        for page, colour in zip(pages, (RED, GREEN, BLUE)):
-            page.putpalette(colour)
+        pages = [Image.new("RGB", (160, 90), colour) for colour in (RED, GREEN, BLUE)]
         pages[0].save(self.folder / "menu.pdf", save_all=True, append_images=pages[1:])
-        self.assertEqual(centre(self.render("menu.pdf", "--at", "19")), GREEN)
-        self.assertEqual(centre(self.render("menu.pdf", "--slide", "menu.pdf#3")), BLUE)
+        self.assertSamePicture(self.render("menu.pdf", "--at", "19")[90, 160], numpy.array(GREEN), 2)
+        self.assertSamePicture(self.render("menu.pdf", "--slide", "menu.pdf#3")[90, 160], numpy.array(BLUE), 2)
+
+    def test_a_print_designers_black_is_black(self):
+        poster = Image.new("CMYK", (2000, 4000), (191, 173, 171, 230))
+        poster.paste((0, 0, 0, 0), (0, 0, 2000, 2000))
+        on_its_side = Image.Exif()
+        on_its_side[0x112] = 6
+        poster.save(self.folder / "a.jpg", exif=on_its_side)
+        row = self.render("a.jpg")[90]
+        self.assertLess(row[40].max(), 25)
+        self.assertEqual(tuple(row[280]), WHITE)
 
     def test_fit(self):
         self.picture("a.png", RED, (40, 45))
@@ -163,6 +171,13 @@ class Pictures(Case):
         for line, message in enumerate(slides.values(), 2):
             self.assertRegex(result.stderr, f"show.yaml:{line}:\\d+: warning: .*({message})")
         self.assertEqual(len(result.stderr.splitlines()), len(slides))
+
+    def test_a_clock_that_is_given_is_believed_however_old(self):
+        show = self.show("slides: [{name: late, background: red, when: {hours: 01:30-03:00}}]\nfallback: [{background: blue}]")
+        for clock, colour in (("2023-03-26T00:59Z", BLUE), ("2023-03-26T01:00Z", RED), ("2023-10-29T01:00Z", BLUE), ("2023-10-29T01:30Z", RED)):
+            london = {"TZ": "Europe/London"}
+            self.assertEqual(centre(self.render(show, "--clock", clock, env=london)), colour)
+            self.assertEqual("skipped" in self.swelter("check", show, "--clock", clock, env=london).stdout, colour == BLUE)
 
     def test_check_says_what_is_on_at_a_time(self):
         self.picture("a.png", RED)

@@ -62,7 +62,7 @@ class Video(Case):
                 self.assertEqual(self.numbers(show, "--frames", "6", fps=1 / 2.35), [0, 23, 47, 20, 44, 17])
 
     def test_a_variable_frame_rate(self):
-        self.clip("a.mp4", numbered(6), "-vf", "setpts='if(lt(N,3),N,3*N-6)/10/TB'", "-vsync", "vfr", "-bf", "0", *H264)
+        self.clip("a.mp4", numbered(6), "-vf", "setpts='if(lt(N,3),N,3*N-6)'", "-vsync", "vfr", "-bf", "0", *H264)
         self.assertEqual(self.numbers("a.mp4", "--frames", "10"), [0, 1, 2, 3, 3, 3, 4, 4, 4, 5])
 
     def test_clips_move_through_a_melt_until_they_end(self):

@@ -237,4 +237,4 @@ if __name__ == "__main__":
     if reason := why_not():
         print(f"skipped: {reason}")
         sys.exit(77)
-    unittest.main(verbosity=2, failfast=True)
+    unittest.main(verbosity=2)

@@ -127,8 +127,9 @@ struct transition transition_of(enum transition_type type) {
 }
 
 struct frame frame_of(const struct image *image, int age) {
-    return (struct frame){image->pixels, image->width,   image->height,
-                          image->stride, PIXEL_XRGB8888, age};
+    struct frame frame = image_frame(image);
+    frame.age = age;
+    return frame;
 }
 
 uint32_t seen_at(const struct image *frame, const struct view *view, int x, int y) {

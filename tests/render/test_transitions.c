@@ -151,7 +151,7 @@ static void test_every_direction_looks_the_same_on_a_turned_panel(void **state) 
 
 static void test_a_transition_is_sped_up_to_fit(void **state) {
     struct rig rig = rig_create(transition_of(TRANSITION_MELT), 270, 0, USEC_PER_SEC / 2);
-    int drops[WIDTH];
+    int drops[WIDTH] = {0};
     assert_int_equal(transition_plan_length(rig.plan), USEC_PER_SEC / 2);
     read_drops(&rig, 0.25, drops);
     assert_in_range(drops[0], 120, 150);

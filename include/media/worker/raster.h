@@ -14,7 +14,7 @@ struct raster {
     GMappedFile *file;
     VipsSource *input;
     char *options;
-    bool converts_colour, is_rgb;
+    bool converts_colour, is_rgb, is_cmyk, inverts_ink;
     struct animation *animation;
 };
 

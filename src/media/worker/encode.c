@@ -116,8 +116,8 @@ bool gif_add(struct job *job, GError **error) {
     if (!take_frame(job, &frame, error))
         return false;
     size_t count = (size_t)frame.width * frame.height;
-    g_autofree liq_color *changes = changes_in(&frame);
-    g_autofree uint8_t *indices = g_malloc(count);
+    liq_color *changes = changes_in(&frame);
+    uint8_t *indices = g_malloc(count);
     liq_attr *settings = liq_attr_create();
     liq_set_max_colors(settings, 255);
     liq_image *image = liq_image_create_rgba(settings, changes, frame.width, frame.height, 0);
@@ -130,6 +130,8 @@ bool gif_add(struct job *job, GError **error) {
         liq_result_destroy(result);
     liq_image_destroy(image);
     liq_attr_destroy(settings);
+    g_free(indices);
+    g_free(changes);
     return added || cannot_write(error);
 }
 

@@ -2,6 +2,7 @@
 #include "media/worker/raster.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,6 +25,13 @@ static bool start_vips(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(loaders); i++)
         vips_operation_block_set(loaders[i], FALSE);
     return started = true;
+}
+
+static bool is_allowed(const char *loader) {
+    bool allowed = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(loaders); i++)
+        allowed = allowed || g_str_has_prefix(loader, loaders[i]);
+    return allowed;
 }
 
 bool raster_failed(GError **error) {
@@ -65,10 +73,38 @@ static int scale(struct raster *raster, VipsImage *frame, struct scaling scaling
                                  "srgb", import, "srgb", NULL);
 }
 
+/* libvips takes every CMYK JPEG to be stored inverted, as Photoshop and libjpeg do it. Those from
+ * PostScript's and PDF's encoder are not, and have version 101 of Adobe's marker instead of 100. */
+static bool stores_plain_ink(GMappedFile *file) {
+    static const char marker[] = "\xff\xee\0\016Adobe\0\x65\0\0\0\0\0";
+    return memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), marker,
+                  sizeof marker - 1);
+}
+
+/* The thumbnail call has no black point compensation, and so shows the blackest ink as grey. */
+static VipsImage *ink_to_light(struct raster *raster, struct scaling scaling, GError **error) {
+    const struct source *source = &raster->source;
+    double shrink =
+        MAX(1, floor(MIN(source->width / scaling.width, source->height / scaling.height) / 2));
+    g_autoptr(Vips) ink = vips_image_new_from_source(raster->input, raster->options, "access",
+                                                     VIPS_ACCESS_SEQUENTIAL, NULL);
+    g_autoptr(Vips) smaller = NULL;
+    g_autoptr(Vips) mended = NULL;
+    VipsImage *light = NULL;
+    if (!ink || vips_shrink(ink, &smaller, shrink, shrink, NULL) ||
+        (raster->inverts_ink && vips_invert(smaller, &mended, NULL)) ||
+        vips_icc_transform(mended ? mended : smaller, &light, "srgb", "input_profile", "cmyk",
+                           "embedded", TRUE, "black_point_compensation", TRUE, NULL))
+        raster_failed(error);
+    return light;
+}
+
 static bool draw(struct source *source, struct scaling scaling, struct image *out, GError **error) {
     struct raster *raster = (struct raster *)source;
-    g_autoptr(Vips) frame = raster->animation ? animation_frame(raster, error) : NULL;
-    if (raster->animation && !frame)
+    g_autoptr(Vips) frame = raster->animation ? animation_frame(raster, error)
+                            : raster->is_cmyk ? ink_to_light(raster, scaling, error)
+                                              : NULL;
+    if ((raster->animation || raster->is_cmyk) && !frame)
         return false;
     g_autoptr(Vips) owner = vips_image_new();
     VipsImage **steps = (VipsImage **)vips_object_local_array(VIPS_OBJECT(owner), 4);
@@ -109,7 +145,7 @@ static bool read_header(struct raster *raster, const struct source_request *requ
     struct source *source = &raster->source;
     const char *loader = vips_foreign_find_load_source(raster->input);
     vips_error_clear();
-    if (!loader)
+    if (!loader || !is_allowed(loader))
         return refuse(error,
                       "not a JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, SVG or PDF, nor a video");
     if (strstr(loader, "Jpeg") && ends_unwritten(raster->file))
@@ -133,6 +169,9 @@ static bool read_header(struct raster *raster, const struct source_request *requ
         !request->is_data && vips_image_get_typeof(header, VIPS_META_ICC_NAME);
     raster->is_rgb =
         header->Type == VIPS_INTERPRETATION_sRGB || header->Type == VIPS_INTERPRETATION_RGB16;
+    raster->is_cmyk = header->Type == VIPS_INTERPRETATION_CMYK;
+    raster->inverts_ink =
+        raster->is_cmyk && strstr(loader, "Jpeg") && stores_plain_ink(raster->file);
     if (strstr(loader, "Webp") || strstr(loader, "Nsgif"))
         animation_init(raster, header, strstr(loader, "Webp"));
     return true;
@@ -140,15 +179,17 @@ static bool read_header(struct raster *raster, const struct source_request *requ
 
 struct source *raster_open(int fd, const struct source_request *request, GError **error) {
     static const struct source_kind kind = {draw, animation_go_to, finish};
-    struct raster *raster = g_new0(struct raster, 1);
-    g_autoptr(Source) source = &raster->source;
-    source->kind = &kind;
     /* By descriptor, since libvips reads a name such as "menu.jpg[2]" as options. */
-    raster->input = start_vips() ? vips_source_new_from_descriptor(fd) : NULL;
-    if (!raster->input) {
+    VipsSource *input = start_vips() ? vips_source_new_from_descriptor(fd) : NULL;
+    if (!input) {
         raster_failed(error);
         return NULL;
     }
+    struct raster *raster = g_new(struct raster, 1);
+    *raster = (struct raster){.source.kind = &kind, .input = input};
     raster->file = g_mapped_file_new_from_fd(fd, FALSE, error);
-    return raster->file && read_header(raster, request, error) ? g_steal_pointer(&source) : NULL;
+    if (raster->file && read_header(raster, request, error))
+        return &raster->source;
+    source_destroy(&raster->source);
+    return NULL;
 }

@@ -1,0 +1,20 @@
+/* Any text, which is also the value of ${a}, expands to UTF-8 of a bounded length. */
+#include "base/placeholder.h"
+#include "fuzz/fuzz.h"
+
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autofree char *text = g_strndup((const char *)data, size);
+    g_autoptr(GHashTable) variables = variables_create();
+    g_hash_table_insert(variables, g_strdup("a"), g_strdup(text));
+    struct placeholder_values values = {variables, INT64_C(1798268400) * USEC_PER_SEC, text};
+    g_autofree char *expanded = placeholder_expand(text, &values);
+    g_assert(g_utf8_validate(expanded, -1, NULL));
+    /* Each byte that is not UTF-8 becomes three. */
+    g_assert(strlen(expanded) <= (size_t)3 * PLACEHOLDER_MAX_RESULT);
+    g_assert(placeholder_next_change(text, values.wall_time) > values.wall_time);
+    g_strfreev(placeholder_variables(text));
+    variable_check_name(text, NULL);
+    return 0;
+}

@@ -1,0 +1,16 @@
+/* Stand-ins for libdrm, udev's monitor and a framebuffer, preloaded into the real daemon. The
+ * devices lie in the folder $STANDIN. Each has its quirks in quirks/NAME.ini, read at every call so
+ * that a test can change them. What happens is added to the file `events`. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+char *standin_path(const char *name);
+/* The file name of the device that `fd` is, or NULL if it is not one of ours. */
+const char *standin_device(int fd);
+/* A quirk that is absent is empty, or 0. */
+char *quirk_text(int fd, const char *name);
+int quirk(int fd, const char *name);
+void standin_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
