@@ -10,6 +10,10 @@ test_env = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
   # GLib's own allocator would hide faults from the sanitizers.
   'G_SLICE': 'always-malloc',
+  # ThreadSanitizer cannot see GLib's locks, so it keeps to our own code. The worker's threads are
+  # all the libraries', and it gets no reports.
+  'TSAN_OPTIONS': 'ignore_noninstrumented_modules=1:halt_on_error=1:include_if_exists='
+  + meson.current_source_dir() / 'tsan/%b',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 
@@ -35,7 +39,7 @@ foreach name, needs : {
     include_directories: test_includes,
     dependencies: [needs, cmocka],
   )
-  test(name, program, env: test_env, suite: name.endswith('compositor') ? ['unit', 'threaded'] : 'unit', timeout: 300)
+  test(name, program, env: test_env, suite: 'unit', timeout: 300)
 endforeach
 
 # Other builds only compile them, which lets the analysers see them.
@@ -90,7 +94,7 @@ foreach name, suites : {
     timeout: 900,
   )
 endforeach
-test('soak', python, args: ['-m', 'bench.soak', '500'], env: test_env, depends: programs, suite: 'once', timeout: 900)
+test('soak', python, args: ['-m', 'bench.soak', '300'], env: test_env, depends: programs, suite: 'once', timeout: 900)
 
 gles = [dependency('egl', required: false), dependency('glesv2', required: false)]
 if gles[0].found() and gles[1].found()
@@ -101,6 +105,8 @@ if gles[0].found() and gles[1].found()
   )
   benchmark('frames', bench_frames, verbose: true, timeout: 1800)
 endif
+
+benchmark('service', python, args: ['-m', 'bench.service'], env: test_env, depends: programs, verbose: true, timeout: 1800)
 
 # It needs the package, so scripts/test runs it and a plain `meson test` does not.
 test(

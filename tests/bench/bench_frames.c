@@ -56,6 +56,26 @@ static const struct scenario scenarios[] = {
     {"doom of stills, cairo", 0, .changes = true, .type = TRANSITION_DOOM, .painter = CAIRO},
 };
 
+/* Targets for one case's median against another's. */
+static const struct comparison {
+    const char *slower, *faster;
+    double least, most;
+} comparisons[] = {
+    {"wave and parallax, llvmpipe", "wave and parallax", 0, INFINITY},
+    {"melt of stills, cairo", "melt of stills", 3, INFINITY},
+    {"doom of stills, cairo", "doom of stills", 3, INFINITY},
+    {"wave and parallax, turned", "wave and parallax", 0, 1.25},
+    {"heat and parallax, turned", "heat and parallax", 0, 1.25},
+    {"melt of stills, turned", "melt of stills", 0, 1.25},
+    {"ticker over a still, turned", "ticker over a still", 0, 1.25},
+    {"wave and parallax, tile of a 2x2 wall", "wave and parallax", 0, 1.25},
+    {"wave and parallax, 4K", "wave and parallax", 0, 4.5},
+    {"wave and parallax, 4K", "wave and parallax, 4K, two threads", 1.7, INFINITY},
+    {"wave and parallax, C reference", "wave and parallax, SSE2", 4, INFINITY},
+};
+
+static double medians[G_N_ELEMENTS(scenarios)];
+
 struct bench {
     const struct scenario *scenario;
     struct renderer *renderer;
@@ -193,12 +213,32 @@ static bool run(struct bench *bench) {
     double copy = percentile(copies, rounds * COPIES, 0.5), median = percentile(all, count, 0.5);
     printf("%-38s %7.2f %7.2f %7.2f %8.2f %8.2f", scenario->name, median,
            percentile(all, count, 0.99), copy, median / copy, worst / copy);
+    medians[scenario - scenarios] = median;
     if (scenario->target > 0)
         printf("  %-4g %s", scenario->target,
                (scenario->title ? worst : median) / copy <= scenario->target ? "met" : "MISSED");
     bool sound = scenario->painter == COMPOSITOR || draws_the_same(bench, frames / 2);
     puts("");
     return sound;
+}
+
+static double median_of(const char *name) {
+    size_t index = 0;
+    while (!g_str_equal(scenarios[index].name, name))
+        index++;
+    return medians[index];
+}
+
+static void print_comparison(const struct comparison *comparison) {
+    double ratio = median_of(comparison->slower) / median_of(comparison->faster);
+    if (!isnormal(ratio))
+        return;
+    printf("%-38s / %-35s %6.2f", comparison->slower, comparison->faster, ratio);
+    if (comparison->least > 0 || isfinite(comparison->most))
+        printf("  at %s %g: %s", comparison->least > 0 ? "least" : "most",
+               comparison->least > 0 ? comparison->least : comparison->most,
+               ratio >= comparison->least && ratio <= comparison->most ? "met" : "MISSED");
+    puts("");
 }
 
 int main(int argc, char **argv) {
@@ -221,5 +261,8 @@ int main(int argc, char **argv) {
             sound = run(&bench) && sound;
         finish(&bench);
     }
+    puts("");
+    for (size_t i = 0; i < G_N_ELEMENTS(comparisons); i++)
+        print_comparison(&comparisons[i]);
     return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -99,6 +99,15 @@ class Run(Case):
                 heard.append(manager.recv(4096).decode())
         self.assertIn("READY=1", heard)
 
+    def test_threads_and_kernels_change_no_pixel(self):
+        photograph(320, 180).save(self.folder / "a.png")
+        show = self.show("defaults: {haze: flame, duration: 1s, transition: doom}\nslides: [a.png, a.png]")
+        plain, threaded = (
+            self.render(show, "--at", "1.5", *options, size="1280x720")
+            for options in (["--threads", "1", "--cpu", "scalar"], ["--threads", "4"])
+        )
+        self.assertSamePicture(plain, threaded)
+
     def test_sigint_ends_it_cleanly(self):
         self.picture("a.png", RED)
         daemon = self.start("a.png")

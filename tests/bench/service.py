@@ -1,0 +1,213 @@
+"""Usage: python3 -m bench.service [WORD]
+
+Measures the whole daemon at 1080p, or only the cases whose names contain WORD. Times to a frame are
+taken on a stand-in card that flips at 60 Hz; memory and processor time on the headless backend.
+"""
+
+import os
+import random
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from e2e.harness import SOURCE, photograph, wait_for
+from e2e.standin import StandIn
+
+HD = "1920x1080"
+TITLE = SOURCE / "assets/demo/desert-title.svg"
+LIVE = f"{{haze: heat, parallax: on, maps: maps.png, overlays: [{{svg: {TITLE}, width: 60%, behind: on}}]}}"
+FRAME_MB = 1920 * 1080 * 4 / 1e6
+
+
+def report(name, value, unit, most=None):
+    verdict = "" if most is None else f"at most {most:.4g}: {'met' if value <= most else 'MISSED'}"
+    print(f"{name:<64} {value:8.2f} {unit:<3} {verdict}", flush=True)
+
+
+def megabytes(pid, field="VmRSS"):
+    with suppress(OSError):
+        for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+            if line.startswith(field):
+                return int(line.split()[1]) * 1024 / 1e6
+    return 0
+
+
+def family(daemon):
+    return [daemon.process.pid, *daemon.children()]
+
+
+def processor_seconds(pids):
+    threads = [path for pid in pids for path in Path(f"/proc/{pid}/task").glob("*/schedstat")]
+    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+
+def counter(connection, name="frames"):
+    return sum(output[name] for output in connection.send("status")["outputs"])
+
+
+def until_a_frame(connection, action):
+    """In milliseconds."""
+    frames, start = counter(connection), time.monotonic()
+    action()
+    wait_for(lambda: counter(connection) > frames, pause=0.001)
+    return (time.monotonic() - start) * 1000
+
+
+class Service(StandIn):
+    def setUp(self):
+        super().setUp()
+        for seed, name in enumerate(("a.jpg", "b.jpg", "maps.png")):
+            photograph(1920, 1080, seed).save(self.folder / name, quality=90, compress_level=1)
+
+    def huge(self):
+        photograph(4000, 3000).resize((8000, 6000)).save(self.folder / "huge.jpg", quality=92)
+
+    def first_picture(self, show):
+        """The daemon, and the milliseconds that it took."""
+        start = time.monotonic()
+        daemon = self.start(show, size=HD)
+        wait_for(daemon.socket.exists, pause=0.001)
+        with daemon.connect() as connection:
+            wait_for(lambda: counter(connection), pause=0.002)
+        return daemon, (time.monotonic() - start) * 1000
+
+    def latency(self, name, most, config, command, between=lambda daemon: None):
+        self.plug(modes=f"{HD}@60*")
+        daemon, times = self.play(config), []
+        with daemon.connect() as connection, daemon.connect() as sender:
+            wait_for(lambda: counter(connection))
+            for round_ in range(20):
+                time.sleep(0.7 + random.random() / 60)
+                times.append(until_a_frame(connection, lambda: sender.socket.sendall(command.replace("#", str(round_)).encode() + b"\n")))
+                between(daemon)
+        report(f"{name} to its first frame, median of 20", statistics.median(times), "ms", most)
+        report(f"{name} to its first frame, slowest", max(times), "ms", most)
+
+    def test_latency_of_next(self):
+        config = "defaults: {duration: 1h, transition: {duration: 0.3}}\nslides: [a.jpg, b.jpg]"
+        self.latency("next", 50, config, '{"command": "next"}')
+
+    def test_latency_of_set(self):
+        config = f"slides: [{{image: a.jpg, overlays: [{{svg: {SOURCE}/assets/demo/grill-menu.svg, width: 40%}}]}}]"
+        self.latency("set in an SVG menu", 100, config, '{"command": "set", "variables": {"burger": "#"}}')
+
+    def test_latency_of_alert(self):
+        self.write("slow.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><filter id="f"><feTurbulence baseFrequency=".1"/></filter>' + '<rect width="16" height="9" filter="url(#f)"/>' * 9000 + "</svg>")
+        config = "defaults: {duration: 1h}\nslides: [a.jpg, slow.svg]"
+        self.latency("alert during a slow load", 200, config, '{"command": "alert", "text": "Please leave by exit #"}', lambda daemon: daemon.do("dismiss"))
+
+    def test_recovery(self):
+        self.plug(modes=f"{HD}@60*")
+        daemon = self.play("slides: [a.jpg]")
+        with daemon.connect() as connection:
+            wait_for(lambda: counter(connection))
+            for name, mode in (("the same display", HD), ("another display", "1280x720")):
+                self.plug(modes="")
+                wait_for(lambda: not counter(connection))
+                report(f"{name} plugged in, to the picture", until_a_frame(connection, lambda: self.plug(modes=f"{mode}@60*")), "ms", 2000)
+
+    def test_start(self):
+        ours, theirs = [], []
+        for _ in range(9):
+            daemon, taken = self.first_picture("a.jpg")
+            daemon.stop()
+            ours.append(taken)
+            if shutil.which("mpv"):
+                start = time.monotonic()
+                subprocess.run("mpv --no-config --really-quiet --vo=null --vf=format=bgr0 --image-display-duration=0 a.jpg".split(), cwd=self.folder, check=True)
+                theirs.append((time.monotonic() - start) * 1000)
+        report("start to the first picture, median of 9", statistics.median(ours), "ms", 300)
+        if theirs:
+            report("mpv, the same picture to a null output", statistics.median(theirs), "ms")
+
+    def test_rest_and_memory(self):
+        for name, defaults, most, frames in (("stills", "{}", 48, 4), ("three maps, haze, parallax and a title", LIVE, 72, 5)):
+            daemon, _ = self.first_picture(self.show(f"defaults: {defaults}\nslides: [{{image: a.jpg, duration: 1}}, {{image: b.jpg, duration: 1h}}]"))
+            time.sleep(6)
+            report(f"resident, {name}", sum(map(megabytes, family(daemon))), "MB", most)
+            report("  of which the daemon's is not pixels of the screen's size", megabytes(daemon.process.pid) - frames * FRAME_MB, "MB", 10)
+            with daemon.connect() as connection:
+                flips, used = counter(connection), processor_seconds(family(daemon))
+                time.sleep(10)
+                still = name == "stills"
+                report("  share of a core", (processor_seconds(family(daemon)) - used) * 10, "%", 0.1 if still else None)
+                report("  frames a second", (counter(connection) - flips) / 10, "", 0 if still else None)
+            daemon.stop()
+
+    def test_a_48_megapixel_jpeg(self):
+        self.huge()
+        daemon, peaks = self.start("huge.jpg", size=HD), {}
+        with daemon.connect() as connection:
+            while not counter(connection):
+                peaks |= {pid: max(peaks.get(pid, 0), megabytes(pid, "VmHWM")) for pid in family(daemon)}
+        report("48-megapixel JPEG, the daemon's and the worker's peaks together", megabytes(daemon.process.pid, "VmHWM") + max(peak for pid, peak in peaks.items() if pid != daemon.process.pid), "MB", 160)
+
+    def test_loading_under_an_effect(self):
+        self.huge()
+        self.plug(modes=f"{HD}@60*")
+        daemon = self.play("defaults: {duration: 2s, haze: heat, transition: doom}\nslides: [a.jpg, huge.jpg, huge.jpg, b.jpg]")
+        with daemon.connect() as connection:
+            wait_for(lambda: counter(connection))
+            time.sleep(20)
+            report(f"dropped of {counter(connection)} frames of haze, with such JPEGs loading", counter(connection, "dropped"), "", 0)
+
+    def test_large_folders(self):
+        results = []
+        for count in (5000, 50000):
+            (self.folder / str(count)).mkdir()
+            for index in range(count):
+                os.link(self.folder / ("a.jpg", "b.jpg")[index % 2], self.folder / f"{count}/IMG_{index}.jpg")
+            daemon, taken = self.first_picture(str(count))
+            time.sleep(2)
+            results.append((taken, megabytes(daemon.process.pid, "VmHWM")))
+            daemon.stop()
+        report("a folder of 50,000 files, to the first picture", results[1][0], "ms", 1000)
+        report("  time against 5,000 files", results[1][0] / results[0][0], "x", 10)
+        report("  the daemon's peak memory against 5,000 files", results[1][1] / results[0][1], "x", 10)
+
+    def test_sync(self):
+        show = self.show("sync: true\ndefaults: {duration: 1s, transition: cut}\nslides: [a.jpg, b.jpg]")
+        first = self.start(show, size=HD, name="first")
+        time.sleep(2.37)
+        second = self.start(show, size=HD, name="second")
+        time.sleep(2.5 - time.time() % 1)
+
+        def changes(daemon):
+            with daemon.connect() as watch:
+                watch.send("watch")
+                return [(watch.read()["slide"], time.monotonic()) for _ in range(15)]
+
+        with ThreadPoolExecutor() as pool:
+            pairs = list(zip(*pool.map(changes, (first, second))))
+        self.assertTrue(all(one[0] == other[0] for one, other in pairs))
+        report("two synchronised daemons, widest gap in 15 changes", max(abs(one[1] - other[1]) for one, other in pairs) * 1000, "ms", 1000 / 60)
+
+    def test_video(self):
+        pan = "scale=2400:1350,crop=1920:1080:'2*n':'n',noise=alls=4:allf=t,format=yuv420p"
+        encode = f"ffmpeg -v error -loop 1 -framerate 30 -i a.jpg -t 6 -vf {pan} -c:v libx264 -preset fast -b:v 8M clip.mp4"
+        subprocess.run(encode.split(), cwd=self.folder, check=True)
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run("ffmpeg -v error -stream_loop 8 -i clip.mp4 -pix_fmt bgra -f null -".split(), cwd=self.folder, check=True)
+        theirs = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        daemon, _ = self.first_picture("clip.mp4")
+        time.sleep(6)
+        with daemon.connect() as connection:
+            frames, used, memory = counter(connection), processor_seconds(family(daemon)), sum(map(megabytes, family(daemon)))
+            time.sleep(54)
+            report("1080p30 H.264, frames short of 1620 in 54 s", 1620 - (counter(connection) - frames), "", 1)
+            report("  frames late", counter(connection, "dropped"), "", 0)
+        ours = processor_seconds(family(daemon)) - used
+        report("  share of a core", ours / 0.54, "%")
+        report("  processor time against ffmpeg decoding it to BGRA", ours / theirs, "x", 1.25)
+        report(f"  growth from {memory:.0f} MB after one lap, to ten laps", sum(map(megabytes, family(daemon))) - memory, "MB", 2)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], "-q", *(f"-k{word}" for word in sys.argv[1:])])
