@@ -77,6 +77,7 @@ foreach name, suites : {
   'displays': [],
   'folders': ['threaded'],
   'install': ['once'],
+  'manual': ['once'],
   'pictures': [],
   'render': [],
   'run': ['threaded'],

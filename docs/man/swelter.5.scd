@@ -140,7 +140,8 @@ The first slide appears at once, and a lone slide never transitions into itself.
 Pictures are JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, SVG and SVGZ. EXIF
 orientation and ICC profiles are applied, and untagged colours stay as stored. A
 PDF plays as one slide a page. Animated GIF and WebP loop for the slide's
-duration. 12-bit JPEGs are skipped.
+duration. A GIF with no transparent colour is black where no frame covers it.
+12-bit JPEGs are skipped.
 
 Clips are H.264, HEVC, VP8, VP9 or AV1 in MP4, MOV, MKV or WebM, decoded in
 software and silent. They need the package *swelter-video*. Timestamps, rotation,
@@ -182,7 +183,7 @@ A *type* alone, or a mapping of these:
 
 # EFFECTS
 
-_docs/effects.md_ has pictures and formulas.
+_effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 
 *maps*
 	One packed picture, whose red is depth, green is haze and blue is occlusion.

@@ -54,6 +54,14 @@ static inline const uint32_t *pixels_at(const struct image *image, int x, int y)
     return (const void *)image_at(image, x, y);
 }
 
+/* The processor fetches ahead along a row by itself, but not down a strip such as a turned ticker.
+ */
+static inline void prefetch_narrow(const void *row, int count, ptrdiff_t stride) {
+    enum { WIDEST = 256, ROWS_DOWN = 6, CACHE_LINE = 64 };
+    for (int byte = 0; count <= WIDEST && byte < (4 * count) + CACHE_LINE; byte += CACHE_LINE)
+        prefetch_ahead(row, (ROWS_DOWN * stride) + byte);
+}
+
 typedef void span_painter(const void *data, struct brush *brush, struct span span, uint32_t *out);
 
 /* warp.c: an image seen through haze, parallax and zoom. */

@@ -97,7 +97,8 @@ static void paint_falling(const struct passage_walk *walk, struct brush *brush, 
         return;
     }
     const uint32_t *new_row = brush->rows[ROW_NEW];
-    if (lowest < 0 || highest >= passage->pose.length)
+    bool uncovered = lowest < 0 || highest >= passage->pose.length;
+    if (uncovered)
         new_row = slide_pixels(&passage->slide, brush, span, brush->rows[ROW_NEW]);
 
     const uint32_t **old_rows = walk->old_rows + (span.y - walk->piece.y + walk->most_shift);
@@ -105,7 +106,17 @@ static void paint_falling(const struct passage_walk *walk, struct brush *brush, 
     int skipped = span.x - walk->piece.x;
     const struct column *column = column_at(&passage->pose, span.x);
     int width = column->start + column->width - span.x;
-    for (int x = 0;; width = (++column)->width) {
+    int x = 0;
+    /* Most rows of the default melt, which need none of the tests below. */
+    if (width == 2 && passage->pose.column_width == 2 && !uncovered) {
+#pragma GCC unroll 4
+        for (; x + 2 < span.count; x += 2, column++) {
+            const uint32_t *from = old_rows[-column->shift] + skipped + x;
+            prefetch_ahead(from, ahead);
+            memcpy(out + x, from, 2 * sizeof *out);
+        }
+    }
+    for (;; width = (++column)->width) {
         const uint32_t *old_row = old_rows[-column->shift];
         const uint32_t *from = (old_row ? old_row + skipped : new_row) + x;
         prefetch_ahead(from, ahead);

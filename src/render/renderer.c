@@ -93,6 +93,8 @@ static void paint_piece(void *data, int index, int thread) {
         int x = span.x - job->region.x, y = span.y - job->region.y;
         uint32_t *out = direct ? (uint32_t *)(void *)(frame->pixels + (y * frame->stride)) + x
                                : brush->rows[ROW_CONVERT];
+        if (direct)
+            prefetch_narrow(out, span.count, frame->stride);
         passage_walk_to(&walk, brush, span.y);
         overlays_paint(&job->overlays, passage_paint, &walk, brush, brush->rows[ROW_SCENE], span,
                        out);

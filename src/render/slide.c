@@ -85,7 +85,10 @@ static const uint32_t *still_pixels(const struct slide_painter *painter, struct 
 }
 
 static void paint_still(const void *data, struct brush *brush, struct span span, uint32_t *out) {
-    memcpy(out, still_pixels(data, span), (size_t)span.count * sizeof *out);
+    const struct slide_painter *painter = data;
+    const uint32_t *from = still_pixels(painter, span);
+    prefetch_narrow(from, span.count, painter->picture->colour.stride);
+    memcpy(out, from, (size_t)span.count * sizeof *out);
 }
 
 static void paint_moving(const void *data, struct brush *brush, struct span span, uint32_t *out) {

@@ -146,6 +146,7 @@ struct transition_pose transition_pose(const struct transition_plan *plan, usec 
     int end = first + (plan->axis ? region.width : region.height);
     struct transition_pose pose = {.axis = plan->axis,
                                    .length = plan->travel,
+                                   .column_width = plan->column_width,
                                    .columns = g_new(struct column, MIN(plan->count, end - first)),
                                    .least_shift = plan->travel,
                                    .most_shift = -plan->travel};

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define ROWS_AHEAD 3
+#define RUN 8
 /* The kernels take a map's 255 for 255/256. */
 #define TABLE_UNITS (2.0 * SUBPIXELS * 256 / 255)
 
@@ -137,8 +138,15 @@ static const uint8_t *map_row(const struct warp *warp, const struct image *map, 
         return row + columns[0];
     uint8_t *zoomed = scratch;
 #pragma GCC unroll 4
-    for (int i = 0; i < at.count; i++)
-        zoomed[i] = row[columns[i]];
+    for (int i = 0; i < at.count; i += RUN) {
+        /* A gentle zoom seldom skips a pixel, so most runs can be copied whole. */
+        if (i + RUN <= at.count && columns[i + RUN - 1] == columns[i] + RUN - 1) {
+            memcpy(zoomed + i, row + columns[i], RUN);
+            continue;
+        }
+        for (int k = i; k < MIN(i + RUN, at.count); k++)
+            zoomed[k] = row[columns[k]];
+    }
     return zoomed;
 }
 

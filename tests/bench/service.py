@@ -128,11 +128,11 @@ class Service(StandIn):
             report("mpv, the same picture to a null output", statistics.median(theirs), "ms")
 
     def test_rest_and_memory(self):
-        for name, defaults, most, frames in (("stills", "{}", 48, 4), ("three maps, haze, parallax and a title", LIVE, 72, 5)):
+        for name, defaults, most in (("stills", "{}", 48), ("three maps, haze, parallax and a title", LIVE, 72)):
             daemon, _ = self.first_picture(self.show(f"defaults: {defaults}\nslides: [{{image: a.jpg, duration: 1}}, {{image: b.jpg, duration: 1h}}]"))
             time.sleep(6)
             report(f"resident, {name}", sum(map(megabytes, family(daemon))), "MB", most)
-            report("  of which the daemon's is not pixels of the screen's size", megabytes(daemon.process.pid) - frames * FRAME_MB, "MB", 10)
+            report("  the daemon, less its pixel buffers", megabytes(daemon.process.pid) - megabytes(daemon.process.pid, "RssShmem") - 2 * FRAME_MB, "MB", 10)
             with daemon.connect() as connection:
                 flips, used = counter(connection), processor_seconds(family(daemon))
                 time.sleep(10)

@@ -10,7 +10,7 @@ import unittest
 
 import numpy
 
-from e2e.harness import BLUE, GREEN, RED, WHITE, Case, centre, photograph, wait_for
+from e2e.harness import BLUE, GREEN, RED, SOURCE, WHITE, Case, centre, photograph, wait_for
 from guest.machine import HEIGHT, PATIENCE, WIDTH, Machine, why_not
 
 PICTURES = "/var/lib/swelter/pictures"
@@ -187,6 +187,8 @@ class Guest(Case):
         self.expect_colour(GREEN)
         plays = self.guest.sh("journalctl SWELTER_EVENT=play SWELTER_FILE=/etc/swelter/g.png -o export")
         self.assertRegex(plays, r"SWELTER_START=21147696\d\d\.\d+\n")
+        (count,) = re.findall(r"^journalctl .*", (SOURCE / "docs/many-screens.md").read_text(), re.M)
+        self.assertRegex(self.guest.sh(count), r"\d g.png\n")
 
     def test_12_an_upgrade_keeps_the_config_and_the_state(self):
         picture = self.play_still()
