@@ -23,8 +23,8 @@ static bool check_encoding(struct reader *reader, const char *text, size_t lengt
 static const char *hint_for(const char *line, const char *problem) {
     if (memchr(line, '\t', strspn(line, " \t-")))
         return "; this line is indented with a tab, and YAML takes only spaces";
-    if (strstr(line, "\u00a0"))
-        return "; this line has a non-breaking space where a plain one belongs";
+    if (g_str_has_prefix(line, "```"))
+        return "; remove the ``` lines that were copied with the config";
     if (strstr(line, "\u201c") || strstr(line, "\u201d"))
         return "; this line has curly quotes, and YAML takes straight ones";
     if (strstr(line, "${") || strstr(problem, "mapping values"))
@@ -33,6 +33,16 @@ static const char *hint_for(const char *line, const char *problem) {
 }
 
 static void report_syntax(struct reader *reader, const yaml_parser_t *parser) {
+    /* It hides a key, which YAML notices only on the next line. */
+    for (size_t i = 0; i <= parser->problem_mark.line && i < reader->line_count; i++) {
+        const char *line = reader->lines[i], *space = strstr(line, "\u00a0");
+        if (space && (space == line + strspn(line, " -") || space[-1] == ':')) {
+            struct place place = {(int)i + 1, (int)g_utf8_pointer_to_offset(line, space) + 1};
+            reader_report(reader, SEVERITY_ERROR, place,
+                          "this is a non-breaking space, where a plain one belongs");
+            return;
+        }
+    }
     const char *problem = parser->problem ? parser->problem : "out of memory";
     size_t count = reader->line_count;
     const char *hint = "";
