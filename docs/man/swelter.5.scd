@@ -356,22 +356,13 @@ slides:
 
 # LIMITS
 
-[[ *What*
-:[ *At most*
-|  A config
-:  4 MiB, 32 levels, 1000 anchors, a million values with aliases written out
-|  A list
-:  10,000 slides, 200 overlays, 1000 variables
-|  A folder
-:  200,000 files
-|  A picture
-:  256 megapixels and 1 GiB; an SVG 128 MiB; a PDF 2000 pages
-|  A clip
-:  8K
-|  Decoding one file
-:  1.5 GiB of memory, and 30 s (see *swelter*(1))
-|  Haze or parallax
-:  250 pixels of displacement each
+- A config: 4 MiB, 32 levels, 1000 anchors, a million values with aliases written out.
+- A list: 10,000 slides, 200 overlays, 1000 variables.
+- A folder: 200,000 files.
+- A picture: 256 megapixels and 1 GiB; an SVG 128 MiB; a PDF 2000 pages.
+- A clip: 8K.
+- Decoding one file: 1.5 GiB of memory, and 30 s (see *swelter*(1)).
+- Haze or parallax: 250 pixels of displacement each.
 
 # SEE ALSO
 
