@@ -130,9 +130,10 @@ static struct reply *owe_reply(struct client *client, json_t *id) {
 }
 
 static void handle_line(struct client *client) {
+    if (g_str_has_prefix(client->line->str, "\ufeff"))
+        g_string_erase(client->line, 0, (gssize)strlen("\ufeff"));
     const char *line = client->line->str;
-    line += g_str_has_prefix(line, "\ufeff") ? strlen("\ufeff") : 0;
-    size_t length = client->line->len - (size_t)(line - client->line->str);
+    size_t length = client->line->len;
     if (strspn(line, " \t\r\n") == length)
         return;
     json_error_t fault;

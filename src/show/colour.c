@@ -42,7 +42,7 @@ static bool parse_hex(const char *digits, size_t count, uint32_t *argb) {
         return false;
     size_t step = count > 4 ? 2 : 1;
     uint32_t parts[4] = {0, 0, 0, 255};
-    for (size_t i = 0; i < count / step; i++)
+    for (size_t i = 0; i < 4 && i * step < count; i++)
         parts[i] = (uint32_t)((g_ascii_xdigit_value(digits[i * step]) * 16) +
                               g_ascii_xdigit_value(digits[(i * step) + step - 1]));
     *argb = parts[3] << 24 | parts[0] << 16 | parts[1] << 8 | parts[2];

@@ -100,6 +100,7 @@ static const char *count_event(struct census *census, const yaml_event_t *event)
         break;
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
+        g_assert(census->depth > 0); /* libyaml ends only what it began */
         census->depth--;
         note_anchor(census, census->open[census->depth].anchor,
                     census->values - census->open[census->depth].values_before);

@@ -142,16 +142,16 @@ class Daemon:
     def wait_for_colour(self, colour):
         self.wait_for_picture(lambda shot: centre(shot) == colour, f"the colour {colour}")
 
-    def children(self):
-        """The process ids of its workers."""
+    def children(self, mapping=""):
+        """The process ids of its workers, or of those that have mapped a file of that name."""
         found = []
         for path in Path("/proc").glob("[0-9]*/stat"):
             try:
                 parent = int(path.read_text().rpartition(")")[2].split()[1])
+                if parent == self.process.pid and mapping in path.with_name("maps").read_text():
+                    found.append(int(path.parent.name))
             except (OSError, IndexError):
                 continue
-            if parent == self.process.pid:
-                found.append(int(path.parent.name))
         return found
 
     def kill(self):

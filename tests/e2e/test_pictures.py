@@ -136,8 +136,9 @@ class Pictures(Case):
         self.write("slow.svg", SLOW)
         self.picture("b.png", BLUE)
         daemon = self.start(self.show("slides: [slow.svg, b.png]"), env={"SWELTER_LOAD_SECONDS": "4"})
-        worker = wait_for(lambda: [pid for pid in daemon.children() if "worker" in Path(f"/proc/{pid}/comm").read_text()])[0]
+        worker = wait_for(lambda: daemon.children("swelter-worker"))[0]
         os.kill(worker, signal.SIGSTOP)
+        wait_for(lambda: "(stopped)" in Path(f"/proc/{worker}/status").read_text())
         inherited = [os.readlink(path) for path in Path(f"/proc/{worker}/fd").iterdir()]
         self.assertEqual(sum(name.startswith(("socket:", "anon_inode:[e", "anon_inode:ino")) for name in inherited), 1, inherited)
         daemon.do("alert", text="Now")

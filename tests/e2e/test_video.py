@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import unittest
-from pathlib import Path
 
 import numpy
 from PIL import Image
@@ -62,7 +61,7 @@ class Video(Case):
                 self.assertEqual(self.numbers(show, "--frames", "6", fps=1 / 2.35), [0, 23, 47, 20, 44, 17])
 
     def test_a_variable_frame_rate(self):
-        self.clip("a.mp4", numbered(6), "-vf", "setpts='if(lt(N,3),N,3*N-6)'", "-vsync", "vfr", "-bf", "0", *H264)
+        self.clip("a.mp4", numbered(7), "-vf", "setpts='if(lt(N,3),N,3*N-6)'", "-vsync", "vfr", "-bf", "0", *H264)
         self.assertEqual(self.numbers("a.mp4", "--frames", "10"), [0, 1, 2, 3, 3, 3, 4, 4, 4, 5])
 
     def test_clips_move_through_a_melt_until_they_end(self):
@@ -137,7 +136,7 @@ class Video(Case):
         daemon = self.start(self.show("slides: [{video: a.mp4, duration: 1h}, {image: b.png, duration: 1h, transition: cut}]\n"
                                       "overlays: [{text: news, scroll: 300, anchor: bottom}]"), size=SIZE)
         daemon.wait_for_picture(lambda shot: number_in(shot[0]) > 2)
-        (decoder,) = wait_for(lambda: [pid for pid in daemon.children() if "swelter-clip" in Path(f"/proc/{pid}/maps").read_text()])
+        (decoder,) = wait_for(lambda: daemon.children("swelter-clip"))
         os.kill(decoder, signal.SIGSTOP)
         frames = daemon.status()["outputs"][0]["frames"]
         wait_for(lambda: daemon.status()["outputs"][0]["frames"] > frames + 60, "the ticker")
