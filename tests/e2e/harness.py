@@ -155,8 +155,15 @@ class Daemon:
         return found
 
     def kill(self):
+        """A worker caught before its exec holds the socket open a little longer than the daemon."""
+
+        def closed():
+            with socket.socket(socket.AF_UNIX) as probe:
+                return probe.connect_ex(str(self.socket)) != 0
+
         self.process.kill()
         self.process.wait()
+        wait_for(closed, "the socket to close")
 
     def stop(self):
         """A clean exit is part of every test: it is where the sanitizers report."""
@@ -166,7 +173,8 @@ class Daemon:
         try:
             status = self.process.wait(PATIENCE)
         finally:
-            self.kill()
+            self.process.kill()
+            self.process.wait()
         assert status == 0, f"exit status {status}:\n{self.log()}"
 
 
