@@ -217,7 +217,21 @@ class Guest(Case):
         self.expect(picture)
         self.assertIn("fb0: 640x480", self.guest.sh("swelterctl --socket /run/fb status"))
 
-    def test_15_the_card_goes_and_returns_and_bochs_takes_over(self):
+    def test_15_it_starts_on_a_read_only_root_and_says_that_nothing_is_saved(self):
+        self.play(f'{COLOURS}overlays: [{{text: "${{block}}", size: 900, color: white}}]')
+        self.expect_colour(RED)
+        self.guest.sh("systemctl stop swelter; journalctl --relinquish-var")
+        # The login prompt has wtmp open for a moment as it starts.
+        wait_for(lambda: not self.guest.sh("mount -o remount,ro / || true"), "a read-only root", pause=1)
+        self.addCleanup(self.guest.sh, "mount -o remount,rw /; systemctl restart swelter")
+        self.guest.wait_for_shot(lambda shot: centre(shot) != RED, "the console")
+        self.guest.sh("systemctl start swelter")
+        self.expect_colour(RED)
+        self.guest.sh("swelterctl set block=█")
+        self.guest.wait_for_shot(lambda shot: centre(shot) == WHITE, "the text")
+        self.assertIn("Read-only file system", self.guest.sh("swelterctl status"))
+
+    def test_16_the_card_goes_and_returns_and_bochs_takes_over(self):
         picture = self.play_still()
         before = self.unit("MainPID")
         device = self.guest.sh(f"cd {DRIVER}; echo virtio*").strip()
