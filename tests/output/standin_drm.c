@@ -22,6 +22,15 @@
 #include <xf86drm.h>
 #include <xf86drmMode.h>
 
+/* 32-bit systems give the offset in units, so that it fits a register. */
+#ifdef SYS_mmap2
+#define MMAP_CALL SYS_mmap2
+#define MMAP_OFFSET_UNIT 4096
+#else
+#define MMAP_CALL SYS_mmap
+#define MMAP_OFFSET_UNIT 1
+#endif
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): one style of names here. */
 enum { CONNECTOR = 101, CRTC, PLANE, PAGE = 4096, MOST_MODES = 8, MOST_BUFFERS = 200 };
 
@@ -161,7 +170,8 @@ static bool is_a_card(int fd) {
 
 void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
     if (offset == 0 || !is_a_card(fd))
-        return (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
+        return (void *)syscall(MMAP_CALL, address, size, protection, flags, fd,
+                               (long)(offset / MMAP_OFFSET_UNIT));
     g_autofree char *path =
         g_strdup_printf("%s/buffer%d", g_getenv("STANDIN"), (int)(offset / PAGE));
     int file = open(path, O_RDWR | O_CREAT, 0644);
