@@ -218,7 +218,9 @@ class Guest(Case):
         self.assertIn("fb0: 640x480", self.guest.sh("swelterctl --socket /run/fb status"))
 
     def test_15_it_starts_on_a_read_only_root_and_says_that_nothing_is_saved(self):
-        self.play(f'{COLOURS}overlays: [{{text: "${{block}}", size: 900, color: white}}]')
+        # Shrinking a picture is what libvips would compile code for, in a temporary file.
+        self.guest.put("/etc/swelter/large.png", self.picture("large.png", RED, (1000, 750)).read_bytes())
+        self.play('slides: [large.png]\noverlays: [{text: "${block}", size: 900, color: white}]')
         self.expect_colour(RED)
         self.guest.sh("systemctl stop swelter; journalctl --relinquish-var")
         # The login prompt has wtmp open for a moment as it starts.

@@ -118,6 +118,9 @@ int main(void) {
     (void)setlocale(LC_NUMERIC, "C");
     /* GIO would otherwise look for a desktop's network file systems. */
     g_setenv("GIO_USE_VFS", "local", TRUE);
+    /* libvips 8.14 compiles its vector code as it runs. That aborts in the service's sandbox when
+     * /tmp is read-only or noexec, and the code crashes on 32-bit ARM. It saves 5% of a load. */
+    g_setenv("VIPS_NOVECTOR", "1", TRUE);
     confine();
     g_log_set_default_handler(discard_log, NULL);
     g_thread_unref(g_thread_new("tether", leave_with_daemon, NULL));
