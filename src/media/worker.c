@@ -1,3 +1,4 @@
+#include "base/log.h"
 #include "build_config.h"
 #include "media/call.h"
 
@@ -15,11 +16,13 @@
 #include <unistd.h>
 
 #define DEFAULT_SECONDS 30
+#define MOST_COMPLAINT_BYTES 4096
 
 struct worker {
     pid_t pid; /* 0 while there is no process */
     int socket;
-    int cancelled; /* an eventfd */
+    int complaints; /* its standard error, a pipe that drops what does not fit */
+    int cancelled;  /* an eventfd */
 };
 
 static _Atomic uint64_t deaths;
@@ -38,7 +41,7 @@ usec worker_time_limit(void) {
 
 struct worker *worker_create(void) {
     struct worker *worker = g_new(struct worker, 1);
-    *worker = (struct worker){0, -1, eventfd(0, EFD_CLOEXEC)};
+    *worker = (struct worker){0, -1, -1, eventfd(0, EFD_CLOEXEC)};
     return worker;
 }
 
@@ -55,6 +58,16 @@ static void *reap(void *pid) {
     return NULL;
 }
 
+/* A library says the same in every worker, so its words go through the log's guard on repeats. */
+static void log_complaints(int complaints) {
+    char text[MOST_COMPLAINT_BYTES + 1];
+    ssize_t size = read(complaints, text, MOST_COMPLAINT_BYTES);
+    text[MAX(size, 0)] = '\0';
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        log_warning("decoder: %s", line);
+}
+
 /* A process that is stuck on a dead network mount can take for ever to die. */
 static void stop(struct worker *worker) {
     if (worker->pid) {
@@ -67,8 +80,12 @@ static void stop(struct worker *worker) {
     }
     if (worker->socket >= 0)
         close(worker->socket);
+    if (worker->complaints >= 0) {
+        log_complaints(worker->complaints);
+        close(worker->complaints);
+    }
     worker->pid = 0;
-    worker->socket = -1;
+    worker->socket = worker->complaints = -1;
 }
 
 void worker_destroy(struct worker *worker) {
@@ -107,9 +124,10 @@ static char *program_path(void) {
                                     : g_strdup(SWELTER_WORKER_DIR "/swelter-worker");
 }
 
-static int spawn(pid_t *pid, char *path, int socket) {
+static int spawn(pid_t *pid, char *path, int socket, int complaints) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
     posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
@@ -133,7 +151,13 @@ static bool start(struct worker *worker, GError **error) {
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return refuse(error, "cannot start %s: %s", path, g_strerror(errno));
     worker->socket = ends[0];
-    int failure = spawn(&worker->pid, path, ends[1]);
+    int complaints[2];
+    int failure = pipe2(complaints, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
+    if (!failure) {
+        worker->complaints = complaints[0];
+        failure = spawn(&worker->pid, path, ends[1], complaints[1]);
+        close(complaints[1]);
+    }
     close(ends[1]);
     if (failure) {
         worker->pid = 0;

@@ -48,6 +48,17 @@ class Run(Case):
         daemon.wait_for_slide("b.png")
         self.assertEqual(daemon.status()["problems"], [])
 
+    def test_what_a_library_prints_in_every_worker_is_logged_once(self):
+        fonts = self.write("fonts.conf", "<fontconfig><include>/etc/fonts/fonts.conf</include><nonsense/></fontconfig>")
+        slides = [{"image": self.picture(f"{name}.png", RED).name, "overlays": [{"text": name}]} for name in "abcd"]
+        show = self.show({"defaults": {"duration": "1h", "transition": "cut"}, "slides": slides})
+        daemon = self.start(show, env={"FONTCONFIG_FILE": str(fonts)})
+        for name in "abcd":
+            daemon.wait_for_slide(f"{name}.png")
+            daemon.do("next")
+        daemon.stop()
+        self.assertEqual(daemon.log().count('unknown element "nonsense"'), 1)
+
     def test_an_interrupted_melt_is_frozen_and_melts_in_its_turn(self):
         for name, colour in (("r", RED), ("g", GREEN), ("b", BLUE)):
             self.picture(f"{name}.png", colour)
