@@ -4,6 +4,7 @@
 #include "base/clock.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <systemd/sd-event.h>
 
 /* It starts off. Like GLib's allocations, it either succeeds or ends the program. */
@@ -16,8 +17,10 @@ static inline sd_event_source *alarm_create(sd_event *loop, sd_event_time_handle
     return timer;
 }
 
-/* USEC_NEVER turns it off. */
+/* USEC_NEVER turns it off. So does a time 68 years after boot, which would overflow a 32-bit time_t
+ * and end the event loop. */
 static inline void alarm_set(sd_event_source *timer, usec at) {
-    sd_event_source_set_time(timer, at == USEC_NEVER ? UINT64_MAX : (uint64_t)MAX(at, 1));
+    bool never = at / USEC_PER_SEC >= INT32_MAX;
+    sd_event_source_set_time(timer, never ? UINT64_MAX : (uint64_t)MAX(at, 1));
     sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
 }
