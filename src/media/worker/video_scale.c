@@ -73,11 +73,12 @@ bool video_scale(struct video_scaler *scaler, const AVFrame *frame, struct scali
     part->crop_left = (size_t)from.x;
     part->crop_top = (size_t)from.y;
     struct image *target = direct ? out : &scaler->spare;
+    /* On ARM, the unscaled path reports 0 rows when it has converted them all. */
     bool done =
         av_frame_apply_cropping(part, AV_FRAME_CROP_UNALIGNED) == 0 &&
         configure(scaler, frame, from, to) &&
         sws_scale(scaler->context, (const uint8_t *const *)part->data, part->linesize, 0,
-                  from.height, (uint8_t *[4]){target->pixels}, (int[4]){(int)target->stride}) > 0;
+                  from.height, (uint8_t *[4]){target->pixels}, (int[4]){(int)target->stride}) >= 0;
     av_frame_free(&part);
     if (done && !direct) {
         struct image wanted = canvas_part(
