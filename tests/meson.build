@@ -120,6 +120,12 @@ test(
   timeout: 1200,
 )
 # It fetches Debian's ARM libraries first, so it is left out in the same way.
-test('armhf', find_program('arm/run'), args: ['armhf', 'e2e.test_pictures', 'e2e.test_control.State'], suite: 'arm', timeout: 900)
+test(
+  'armhf',
+  find_program('arm/run'),
+  args: ['armhf', 'e2e.test_pictures', 'e2e.test_control.State', 'e2e.test_video.Video.test_colour_bars'],
+  suite: 'arm',
+  timeout: 900,
+)
 add_test_setup('default', exclude_suites: ['guest', 'arm'], is_default: true)
 add_test_setup('all')
