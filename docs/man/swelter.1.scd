@@ -27,7 +27,8 @@ the last one that loaded plays; with none, a card names the problem.
 
 A slide that cannot be shown is skipped with no gap and logged once. It is tried
 again when its file changes, and otherwise after a pause that grows from 5
-seconds to 6 hours. A slide that is still loading delays the change.
+seconds to 6 hours. A slide that is still loading delays the change. The first
+4 KB that a decoding process prints are logged after *decoder:* when it ends.
 
 *--backend* *auto*|*kms*|*fbdev*|*headless*|*pipe*
 	*auto*, the default, takes every connected display of every KMS card. It uses
