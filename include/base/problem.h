@@ -30,7 +30,19 @@ char *problem_format(const struct problem *problem);
 /* To standard error, but for the lines already in `printed`, a set that takes the new ones. */
 void problems_print(const GPtrArray *problems, GHashTable *printed);
 
-/* The one GError domain: messages are written for people, and nothing branches on a code. */
+/* The one GError domain. Messages are written for people, and the code says when to try again. */
 #define SWELTER_ERROR g_quark_from_static_string("swelter")
-/* Sets `error` and yields false. */
-#define refuse(error, ...) (g_set_error((error), SWELTER_ERROR, 0, __VA_ARGS__), false)
+enum error_kind {
+    ERROR_LASTING, /* the file or the request is wrong, and stays so until it changes */
+    ERROR_PASSING, /* the box or its storage is in trouble, and the same request may soon succeed */
+    ERROR_UPGRADED, /* the installed programs are of another version than this one */
+};
+
+enum error_kind error_kind_of_errno(int number);
+/* For an error of any domain, or none. */
+enum error_kind error_kind_of(const GError *error);
+
+/* These set `error` and yield false. */
+#define refuse_as(error, kind, ...)                                                                \
+    (g_set_error((error), SWELTER_ERROR, (kind), __VA_ARGS__), false)
+#define refuse(error, ...) refuse_as(error, ERROR_LASTING, __VA_ARGS__)

@@ -8,6 +8,7 @@ base_lib = static_library(
     'picture.c',
     'placeholder.c',
     'problem.c',
+    'process.c',
     'random.c',
     'rect.c',
     'text.c',

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 static void problem_destroy(void *data) {
@@ -50,4 +51,26 @@ void problems_print(const GPtrArray *problems, GHashTable *printed) {
         if (g_hash_table_add(printed, line))
             (void)fprintf(stderr, "%s\n", line);
     }
+}
+
+/* Drivers and network file systems invent all sorts, so it is the lasting ones that are listed. */
+enum error_kind error_kind_of_errno(int number) {
+    switch (number) {
+    case ENOENT:
+    case ENOTDIR:
+    case EISDIR:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case ENXIO:
+    case EINVAL:
+    case EFBIG:
+    case EOVERFLOW:
+        return ERROR_LASTING;
+    default:
+        return ERROR_PASSING;
+    }
+}
+
+enum error_kind error_kind_of(const GError *error) {
+    return error && error->domain == SWELTER_ERROR ? error->code : ERROR_LASTING;
 }

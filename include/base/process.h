@@ -1,0 +1,55 @@
+/* A child process that answers on a socket. Whatever may hang runs in one, since a thread that is
+ * stuck on dead storage cannot be ended, and keeps its whole process from exiting.
+ *
+ * One thread at a time may use a process. The functions that take a label are safe from any. */
+#pragma once
+
+#include "base/clock.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The child's end of a SOCK_SEQPACKET pair, and one more file if it was given any. */
+#define PROCESS_SOCKET 3
+#define PROCESS_EXTRA_FILE 4
+
+struct process;
+
+/* What a process works on, by which stuck ones are counted. 0 is nothing in particular. */
+struct process_label {
+    uint64_t storage, subject;
+};
+
+struct process_end {
+    bool known;       /* false if it had not ended yet */
+    int signal;       /* that ended it, or 0 */
+    size_t peak_size; /* resident, in bytes */
+};
+
+/* `name` is a program of Swelter's own, and `folder` is where it is built, under src. `extra_file`
+ * may be -1. Every error is a passing one. */
+struct process *process_start(const char *folder, const char *name, int extra_file, GError **error);
+/* Kills it, logs what it printed, and never waits. NULL is allowed. */
+void process_destroy(struct process *process);
+
+int process_socket(const struct process *process);
+void process_set_label(struct process *process, struct process_label label);
+/* Whether it owes an answer. Only then can it count as stalled. */
+void process_expect(struct process *process, bool expecting);
+
+/* How it ended, waiting for that at most `patience`. */
+struct process_end process_wait(struct process *process, usec patience);
+
+/* How long it has owed an answer without using the processor, as when its storage hangs. This is
+ * sampled, so it counts from the first call that saw no progress. */
+usec process_stalled_for(struct process *process);
+/* The longest of those times among the live processes with this subject. */
+usec process_subject_stalled_for(uint64_t subject);
+/* The processes with this storage or subject that are stalled, or were killed and have not died. */
+unsigned process_count_stuck(uint64_t storage_or_subject);
+
+/* Collects the killed processes that have died since. Call it on SIGCHLD. */
+void process_reap(void);
+
+/* How long anything that is loaded may take. */
+usec process_time_limit(void);
