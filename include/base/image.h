@@ -9,6 +9,8 @@
 /* Rows start on multiples of this, and as many spare bytes follow the last row, so that vector
  * loads may run past a row's end. */
 #define IMAGE_ALIGNMENT 64
+/* Small enough that the size of a clip's four frames together cannot wrap on a 32-bit system. */
+#define IMAGE_MAX_SIZE (SIZE_MAX / 4)
 
 /* Pixels in a memory mapping. All zero is "no image". */
 struct image {
@@ -22,13 +24,15 @@ struct image {
     size_t size;
 };
 
-/* Works out `stride` and `size`, with no memory behind them yet. */
+/* Works out `stride` and `size`, with no memory behind them yet. Both are 0 for an image that is
+ * too large, which image_allocate and image_map then refuse with ENOMEM. */
 struct image image_layout(int width, int height, int pixel_size, int pad);
 /* Points a layout at `size` bytes that the caller keeps, and gives it a new serial. */
 void image_borrow(struct image *image, void *memory);
 /* Backs a layout with zeroed private memory. */
 bool image_allocate(struct image *image);
-/* Backs a layout with a shared mapping of `fd`, which the caller may then close. */
+/* Backs a layout with the pages of `fd`, which the caller may then close. What another process
+ * writes to the file is seen. */
 bool image_map(struct image *image, int fd, bool writable);
 void image_finish(struct image *image);
 

@@ -1,22 +1,30 @@
 #include "base/image.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 
-static size_t align_up(size_t bytes) {
+static uint64_t align_up(uint64_t bytes) {
     return (bytes + IMAGE_ALIGNMENT - 1) / IMAGE_ALIGNMENT * IMAGE_ALIGNMENT;
 }
 
-static size_t left_margin(const struct image *image) {
-    return align_up((size_t)image->pad * (size_t)image->pixel_size);
+static uint64_t left_margin(const struct image *image) {
+    return align_up((uint64_t)image->pad * (uint64_t)image->pixel_size);
 }
 
 struct image image_layout(int width, int height, int pixel_size, int pad) {
     struct image image = {.width = width, .height = height, .pixel_size = pixel_size, .pad = pad};
-    size_t stride = left_margin(&image) + align_up((size_t)(width + pad) * (size_t)pixel_size);
+    if (width < 0 || height < 0 || pixel_size < 0 || pad < 0)
+        return image;
+    uint64_t stride =
+        left_margin(&image) + align_up(((uint64_t)width + (uint64_t)pad) * (uint64_t)pixel_size);
+    uint64_t rows = (uint64_t)height + (2 * (uint64_t)pad);
+    if (stride > (IMAGE_MAX_SIZE - IMAGE_ALIGNMENT) / (rows ? rows : 1))
+        return image;
     image.stride = (ptrdiff_t)stride;
-    image.size = (stride * ((size_t)height + (2 * (size_t)pad))) + IMAGE_ALIGNMENT;
+    image.size = (size_t)(stride * rows) + IMAGE_ALIGNMENT;
     return image;
 }
 
@@ -26,7 +34,13 @@ void image_borrow(struct image *image, void *memory) {
     image->serial = ++serials;
 }
 
-static bool adopt(struct image *image, void *mapping) {
+/* Populated now, so that the first frame takes no page faults. */
+static bool map(struct image *image, int protection, int flags, int fd) {
+    if (image->size == 0) {
+        errno = ENOMEM;
+        return false;
+    }
+    void *mapping = mmap(NULL, image->size, protection, flags | MAP_POPULATE, fd, 0);
     if (mapping == MAP_FAILED)
         return false;
     image->mapping = mapping;
@@ -35,14 +49,16 @@ static bool adopt(struct image *image, void *mapping) {
 }
 
 bool image_allocate(struct image *image) {
-    return adopt(image, mmap(NULL, image->size, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+    return map(image, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 bool image_map(struct image *image, int fd, bool writable) {
-    /* Populated now, so that the first frame takes no page faults. */
-    return adopt(image, mmap(NULL, image->size, writable ? PROT_READ | PROT_WRITE : PROT_READ,
-                             MAP_SHARED | MAP_POPULATE, fd, 0));
+    if (writable)
+        return map(image, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+    /* Many kernels refuse any shared mapping of a write-sealed file, even to read it. Such a file
+     * cannot change, and a private mapping that is never written copies nothing. */
+    int seals = fcntl(fd, F_GET_SEALS);
+    return map(image, PROT_READ, seals > 0 && seals & F_SEAL_WRITE ? MAP_PRIVATE : MAP_SHARED, fd);
 }
 
 void image_finish(struct image *image) {
