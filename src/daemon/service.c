@@ -6,7 +6,7 @@
 
 /* The outputs recover from a lost flip far sooner than this, so a frame owed for so long means that
  * only a restart will help. */
-#define LONGEST_OVERDUE (20 * USEC_PER_SEC)
+#define LONGEST_OVERDUE (3 * USEC_PER_SEC)
 
 static void describe_screen(GString *line, const struct screen *screen) {
     const struct output *output = screen->output;
