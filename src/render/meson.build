@@ -18,15 +18,30 @@ foreach name, flags : kernel_sets
   )
 endforeach
 
+fribidi = dependency('fribidi', version: '>=1.0', include_type: 'system')
+unifont_dir = get_option('unifont_dir')
+glyphs = custom_target(
+  input: files(
+    '../../scripts/make_glyphs.py',
+    unifont_dir / 'unifont.hex',
+    unifont_dir / 'plane00-combining.txt',
+  ),
+  output: 'glyphs.c',
+  command: [find_program('python3', native: true), '@INPUT@', '@OUTPUT@'],
+)
+
 render_lib = static_library(
   'render',
   files(
+    'bitmap_font.c',
     'compositor.c',
     'damage.c',
     'formats.c',
     'kernels.c',
     'overlays.c',
     'passage.c',
+    'plain_card.c',
+    'plain_text.c',
     'pool.c',
     'reach.c',
     'renderer.c',
@@ -36,7 +51,8 @@ render_lib = static_library(
     'warp.c',
     'waves.c',
   ),
+  glyphs,
   link_whole: kernel_libs,
-  dependencies: [base],
+  dependencies: [base, fribidi],
 )
 render = declare_dependency(link_with: render_lib, dependencies: [base])
