@@ -69,7 +69,7 @@ static void shape_paragraph(struct plain_text *text, int start, int length) {
     FriBidiParType direction = FRIBIDI_PAR_ON;
     fribidi_get_bidi_types(characters, length, types);
     fribidi_get_bracket_types(characters, length, types, brackets);
-    if (!fribidi_get_par_embedding_levels_ex(types, brackets, length, &direction, levels)) {
+    if (fribidi_get_par_embedding_levels_ex(types, brackets, length, &direction, levels)) {
         fribidi_get_joining_types(characters, length, joins);
         fribidi_join_arabic(types, length, levels, joins);
         fribidi_shape(FRIBIDI_FLAGS_DEFAULT | FRIBIDI_FLAGS_ARABIC, levels, length, joins,
