@@ -1,6 +1,7 @@
 #include "cli/render_job.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/film.h"
 #include "media/load.h"
 #include "stage/rehearsal.h"
@@ -110,6 +111,34 @@ static struct view upright_view(const struct render_job *job, struct screen_spec
     return screen_view(&screen, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
 }
 
+/* An output with no settings of its own mirrors the show, so a wrong name looks like success. */
+static void warn_of_unknown_output(const struct show *show, const char *output) {
+    if (!output || show->output_count == 0 || show_screen(show, output) != &show->display)
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < show->output_count; i++)
+        g_ptr_array_add(names, show->outputs[i].output);
+    const char *nearest = text_nearest(output, (const char *const *)names->pdata, names->len);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_autofree char *hint = nearest ? g_strdup_printf("did you mean \"%s\"?", nearest)
+                                    : g_strdup_printf("it has %s", list);
+    log_warning("the config has no output \"%s\", so this is the main show; %s", output, hint);
+}
+
+static void note_display_off(const struct render_job *job, const struct screen_spec *screen,
+                             GHashTable *variables) {
+    struct local_time local = local_time_at(job->clock);
+    local.known |= job->has_clock;
+    /* The daemon keeps the display on until the clock is set. */
+    if ((!local.known && when_uses_clock(screen->when)) ||
+        when_holds(screen->when, &local, variables))
+        return;
+    log_info("note: the display is off at %02d:%02d by its \"when\"; this is what it would show if "
+             "it were on",
+             local.minute / 60, local.minute % 60);
+}
+
 static bool render_playlist(const struct render_job *job, struct playlist *playlist,
                             struct verdict *verdict, GError **error) {
     const struct screen_spec *screen = show_screen(playlist->show, job->output);
@@ -131,6 +160,7 @@ static bool render_playlist(const struct render_job *job, struct playlist *playl
     };
     if (job->slide && !plan.first_slide)
         return refuse(error, "no slide named \"%s\"; `swelter check` lists them", job->slide);
+    note_display_off(job, screen, variables);
 
     struct image image =
         image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
@@ -150,6 +180,7 @@ bool render_job_run(const struct render_job *job) {
     print_problems(problems, &verdict);
     if (!show)
         return false;
+    warn_of_unknown_output(show, job->output);
 
     struct worker *worker = worker_create();
     struct playlist *playlist =

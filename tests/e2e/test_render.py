@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import numpy
@@ -88,6 +89,50 @@ class Render(Case):
         show = self.colours(more="outputs: {HDMI-A-2: {slides: [b.png]}}")
         self.assertEqual(centre(self.render(show, "--output", "HDMI-A-2")), BLUE)
         self.assertEqual(centre(self.render(show, "--output", "HDMI-A-1")), RED)
+
+    def render_with_messages(self, show, *arguments):
+        result = self.swelter("render", show, "-o", "x.png", "--size", "64x64", *arguments)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return centre(pixels(self.folder / "x.png")), result.stderr
+
+    def test_an_output_that_the_config_lacks_is_a_warning(self):
+        show = self.colours(more="outputs: {HDMI-A-1: {rotate: 180}, HDMI-A-2: {slides: [b.png]}}")
+        for name, hint in (("HDMI-2", 'did you mean "HDMI-A-2"?'), ("left", "it has HDMI-A-1, HDMI-A-2")):
+            colour, messages = self.render_with_messages(show, "--output", name)
+            self.assertEqual(colour, RED)
+            self.assertIn(f'no output "{name}", so this is the main show; {hint}', messages)
+        self.assertEqual(self.render_with_messages(show, "--output", "hdmi-a-2"), (BLUE, ""))
+        self.assertEqual(self.render_with_messages(show), (RED, ""))
+        self.assertEqual(self.render_with_messages(self.colours(), "--output", "HDMI-2"), (RED, ""))
+
+    def test_a_display_that_is_off_gives_the_slide_and_a_note(self):
+        show = self.colours(
+            more="display: {when: {hours: 07:00-22:00, unless: shut}}\n"
+            "outputs: {DP-1: {when: {hours: 22:00-07:00}}}"
+        )
+        cases = [
+            ("22:00", [], True),
+            ("21:59", [], False),
+            ("21:59", ["--set", "shut=yes"], True),
+            ("22:00", ["--output", "DP-1"], False),
+            ("21:59", ["--output", "DP-1"], True),
+        ]
+        for time, arguments, off in cases:
+            with self.subTest(time=time, arguments=arguments):
+                colour, messages = self.render_with_messages(show, "--clock", f"2026-12-26T{time}", *arguments)
+                self.assertEqual(colour, RED)
+                self.assertRegex(messages, f"\\A.*the display is off at {time}.*\n\\Z" if off else r"\A\Z")
+
+    def test_every_usual_way_to_say_no_is_false(self):
+        false = ["N", "n", "f", "F", "No", "FALSE", "Off", "", " ", " n\r\n", "\u00a0no\u3000"]
+        false += ["0", "00", "0.0", "0,00", "-0", "+.0"]
+        true = ["Y", "t", "yes", "1", "10", "0.01", "0.0.0", "-", ".", "no way", "nn", "0 0", "火"]
+        values = false + true
+        self.picture("r.png", RED)
+        slides = [{"name": f"v{i}", "image": "r.png", "when": {"if": f"v{i}"}} for i in range(len(values))]
+        show = self.show({"variables": {f"v{i}": value for i, value in enumerate(values)}, "slides": slides})
+        playing = re.findall(r" v(\d+)$", self.swelter("check", show).stdout, re.M)
+        self.assertEqual([values[int(i)] for i in playing], true)
 
     def test_clock_and_variables_decide_what_is_on(self):
         self.colours()
