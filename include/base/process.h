@@ -23,7 +23,8 @@ struct process_label {
 struct process_end {
     bool known;       /* false if it had not ended yet */
     int signal;       /* that ended it, or 0 */
-    size_t peak_size; /* resident, in bytes */
+    int status;       /* that it exited with, or 0 */
+    size_t peak_size; /* resident, in bytes; 0 if it never outgrew its parent */
 };
 
 /* `name` is a program of Swelter's own, and `folder` is where it is built, under src. `extra_file`
@@ -39,6 +40,9 @@ void process_expect(struct process *process, bool expecting);
 
 /* How it ended, waiting for that at most `patience`. */
 struct process_end process_wait(struct process *process, usec patience);
+
+/* The processor time that all its threads have used. */
+usec process_cpu_time(const struct process *process);
 
 /* How long it has owed an answer without using the processor, as when its storage hangs. This is
  * sampled, so it counts from the first call that saw no progress. */

@@ -7,7 +7,7 @@ struct clip;
 
 /* Blocks until the first frame is ready. `first` is what load_picture gave for the same request;
  * its `colour` is freed, since the clip's frames stand in for it. The clip repeats without end.
- * `owner` is only watched for worker_cancel. */
+ * `owner` gives its label, and is watched for worker_cancel. */
 struct clip *clip_open(struct worker *owner, const struct picture_request *request,
                        struct picture *first, GError **error);
 /* Does not block. */
@@ -19,9 +19,12 @@ void clip_destroy(struct clip *clip);
  * `next_change` is the clip time at which to ask again, or USEC_NEVER. */
 const struct image *clip_frame(struct clip *clip, usec time, usec *next_change);
 
-/* Blocks until clip_frame would give exactly the right frame for `time`, or the clip has failed. */
-void clip_wait(struct clip *clip, usec time);
+/* Blocks until clip_frame would give exactly the right frame for `time`, the clip has failed, or
+ * `owner`, which may be NULL, is cancelled. */
+void clip_wait(struct clip *clip, const struct worker *owner, usec time);
 
 /* NULL while all is well. Else why the clip stopped early, once its last good frame has been shown;
  * it holds that frame. */
 const char *clip_failure(struct clip *clip);
+/* Only of a clip that has failed. */
+enum error_kind clip_failure_kind(struct clip *clip);

@@ -57,5 +57,7 @@ enum card_style { CARD_NOTICE, CARD_PROBLEM, CARD_ALERT };
 bool load_card(struct worker *worker, const struct load_context *context, enum card_style style,
                const char *title, const char *body, struct picture *picture, GError **error);
 
+/* At least 1, even on failure. */
+bool load_pages(struct worker *worker, const char *path, int *pages, GError **error);
 /* A page_counter (see show/playlist.h) whose data is a worker. */
 int load_page_count(const char *path, void *worker);

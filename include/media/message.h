@@ -44,6 +44,7 @@ struct request {
 enum answer_text { TEXT_ERROR, TEXT_LIVE, TEXT_WARNINGS };
 
 struct answer {
+    int error_kind; /* with a TEXT_ERROR */
     struct picture picture;
     struct sprite sprite;
     enum motion motion;
@@ -68,6 +69,7 @@ struct frame_order {
 struct frame_report {
     usec start, end;
     char failure[200]; /* empty while all is well */
+    int error_kind;
 };
 
 struct attachments {
@@ -85,11 +87,16 @@ void attachments_finish(struct attachments *attachments);
 void attachments_set_text(struct attachments *attachments, size_t index, const char *text);
 char *attachments_text(const struct attachments *attachments, size_t index);
 /* These, and the two below, leave errno set when they fail. */
+bool attachments_add_file(struct attachments *attachments, int fd); /* a duplicate */
 bool attachments_add_bytes(struct attachments *attachments, const void *bytes, size_t size);
 bool attachments_add_image(struct attachments *attachments, const struct image *image);
 /* Fills in an image of which only the size and padding are known. The file is checked. */
 bool attachments_map_image(const struct attachments *attachments, int index, struct image *image);
 GBytes *attachments_map_bytes(const struct attachments *attachments, int index);
 
+/* The kind that the other side claims, which may be any number. */
+enum error_kind message_error_kind(int claimed);
+
 bool message_send(int socket, const void *body, size_t size, const struct attachments *attachments);
+/* errno is ECONNRESET if the other side has gone, and EBADMSG if it sent nonsense. */
 bool message_receive(int socket, void *body, size_t size, struct attachments *attachments);

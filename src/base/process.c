@@ -32,7 +32,7 @@ struct process {
     /* Under `lock`. */
     struct process_label label;
     bool expecting, killed;
-    int64_t cpu_time;
+    usec cpu_time;
     usec active_at; /* when it was last seen to run, or was killed */
 };
 
@@ -59,8 +59,7 @@ static char *program_path(const char *folder, const char *name) {
 static int spawn(pid_t *pid, char *path, int socket, int stderr_pipe, int extra_file) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    /* By way of the standard streams, as the files may have the very numbers that they are to get.
-     */
+    /* By way of the standard streams, as the files may already have the numbers meant for them. */
     posix_spawn_file_actions_adddup2(&actions, stderr_pipe, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     if (extra_file >= 0)
@@ -191,19 +190,24 @@ struct process_end process_wait(struct process *process, usec patience) {
     }
     int status = 0;
     struct rusage usage;
-    if (wait4(process->pid, &status, WNOHANG, &usage) > 0)
-        process->end = (struct process_end){.known = true,
-                                            .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                                            .peak_size = (size_t)usage.ru_maxrss * 1024};
+    struct rusage own;
+    if (wait4(process->pid, &status, WNOHANG, &usage) <= 0)
+        return process->end;
+    /* A child's peak starts at its parent's, whose memory it shares until it runs its program. */
+    bool outgrew = getrusage(RUSAGE_SELF, &own) == 0 && usage.ru_maxrss > own.ru_maxrss;
+    process->end = (struct process_end){.known = true,
+                                        .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                                        .status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                                        .peak_size = outgrew ? (size_t)usage.ru_maxrss * 1024 : 0};
     return process->end;
 }
 
-static int64_t cpu_time_of(pid_t pid) {
+usec process_cpu_time(const struct process *process) {
     clockid_t clock = 0;
     struct timespec time = {0};
-    if (clock_getcpuclockid(pid, &clock) == 0)
+    if (clock_getcpuclockid(process->pid, &clock) == 0)
         clock_gettime(clock, &time);
-    return ((int64_t)time.tv_sec * 1000000000) + time.tv_nsec;
+    return (time.tv_sec * USEC_PER_SEC) + (time.tv_nsec / 1000);
 }
 
 /* Under `lock`. */
@@ -213,7 +217,7 @@ static usec stalled_for(struct process *process) {
         return now - process->active_at;
     if (!process->expecting)
         return 0;
-    int64_t cpu_time = cpu_time_of(process->pid);
+    usec cpu_time = process_cpu_time(process);
     bool has_answered = poll(&(struct pollfd){.fd = process->socket, .events = POLLIN}, 1, 0) > 0;
     if (cpu_time != process->cpu_time || has_answered)
         process->active_at = now;

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -23,13 +22,16 @@ struct clip {
     /* Counts of frames, which only grow. Those before `wanted_from` were ordered before a jump. */
     uint64_t shown, wanted_from, reported, ordered;
     bool has_frame;
-    usec heard_at;
-    char *failure;
+    usec closed_at; /* when the worker's socket was found closed, or 0 */
+    GError *failure;
 };
 
-static void give_up(struct clip *clip, bool timed_out) {
-    if (!clip->failure)
-        clip->failure = worker_bury(clip->worker, timed_out);
+/* The event loop cannot wait to learn how the process ended, so a later call asks again. */
+static void handle_closed_socket(struct clip *clip) {
+    if (!clip->closed_at)
+        clip->closed_at = clock_monotonic();
+    if (worker_has_ended(clip->worker) || clock_monotonic() - clip->closed_at > WORKER_EXIT_TIME)
+        worker_reap(clip->worker, 0, &clip->failure);
 }
 
 static void take_reports(struct clip *clip) {
@@ -37,19 +39,21 @@ static void take_reports(struct clip *clip) {
         struct frame_report report;
         ssize_t size = recv(worker_socket(clip->worker), &report, sizeof report, MSG_DONTWAIT);
         if (size < 0 && errno == EAGAIN) {
-            if (clock_monotonic() - clip->heard_at > worker_time_limit())
-                give_up(clip, true);
+            worker_check_time(clip->worker, &clip->failure);
             return;
         }
-        clip->heard_at = clock_monotonic();
         if (size != sizeof report) {
-            give_up(clip, false);
-        } else if (report.failure[0]) {
-            clip->failure = g_strndup(report.failure, sizeof report.failure);
+            handle_closed_socket(clip);
+            return;
+        }
+        if (report.failure[0]) {
+            g_set_error(&clip->failure, SWELTER_ERROR, message_error_kind(report.error_kind),
+                        "%.*s", (int)sizeof report.failure, report.failure);
         } else {
             clip->slots[clip->reported % CLIP_SLOTS].start = CLAMP(report.start, 0, USEC_NEVER / 2);
             clip->slots[clip->reported++ % CLIP_SLOTS].end = CLAMP(report.end, 0, USEC_NEVER / 2);
         }
+        worker_expect(clip->worker, !clip->failure && clip->reported < clip->ordered);
     }
 }
 
@@ -75,14 +79,19 @@ static void follow(struct clip *clip, usec time, bool hurry) {
         clip->wanted_from = clip->ordered;
     take_reports(clip);
     show_newest(clip, time);
-    if (clip->reported == clip->ordered)
-        clip->heard_at = clock_monotonic();
     for (; !clip->failure && clip->ordered < clip->shown + CLIP_SLOTS; clip->ordered++) {
-        struct frame_order order = {(int)(clip->ordered % CLIP_SLOTS), time,
-                                    clip->ordered == clip->wanted_from, hurry};
+        struct frame_order order = {.slot = (int)(clip->ordered % CLIP_SLOTS),
+                                    .time = time,
+                                    .jump = clip->ordered == clip->wanted_from,
+                                    .hurry = hurry};
+        if (clip->reported == clip->ordered)
+            worker_expect(clip->worker, true);
+        /* A worker that has gone is noticed when its report is due. */
         if (send(worker_socket(clip->worker), &order, sizeof order, MSG_DONTWAIT | MSG_NOSIGNAL) <
-            0)
-            give_up(clip, false);
+                0 &&
+            errno != EPIPE && errno != ECONNRESET)
+            g_set_error(&clip->failure, SWELTER_ERROR, ERROR_PASSING,
+                        "cannot reach the decoder: %s", g_strerror(errno));
     }
 }
 
@@ -95,17 +104,26 @@ const struct image *clip_frame(struct clip *clip, usec time, usec *next_change) 
     return &clip->frame;
 }
 
-void clip_wait(struct clip *clip, usec time) {
+void clip_wait(struct clip *clip, const struct worker *owner, usec time) {
     for (follow(clip, time, false); !clip->failure; follow(clip, time, false)) {
         size_t slot = clip->shown % CLIP_SLOTS;
         if (clip->has_frame && clip->slots[slot].start <= time && time < clip->slots[slot].end)
             return;
-        poll(&(struct pollfd){worker_socket(clip->worker), POLLIN, 0}, 1, 100);
+        if (worker_is_cancelled(owner))
+            return;
+        if (clip->closed_at)
+            worker_reap(clip->worker, WORKER_EXIT_TIME, &clip->failure);
+        else
+            worker_poll(clip->worker);
     }
 }
 
 const char *clip_failure(struct clip *clip) {
-    return clip->shown + 1 >= clip->reported ? clip->failure : NULL;
+    return clip->failure && clip->shown + 1 >= clip->reported ? clip->failure->message : NULL;
+}
+
+enum error_kind clip_failure_kind(struct clip *clip) {
+    return error_kind_of(clip->failure);
 }
 
 static bool make_ring(struct clip *clip, struct attachments *sent) {
@@ -126,17 +144,23 @@ static bool start(struct clip *clip, struct worker *owner, const struct picture_
     call_set_picture(&call, request);
     call.request.image = clip->frame;
     if (!make_ring(clip, &call.sent))
-        return refuse(error, "no memory for the clip's frames: %s", g_strerror(errno));
+        return refuse_as(error, ERROR_PASSING, "no memory for the clip's frames: %s",
+                         g_strerror(errno));
     if (!worker_call(clip->worker, owner, &call, error))
         return false;
-    clip_wait(clip, 0);
-    return clip->has_frame || refuse(error, "%s", clip->failure);
+    clip_wait(clip, owner, 0);
+    if (clip->has_frame)
+        return true;
+    if (!clip->failure)
+        return refuse_as(error, ERROR_PASSING, "cancelled");
+    g_propagate_error(error, g_steal_pointer(&clip->failure));
+    return false;
 }
 
 struct clip *clip_open(struct worker *owner, const struct picture_request *request,
                        struct picture *first, GError **error) {
     struct clip *clip = g_new0(struct clip, 1);
-    clip->worker = worker_create();
+    clip->worker = worker_create_for(owner);
     clip->frame = image_layout(first->colour.width, first->colour.height, 4, first->colour.pad);
     image_finish(&first->colour);
     if (!start(clip, owner, request, error))
@@ -149,6 +173,6 @@ void clip_destroy(struct clip *clip) {
         return;
     worker_destroy(clip->worker);
     image_finish(&clip->ring);
-    g_free(clip->failure);
+    g_clear_error(&clip->failure);
     g_free(clip);
 }

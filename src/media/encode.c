@@ -3,13 +3,12 @@
 #include "media/call.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 static bool send_image(struct worker *worker, struct call *call, const struct image *image,
                        GError **error) {
     call->request.image = *image;
     if (!attachments_add_image(&call->sent, image))
-        return refuse(error, "cannot hand over the frame: %s", g_strerror(errno));
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the frame: %s", g_strerror(errno));
     return worker_call(worker, worker, call, error);
 }
 
@@ -20,7 +19,7 @@ GBytes *encode_png(struct worker *worker, const struct image *image, int rotatio
         return NULL;
     GBytes *png = attachments_map_bytes(&call.received, 0);
     if (!png)
-        g_set_error(error, SWELTER_ERROR, 0, "the encoder gave no picture");
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "the encoder gave no picture");
     return png;
 }
 
@@ -30,7 +29,8 @@ bool encode_gif_begin(struct worker *worker, int fd, int width, int height, doub
     call_init(&call, REQUEST_GIF_BEGIN, NULL);
     call.request.image = image_layout(width, height, 4, 0);
     call.request.fps = fps;
-    call.sent.files[call.sent.file_count++] = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (!attachments_add_file(&call.sent, fd))
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the file: %s", g_strerror(errno));
     return worker_call(worker, worker, &call, error);
 }
 

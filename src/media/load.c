@@ -66,7 +66,8 @@ static bool fetch(struct worker *worker, struct call *call, GError **error) {
     if (failure) {
         picture_finish(&answer->picture);
         sprite_finish(&answer->sprite);
-        return refuse(error, "cannot take the decoder's pixels: %s", g_strerror(failure));
+        return refuse_as(error, failure == EBADMSG ? ERROR_LASTING : ERROR_PASSING,
+                         "cannot take the decoder's pixels: %s", g_strerror(failure));
     }
     const GPtrArray *texts = call->received.texts;
     for (guint i = TEXT_WARNINGS; request->context.warnings && i < texts->len; i++)
@@ -124,9 +125,17 @@ bool load_card(struct worker *worker, const struct load_context *context, enum c
     return true;
 }
 
-int load_page_count(const char *path, void *worker) {
+bool load_pages(struct worker *worker, const char *path, int *pages, GError **error) {
     scoped_call call;
     call_init(&call, REQUEST_PAGES, NULL);
     attachments_set_text(&call.sent, TEXT_MAIN, path);
-    return worker_call(worker, worker, &call, NULL) ? MAX(1, call.answer.pages) : 1;
+    bool counted = worker_call(worker, worker, &call, error);
+    *pages = counted ? MAX(1, call.answer.pages) : 1;
+    return counted;
+}
+
+int load_page_count(const char *path, void *worker) {
+    int pages = 1;
+    load_pages(worker, path, &pages, NULL);
+    return pages;
 }

@@ -52,6 +52,13 @@ static int sealed_file(const uint8_t *bytes, size_t size) {
     return -1;
 }
 
+bool attachments_add_file(struct attachments *attachments, int fd) {
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (copy >= 0)
+        attachments->files[attachments->file_count++] = copy;
+    return copy >= 0;
+}
+
 bool attachments_add_bytes(struct attachments *attachments, const void *bytes, size_t size) {
     int fd = sealed_file(bytes, size);
     if (fd >= 0)
@@ -125,6 +132,10 @@ static bool unpack_texts(int fd, GPtrArray *texts) {
     return true;
 }
 
+enum error_kind message_error_kind(int claimed) {
+    return claimed == ERROR_PASSING || claimed == ERROR_UPGRADED ? claimed : ERROR_LASTING;
+}
+
 bool message_send(int socket, const void *body, size_t size,
                   const struct attachments *attachments) {
     int files[MESSAGE_MAX_FILES + 1] = {pack_texts(attachments->texts)};
@@ -155,14 +166,24 @@ bool message_receive(int socket, void *body, size_t size, struct attachments *at
                              .msg_control = &control,
                              .msg_controllen = CMSG_LEN((MESSAGE_MAX_FILES + 1) * sizeof(int))};
     ssize_t received = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
-    if (received <= 0 || !CMSG_FIRSTHDR(&message) || control.header.cmsg_type != SCM_RIGHTS)
+    if (received <= 0) {
+        errno = received == 0 ? ECONNRESET : errno;
         return false;
+    }
+    /* The kernel drops the files for which there is no free descriptor. */
+    int failure = message.msg_flags & MSG_CTRUNC ? EMFILE : EBADMSG;
+    if (!CMSG_FIRSTHDR(&message) || control.header.cmsg_type != SCM_RIGHTS) {
+        errno = failure;
+        return false;
+    }
     int files[MESSAGE_MAX_FILES + 1] = {0};
     size_t length = MIN(control.header.cmsg_len - CMSG_LEN(0), sizeof files);
     memcpy(files, CMSG_DATA(&control.header), length);
     memcpy(attachments->files, files + 1, sizeof attachments->files);
     attachments->file_count = (int)(length / sizeof(int)) - 1;
-    bool whole = received == (ssize_t)size && unpack_texts(files[0], attachments->texts);
+    bool whole = received == (ssize_t)size && failure != EMFILE &&
+                 unpack_texts(files[0], attachments->texts);
     close(files[0]);
+    errno = failure;
     return whole;
 }

@@ -1,28 +1,27 @@
-#include "base/log.h"
-#include "build_config.h"
 #include "media/call.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/eventfd.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#define DEFAULT_SECONDS 30
-#define MOST_COMPLAINT_BYTES 4096
+/* Cancelling sets only a flag, so that it needs no descriptor. A wait looks at it this often. */
+#define CANCEL_CHECK_MS 20
+/* A worker that is killed at this size has most likely been picked for the memory that it took. */
+#define LARGE_WORKER ((size_t)256 << 20)
+/* The end of the time limit, in which a late worker's use of the processor is measured. */
+#define MAX_SAMPLE_TIME (5 * USEC_PER_SEC)
+/* One that runs for less than this share of the time is waiting, not computing. */
+#define IDLE_SHARE 50
+/* The dynamic loader's, when it cannot load a library. */
+#define EXIT_NOT_LOADED 127
 
 struct worker {
-    pid_t pid; /* 0 while there is no process */
-    int socket;
-    int complaints; /* its standard error, a pipe that drops what does not fit */
-    int cancelled;  /* an eventfd */
+    struct process *process; /* NULL while there is none */
+    struct process_label label;
+    atomic_bool cancelled;
+    usec asked_at;
+    usec sampled_at, sampled_cpu_time; /* 0 until the time limit is near */
 };
 
 static _Atomic uint64_t deaths;
@@ -31,168 +30,153 @@ uint64_t worker_death_count(void) {
     return deaths;
 }
 
-usec worker_time_limit(void) {
-    const char *text = g_getenv("SWELTER_LOAD_SECONDS");
-    gint64 seconds = DEFAULT_SECONDS;
-    if (text)
-        g_ascii_string_to_signed(text, 10, 1, 3600, &seconds, NULL);
-    return seconds * USEC_PER_SEC;
+struct confinement worker_confinement(void) {
+    return (struct confinement){0};
 }
 
 struct worker *worker_create(void) {
-    struct worker *worker = g_new(struct worker, 1);
-    *worker = (struct worker){0, -1, -1, eventfd(0, EFD_CLOEXEC)};
+    return g_new0(struct worker, 1);
+}
+
+struct worker *worker_create_for(const struct worker *owner) {
+    struct worker *worker = worker_create();
+    worker->label = owner->label;
     return worker;
 }
 
-int worker_socket(const struct worker *worker) {
-    return worker->socket;
-}
-
-void worker_cancel(struct worker *worker) {
-    eventfd_write(worker->cancelled, 1);
-}
-
-static void *reap(void *pid) {
-    waitpid(GPOINTER_TO_INT(pid), NULL, 0);
-    return NULL;
-}
-
-/* A library says the same in every worker, so its words go through the log's guard on repeats. */
-static void log_complaints(int complaints) {
-    char text[MOST_COMPLAINT_BYTES + 1];
-    ssize_t size = read(complaints, text, MOST_COMPLAINT_BYTES);
-    text[MAX(size, 0)] = '\0';
-    char *rest = NULL;
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        log_warning("decoder: %s", line);
-}
-
-/* A process that is stuck on a dead network mount can take for ever to die. */
 static void stop(struct worker *worker) {
-    if (worker->pid) {
-        pthread_t reaper;
-        kill(worker->pid, SIGKILL);
-        if (pthread_create(&reaper, NULL, reap, GINT_TO_POINTER(worker->pid)) == 0)
-            pthread_detach(reaper);
-        else
-            reap(GINT_TO_POINTER(worker->pid));
-    }
-    if (worker->socket >= 0)
-        close(worker->socket);
-    if (worker->complaints >= 0) {
-        log_complaints(worker->complaints);
-        close(worker->complaints);
-    }
-    worker->pid = 0;
-    worker->socket = worker->complaints = -1;
+    g_clear_pointer(&worker->process, process_destroy);
 }
 
 void worker_destroy(struct worker *worker) {
     if (!worker)
         return;
     stop(worker);
-    close(worker->cancelled);
     g_free(worker);
 }
 
-char *worker_bury(struct worker *worker, bool timed_out) {
-    siginfo_t end = {0};
-    /* Its socket closes a moment before its status is known. */
-    for (int tries = 0; !timed_out && end.si_pid == 0 && tries < 5; tries++) {
-        if (waitid(P_PID, (id_t)worker->pid, &end, WEXITED | WNOHANG | WNOWAIT) < 0 || !end.si_pid)
-            g_usleep(2000);
+void worker_set_label(struct worker *worker, struct process_label label) {
+    worker->label = label;
+    if (worker->process)
+        process_set_label(worker->process, label);
+}
+
+void worker_cancel(struct worker *worker) {
+    worker->cancelled = true;
+}
+
+bool worker_is_cancelled(const struct worker *worker) {
+    return worker && worker->cancelled;
+}
+
+int worker_socket(const struct worker *worker) {
+    return process_socket(worker->process);
+}
+
+void worker_expect(struct worker *worker, bool expecting) {
+    worker->asked_at = clock_monotonic();
+    worker->sampled_at = 0;
+    process_expect(worker->process, expecting);
+}
+
+bool worker_poll(const struct worker *worker) {
+    struct pollfd wait = {.fd = worker_socket(worker), .events = POLLIN};
+    return poll(&wait, 1, CANCEL_CHECK_MS) > 0;
+}
+
+bool worker_check_time(struct worker *worker, GError **error) {
+    usec now = clock_monotonic();
+    usec limit = process_time_limit();
+    usec sample_time = MIN(limit / 2, MAX_SAMPLE_TIME);
+    if (now - worker->asked_at < limit - sample_time)
+        return true;
+    if (!worker->sampled_at) {
+        worker->sampled_at = now;
+        worker->sampled_cpu_time = process_cpu_time(worker->process);
     }
+    if (now - worker->sampled_at < sample_time)
+        return true;
+    usec used = process_cpu_time(worker->process) - worker->sampled_cpu_time;
     stop(worker);
     deaths++;
-    if (timed_out)
-        return g_strdup_printf("not decoded within the limit of %g s",
-                               usec_to_seconds(worker_time_limit()));
-    if (end.si_pid && end.si_code != CLD_EXITED)
-        return g_strdup_printf("the decoder crashed or ran out of memory (%s)",
-                               g_strsignal(end.si_status));
-    return g_strdup("the decoder crashed or ran out of memory");
+    if (used < (now - worker->sampled_at) / IDLE_SHARE)
+        return refuse_as(error, ERROR_PASSING,
+                         "not decoded within the limit of %g s: the storage did not answer",
+                         usec_to_seconds(limit));
+    return refuse(error, "not decoded within the limit of %g s", usec_to_seconds(limit));
 }
 
-/* A program in the build tree uses the worker that was built with it. */
-static char *program_path(void) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : "/");
-    g_autofree char *built =
-        g_build_filename(folder, "../../src/media/worker/swelter-worker", NULL);
-    return access(built, X_OK) == 0 ? g_steal_pointer(&built)
-                                    : g_strdup(SWELTER_WORKER_DIR "/swelter-worker");
+bool worker_has_ended(struct worker *worker) {
+    return process_wait(worker->process, 0).known;
 }
 
-static int spawn(pid_t *pid, char *path, int socket, int complaints) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_SOCKET + 1);
-    /* Its own process group keeps a terminal's Ctrl-C from looking like a crash. */
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-    int failure = posix_spawn(pid, path, &actions, &attributes, (char *[]){path, NULL}, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+static bool explain_end(struct process_end end, GError **error) {
+    bool killed = end.signal == SIGKILL || end.signal == SIGTERM;
+    if (!end.known)
+        return refuse_as(error, ERROR_PASSING, "cannot reach the decoder");
+    if (end.status == EXIT_NOT_LOADED)
+        return refuse_as(error, ERROR_PASSING, "the decoder could not load its libraries");
+    if (!end.signal)
+        return refuse(error, "the decoder crashed or ran out of memory");
+    return refuse_as(error, killed && end.peak_size <= LARGE_WORKER ? ERROR_PASSING : ERROR_LASTING,
+                     "the decoder crashed or ran out of memory (%s)", g_strsignal(end.signal));
 }
 
-static bool start(struct worker *worker, GError **error) {
-    g_autofree char *path = program_path();
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return refuse(error, "cannot start %s: %s", path, g_strerror(errno));
-    worker->socket = ends[0];
-    int complaints[2];
-    int failure = pipe2(complaints, O_CLOEXEC | O_NONBLOCK) < 0 ? errno : 0;
-    if (!failure) {
-        worker->complaints = complaints[0];
-        failure = spawn(&worker->pid, path, ends[1], complaints[1]);
-        close(complaints[1]);
-    }
-    close(ends[1]);
-    if (failure) {
-        worker->pid = 0;
-        stop(worker);
-    }
-    return !failure || refuse(error, "cannot start %s: %s", path, g_strerror(failure));
+void worker_reap(struct worker *worker, usec patience, GError **error) {
+    explain_end(process_wait(worker->process, patience), error);
+    stop(worker);
+    deaths++;
 }
 
-/* A warm worker may have been killed while it had nothing to do, which is no file's fault. */
 static bool ensure_running(struct worker *worker, GError **error) {
-    if (worker->pid && poll(&(struct pollfd){.fd = worker->socket}, 1, 0) > 0)
-        g_free(worker_bury(worker, false));
-    return worker->pid || start(worker, error);
+    /* A warm worker may have been killed while it had nothing to do, which is no file's fault. */
+    if (worker->process && poll(&(struct pollfd){.fd = worker_socket(worker)}, 1, 0) > 0)
+        worker_reap(worker, 0, NULL);
+    if (!worker->process)
+        worker->process = process_start("media/worker", "swelter-worker", -1, error);
+    worker_set_label(worker, worker->label);
+    return worker->process != NULL;
+}
+
+static bool await_answer(struct worker *worker, const struct worker *owner, GError **error) {
+    while (!worker_poll(worker)) {
+        if (worker_is_cancelled(owner)) {
+            stop(worker);
+            return refuse_as(error, ERROR_PASSING, "cancelled");
+        }
+        if (!worker_check_time(worker, error))
+            return false;
+    }
+    return true;
+}
+
+static bool receive_answer(struct worker *worker, struct call *call, GError **error) {
+    if (message_receive(worker_socket(worker), &call->answer, sizeof call->answer, &call->received))
+        return true;
+    int failure = errno;
+    if (failure == ECONNRESET) {
+        worker_reap(worker, WORKER_EXIT_TIME, error);
+        return false;
+    }
+    stop(worker);
+    return refuse_as(error, failure == EBADMSG ? ERROR_LASTING : ERROR_PASSING,
+                     "cannot take the decoder's answer: %s", g_strerror(failure));
 }
 
 bool worker_call(struct worker *worker, struct worker *owner, struct call *call, GError **error) {
-    struct pollfd waits[] = {{owner->cancelled, POLLIN, 0}, {-1, POLLIN, 0}};
-    if (poll(waits, 1, 0) > 0)
-        return refuse(error, "cancelled");
+    if (worker_is_cancelled(owner))
+        return refuse_as(error, ERROR_PASSING, "cancelled");
     if (!ensure_running(worker, error))
         return false;
-    if (!message_send(worker->socket, &call->request, sizeof call->request, &call->sent) &&
+    if (!message_send(worker_socket(worker), &call->request, sizeof call->request, &call->sent) &&
         errno != EPIPE && errno != ECONNRESET)
-        return refuse(error, "cannot reach the decoder: %s", g_strerror(errno));
-    waits[1].fd = worker->socket;
-    long ready = TEMP_FAILURE_RETRY(poll(waits, 2, (int)(worker_time_limit() / USEC_PER_MSEC)));
-    if (waits[0].revents) {
-        stop(worker);
-        return refuse(error, "cancelled");
-    }
-    if (ready <= 0 ||
-        !message_receive(worker->socket, &call->answer, sizeof call->answer, &call->received)) {
-        g_autofree char *why = worker_bury(worker, ready == 0);
-        return refuse(error, "%s", why);
-    }
+        return refuse_as(error, ERROR_PASSING, "cannot reach the decoder: %s", g_strerror(errno));
+    worker_expect(worker, true);
+    if (!await_answer(worker, owner, error) || !receive_answer(worker, call, error))
+        return false;
+    worker_expect(worker, false);
     const char *refusal = attachments_text(&call->received, TEXT_ERROR);
-    return !refusal || refuse(error, "%.1000s", refusal);
+    if (refusal)
+        return refuse_as(error, message_error_kind(call->answer.error_kind), "%.1000s", refusal);
+    return true;
 }

@@ -37,7 +37,7 @@ static struct image clip_image(const struct stage *stage, const struct sheet *sh
     usec clip_time = CLAMP(time - sheet->began, 0, sheet->clip_end - 1);
     usec next_change = USEC_NEVER;
     if (stage->options.offline)
-        clip_wait(sheet->clip, clip_time);
+        clip_wait(sheet->clip, NULL, clip_time);
     struct image image = *clip_frame(sheet->clip, clip_time, &next_change);
     if (next_change < sheet->clip_end)
         *wake = MIN(*wake, sheet->began + next_change);

@@ -48,7 +48,7 @@ static bool load_slide(struct sheet *sheet, struct worker *worker,
     /* Every clip loops, since a pause or a lone slide may outlast it; `clip_end` stops it. */
     sheet->clip = clip_open(worker, &request, &sheet->picture, error);
     if (sheet->clip && sheet->order.clip_time > 0)
-        clip_wait(sheet->clip, sheet->order.clip_time);
+        clip_wait(sheet->clip, worker, sheet->order.clip_time);
     return sheet->clip != NULL;
 }
 

@@ -16,9 +16,10 @@ bool clip_begin(struct job *job, GError **error) {
     struct rect size = view_turn(&request->context.view, painter.fitting.scaling.crop);
     if (painter.source->motion == MOTION_STILL || size.width != slot.width ||
         size.height != slot.height)
-        return refuse(error, "the file changed while it was being opened");
+        return refuse_as(error, ERROR_PASSING, "the file changed while it was being opened");
     ring.size = CLIP_SLOTS * slot.size;
-    return image_map(&ring, job->received.files[0], true) || refuse(error, "%s", g_strerror(errno));
+    return image_map(&ring, job->received.files[0], true) ||
+           refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
 }
 
 void clip_serve(void) {
@@ -33,6 +34,7 @@ void clip_serve(void) {
         if (!source->kind->go_to(source, time - lap, order.hurry, &error) ||
             !painter_draw(&painter, &slot, &error))
             g_strlcpy(report.failure, error->message, sizeof report.failure);
+        report.error_kind = error_kind_of(error);
         report.start = lap + MIN(source->start, time - lap);
         report.end = lap + MIN(source->end, source->length);
         send(WORKER_SOCKET, &report, sizeof report, MSG_NOSIGNAL);

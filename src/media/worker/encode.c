@@ -15,7 +15,7 @@
 static bool take_frame(struct job *job, struct image *frame, GError **error) {
     *frame = job->request.image;
     return attachments_map_image(&job->received, 0, frame) ||
-           refuse(error, "cannot take the frame: %s", g_strerror(errno));
+           refuse_as(error, ERROR_PASSING, "cannot take the frame: %s", g_strerror(errno));
 }
 
 static cairo_status_t append(void *bytes, const unsigned char *data, unsigned length) {
@@ -40,7 +40,7 @@ bool png_make(struct job *job, GError **error) {
     if (status)
         return refuse(error, "%s", cairo_status_to_string(status));
     return attachments_add_bytes(&job->sent, png->data, png->len) ||
-           refuse(error, "%s", g_strerror(errno));
+           refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
 }
 
 static struct {
@@ -56,7 +56,8 @@ static int write_gif(void *context, const uint8_t *data, const size_t size) {
 }
 
 static bool cannot_write(GError **error) {
-    return refuse(error, "cannot write the GIF: %s", g_strerror(errno));
+    return refuse_as(error, error_kind_of_errno(errno), "cannot write the GIF: %s",
+                     g_strerror(errno));
 }
 
 bool gif_begin(struct job *job, GError **error) {

@@ -48,14 +48,15 @@ static bool attach_images(struct job *job, GError **error) {
     struct image *images[] = ANSWER_IMAGES(&job->answer);
     for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
         if (images[i]->pixels && !attachments_add_image(&job->sent, images[i]))
-            return refuse(error, "cannot hand over the pixels: %s", g_strerror(errno));
+            return refuse_as(error, ERROR_PASSING, "cannot hand over the pixels: %s",
+                             g_strerror(errno));
     }
     return true;
 }
 
 static bool carry_out(struct job *job, GError **error) {
     if (strncmp(job->request.version, SWELTER_VERSION, sizeof job->request.version) != 0)
-        return refuse(error, "Swelter has been upgraded, and needs a restart");
+        return refuse_as(error, ERROR_UPGRADED, "Swelter has been upgraded, and needs a restart");
     return handlers[job->request.kind](job, error) && attach_images(job, error);
 }
 
@@ -71,6 +72,7 @@ static bool serve_one(void) {
         restore_pointers(&job, variables, warnings);
         if (!carry_out(&job, &error))
             attachments_set_text(&job.sent, TEXT_ERROR, error ? error->message : "cannot be drawn");
+        job.answer.error_kind = error_kind_of(error);
         for (guint i = 0; i < warnings->len; i++)
             attachments_set_text(&job.sent, TEXT_WARNINGS + i, warnings->pdata[i]);
         alive = message_send(WORKER_SOCKET, &job.answer, sizeof job.answer, &job.sent);

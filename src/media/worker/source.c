@@ -48,7 +48,7 @@ static source_opener *load_opener(const char *name, GError **error) {
                     "a video, and video support is not installed (the swelter-video package, or a "
                     "build with FFmpeg)");
     else if (!opener)
-        g_set_error(error, SWELTER_ERROR, 0, "%s", dlerror());
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "%s", dlerror());
     return opener;
 }
 
@@ -56,7 +56,7 @@ static bool choose_opener(int fd, source_opener **opener, GError **error) {
     char head[HEAD_SIZE + 1] = "";
     struct stat status;
     if (fstat(fd, &status) < 0 || (S_ISREG(status.st_mode) && pread(fd, head, HEAD_SIZE, 0) < 0))
-        return refuse(error, "%s", g_strerror(errno));
+        return refuse_as(error, error_kind_of_errno(errno), "%s", g_strerror(errno));
     if (!S_ISREG(status.st_mode))
         return refuse(error,
                       S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
@@ -71,7 +71,7 @@ static bool choose_opener(int fd, source_opener **opener, GError **error) {
 struct source *source_open(const struct source_request *request, GError **error) {
     int fd = open(request->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) {
-        g_set_error(error, SWELTER_ERROR, 0, "%s", g_strerror(errno));
+        g_set_error(error, SWELTER_ERROR, error_kind_of_errno(errno), "%s", g_strerror(errno));
         return NULL;
     }
     source_opener *opener = NULL;
