@@ -13,7 +13,7 @@ from pathlib import Path
 
 
 def compiler_flags(build: Path) -> dict[Path, list[str]]:
-    flags = {}
+    flags: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         first = next(i for i, word in enumerate(words) if word.startswith("-"))
