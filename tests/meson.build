@@ -69,23 +69,24 @@ programs += shared_module(
 )
 
 foreach machine : ['aarch64', 'arm']
-  test(machine, find_program('render/cross'), args: machine, suite: ['cross', 'once'], timeout: 300)
+  test(machine, find_program('render/cross'), args: machine, suite: ['cross', 'once', 'slow'], timeout: 300)
 endforeach
 
 # `once` is left out under the sanitizers, and `threaded` is what ThreadSanitizer runs.
+# `slow` is left out of the quick run of scripts/test.
 foreach name, suites : {
   'control': ['threaded'],
-  'corpus': ['once'],
+  'corpus': ['once', 'slow'],
   'displays': [],
   'folders': ['threaded'],
-  'install': ['once'],
+  'install': ['once', 'slow'],
   'manual': ['once'],
   'pictures': [],
   'render': [],
   'run': ['threaded'],
   'sync': [],
-  'text': [],
-  'video': [],
+  'text': ['threaded'],
+  'video': ['threaded'],
 }
   test(
     name,
@@ -97,7 +98,7 @@ foreach name, suites : {
     timeout: 900,
   )
 endforeach
-test('soak', python, args: ['-m', 'bench.soak', '300'], env: test_env, depends: programs, suite: 'once', timeout: 900)
+test('soak', python, args: ['-m', 'bench.soak', '300'], env: test_env, depends: programs, suite: ['once', 'slow'], timeout: 900)
 
 gles = [dependency('egl', required: false), dependency('glesv2', required: false)]
 if gles[0].found() and gles[1].found()
