@@ -82,6 +82,7 @@ foreach name, suites : {
   'install': ['once', 'slow'],
   'manual': ['once'],
   'pictures': [],
+  'releases': [],
   'render': [],
   'run': ['threaded'],
   'sync': [],
