@@ -61,7 +61,7 @@ endforeach
 
 programs += shared_module(
   'standin',
-  files('output/standin.c', 'output/standin_drm.c', 'output/standin_fbdev.c'),
+  files('output/standin.c', 'output/standin_card.c', 'output/standin_drm.c', 'output/standin_fbdev.c'),
   name_prefix: '',
   include_directories: test_includes,
   dependencies: [glib, output.partial_dependency(compile_args: true, includes: true)],
@@ -78,6 +78,7 @@ foreach name, suites : {
   'control': ['threaded'],
   'corpus': ['once', 'slow'],
   'displays': [],
+  'drivers': ['threaded'],
   'folders': ['threaded'],
   'install': ['once', 'slow'],
   'manual': ['once'],

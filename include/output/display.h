@@ -3,17 +3,24 @@
 
 #include "output/output.h"
 
+/* A flip that has taken this long is lost. */
+#define FLIP_TIMEOUT USEC_PER_SEC
+
 struct display;
 
 enum presented { PRESENT_SHOWN, PRESENT_PENDING, PRESENT_FAILED };
 
 struct display_calls {
-    /* After PRESENT_PENDING, the device calls display_flipped. */
+    /* After PRESENT_PENDING, the device calls display_flipped, display_mode_set or
+     * display_failed. */
     enum presented (*present)(struct display *display, int buffer, struct rect damage);
     /* The rest may be NULL. */
     void (*set_power)(struct display *display, bool on);
     usec (*last_vblank)(struct display *display); /* 0 if the device has none */
-    void (*flip_lost)(struct display *display);
+    /* A frame has been pending for long. Returns when to ask again, or 0 if it is lost. */
+    usec (*check_pending)(struct display *display);
+    /* A frame was due, but nothing had changed. */
+    void (*skipped)(struct display *display);
 };
 
 /* The event loop, and who hears of outputs. */
@@ -34,9 +41,12 @@ struct display {
     sd_event_source *timer;
     usec period;
     usec wanted, wanted_since; /* the request, or USEC_NEVER; and when it was first owed */
-    usec rest_until;           /* after a failure */
-    usec last_shown, vblank;   /* `vblank` is any one of them, or 0 on a device that has none */
-    usec due, target;          /* of the frame in hand: its first chance, and its aim */
+    usec unshown_since; /* when the oldest frame that has not arrived was owed, or USEC_NEVER */
+    usec overdue_when_off;
+    usec draw_time;          /* of the last frame */
+    usec rest_until;         /* after a failure */
+    usec last_shown, vblank; /* `vblank` is any one of them, or 0 on a device that has none */
+    usec due, target;        /* of the frame in hand: its first chance, and its aim */
     bool in_motion, drawing;
     struct rect damage;
     int failures;
@@ -50,5 +60,17 @@ void display_remove(struct display *display);
 
 /* `at` is the time of the vblank. */
 void display_flipped(struct display *display, usec at);
+/* The frame arrived by a modeset. `vblank` is 0 on a device that has none. */
+void display_mode_set(struct display *display, usec vblank);
+/* The pending frame will not arrive. */
+void display_failed(struct display *display);
 /* What is on screen is no longer known, so a whole frame is drawn. */
 void display_redraw(struct display *display);
+
+struct next_frame {
+    usec ready_at, shown_at;
+    bool follows_late_flip;
+};
+
+/* An estimate for the frame that will be presented next. False if none is on its way. */
+bool display_next_frame(const struct display *display, usec now, struct next_frame *next);

@@ -76,7 +76,8 @@ const char *backend_waiting_reason(const struct backend *backend);
 void output_request_frame(struct output *output, usec at);
 /* No `draw` while off. Coming on draws a frame. Before the first frame, off lights nothing. */
 void output_set_power(struct output *output, bool on);
-/* How long a requested frame has been overdue on a powered output, for the watchdog. */
+/* For the watchdog: how long frames that are due have not reached the display. It is 0 while the
+ * output is off, and carries on from where it was when it comes on again. */
 usec output_overdue(const struct output *output);
 
 /* `swelter outputs`: every card, connector and mode, and every framebuffer. False if none. */

@@ -8,6 +8,7 @@
 
 #define RETRY (500 * USEC_PER_MSEC)
 #define RETRY_REFUSED_MODES (5 * USEC_PER_SEC)
+#define RELEASE_TIMEOUT (3 * USEC_PER_SEC)
 
 struct backend {
     struct audience audience;
@@ -26,10 +27,6 @@ struct backend {
     struct fbdev *fbdev;
     struct console *console;
 };
-
-static void destroy_card(void *card) {
-    card_destroy(card);
-}
 
 static gboolean has_path(const void *card, const void *path) {
     return g_str_equal(((const struct card *)card)->path, path);
@@ -65,9 +62,9 @@ static void review_cards(struct backend *backend, struct findings *findings) {
         struct card *card = backend->cards->pdata[i - 1];
         card->lost = card->lost || !g_strv_contains((const char *const *)paths, card->path);
         card_update(card, backend->must_probe);
-        if (card->lost) {
+        if (card->lost && card_release(card)) {
             log_warning("%s has gone, or was taken", card->path);
-            g_ptr_array_remove_index(backend->cards, i - 1);
+            card_destroy(g_ptr_array_remove_index(backend->cards, i - 1));
         }
     }
     open_cards(backend, paths, findings);
@@ -165,7 +162,7 @@ struct backend *backend_create(sd_event *loop, const struct backend_options *opt
                                 .takes_kms = automatic || g_str_equal(options->name, "kms"),
                                 .takes_fbdev = automatic || g_str_equal(options->name, "fbdev"),
                                 .review = alarm_create(loop, review, backend),
-                                .cards = g_ptr_array_new_with_free_func(destroy_card)};
+                                .cards = g_ptr_array_new()};
     sd_event_source_set_priority(backend->review, SD_EVENT_PRIORITY_IMPORTANT);
     alarm_set(backend->review, 0);
     if (backend->takes_kms || backend->takes_fbdev) {
@@ -179,11 +176,26 @@ struct backend *backend_create(sd_event *loop, const struct backend_options *opt
     return backend;
 }
 
+static void destroy_cards(GPtrArray *cards) {
+    usec deadline = clock_monotonic() + RELEASE_TIMEOUT;
+    for (guint i = 0; i < cards->len; i++)
+        card_release(cards->pdata[i]);
+    for (guint i = 0; i < cards->len; i++) {
+        struct card *card = cards->pdata[i];
+        /* One whose thread is stuck in the kernel is left for the end of the process. */
+        if (committer_drain(card->committer, deadline))
+            card_destroy(card);
+        else
+            log_warning("%s does not answer; leaving it as it is", card->path);
+    }
+    g_ptr_array_unref(cards);
+}
+
 void backend_destroy(struct backend *backend) {
     if (!backend)
         return;
     virtual_destroy(backend->virtual);
-    g_ptr_array_unref(backend->cards);
+    destroy_cards(backend->cards);
     fbdev_destroy(backend->fbdev);
     console_release(backend->console);
     sd_event_source_disable_unref(backend->review);

@@ -1,12 +1,10 @@
-/* Keeps a card's heads in step with its connectors. */
+/* A card from opening to closing, and its events. */
 #include "base/alarm.h"
-#include "base/log.h"
 #include "base/problem.h"
 #include "output/kms.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 static void on_flip(int fd, unsigned sequence, unsigned seconds, unsigned microseconds,
@@ -14,10 +12,8 @@ static void on_flip(int fd, unsigned sequence, unsigned seconds, unsigned micros
     const struct card *card = data;
     for (guint i = 0; i < card->heads->len; i++) {
         struct head *head = card->heads->pdata[i];
-        if (head->crtc == crtc && head->flipping) {
-            head->flipping = false;
-            display_flipped(&head->display, (seconds * USEC_PER_SEC) + microseconds);
-        }
+        if (head->crtc == crtc)
+            scanout_flipped(head, (seconds * USEC_PER_SEC) + microseconds);
     }
 }
 
@@ -33,6 +29,31 @@ void card_read_events(struct card *card) {
 static int on_readable(sd_event_source *source, int fd, uint32_t events, void *card) {
     card_read_events(card);
     return 0;
+}
+
+static int on_flip_timer(sd_event_source *source, uint64_t now, void *card) {
+    /* Whether the other head is late is not known until its event has been looked for. */
+    card_read_events(card);
+    flips_send(card);
+    return 0;
+}
+
+static void on_idle(void *data) {
+    struct card *card = data;
+    if (card->wants_review)
+        alarm_set(card->review, 0);
+}
+
+static void free_crtc(void *crtc) {
+    drmModeFreeCrtc(crtc);
+}
+
+static GPtrArray *save_crtcs(int fd) {
+    GPtrArray *saved = g_ptr_array_new_with_free_func(free_crtc);
+    g_autoptr(drmModeRes) resources = drmModeGetResources(fd);
+    for (int i = 0; resources && i < resources->count_crtcs; i++)
+        g_ptr_array_add(saved, drmModeGetCrtc(fd, resources->crtcs[i]));
+    return saved;
 }
 
 static enum card_result examine(int fd, const char *path, GError **error) {
@@ -68,135 +89,51 @@ enum card_result card_open(struct card **card, const char *path, const struct au
                            .atomic = drmSetClientCap(fd, DRM_CLIENT_CAP_ATOMIC, 1) == 0,
                            .audience = audience,
                            .review = review,
+                           .saved_crtcs = save_crtcs(fd),
                            .heads = g_ptr_array_new(),
                            .refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal))};
+    (*card)->flip_timer = alarm_create(audience->loop, on_flip_timer, *card);
+    (*card)->committer = committer_create(audience->loop, on_idle, *card, error);
+    if (!(*card)->committer) {
+        g_clear_pointer(card, card_destroy);
+        return CARD_UNAVAILABLE;
+    }
     (*card)->lost =
         sd_event_add_io(audience->loop, &(*card)->events, fd, EPOLLIN, on_readable, *card) < 0;
     return CARD_OPENED;
 }
 
-void card_destroy(struct card *card) {
+void card_update(struct card *card, bool probe) {
+    card->must_probe = card->must_probe || probe;
+    card->wants_review = !committer_is_idle(card->committer);
+    if (card->lost || card->wants_review)
+        return;
+    g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
+    if (!resources) {
+        card->lost = true;
+        return;
+    }
+    committer_pause(card->committer, true);
+    connectors_update(card, resources, card->must_probe);
+    committer_pause(card->committer, false);
+    card->must_probe = false;
+}
+
+bool card_release(struct card *card) {
     while (card->heads->len > 0)
-        head_destroy(card->heads->pdata[0], true);
+        head_remove(card->heads->pdata[0], true);
+    card->wants_review = !committer_is_idle(card->committer);
+    return !card->wants_review;
+}
+
+void card_destroy(struct card *card) {
+    committer_destroy(card->committer);
+    sd_event_source_disable_unref(card->flip_timer);
     sd_event_source_disable_unref(card->events);
     close(card->fd);
+    g_ptr_array_unref(card->saved_crtcs);
     g_ptr_array_unref(card->heads);
     g_array_unref(card->refusals);
     g_free(card->path);
     g_free(card);
-}
-
-/* By its connector or its CRTC, whose ids never coincide. */
-static struct head *head_using(const struct card *card, uint32_t object) {
-    for (guint i = 0; i < card->heads->len; i++) {
-        struct head *head = card->heads->pdata[i];
-        if (head->connector == object || head->crtc == object)
-            return head;
-    }
-    return NULL;
-}
-
-/* Keeping the CRTC that the connector has lets the picture take over without a blink. */
-static bool choose_crtc(const struct card *card, const drmModeRes *resources,
-                        struct head_plan *plan) {
-    drmModeEncoder *encoder = drmModeGetEncoder(card->fd, plan->connector->encoder_id);
-    uint32_t current = encoder ? encoder->crtc_id : 0;
-    drmModeFreeEncoder(encoder);
-    uint32_t possible = drmModeConnectorGetPossibleCrtcs(card->fd, plan->connector);
-    for (int i = 0; i < resources->count_crtcs; i++) {
-        uint32_t crtc = resources->crtcs[i];
-        if (possible >> i & 1 && !head_using(card, crtc) && (!plan->crtc || crtc == current)) {
-            plan->crtc = crtc;
-            plan->crtc_index = i;
-        }
-    }
-    return plan->crtc != 0;
-}
-
-static void refuse_mode(struct card *card, uint32_t connector, const drmModeModeInfo *mode) {
-    struct refusal refusal = {connector, *mode};
-    g_array_append_val(card->refusals, refusal);
-}
-
-static bool has_same_timing(const drmModeModeInfo *a, const drmModeModeInfo *b) {
-    return memcmp(a, b, offsetof(drmModeModeInfo, type)) == 0;
-}
-
-static void retrain_bad_link(struct head *head) {
-    uint64_t link = DRM_MODE_LINK_STATUS_GOOD;
-    property_find(head->card->fd, head->connector, DRM_MODE_OBJECT_CONNECTOR, "link-status", &link);
-    if (link == DRM_MODE_LINK_STATUS_BAD) {
-        log_warning("%s: the link has failed; setting the mode again", head->display.output.name);
-        head->lit = false;
-        display_redraw(&head->display);
-    }
-}
-
-static void update_connector(struct card *card, const drmModeRes *resources,
-                             const drmModeConnector *connector) {
-    const struct audience *audience = card->audience;
-    g_autofree char *name = connector_name(connector);
-    struct head *head = head_using(card, connector->connector_id);
-    struct mode wanted = audience->listener->wanted_mode(audience->data, name);
-    struct head_plan plan = {.connector = connector};
-    if (connector->connection != DRM_MODE_DISCONNECTED)
-        plan.mode = modes_choose(connector, wanted, card->refusals, &plan.larger_mode);
-    /* A television that we sent to sleep may look unplugged, and wakes only to a signal. */
-    if (head && !plan.mode && !head->display.output.powered)
-        return;
-    if (head && plan.mode && has_same_timing(plan.mode, &head->mode)) {
-        head->display.output.larger_mode = plan.larger_mode;
-        retrain_bad_link(head);
-        return;
-    }
-    if (head && !plan.mode)
-        log_info("%s: unplugged", name);
-    if (head)
-        head_destroy(head, false);
-    if (!plan.mode)
-        return;
-    if (wanted.width &&
-        (wanted.width != plan.mode->hdisplay || wanted.height != plan.mode->vdisplay))
-        log_warning("%s does not offer %dx%d; `swelter outputs` lists its modes", name,
-                    wanted.width, wanted.height);
-    g_autoptr(GError) error = NULL;
-    if (!choose_crtc(card, resources, &plan)) {
-        log_warning("%s: the card cannot drive one more display", name);
-    } else if (!head_create(card, &plan, &error)) {
-        log_warning("%s: %s", name, error->message);
-        refuse_mode(card, connector->connector_id, plan.mode);
-        alarm_set(card->review, 0);
-    }
-}
-
-static bool has_connector(const drmModeRes *resources, uint32_t connector) {
-    for (int i = 0; i < resources->count_connectors; i++) {
-        if (resources->connectors[i] == connector)
-            return true;
-    }
-    return false;
-}
-
-void card_update(struct card *card, bool probe) {
-    g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
-    card->lost = card->lost || !resources;
-    if (card->lost || !resources)
-        return;
-    if (probe)
-        g_array_set_size(card->refusals, 0);
-    for (guint i = card->heads->len; i > 0; i--) {
-        struct head *head = card->heads->pdata[i - 1];
-        if (head->refused)
-            refuse_mode(card, head->connector, &head->mode);
-        /* A hub's connectors go when it does. */
-        if (head->refused || !has_connector(resources, head->connector))
-            head_destroy(head, false);
-    }
-    for (int i = 0; i < resources->count_connectors; i++) {
-        g_autoptr(drmModeConnector) connector =
-            (probe ? drmModeGetConnector : drmModeGetConnectorCurrent)(card->fd,
-                                                                       resources->connectors[i]);
-        if (connector)
-            update_connector(card, resources, connector);
-    }
 }

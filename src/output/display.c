@@ -13,7 +13,6 @@
 
 #include <math.h>
 
-#define FLIP_PATIENCE (500 * USEC_PER_MSEC)
 #define LONGEST_REST USEC_PER_SEC
 /* Frames this close together are motion, in which a late one shows. */
 #define MOTION_GAP (100 * USEC_PER_MSEC)
@@ -65,8 +64,7 @@ void output_request_frame(struct output *output, usec at) {
     bool imminent =
         display->wanted != USEC_NEVER && display->due - step_of(display) <= clock_monotonic();
     display->wanted = at;
-    if (display->failures == 0 && !imminent)
-        display->wanted_since = MAX(at, clock_monotonic());
+    display->wanted_since = MIN(display->wanted_since, MAX(at, clock_monotonic()));
     if (!imminent)
         schedule(display);
 }
@@ -79,9 +77,14 @@ void display_redraw(struct display *display) {
 
 void output_set_power(struct output *output, bool on) {
     struct display *display = display_of(output);
+    if (output->powered)
+        display->overdue_when_off = output_overdue(output);
+    display->unshown_since = USEC_NEVER;
+    if (on && display->overdue_when_off > 0)
+        display->unshown_since = clock_monotonic() - display->overdue_when_off;
     output->powered = on;
     display->state = DISPLAY_IDLE;
-    display->wanted = USEC_NEVER;
+    display->wanted = display->wanted_since = USEC_NEVER;
     display->failures = 0;
     if (display->calls->set_power)
         display->calls->set_power(display, on);
@@ -90,9 +93,31 @@ void output_set_power(struct output *output, bool on) {
 
 usec output_overdue(const struct output *output) {
     const struct display *display = (const struct display *)output;
-    bool owed =
-        output->powered && (display->wanted != USEC_NEVER || display->state != DISPLAY_IDLE);
-    return owed ? MAX(0, clock_monotonic() - display->wanted_since) : 0;
+    usec since = MIN(display->wanted_since, display->unshown_since);
+    return output->powered ? MAX(0, clock_monotonic() - since) : 0;
+}
+
+static usec release_time(const struct display *display, usec target) {
+    return target - (display->period * 7 / 8);
+}
+
+bool display_next_frame(const struct display *display, usec now, struct next_frame *next) {
+    usec period = display->period, step = step_of(display);
+    *next = (struct next_frame){.shown_at = display->due};
+    if (display->state == DISPLAY_HOLDING) {
+        next->shown_at = display->target;
+        next->ready_at = release_time(display, display->target);
+        return true;
+    }
+    if (!display->output.powered || display->wanted == USEC_NEVER)
+        return false;
+    if (display->state == DISPLAY_FLIPPING) {
+        next->follows_late_flip = now > display->target + (period / 2);
+        next->shown_at = display->target + step + (next->follows_late_flip ? period : 0);
+    }
+    next->ready_at = MAX(MAX(now, next->shown_at - step) + display->draw_time,
+                         release_time(display, next->shown_at));
+    return display->wanted <= next->shown_at;
 }
 
 /* An even 30 frames a second looks better than 45 that come and go. */
@@ -114,9 +139,7 @@ static void adapt_rate(struct display *display, bool missed) {
     output->rate_divisor = divisor;
 }
 
-void display_flipped(struct display *display, usec at) {
-    if (display->state != DISPLAY_FLIPPING)
-        return;
+static void note_shown(struct display *display, usec at) {
     usec period = display->period;
     if (display->vblank)
         display->vblank = at;
@@ -135,7 +158,23 @@ void display_flipped(struct display *display, usec at) {
     schedule(display);
 }
 
-static void fail(struct display *display) {
+void display_flipped(struct display *display, usec at) {
+    if (display->state != DISPLAY_FLIPPING)
+        return;
+    display->unshown_since = USEC_NEVER;
+    note_shown(display, at);
+}
+
+void display_mode_set(struct display *display, usec vblank) {
+    usec now = clock_monotonic();
+    /* Motion that advances only by recoveries is stuck, so for that it takes a flip to count. */
+    if (display->wanted > now + MOTION_GAP)
+        display->unshown_since = USEC_NEVER;
+    display->vblank = vblank;
+    note_shown(display, vblank ? vblank : now);
+}
+
+void display_failed(struct display *display) {
     display->failures++;
     display->rest_until =
         clock_monotonic() + MIN(display->period << MIN(display->failures, 10), LONGEST_REST);
@@ -148,16 +187,15 @@ static void present(struct display *display) {
     display->state = DISPLAY_FLIPPING;
     enum presented result = display->calls->present(display, buffer, display->damage);
     if (result == PRESENT_FAILED) {
-        fail(display);
+        display_failed(display);
         return;
     }
     display->back = (buffer + 1) % display->buffer_count;
     if (result == PRESENT_PENDING) {
-        alarm_set(display->timer, clock_monotonic() + FLIP_PATIENCE);
+        alarm_set(display->timer, clock_monotonic() + FLIP_TIMEOUT);
         return;
     }
-    display->vblank = display->calls->last_vblank ? display->calls->last_vblank(display) : 0;
-    display_flipped(display, display->vblank ? display->vblank : clock_monotonic());
+    display_flipped(display, clock_monotonic());
 }
 
 static void note_cost(struct display *display, usec started, usec finished) {
@@ -167,11 +205,23 @@ static void note_cost(struct display *display, usec started, usec finished) {
         bucket++;
     stats->render_times[bucket]++;
     stats->render_time_total += finished - started;
+    display->draw_time = finished - started;
     /* From when it should have started, since other outputs share the loop. */
     usec cost = finished - (display->due - step_of(display));
     bool easy = cost < display->period * (display->output.rate_divisor - 1) * 3 / 4;
     display->easy_frames =
         easy ? display->easy_frames + 1 : MAX(0, display->easy_frames - (EASY_FRAMES / 4));
+}
+
+static void skip_frame(struct display *display) {
+    /* Counted as a turn, or a scene that moves by less than a pixel would spin. */
+    if (display->wanted != USEC_NEVER)
+        display->last_shown = display->target;
+    if (display->failures == 0)
+        display->unshown_since = USEC_NEVER;
+    schedule(display);
+    if (display->calls->skipped)
+        display->calls->skipped(display);
 }
 
 static void draw(struct display *display) {
@@ -183,30 +233,38 @@ static void draw(struct display *display) {
     usec earliest = MAX(display->due - (display->in_motion ? display->period / 2 : 0),
                         now + (display->period / 8));
     display->target = refresh_after(display, earliest);
-    display->wanted = USEC_NEVER;
+    display->unshown_since = MIN(display->unshown_since, display->wanted_since);
+    display->wanted = display->wanted_since = USEC_NEVER;
     display->drawing = true;
     struct frame *frame = &display->buffers[display->back];
     display->damage =
         audience->listener->draw(audience->data, &display->output, frame, display->target);
     display->drawing = false;
     if (rect_is_empty(display->damage)) {
-        /* Counted as a turn, or a scene that moves by less than a pixel would spin. */
-        if (display->wanted != USEC_NEVER)
-            display->last_shown = display->target;
-        schedule(display);
+        skip_frame(display);
         return;
     }
     for (int i = 0; i < display->buffer_count; i++)
         display->buffers[i].age += display->buffers[i].age > 0;
     frame->age = 1;
     note_cost(display, now, clock_monotonic());
-    usec release = display->target - (display->period * 7 / 8);
+    usec release = release_time(display, display->target);
     if (step_of(display) > display->period && release > clock_monotonic()) {
         display->state = DISPLAY_HOLDING;
         alarm_set(display->timer, release);
     } else {
         present(display);
     }
+}
+
+static void check_pending(struct display *display) {
+    usec again = display->calls->check_pending(display);
+    if (display->state != DISPLAY_FLIPPING)
+        return;
+    if (again)
+        alarm_set(display->timer, again);
+    else
+        display_failed(display);
 }
 
 static int on_timer(sd_event_source *source, uint64_t now, void *data) {
@@ -216,9 +274,7 @@ static int on_timer(sd_event_source *source, uint64_t now, void *data) {
     } else if (display->state == DISPLAY_HOLDING) {
         present(display);
     } else {
-        display->calls->flip_lost(display);
-        if (display->state == DISPLAY_FLIPPING)
-            fail(display);
+        check_pending(display);
     }
     return 0;
 }
@@ -230,7 +286,7 @@ void display_add(struct display *display, const struct display_calls *calls,
     display->audience = audience;
     display->timer = alarm_create(audience->loop, on_timer, display);
     display->period = llround(USEC_PER_SEC / output->mode.refresh);
-    display->wanted = USEC_NEVER;
+    display->wanted = display->wanted_since = display->unshown_since = USEC_NEVER;
     output->powered = true;
     output->rate_divisor = 1;
     log_info("%s: %dx%d at %.2f Hz", output->name, output->mode.width, output->mode.height,

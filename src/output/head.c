@@ -1,17 +1,10 @@
-/* One connector: its buffers, its flips and its power. */
-#include "base/alarm.h"
-#include "base/log.h"
+/* One connector: its plane and its buffers. */
 #include "base/problem.h"
 #include "output/kms.h"
 
 #include <drm_fourcc.h>
 #include <errno.h>
-#include <poll.h>
 #include <sys/mman.h>
-
-/* After this many failures in a row, flips give way to a modeset, and a mode to the next best. */
-#define PATIENCE 3
-#define FLIP_WAIT_MS 200
 
 static const struct format {
     uint32_t fourcc, bits;
@@ -89,68 +82,19 @@ static bool create_buffer(struct head *head, int index, const struct format *for
     return true;
 }
 
-static void note_failure(struct head *head, const char *action, int result) {
-    struct card *card = head->card;
-    log_warning("%s: cannot %s: %s", head->display.output.name, action, g_strerror(-result));
-    card->lost = card->lost || result == -ENODEV || result == -EACCES || result == -EPERM;
-    head->refused = !head->lit && ++head->failed_modesets >= PATIENCE;
-    if (card->lost || head->refused)
-        alarm_set(card->review, 0);
-}
-
-static enum presented present(struct display *display, int buffer, struct rect damage) {
-    struct head *head = (struct head *)display;
-    uint32_t framebuffer = head->dumbs[buffer].id;
-    head->lit = head->lit && display->failures < PATIENCE;
-    int result = head->lit ? commit_flip(head, framebuffer) : commit_modeset(head, framebuffer);
-    if (result < 0) {
-        note_failure(head, head->lit ? "flip" : "set the mode", result);
-        return PRESENT_FAILED;
+static void free_buffers(const struct head *head) {
+    int fd = head->card->fd;
+    for (int i = 0; i < 2; i++) {
+        if (head->display.buffers[i].pixels)
+            munmap(head->display.buffers[i].pixels, (size_t)head->dumbs[i].size);
+        if (head->dumbs[i].id)
+            drmModeRmFB(fd, head->dumbs[i].id);
+        if (head->dumbs[i].handle)
+            drmModeDestroyDumbBuffer(fd, head->dumbs[i].handle);
     }
-    head->flipping = head->lit;
-    head->lit = true;
-    head->failed_modesets = 0;
-    return head->flipping ? PRESENT_PENDING : PRESENT_SHOWN;
-}
-
-static void finish_flip(struct head *head) {
-    while (head->flipping &&
-           poll(&(struct pollfd){head->card->fd, POLLIN, 0}, 1, FLIP_WAIT_MS) > 0 &&
-           !head->card->lost)
-        card_read_events(head->card);
-    head->flipping = false;
-}
-
-/* Turning the CRTC off works alike with and without atomic, and before the first frame too. */
-static void set_power(struct display *display, bool on) {
-    struct head *head = (struct head *)display;
-    finish_flip(head);
-    head->lit = false;
-    int result = on ? 0 : drmModeSetCrtc(head->card->fd, head->crtc, 0, 0, 0, NULL, 0, NULL);
-    if (result < 0)
-        note_failure(head, "turn off", result);
-}
-
-static usec last_vblank(struct display *display) {
-    const struct head *head = (struct head *)display;
-    uint64_t sequence = 0, nanoseconds = 0;
-    return drmCrtcGetSequence(head->card->fd, head->crtc, &sequence, &nanoseconds) == 0
-               ? (usec)(nanoseconds / 1000)
-               : 0;
-}
-
-static void flip_lost(struct display *display) {
-    struct head *head = (struct head *)display;
-    /* The event may only be waiting its turn on a loop that was held up. */
-    card_read_events(head->card);
-    if (!head->flipping)
-        return;
-    log_warning("%s: a flip never completed; setting the mode again", display->output.name);
-    head->flipping = head->lit = false;
 }
 
 struct head *head_create(struct card *card, const struct head_plan *plan, GError **error) {
-    static const struct display_calls calls = {present, set_power, last_vblank, flip_lost};
     drmModePlane *plane = find_primary_plane(card, plan->crtc_index);
     const struct format *format = choose_format(card->fd, plane);
     struct head *head = g_new(struct head, 1);
@@ -158,13 +102,15 @@ struct head *head_create(struct card *card, const struct head_plan *plan, GError
                           .connector = plan->connector->connector_id,
                           .crtc = plan->crtc,
                           .plane = plane ? plane->plane_id : 0,
-                          .mode = *plan->mode,
-                          .saved = drmModeGetCrtc(card->fd, plan->crtc)};
+                          .mode = *plan->mode};
+    if ((guint)plan->crtc_index < card->saved_crtcs->len)
+        head->saved = card->saved_crtcs->pdata[plan->crtc_index];
     drmModeFreePlane(plane);
     if (!create_buffer(head, 0, format) || !create_buffer(head, 1, format)) {
         g_set_error(error, SWELTER_ERROR, 0, "cannot make buffers for %s: %s", plan->mode->name,
                     g_strerror(errno));
-        head_destroy(head, false);
+        free_buffers(head);
+        g_free(head);
         return NULL;
     }
     commit_find_properties(head);
@@ -175,27 +121,38 @@ struct head *head_create(struct card *card, const struct head_plan *plan, GError
                         .larger_mode = plan->larger_mode,
                         .panel_rotation = connector_rotation(card->fd, plan->connector)};
     g_ptr_array_add(card->heads, head);
-    display_add(&head->display, &calls, card->audience);
+    display_add(&head->display, &scanout_calls, card->audience);
     return head;
 }
 
-void head_destroy(struct head *head, bool restore) {
-    int fd = head->card->fd;
+/* Removing a framebuffer turns off only its plane, and a display that is plugged in to a running
+ * CRTC gets no modeset. */
+static void turn_off_and_free_buffers(void *data) {
+    const struct head *head = data;
+    if (head->has_shown)
+        commit_turn_off(head, head->atomic);
+    free_buffers(head);
+}
+
+static void restore_and_free_buffers(void *data) {
+    const struct head *head = data;
     const drmModeCrtc *saved = head->saved;
-    finish_flip(head);
-    if (g_ptr_array_remove(head->card->heads, head))
-        display_remove(&head->display);
-    if (restore && saved && saved->mode_valid && saved->buffer_id)
-        drmModeSetCrtc(fd, head->crtc, saved->buffer_id, saved->x, saved->y, &head->connector, 1,
-                       &head->saved->mode);
-    for (int i = 0; i < 2; i++) {
-        if (head->display.buffers[i].pixels)
-            munmap(head->display.buffers[i].pixels, (size_t)head->dumbs[i].size);
-        if (head->dumbs[i].id)
-            drmModeRmFB(fd, head->dumbs[i].id);
-        if (head->dumbs[i].handle)
-            drmModeDestroyDumbBuffer(fd, head->dumbs[i].handle);
+    if (saved && saved->mode_valid && saved->buffer_id) {
+        uint32_t connector = head->connector;
+        drmModeModeInfo mode = saved->mode;
+        drmModeSetCrtc(head->card->fd, head->crtc, saved->buffer_id, saved->x, saved->y, &connector,
+                       1, &mode);
     }
-    drmModeFreeCrtc(head->saved);
-    g_free(head);
+    free_buffers(head);
+}
+
+void head_remove(struct head *head, bool restore) {
+    head->removed = true;
+    g_ptr_array_remove(head->card->heads, head);
+    display_remove(&head->display);
+    committer_add(
+        head->card->committer, QUEUE_MODESETS,
+        (struct commit_job){.run = restore ? restore_and_free_buffers : turn_off_and_free_buffers,
+                            .done = g_free,
+                            .data = head});
 }

@@ -65,6 +65,20 @@ static const drmModeModeInfo *first_usable(const drmModeConnector *connector,
     return first;
 }
 
+/* Of the largest size that has one, at the rate nearest to the usual. */
+static const drmModeModeInfo *largest_smooth(const drmModeConnector *connector,
+                                             const GArray *refusals) {
+    for (const drmModeModeInfo *mode = connector->modes;
+         mode < connector->modes + connector->count_modes; mode++) {
+        if (!is_smooth(mode) || is_refused(connector, mode, refusals))
+            continue;
+        struct mode size = {.width = mode->hdisplay, .height = mode->vdisplay};
+        const drmModeModeInfo *usual = nearest_of_size(connector, size, refusals);
+        return usual && is_smooth(usual) ? usual : mode;
+    }
+    return NULL;
+}
+
 const drmModeModeInfo *modes_choose(const drmModeConnector *connector, struct mode wanted,
                                     const GArray *refusals, struct mode *larger) {
     *larger = (struct mode){0};
@@ -77,6 +91,14 @@ const drmModeModeInfo *modes_choose(const drmModeConnector *connector, struct mo
         mode_from_drm(hd).refresh <= FASTEST_USUAL) {
         *larger = mode_from_drm(own);
         return hd;
+    }
+    /* With no preferred mode, nothing says that the largest is the panel's own. */
+    const drmModeModeInfo *smooth =
+        own->type & DRM_MODE_TYPE_PREFERRED ? NULL : largest_smooth(connector, refusals);
+    if (smooth) {
+        if (smooth->hdisplay * smooth->vdisplay < own->hdisplay * own->vdisplay)
+            *larger = mode_from_drm(own);
+        return smooth;
     }
     return is_smooth(own)
                ? own

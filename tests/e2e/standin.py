@@ -26,9 +26,9 @@ class StandIn(Case):
         if announce:
             self.udev.write(b".")
 
-    def play(self, config, *arguments):
+    def play(self, config, *arguments, env=None):
         assert (BUILD / "tests/standin.so").exists(), "without it, the daemon would take the real display"
-        env = {"STANDIN": str(self.devices), "LD_PRELOAD": str(BUILD / "tests/standin.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        env = {"STANDIN": str(self.devices), "LD_PRELOAD": str(BUILD / "tests/standin.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", **(env or {})}
         show = self.show(f"input: off\nproof_of_play: off\n{config}")
         return self.start(show, "--backend", "auto", *arguments, env=env, stdin=subprocess.DEVNULL)
 
@@ -38,11 +38,12 @@ class StandIn(Case):
     def modesets(self):
         return self.events("atomic", "legacy")
 
-    def scanned_out(self):
-        last = self.events("show", "off")[-1:]
-        if last in ([], ["off"]):
+    def scanned_out(self, connector=""):
+        """What that connector shows, or else the one that last changed."""
+        last = [line for line in self.events("show", "off", "blank") if line.endswith(connector)][-1:]
+        if not last or not last[0].startswith("show"):
             return None
-        _, name, *numbers = last[0].split()
+        _, name, *numbers, _ = last[0].split()
         width, height, pitch, bits, top = map(int, numbers)
         rows = numpy.fromfile(self.devices / name, numpy.uint8).reshape(-1, pitch)[top : top + height, : width * bits // 8]
         if bits == 16:
@@ -50,11 +51,11 @@ class StandIn(Case):
             return numpy.dstack([(words >> 11) / 31, (words >> 5 & 63) / 63, (words & 31) / 31]) * 255
         return rows.reshape(height, width, -1)[:, :, 2::-1].astype(int)
 
-    def expect(self, picture, tolerance=0):
+    def expect(self, picture, tolerance=0, connector=""):
         """Takes a colour too."""
 
         def matches():
-            shot = self.scanned_out()
+            shot = self.scanned_out(connector)
             fits = shot is not None and (numpy.ndim(picture) == 1 or shot.shape == picture.shape)
             return fits and numpy.abs(shot - picture).max() <= tolerance
 

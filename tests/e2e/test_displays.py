@@ -9,7 +9,7 @@ COLOURS = "defaults: {duration: 1h, transition: {type: doom, duration: 0.2}, fit
 PHOTO = "slides: [{image: photo.png, transition: cut}]\n"
 
 
-class Displays(StandIn):
+class DisplayCase(StandIn):
     def setUp(self):
         super().setUp()
         for name, colour in (("r", RED), ("g", GREEN), ("b", BLUE)):
@@ -29,11 +29,13 @@ class Displays(StandIn):
             self.expect(colour)
         return daemon
 
+
+class Displays(DisplayCase):
     def test_atomic_sets_the_mode_once_and_restores_the_console(self):
         daemon = self.melts(announce=False)
         daemon.do("reload")
         daemon.stop()
-        self.assertEqual(self.events("atomic", "legacy", "probe", "restore", "closed"), ["probe", "atomic card0 320x180@60", "restore"])
+        self.assertEqual(self.events("atomic", "legacy", "probe", "restore"), ["probe", "atomic card0 320x180@60", "restore"])
 
     def test_no_atomic(self):
         self.melts(no_atomic=1)
@@ -118,7 +120,7 @@ class Displays(StandIn):
     def test_power(self):
         daemon = self.melts()
         daemon.do("power", state="off")
-        self.assertIsNone(self.scanned_out())
+        wait_for(lambda: self.scanned_out() is None, "the power to go off")
         self.plug(modes="")
         daemon.do("power", state="auto")
         self.plug()
@@ -139,7 +141,7 @@ class Displays(StandIn):
                 self.plug("fb0", bits=bits, pages=pages, padding=20, pan_fails=fails)
                 daemon = self.play(PHOTO)
                 self.expect(self.photo, 9 if bits == 16 else 0)
-                self.assertEqual(any(line.endswith(" 180") for line in self.events("show")), pages == 2 and not fails)
+                self.assertEqual(any(line.endswith(" 180 fb0") for line in self.events("show")), pages == 2 and not fails)
                 daemon.stop()
 
     def test_auto_waits_then_takes_fbdev_and_moves_to_a_card(self):
@@ -147,5 +149,5 @@ class Displays(StandIn):
         wait_for(lambda: "no display device" in (daemon.status()["waiting"] or ""))
         for device, name, quirks in (("fb0", "fb0", {"bits": 32, "pages": 1}), ("card0", "HDMI-A-1", {})):
             self.plug(device, **quirks)
-            wait_for(lambda: [output["name"] for output in daemon.status()["outputs"]] == [name], name)
+            wait_for(lambda name=name: [output["name"] for output in daemon.status()["outputs"]] == [name], name)
             self.expect(self.photo)

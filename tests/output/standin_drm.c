@@ -1,65 +1,52 @@
-/* A card with one connector, CRTC and plane. The device is a FIFO that carries its flip events, and
- * each buffer is a file. One card at a time is driven. Its quirks:
- *
- *   modes          "WxH@Hz ...", with * after the preferred one; none is unplugged
- *   render_only, no_atomic, atomic_refuses, held, bad_link, rgb565     switches
- *   padding        bytes added to the pitch
- *   widest         a wider mode cannot be set
- *   busy, lose     so many flips in all fail with EBUSY, or never send their event
- *   orientation    the value of "panel orientation"
- */
-#include "output/standin.h"
+/* libdrm's calls, answered by the stand-in card. */
+#include "output/standin_card.h"
 
 #include <drm_fourcc.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-#include <xf86drm.h>
-#include <xf86drmMode.h>
-
-/* 32-bit systems give the offset in units, so that it fits a register. */
-#ifdef SYS_mmap2
-#define MMAP_CALL SYS_mmap2
-#define MMAP_OFFSET_UNIT 4096
-#else
-#define MMAP_CALL SYS_mmap
-#define MMAP_OFFSET_UNIT 1
-#endif
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): one style of names here. */
-enum { CONNECTOR = 101, CRTC, PLANE, PAGE = 4096, MOST_MODES = 8, MOST_BUFFERS = 200 };
+enum { MAX_MODES = 8 };
 
-/* A property's id is its place here. */
-enum { FB_ID = 1, SRC_W = 5, TYPE = 11, MODE_ID, LINK_STATUS = 14, ORIENTATION, PROPERTIES };
-static const char *const property_names[PROPERTIES] = {
-    "",        "FB_ID",  "CRTC_ID",     "SRC_X",
-    "SRC_Y",   "SRC_W",  "SRC_H",       "CRTC_X",
-    "CRTC_Y",  "CRTC_W", "CRTC_H",      "type",
-    "MODE_ID", "ACTIVE", "link-status", "panel orientation"};
-
-static struct {
-    uint32_t width, height, pitch, bits;
-} buffers[MOST_BUFFERS];
-static uint32_t buffer_count, pending;
-static int refused_flips, lost_flips;
-static drmModeModeInfo blob;
-static gint64 period; /* 0 while the CRTC is off */
-static void *flip_data;
-static uint64_t request[PROPERTIES];
+static const char *const property_names[PROPERTY_COUNT] = {
+    [FB_ID] = "FB_ID",
+    [SRC_X] = "SRC_X",
+    [SRC_Y] = "SRC_Y",
+    [SRC_W] = "SRC_W",
+    [SRC_H] = "SRC_H",
+    [CRTC_X] = "CRTC_X",
+    [CRTC_Y] = "CRTC_Y",
+    [CRTC_W] = "CRTC_W",
+    [CRTC_H] = "CRTC_H",
+    [TYPE] = "type",
+    [FB_DAMAGE_CLIPS] = "FB_DAMAGE_CLIPS",
+    [CRTC_ID] = "CRTC_ID",
+    [LINK_STATUS] = "link-status",
+    [ORIENTATION] = "panel orientation",
+    [MAX_BPC] = "max bpc",
+    [CONTENT_TYPE] = "content type",
+    [COLORSPACE] = "Colorspace",
+    [HDR_OUTPUT_METADATA] = "HDR_OUTPUT_METADATA",
+    [MODE_ID] = "MODE_ID",
+    [ACTIVE] = "ACTIVE",
+    [GAMMA_LUT] = "GAMMA_LUT",
+    [DEGAMMA_LUT] = "DEGAMMA_LUT",
+    [CTM] = "CTM",
+};
 
 #define COPY(type, ...) g_memdup2((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
 
+static int card_quirk(int fd, const char *name) {
+    return quirk(standin_device(fd), name);
+}
+
 int drmIsKMS(int fd) {
-    return !quirk(fd, "render_only");
+    return !card_quirk(fd, "render_only");
 }
 
 int drmIsMaster(int fd) {
-    return !quirk(fd, "held");
+    return !card_quirk(fd, "held");
 }
 
 int drmGetCap(int fd, uint64_t capability, uint64_t *value) {
@@ -68,34 +55,63 @@ int drmGetCap(int fd, uint64_t capability, uint64_t *value) {
 }
 
 int drmSetClientCap(int fd, uint64_t capability, uint64_t value) {
-    return capability == DRM_CLIENT_CAP_ATOMIC && quirk(fd, "no_atomic") ? -1 : 0;
+    return capability == DRM_CLIENT_CAP_ATOMIC && card_quirk(fd, "no_atomic") ? -1 : 0;
 }
 
 drmModeRes *drmModeGetResources(int fd) {
-    return COPY(drmModeRes, {.count_crtcs = 1,
-                             .crtcs = COPY(uint32_t, CRTC),
-                             .count_connectors = 1,
-                             .connectors = COPY(uint32_t, CONNECTOR)});
+    locked_card card = card_lock(fd);
+    return COPY(drmModeRes,
+                {.count_crtcs = card->crtc_count,
+                 .crtcs = COPY(uint32_t, CRTC, CRTC + 1, CRTC + 2),
+                 .count_connectors = card->connector_count,
+                 .connectors = COPY(uint32_t, CONNECTOR, CONNECTOR + 1, CONNECTOR + 2)});
 }
 
-drmModeConnector *drmModeGetConnectorCurrent(int fd, uint32_t id) {
-    g_autofree char *text = quirk_text(fd, "modes");
-    drmModeModeInfo *modes = g_new0(drmModeModeInfo, MOST_MODES);
+static int parse_modes(char *text, drmModeModeInfo *modes) {
     int count = 0;
-    for (char *at = text; *at; at += strspn(at, "* ")) {
+    for (char *at = text; *at && count < MAX_MODES; at += strspn(at, "* ")) {
         drmModeModeInfo *mode = &modes[count++];
         mode->htotal = mode->hdisplay = (uint16_t)g_ascii_strtoll(at, &at, 10);
         mode->vtotal = mode->vdisplay = (uint16_t)g_ascii_strtoll(at + 1, &at, 10);
         mode->vrefresh = (uint32_t)g_ascii_strtoll(at + 1, &at, 10);
         mode->clock = mode->htotal * mode->vtotal * mode->vrefresh / 1000;
+        if (*at == 'i') {
+            mode->flags = DRM_MODE_FLAG_INTERLACE;
+            mode->clock /= 2;
+            at++;
+        }
         mode->type = *at == '*' ? DRM_MODE_TYPE_PREFERRED : 0;
     }
+    return count;
+}
+
+drmModeConnector *drmModeGetConnectorCurrent(int fd, uint32_t id) {
+    locked_card card = card_lock(fd);
+    card_wait_for_locks(card, ALL_CRTCS);
+    int index = (int)id - CONNECTOR;
+    uint64_t *values = card->state.values[id];
+    bool bad_link = connector_quirk(card, index, "bad_link");
+    if (bad_link && !card->link_was_bad[index])
+        values[LINK_STATUS] = DRM_MODE_LINK_STATUS_BAD;
+    card->link_was_bad[index] = bad_link;
+    values[ORIENTATION] = connector_quirk(card, index, "orientation");
+
+    g_autofree char *text = connector_quirk_text(card, index, "modes");
+    drmModeModeInfo *modes = g_new0(drmModeModeInfo, MAX_MODES);
+    int count = parse_modes(text, modes);
+    drmModeConnection status = count ? DRM_MODE_CONNECTED : DRM_MODE_DISCONNECTED;
+    if (connector_quirk(card, index, "unknown"))
+        status = DRM_MODE_UNKNOWNCONNECTION;
+    uint32_t encoder = connector_encoder(card, index);
     return COPY(drmModeConnector, {.connector_id = id,
-                                   .connector_type = DRM_MODE_CONNECTOR_HDMIA,
-                                   .connector_type_id = 1,
-                                   .connection = count ? DRM_MODE_CONNECTED : DRM_MODE_DISCONNECTED,
+                                   .encoder_id = values[CRTC_ID] ? encoder : 0,
+                                   .connector_type = card->connector_types[index],
+                                   .connector_type_id = connector_type_id(card, index),
+                                   .connection = status,
                                    .count_modes = count,
-                                   .modes = modes});
+                                   .modes = modes,
+                                   .count_encoders = 1,
+                                   .encoders = COPY(uint32_t, encoder)});
 }
 
 drmModeConnector *drmModeGetConnector(int fd, uint32_t id) {
@@ -104,32 +120,64 @@ drmModeConnector *drmModeGetConnector(int fd, uint32_t id) {
 }
 
 uint32_t drmModeConnectorGetPossibleCrtcs(int fd, const drmModeConnector *connector) {
-    return 1;
+    locked_card card = card_lock(fd);
+    return connector_possible_crtcs(card, (int)connector->connector_id - CONNECTOR);
+}
+
+drmModeEncoder *drmModeGetEncoder(int fd, uint32_t id) {
+    locked_card card = card_lock(fd);
+    card_wait_for_locks(card, ALL_CRTCS);
+    for (int i = 0; i < card->connector_count; i++) {
+        uint32_t crtc = (uint32_t)card->state.values[CONNECTOR + i][CRTC_ID];
+        if (crtc && connector_encoder(card, i) == id)
+            return COPY(drmModeEncoder, {.encoder_id = id, .crtc_id = crtc});
+    }
+    return NULL;
 }
 
 drmModeCrtc *drmModeGetCrtc(int fd, uint32_t id) {
-    /* Buffer 0 would be "none", so the console's is the last. */
-    return COPY(drmModeCrtc, {.crtc_id = id, .buffer_id = MOST_BUFFERS, .mode_valid = 1});
+    locked_card card = card_lock(fd);
+    card_wait_for_locks(card, 1U << (id - CRTC));
+    const struct state *state = &card->state;
+    return COPY(drmModeCrtc, {.crtc_id = id,
+                              .buffer_id = (uint32_t)state->values[PLANE + id - CRTC][FB_ID],
+                              .mode_valid = state->values[id][MODE_ID] != 0,
+                              .mode = state->modes[id - CRTC]});
 }
 
 drmModePlaneRes *drmModeGetPlaneResources(int fd) {
-    return COPY(drmModePlaneRes, {1, COPY(uint32_t, PLANE)});
+    locked_card card = card_lock(fd);
+    return COPY(drmModePlaneRes, {.count_planes = card->crtc_count,
+                                  .planes = COPY(uint32_t, PLANE, PLANE + 1, PLANE + 2)});
 }
 
 drmModePlane *drmModeGetPlane(int fd, uint32_t id) {
-    uint32_t format = quirk(fd, "rgb565") ? DRM_FORMAT_RGB565 : DRM_FORMAT_XRGB8888;
-    return COPY(drmModePlane,
-                {2, COPY(uint32_t, DRM_FORMAT_NV12, format), id, .possible_crtcs = 1});
+    uint32_t format = card_quirk(fd, "rgb565") ? DRM_FORMAT_RGB565 : DRM_FORMAT_XRGB8888;
+    return COPY(drmModePlane, {.count_formats = 2,
+                               .formats = COPY(uint32_t, DRM_FORMAT_NV12, format),
+                               .plane_id = id,
+                               .possible_crtcs = 1U << (id - PLANE)});
+}
+
+static bool has_property(uint32_t object, uint32_t property) {
+    if (object >= PLANE)
+        return object < ENCODER && property >= FB_ID && property <= CRTC_ID;
+    if (object >= CRTC)
+        return property >= MODE_ID && property < PROPERTY_COUNT;
+    return object >= CONNECTOR && property >= CRTC_ID && property < MODE_ID;
 }
 
 drmModeObjectProperties *drmModeObjectGetProperties(int fd, uint32_t id, uint32_t type) {
-    drmModeObjectProperties all = {PROPERTIES, g_new(uint32_t, PROPERTIES),
-                                   g_new0(uint64_t, PROPERTIES)};
-    for (uint32_t i = 0; i < PROPERTIES; i++)
-        all.props[i] = i;
-    all.prop_values[TYPE] = DRM_PLANE_TYPE_PRIMARY;
-    all.prop_values[LINK_STATUS] = quirk(fd, "bad_link");
-    all.prop_values[ORIENTATION] = quirk(fd, "orientation");
+    locked_card card = card_lock(fd);
+    card_wait_for_locks(card, ALL_CRTCS);
+    drmModeObjectProperties all = {.props = g_new(uint32_t, PROPERTY_COUNT),
+                                   .prop_values = g_new(uint64_t, PROPERTY_COUNT)};
+    for (uint32_t i = 0; i < PROPERTY_COUNT; i++) {
+        if (!has_property(id, i))
+            continue;
+        all.props[all.count_props] = i;
+        all.prop_values[all.count_props++] = card->state.values[id][i];
+    }
     return g_memdup2(&all, sizeof all);
 }
 
@@ -141,10 +189,12 @@ drmModePropertyRes *drmModeGetProperty(int fd, uint32_t id) {
 
 int drmModeCreateDumbBuffer(int fd, uint32_t width, uint32_t height, uint32_t bits, uint32_t flags,
                             uint32_t *handle, uint32_t *pitch, uint64_t *size) {
-    *handle = ++buffer_count;
-    *pitch = (width * bits / 8) + quirk(fd, "padding");
+    static uint32_t count;
+    locked_card card = card_lock(fd);
+    *handle = (count++ % (MAX_BUFFERS - 1)) + 1;
+    *pitch = (width * bits / 8) + quirk(card->name, "padding");
     *size = (uint64_t)*pitch * height;
-    buffers[*handle].bits = bits;
+    buffers[*handle] = (struct buffer){.bits = bits};
     return 0;
 }
 
@@ -159,129 +209,133 @@ int drmModeAddFB2(int fd, uint32_t width, uint32_t height, uint32_t format,
 }
 
 int drmModeMapDumbBuffer(int fd, uint32_t handle, uint64_t *offset) {
-    *offset = (uint64_t)handle * PAGE;
+    *offset = (uint64_t)handle * BUFFER_OFFSET_STEP;
     return 0;
 }
 
-static bool is_a_card(int fd) {
-    const char *device = standin_device(fd);
-    return device && g_str_has_prefix(device, "card");
+int drmCrtcGetSequence(int fd, uint32_t crtc, uint64_t *sequence, uint64_t *nanoseconds) {
+    locked_card card = card_lock(fd);
+    card_wait_for_locks(card, 1U << (crtc - CRTC));
+    *nanoseconds = (uint64_t)crtc_last_vblank(card, (int)crtc - CRTC) * 1000;
+    return *nanoseconds ? 0 : -1;
 }
 
-void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
-    if (offset == 0 || !is_a_card(fd))
-        return (void *)syscall(MMAP_CALL, address, size, protection, flags, fd,
-                               (long)(offset / MMAP_OFFSET_UNIT));
-    g_autofree char *path =
-        g_strdup_printf("%s/buffer%d", g_getenv("STANDIN"), (int)(offset / PAGE));
-    int file = open(path, O_RDWR | O_CREAT, 0644);
-    void *memory = file >= 0 && ftruncate(file, (off_t)size) == 0
-                       ? mmap(address, size, protection, flags, file, 0)
-                       : MAP_FAILED;
-    if (file >= 0)
-        close(file);
-    return memory;
+int drmHandleEvent(int fd, drmEventContext *context) {
+    struct flip_event events[16];
+    ssize_t size = read(fd, events, sizeof events);
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *events; i++)
+        context->page_flip_handler2(fd, 0, (unsigned)(events[i].at / G_USEC_PER_SEC),
+                                    (unsigned)(events[i].at % G_USEC_PER_SEC), events[i].crtc,
+                                    events[i].data);
+    return size < 0 ? -1 : 0;
 }
 
-static void scan_out(uint32_t id) {
-    standin_note("show buffer%u %u %u %u %u 0\n", id, buffers[id].width, buffers[id].height,
-                 buffers[id].pitch, buffers[id].bits);
+int drmModeCreatePropertyBlob(int fd, const void *data, size_t size, uint32_t *id) {
+    G_GNUC_UNUSED locked_card card = card_lock(fd);
+    *id = blob_create(data, size);
+    return 0;
 }
 
-static int set_mode(int fd, uint32_t id, const drmModeModeInfo *mode, const char *how) {
-    if (id == 0 || id == MOST_BUFFERS) {
-        standin_note(id ? "restore\n" : "off\n");
-        period = 0;
-        return 0;
-    }
-    if (buffers[id].width != mode->hdisplay ||
-        (quirk(fd, "widest") && mode->hdisplay > quirk(fd, "widest")))
+int drmModeDestroyPropertyBlob(int fd, uint32_t id) {
+    G_GNUC_UNUSED locked_card card = card_lock(fd);
+    blob_destroy(id);
+    return 0;
+}
+
+static GArray *changes_create(void) {
+    return g_array_new(FALSE, FALSE, sizeof(struct change));
+}
+
+static void add(GArray *changes, uint32_t object, uint32_t property, uint64_t value) {
+    struct change change = {.object = object, .property = property, .value = value};
+    if (has_property(object, property))
+        g_array_append_val(changes, change);
+    else
+        standin_note("misuse: object %u has no property %u\n", object, property);
+}
+
+drmModeAtomicReq *drmModeAtomicAlloc(void) {
+    return (drmModeAtomicReq *)changes_create();
+}
+
+void drmModeAtomicFree(drmModeAtomicReq *request) {
+    g_array_unref((GArray *)request);
+}
+
+int drmModeAtomicAddProperty(drmModeAtomicReq *request, uint32_t object, uint32_t id,
+                             uint64_t value) {
+    add((GArray *)request, object, id, value);
+    return 0;
+}
+
+int drmModeAtomicCommit(int fd, drmModeAtomicReq *request, uint32_t flags, void *data) {
+    locked_card card = card_lock(fd);
+    if (quirk(card->name, "no_atomic") || quirk(card->name, "atomic_refuses"))
         return -EINVAL;
-    standin_note("%s %s %dx%d@%u\n", how, standin_device(fd), mode->hdisplay, mode->vdisplay,
-                 mode->vrefresh);
-    period = G_USEC_PER_SEC / mode->vrefresh;
-    pending = 0;
-    scan_out(id);
-    return 0;
+    return card_commit(card, (GArray *)request, flags, false, data);
+}
+
+/* The kernel makes each legacy call into an atomic commit. */
+
+int drmModePageFlip(int fd, uint32_t crtc, uint32_t id, uint32_t flags, void *data) {
+    locked_card card = card_lock(fd);
+    g_autoptr(GArray) changes = changes_create();
+    add(changes, PLANE + crtc - CRTC, FB_ID, id);
+    return card_commit(card, changes, flags | DRM_MODE_ATOMIC_NONBLOCK, true, data);
+}
+
+static void add_crtc(GArray *changes, uint32_t crtc, uint32_t id, uint32_t mode) {
+    add(changes, crtc, MODE_ID, mode);
+    add(changes, crtc, ACTIVE, mode != 0);
+    add(changes, PLANE + crtc - CRTC, FB_ID, id);
+    add(changes, PLANE + crtc - CRTC, CRTC_ID, id ? crtc : 0);
 }
 
 int drmModeSetCrtc(int fd, uint32_t crtc, uint32_t id, uint32_t x, uint32_t y, uint32_t *connectors,
                    int count, drmModeModeInfo *mode) {
-    return set_mode(fd, id, mode, "legacy");
+    locked_card card = card_lock(fd);
+    g_autoptr(GArray) changes = changes_create();
+    uint32_t blob = mode ? blob_create(mode, sizeof *mode) : 0;
+    uint32_t encoder = count ? connector_encoder(card, (int)*connectors - CONNECTOR) : 0;
+    /* Unlike an atomic commit, it takes the connector and its encoder from any other CRTC. */
+    for (int i = 0; i < card->connector_count; i++) {
+        uint32_t current = (uint32_t)card->state.values[CONNECTOR + i][CRTC_ID];
+        bool is_wanted = count && *connectors == (uint32_t)CONNECTOR + i;
+        if (!current || (current != crtc && connector_encoder(card, i) != encoder))
+            continue;
+        if (current != crtc)
+            add_crtc(changes, current, 0, 0);
+        if (!is_wanted)
+            add(changes, CONNECTOR + i, CRTC_ID, 0);
+    }
+    add_crtc(changes, crtc, id, blob);
+    if (mode && count) {
+        add(changes, PLANE + crtc - CRTC, SRC_W, (uint64_t)mode->hdisplay << 16);
+        add(changes, *connectors, CRTC_ID, crtc);
+        add(changes, *connectors, LINK_STATUS, DRM_MODE_LINK_STATUS_GOOD);
+    }
+    int result = card_commit(card, changes, DRM_MODE_ATOMIC_ALLOW_MODESET, true, NULL);
+    blob_destroy(blob);
+    return result;
 }
 
-static gint64 last_vblank(void) {
-    return g_get_monotonic_time() / period * period;
+int drmModeObjectSetProperty(int fd, uint32_t object, uint32_t type, uint32_t id, uint64_t value) {
+    locked_card card = card_lock(fd);
+    g_autoptr(GArray) changes = changes_create();
+    add(changes, object, id, value);
+    return card_commit(card, changes, DRM_MODE_ATOMIC_ALLOW_MODESET, true, NULL);
 }
 
-int drmCrtcGetSequence(int fd, uint32_t crtc, uint64_t *sequence, uint64_t *nanoseconds) {
-    *nanoseconds = period ? (uint64_t)last_vblank() * 1000 : 0;
-    return period ? 0 : -1;
-}
-
-struct flip {
-    int fd;
-    gint64 at;
-};
-
-static void *send_at_vblank(void *data) {
-    g_autofree struct flip *flip = data;
-    g_usleep((gulong)MAX(0, flip->at - g_get_monotonic_time()));
-    if (write(flip->fd, &flip->at, sizeof flip->at) < 0)
-        standin_note("closed with a flip pending\n");
-    return NULL;
-}
-
-int drmModePageFlip(int fd, uint32_t crtc, uint32_t id, uint32_t flags, void *data) {
-    if (!period || pending)
-        standin_note("misuse\n");
-    if (!period || pending || refused_flips++ < quirk(fd, "busy"))
-        return period ? -EBUSY : -EINVAL;
-    refused_flips--;
-    pending = id;
-    flip_data = data;
-    if (lost_flips < quirk(fd, "lose"))
-        lost_flips++;
-    else
-        g_thread_unref(g_thread_new("vblank", send_at_vblank,
-                                    COPY(struct flip, {fd, last_vblank() + period})));
-    return 0;
-}
-
-int drmHandleEvent(int fd, drmEventContext *context) {
-    gint64 at = 0;
-    if (read(fd, &at, sizeof at) < 0)
-        return -1;
-    if (pending)
-        scan_out(pending);
-    pending = 0;
-    context->page_flip_handler2(fd, 0, (unsigned)(at / G_USEC_PER_SEC),
-                                (unsigned)(at % G_USEC_PER_SEC), CRTC, flip_data);
-    return 0;
-}
-
-int drmModeCreatePropertyBlob(int fd, const void *data, size_t size, uint32_t *id) {
-    memcpy(&blob, data, sizeof blob);
-    *id = 1;
-    return 0;
-}
-
-int drmModeAtomicAddProperty(drmModeAtomicReq *unused, uint32_t object, uint32_t id,
-                             uint64_t value) {
-    request[id] = value;
-    return 0;
-}
-
-int drmModeAtomicCommit(int fd, drmModeAtomicReq *unused, uint32_t flags, void *data) {
-    uint32_t id = (uint32_t)request[FB_ID];
-    bool sets_mode = request[MODE_ID];
-    bool valid = !quirk(fd, "no_atomic") && !quirk(fd, "atomic_refuses") &&
-                 (!sets_mode || (flags & DRM_MODE_ATOMIC_ALLOW_MODESET &&
-                                 request[SRC_W] == (uint64_t)blob.hdisplay << 16));
-    memset(request, 0, sizeof request);
-    if (!valid)
-        return -EINVAL;
-    return sets_mode ? set_mode(fd, id, &blob, "atomic")
-                     : drmModePageFlip(fd, CRTC, id, flags, data);
+/* A plane that shows it goes off, but its CRTC stays on. */
+int drmModeRmFB(int fd, uint32_t id) {
+    locked_card card = card_lock(fd);
+    g_autoptr(GArray) changes = changes_create();
+    for (uint32_t plane = PLANE; plane < PLANE + MAX_OUTPUTS; plane++) {
+        if (card->state.values[plane][FB_ID] != id)
+            continue;
+        add(changes, plane, FB_ID, 0);
+        add(changes, plane, CRTC_ID, 0);
+    }
+    return changes->len ? card_commit(card, changes, 0, true, NULL) : 0;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

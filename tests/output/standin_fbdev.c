@@ -11,8 +11,8 @@
 enum { WIDTH = 320, HEIGHT = 180 };
 
 static int answer(int fd, unsigned long request, void *argument) {
-    uint32_t bits = quirk(fd, "bits"), pages = quirk(fd, "pages");
-    uint32_t pitch = (WIDTH * bits / 8) + quirk(fd, "padding");
+    uint32_t bits = quirk(standin_device(fd), "bits"), pages = quirk(standin_device(fd), "pages");
+    uint32_t pitch = (WIDTH * bits / 8) + quirk(standin_device(fd), "padding");
     struct fb_var_screeninfo *screen = argument;
     errno = EINVAL;
     switch (request) {
@@ -30,12 +30,12 @@ static int answer(int fd, unsigned long request, void *argument) {
             .smem_len = pitch * HEIGHT * pages, .ypanstep = pages > 1, .line_length = pitch};
         return ftruncate(fd, (off_t)pitch * HEIGHT * pages);
     case FBIOPUT_VSCREENINFO:
-        standin_note("show %s %d %d %u %u 0\n", standin_device(fd), WIDTH, HEIGHT, pitch, bits);
+        standin_note("show %s %d %d %u %u 0 fb0\n", standin_device(fd), WIDTH, HEIGHT, pitch, bits);
         return screen->yres_virtual > HEIGHT * pages ? -1 : 0;
     case FBIOPAN_DISPLAY:
-        if (screen->yoffset && quirk(fd, "pan_fails"))
+        if (screen->yoffset && quirk(standin_device(fd), "pan_fails"))
             return -1;
-        standin_note("show %s %d %d %u %u %u\n", standin_device(fd), WIDTH, HEIGHT, pitch, bits,
+        standin_note("show %s %d %d %u %u %u fb0\n", standin_device(fd), WIDTH, HEIGHT, pitch, bits,
                      screen->yoffset);
         return 0;
     default:
