@@ -26,9 +26,12 @@ class StandIn(Case):
         if announce:
             self.udev.write(b".")
 
-    def play(self, config, *arguments, env=None):
+    def preload(self):
         assert (BUILD / "tests/standin.so").exists(), "without it, the daemon would take the real display"
-        env = {"STANDIN": str(self.devices), "LD_PRELOAD": str(BUILD / "tests/standin.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", **(env or {})}
+        return {"STANDIN": str(self.devices), "LD_PRELOAD": str(BUILD / "tests/standin.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+    def play(self, config, *arguments, env=None):
+        env = {**self.preload(), **(env or {})}
         show = self.show(f"input: off\nproof_of_play: off\n{config}")
         return self.start(show, "--backend", "auto", *arguments, env=env, stdin=subprocess.DEVNULL)
 

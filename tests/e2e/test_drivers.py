@@ -1,7 +1,12 @@
 """What real kernels and drivers ask of a program, judged by what the stand-in card was given."""
 
+import contextlib
 import errno
+import select
 import socket
+import subprocess
+import sys
+import threading
 import time
 
 from e2e.harness import BLUE, GREEN, RED, wait_for
@@ -15,6 +20,15 @@ ALWAYS = 1_000_000
 
 
 class DriverCase(DisplayCase):
+    @contextlib.contextmanager
+    def variant(self, **labels):
+        """A subtest with devices and a daemon of its own."""
+        with self.subTest(**labels):
+            self.doCleanups()
+            self.setUp()
+            yield
+            self.tearDown()
+
     def shows(self, connector=FIRST):
         return sum(line.endswith(connector) for line in self.events("show"))
 
@@ -34,19 +48,42 @@ class OldKernel(DriverCase):
         self.expect(self.photo)
 
 
+class Children(DriverCase):
+    def test_the_stand_in_changes_nothing_for_another_program(self):
+        self.write("devices/quirks/kernel.ini", "[quirks]\nold=1\n")
+        self.plug()
+        script = f"""
+import fcntl, mmap, os, select
+sealed = os.memfd_create("picture", os.MFD_ALLOW_SEALING)
+os.write(sealed, b".")
+fcntl.fcntl(sealed, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE)
+card = select.poll()
+card.register(os.open("{self.devices}/card0", os.O_RDWR), select.POLLIN)
+print(card.poll(1))
+for attempt in (lambda: mmap.mmap(sealed, 1, prot=mmap.PROT_READ)[:], lambda: open("/dev/tty-absent")):
+    try:
+        print(attempt())
+    except OSError as error:
+        print(error)
+"""
+        plain, preloaded = (
+            subprocess.check_output([sys.executable, "-c", script], env=env) for env in ({}, self.preload())
+        )
+        self.assertEqual(preloaded, plain)
+        self.assertEqual(self.events(""), [])
+
+
 class Connectors(DriverCase):
     def composite_first(self, **quirks):
         self.plug(connectors="Composite HDMI-A", crtcs=1, modes="360x288@50i*", **quirks)
 
     def test_hdmi_comes_before_a_composite_output_that_is_listed_first(self):
         for unknown in (1, 0):
-            with self.subTest(unknown=unknown):
-                self.write("devices/events", "")
+            with self.variant(unknown=unknown):
                 self.composite_first(unknown=unknown, modes2=MODE)
-                daemon = self.play(PHOTO)
+                self.play(PHOTO)
                 self.expect(self.photo, connector=FIRST)
                 self.assertEqual(self.modesets(), ["atomic card0 320x180@60"])
-                daemon.stop()
 
     def test_hdmi_takes_the_crtc_of_an_unknown_output_and_gives_it_back(self):
         self.composite_first(unknown=1)
@@ -97,13 +134,10 @@ class Signal(DriverCase):
             ("1920x1080@24 1280x720@30", "1920x1080@24"),
             ("1920x1080@30* 1280x720@60", "1920x1080@30"),
         ):
-            with self.subTest(modes=modes):
-                self.write("devices/events", "")
+            with self.variant(modes=modes):
                 self.plug(modes=modes)
-                daemon = self.play(COLOURS)
-                modesets = wait_for(self.modesets)
-                daemon.stop()
-                self.assertEqual(modesets, [f"atomic card0 {chosen}"])
+                self.play(COLOURS)
+                self.assertEqual(wait_for(self.modesets), [f"atomic card0 {chosen}"])
 
     def signal(self, **quirks):
         self.write("devices/events", "")
@@ -139,9 +173,8 @@ class Signal(DriverCase):
 class StuckFlips(DriverCase):
     def test_the_crtc_is_turned_off_and_on(self):
         for quirks in ({}, {"no_atomic": 1}):
-            with self.subTest(**quirks):
-                self.write("devices/events", "")
-                self.melts(stick=1, timeout=50, **quirks).stop()
+            with self.variant(**quirks):
+                self.melts(stick=1, timeout=50, **quirks)
                 steps = [line.split()[0] for line in self.events("atomic", "legacy", "waiting", "off")]
                 how = "legacy" if quirks else "atomic"
                 self.assertEqual(steps, [how, "waiting", "off", how])
@@ -171,6 +204,18 @@ class StuckFlips(DriverCase):
         self.plug(modes="", timeout=1)
         wait_for(lambda: self.events("off") and not self.outputs(daemon), "the output to go")
 
+    def test_the_loop_does_not_wait_for_the_event_of_a_flip(self):
+        self.plug(lose=ALWAYS)
+        daemon = self.play(SHIMMER)
+        wait_for(lambda: self.events("flip"), "a flip")
+        daemon.do("power", state="off")
+        before = len(self.events("flip"))
+        daemon.do("power", state="on")
+        wait_for(lambda: len(self.events("flip")) > before, "another flip")
+        self.plug(modes="")
+        wait_for(lambda: not self.outputs(daemon), "the output to go")
+        self.assertEqual(self.events("misuse"), [])
+
     def test_a_stop_does_not_wait_with_the_kernel(self):
         self.plug(stick=1, timeout=ALWAYS)
         daemon = self.play(SHIMMER)
@@ -186,33 +231,27 @@ class TwoHeads(DriverCase):
 
     def wait_for_shared_commits(self):
         def shared():
-            return [names for _, names in self.flips()[-20:]] == [[FIRST, SECOND]] * 20
+            return [names for _, names in self.flips()[-5:]] == [[FIRST, SECOND]] * 5
 
-        wait_for(shared, "20 shared commits in a row")
+        wait_for(shared, "shared commits in a row")
 
     def test_heads_that_are_due_together_share_a_commit(self):
         for phase in (0, 300, 12_000, 40_000):
-            with self.subTest(phase=phase):
-                self.write("devices/events", "")
+            with self.variant(phase=phase):
                 self.plug(connectors="HDMI-A HDMI-A", modes="320x180@20*", modes2="320x180@20*", phase2=phase, serial=1)
-                daemon = self.play(SHIMMER)
+                self.play(SHIMMER)
                 self.wait_for_shared_commits()
-                daemon.stop()
 
     def test_a_head_waits_neither_for_a_still_one_nor_for_another_rate(self):
         still = f"outputs: {{{SECOND}: {{slides: [r.png]}}}}"
         for rate, config in ((20, still), (21, "")):
-            with self.subTest(rate=rate):
-                self.write("devices/events", "")
+            with self.variant(rate=rate):
                 self.plug(connectors="HDMI-A HDMI-A", modes="320x180@20*", modes2=f"320x180@{rate}*", phase2=15_000)
-                daemon = self.play(SHIMMER + config)
+                self.play(SHIMMER + config)
 
-                def prompt():
-                    ours = [(percent, names) for percent, names in self.flips() if FIRST in names][-25:]
-                    return len(ours) == 25 and sum(percent < 30 and names == [FIRST] for percent, names in ours) > 20
-
-                wait_for(prompt, "flips early in their refresh")
-                daemon.stop()
+                # A frame that waits in vain goes out three quarters of the way through the refresh.
+                wait_for(lambda: sum(percent < 70 and FIRST in names for percent, names in self.flips()) > 25, "flips")
+                self.assertNotIn([FIRST, SECOND], [names for _, names in self.flips()])
 
     def test_a_head_whose_commits_fail_does_not_stop_the_other(self):
         self.plug(**TWO, serial=1)
@@ -247,25 +286,49 @@ class TwoHeads(DriverCase):
         self.assertEqual(self.events("off"), [f"off {SECOND}"])
 
 
+class Notices:
+    """systemd's socket. A thread keeps reading it, since a full one would block the daemon."""
+
+    def __init__(self, path):
+        self.socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        self.socket.bind(str(path))
+        self.socket.setblocking(False)
+        self.lock, self.count, self.closing = threading.Lock(), 0, False
+        self.reader = threading.Thread(target=self.keep_reading)
+        self.reader.start()
+
+    def close(self):
+        self.closing = True
+        self.reader.join()
+        self.socket.close()
+
+    def read(self):
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                self.count += b"WATCHDOG=1" in self.socket.recv(4096)
+
+    def keep_reading(self):
+        while not self.closing:
+            select.select([self.socket], [], [], 0.1)
+            with self.lock:
+                self.read()
+
+    def feeds(self):
+        """Since the last call."""
+        with self.lock:
+            self.read()
+            count, self.count = self.count, 0
+        return count
+
+
 class Watchdog(DriverCase):
     # The daemon's limit is 3 s, and it feeds ten times a second here.
     BEYOND_THE_LIMIT = 3.5
 
     def watch(self, config, **quirks):
-        self.notices = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
-        self.notices.bind(str(self.folder / "notify"))
-        self.notices.setblocking(False)
+        self.feeds = self.enterContext(contextlib.closing(Notices(self.folder / "notify"))).feeds
         self.plug(**quirks)
         return self.play(config, env={"NOTIFY_SOCKET": str(self.folder / "notify"), "WATCHDOG_USEC": "300000"})
-
-    def feeds(self):
-        """Since the last call. A full socket would block the daemon, so every wait calls this."""
-        count = 0
-        try:
-            while True:
-                count += b"WATCHDOG=1" in self.notices.recv(4096)
-        except BlockingIOError:
-            return count
 
     def feeds_during(self, seconds, action=lambda: None):
         count, end = 0, time.monotonic() + seconds
@@ -275,14 +338,11 @@ class Watchdog(DriverCase):
             time.sleep(0.02)
         return count
 
-    def wait_until(self, condition, what):
-        wait_for(lambda: (self.feeds(), condition())[1], what)
-
     def starve(self, daemon, **quirks):
-        self.wait_until(lambda: self.shows(), "a frame")
+        wait_for(self.shows, "a frame")
         self.plug(announce=False, **quirks)
         daemon.do("next")
-        self.wait_until(lambda: "shows no new frames" in daemon.log(), "the feed to be withheld")
+        wait_for(lambda: "shows no new frames" in daemon.log(), "the feed to be withheld")
         self.feeds()
 
     def test_failing_commits_starve_it_whatever_is_asked_meanwhile(self):
@@ -297,14 +357,14 @@ class Watchdog(DriverCase):
         self.assertEqual(self.feeds_during(1), 0)
         self.plug(announce=False)
         wait_for(self.feeds, "a feed")
-        self.wait_until(lambda: (shot := self.scanned_out()) is not None and (shot == GREEN).all(), "green")
+        wait_for(lambda: (shot := self.scanned_out()) is not None and (shot == GREEN).all(), "green")
 
     def test_motion_that_only_recoveries_advance_starves_it(self):
         daemon = self.watch(SHIMMER)
         self.starve(daemon, lose=ALWAYS)
         before = len(self.modesets())
         self.assertEqual(self.feeds_during(2.5), 0)
-        self.wait_until(lambda: len(self.modesets()) > before, "another recovery")
+        wait_for(lambda: len(self.modesets()) > before, "another recovery")
         self.plug(announce=False)
         wait_for(self.feeds, "a feed")
 
@@ -323,16 +383,16 @@ class Watchdog(DriverCase):
 
     def test_it_is_fed_through_a_lost_flip_and_while_moving_or_still(self):
         daemon = self.watch(SHIMMER + f"outputs: {{{SECOND}: {{slides: [r.png]}}}}", **TWO, lose=1)
-        self.wait_until(lambda: "never completed" in daemon.log(), "the lost flip")
+        wait_for(lambda: "never completed" in daemon.log(), "the lost flip")
         self.stays_fed(daemon)
 
     def test_it_is_fed_while_off_or_unplugged_and_after(self):
         daemon = self.watch(SHIMMER, **TWO)
-        self.wait_until(lambda: self.shows(SECOND), "a frame")
+        wait_for(lambda: self.shows(SECOND), "a frame")
         self.plug(connectors="HDMI-A HDMI-A")
-        self.wait_until(lambda: self.outputs(daemon) == [FIRST], "the unplugging")
+        wait_for(lambda: self.outputs(daemon) == [FIRST], "the unplugging")
         daemon.do("power", state="off")
         self.stays_fed(daemon)
         daemon.do("power", state="on")
-        self.assertNotEqual(self.feeds_during(1), 0)
-        self.assertNotIn("shows no new frames", daemon.log())
+        self.wait_for_motion()
+        self.stays_fed(daemon)

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <libudev.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -76,7 +77,7 @@ int open(const char *path, int flags, ...) {
     va_start(arguments, flags);
     int mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, int) : 0;
     va_end(arguments);
-    if (!g_str_has_prefix(path, "/dev/tty"))
+    if (!is_daemon() || !g_str_has_prefix(path, "/dev/tty"))
         return openat(AT_FDCWD, path, flags, mode);
     errno = EACCES;
     return -1;
@@ -112,6 +113,16 @@ void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t 
     }
     return (void *)syscall(MMAP_CALL, address, size, protection, flags, fd,
                            (long)(offset / MMAP_OFFSET_UNIT));
+}
+
+int poll(struct pollfd *files, nfds_t count, int timeout) {
+    for (nfds_t i = 0; timeout != 0 && is_daemon() && gettid() == getpid() && i < count; i++) {
+        const char *device = standin_device(files[i].fd);
+        if (device && g_str_has_prefix(device, "card"))
+            standin_note("misuse: the event loop waits for a flip\n");
+    }
+    struct timespec span = {.tv_sec = timeout / 1000, .tv_nsec = timeout % 1000 * 1000000L};
+    return ppoll(files, count, timeout < 0 ? NULL : &span, NULL);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 

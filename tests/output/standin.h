@@ -1,7 +1,7 @@
 /* Stand-ins for libdrm, udev's monitor and a framebuffer, preloaded into the real daemon. The
  * devices lie in the folder $STANDIN. Each has its quirks in quirks/NAME.ini, read at every call so
  * that a test can change them. What happens is added to the file `events`. In the daemon's
- * child processes they pass every call on, and touch no file. */
+ * child processes the calls of libc are passed on, and no file is touched. */
 #pragma once
 
 #include <glib.h>
