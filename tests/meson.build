@@ -68,6 +68,8 @@ programs += shared_module(
   override_options: 'b_sanitize=none',
 )
 
+subdir('media')
+
 foreach machine : ['aarch64', 'arm']
   test(machine, find_program('render/cross'), args: machine, suite: ['cross', 'once', 'slow'], timeout: 300)
 endforeach
@@ -89,6 +91,7 @@ foreach name, suites : {
   'sync': [],
   'text': ['threaded'],
   'video': ['threaded'],
+  'workers': [],
 }
   test(
     name,

@@ -1,11 +1,14 @@
-/* What passes between the daemon and a worker: a struct in one packet, with its texts and pixels in
- * sealed memfds. Pointers inside the structs mean nothing on the other side. */
+/* What passes between the daemon and a worker: one packet (see media/wire.h), with its texts and
+ * pixels in sealed memfds. */
 #pragma once
 
 #include "media/load.h"
 
 #define WORKER_SOCKET 3
 #define MESSAGE_MAX_FILES 4
+
+/* How a worker exits when it cannot answer, through no fault of the file's content. */
+enum { WORKER_EXIT_UNREADABLE = 70, WORKER_EXIT_NO_MESSAGE };
 
 enum request_kind {
     REQUEST_PICTURE,
@@ -29,7 +32,6 @@ enum request_text {
 };
 
 struct request {
-    char version[16]; /* a daemon may outlive an upgrade of its worker */
     enum request_kind kind;
     bool wants_warnings;
     struct picture_request picture; /* its context serves every kind */
@@ -60,8 +62,8 @@ struct answer {
 /* After REQUEST_CLIP, the daemon sends one of these for each slot that it is done with. */
 #define CLIP_SLOTS 4
 struct frame_order {
+    usec time; /* frames that end before this are not worth drawing */
     int slot;
-    usec time;  /* frames that end before this are not worth drawing */
     bool jump;  /* go to `time`, even backward */
     bool hurry; /* an earlier frame will do, if the right one would take long */
 };
@@ -98,5 +100,6 @@ GBytes *attachments_map_bytes(const struct attachments *attachments, int index);
 enum error_kind message_error_kind(int claimed);
 
 bool message_send(int socket, const void *body, size_t size, const struct attachments *attachments);
-/* errno is ECONNRESET if the other side has gone, and EBADMSG if it sent nonsense. */
-bool message_receive(int socket, void *body, size_t size, struct attachments *attachments);
+/* `size` is the room in `body`, and becomes the number of bytes that came, even on failure. errno
+ * is ECONNRESET if the other side has gone, and EBADMSG if it sent nonsense. */
+bool message_receive(int socket, void *body, size_t *size, struct attachments *attachments);

@@ -1,7 +1,5 @@
 #include "media/call.h"
 
-#include "build_config.h"
-
 #include <string.h>
 
 static void add_variable(void *name, void *value, void *texts) {
@@ -11,7 +9,6 @@ static void add_variable(void *name, void *value, void *texts) {
 
 void call_init(struct call *call, enum request_kind kind, const struct load_context *context) {
     memset(call, 0, sizeof *call);
-    g_strlcpy(call->request.version, SWELTER_VERSION, sizeof call->request.version);
     call->request.kind = kind;
     attachments_init(&call->sent);
     attachments_init(&call->received);

@@ -158,14 +158,15 @@ bool message_send(int socket, const void *body, size_t size,
     return sent;
 }
 
-bool message_receive(int socket, void *body, size_t size, struct attachments *attachments) {
+bool message_receive(int socket, void *body, size_t *size, struct attachments *attachments) {
     union control control = {0};
-    struct iovec part = {body, size};
+    struct iovec part = {body, *size};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = CMSG_LEN((MESSAGE_MAX_FILES + 1) * sizeof(int))};
     ssize_t received = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
+    *size = (size_t)MAX(received, 0);
     if (received <= 0) {
         errno = received == 0 ? ECONNRESET : errno;
         return false;
@@ -181,8 +182,7 @@ bool message_receive(int socket, void *body, size_t size, struct attachments *at
     memcpy(files, CMSG_DATA(&control.header), length);
     memcpy(attachments->files, files + 1, sizeof attachments->files);
     attachments->file_count = (int)(length / sizeof(int)) - 1;
-    bool whole = received == (ssize_t)size && failure != EMFILE &&
-                 unpack_texts(files[0], attachments->texts);
+    bool whole = failure != EMFILE && unpack_texts(files[0], attachments->texts);
     close(files[0]);
     errno = failure;
     return whole;

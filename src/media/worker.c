@@ -1,4 +1,5 @@
 #include "media/call.h"
+#include "media/wire.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -112,10 +113,16 @@ bool worker_has_ended(struct worker *worker) {
 
 static bool explain_end(struct process_end end, GError **error) {
     bool killed = end.signal == SIGKILL || end.signal == SIGTERM;
-    if (!end.known)
+    if (!end.known || end.status == WORKER_EXIT_NO_MESSAGE)
         return refuse_as(error, ERROR_PASSING, "cannot reach the decoder");
     if (end.status == EXIT_NOT_LOADED)
         return refuse_as(error, ERROR_PASSING, "the decoder could not load its libraries");
+    if (end.status == WORKER_EXIT_UNREADABLE)
+        return refuse_as(error, ERROR_PASSING,
+                         "cannot be read: its storage failed, or it shrank while it was read");
+    /* The first release's worker leaves without a word when a request is not of its own size. */
+    if (!end.signal && end.status == 0)
+        return refuse_as(error, ERROR_UPGRADED, WIRE_UPGRADED);
     if (!end.signal)
         return refuse(error, "the decoder crashed or ran out of memory");
     return refuse_as(error, killed && end.peak_size <= LARGE_WORKER ? ERROR_PASSING : ERROR_LASTING,
@@ -151,7 +158,7 @@ static bool await_answer(struct worker *worker, const struct worker *owner, GErr
 }
 
 static bool receive_answer(struct worker *worker, struct call *call, GError **error) {
-    if (message_receive(worker_socket(worker), &call->answer, sizeof call->answer, &call->received))
+    if (wire_receive_answer(worker_socket(worker), &call->answer, &call->received))
         return true;
     int failure = errno;
     if (failure == ECONNRESET) {
@@ -159,6 +166,8 @@ static bool receive_answer(struct worker *worker, struct call *call, GError **er
         return false;
     }
     stop(worker);
+    if (failure == EPROTONOSUPPORT)
+        return refuse_as(error, ERROR_UPGRADED, WIRE_UPGRADED);
     return refuse_as(error, failure == EBADMSG ? ERROR_LASTING : ERROR_PASSING,
                      "cannot take the decoder's answer: %s", g_strerror(failure));
 }
@@ -168,15 +177,19 @@ bool worker_call(struct worker *worker, struct worker *owner, struct call *call,
         return refuse_as(error, ERROR_PASSING, "cancelled");
     if (!ensure_running(worker, error))
         return false;
-    if (!message_send(worker_socket(worker), &call->request, sizeof call->request, &call->sent) &&
-        errno != EPIPE && errno != ECONNRESET)
+    if (!wire_send_request(worker_socket(worker), &call->request, &call->sent) && errno != EPIPE &&
+        errno != ECONNRESET)
         return refuse_as(error, ERROR_PASSING, "cannot reach the decoder: %s", g_strerror(errno));
     worker_expect(worker, true);
     if (!await_answer(worker, owner, error) || !receive_answer(worker, call, error))
         return false;
     worker_expect(worker, false);
     const char *refusal = attachments_text(&call->received, TEXT_ERROR);
-    if (refusal)
-        return refuse_as(error, message_error_kind(call->answer.error_kind), "%.1000s", refusal);
-    return true;
+    if (!refusal)
+        return true;
+    enum error_kind kind = message_error_kind(call->answer.error_kind);
+    /* Libraries remember what they could not load, such as a font, and would not try it again. */
+    if (kind != ERROR_LASTING)
+        stop(worker);
+    return refuse_as(error, kind, "%.1000s", refusal);
 }

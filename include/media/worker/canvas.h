@@ -7,6 +7,8 @@
 #include <cairo.h>
 #include <glib.h>
 
+#define CANVAS_MAX_PIXELS 140e6
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cairo_t, cairo_destroy)
 #define scoped_image __attribute__((cleanup(image_finish))) struct image
 

@@ -4,13 +4,12 @@
 
 #include <string.h>
 
-#define MOST_PIXELS 140e6
 /* A block's rows stay in the cache while its columns are read. */
 #define BLOCK 32
 
 bool canvas_create(struct image *image, int width, int height, int pixel_size, int pad,
                    GError **error) {
-    if ((double)width * height > MOST_PIXELS)
+    if ((double)width * height > CANVAS_MAX_PIXELS)
         return refuse(error, "%d by %d pixels is too large to draw", width, height);
     *image = image_layout(width, height, pixel_size, pad);
     return image_allocate(image) || refuse(error, "out of memory");

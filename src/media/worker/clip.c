@@ -1,5 +1,6 @@
 /* The worker's side of a clip. Its times run on through the laps. */
 #include "media/worker/jobs.h"
+#include "media/worker/read_faults.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -12,7 +13,8 @@ bool clip_begin(struct job *job, GError **error) {
     struct image *maps[MAP_KIND_COUNT] = {[MAP_OCCLUSION] = &painter.occlusion};
     if (!painter_init(&painter, request, error) || !maps_load(&painter, maps, error))
         return false;
-    slot = job->request.image;
+    const struct image *layout = &job->request.image;
+    slot = image_layout(layout->width, layout->height, layout->pixel_size, layout->pad);
     struct rect size = view_turn(&request->context.view, painter.fitting.scaling.crop);
     if (painter.source->motion == MOTION_STILL || size.width != slot.width ||
         size.height != slot.height)
@@ -31,8 +33,9 @@ void clip_serve(void) {
         usec lap = time - (time % source->length);
         g_autoptr(GError) error = NULL;
         image_borrow(&slot, (uint8_t *)ring.mapping + ((size_t)order.slot * slot.size));
-        if (!source->kind->go_to(source, time - lap, order.hurry, &error) ||
-            !painter_draw(&painter, &slot, &error))
+        bool drawn = source->kind->go_to(source, time - lap, order.hurry, &error) &&
+                     painter_draw(&painter, &slot, &error);
+        if (!read_faults_check(drawn, &error))
             g_strlcpy(report.failure, error->message, sizeof report.failure);
         report.error_kind = error_kind_of(error);
         report.start = lap + MIN(source->start, time - lap);

@@ -127,6 +127,26 @@ static void lay_out_ticker(struct artwork *artwork, const struct overlay_spec *o
         (struct text_frame){0, (artwork->height - extent.height) / 2.0, extent.width, 0};
 }
 
+/* A ticker is drawn whole, once, so that moving it costs nothing. */
+static bool check_ticker_length(const struct artwork *artwork, GError **error) {
+    const struct lettering *lettering = artwork->data;
+    double bleed = 2.0 * artwork->bleed;
+    double max_width = (CANVAS_MAX_PIXELS / (artwork->height + bleed)) - bleed;
+    if (artwork->width <= max_width)
+        return true;
+    int index = 0;
+    double x = artwork->reversed ? artwork->width - max_width : max_width;
+    pango_layout_line_x_to_index(pango_layout_get_line_readonly(lettering->layout, 0),
+                                 pango_units_from_double(CLAMP(x, 0, artwork->width)), &index,
+                                 NULL);
+    long fitting = g_utf8_strlen(pango_layout_get_text(lettering->layout), index);
+    return refuse(error,
+                  "the ticker is too long for its size: about %ld of its %d characters fit in the "
+                  "limit of %.0f megapixels; shorten it, or make it smaller",
+                  fitting, pango_layout_get_character_count(lettering->layout),
+                  CANVAS_MAX_PIXELS / 1e6);
+}
+
 bool lettering_make(struct artwork *artwork, const char *text, const struct overlay_spec *overlay,
                     const struct load_context *context, struct room room, GError **error) {
     const struct view *view = &context->view;
@@ -156,5 +176,9 @@ bool lettering_make(struct artwork *artwork, const char *text, const struct over
     else
         lay_out_block(artwork, overlay, room);
     artwork->bleed = (int)ceil(0.4 * lettering->size);
+    if (overlay->scroll > 0 && !check_ticker_length(artwork, error)) {
+        destroy(lettering);
+        return false;
+    }
     return true;
 }

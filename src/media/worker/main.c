@@ -1,13 +1,13 @@
 /* swelter-worker: answers requests on the socket that it inherits. Only swelter starts it. */
-#include "build_config.h"
+#include "media/wire.h"
 #include "media/worker/jobs.h"
+#include "media/worker/read_faults.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,30 +55,40 @@ static bool attach_images(struct job *job, GError **error) {
 }
 
 static bool carry_out(struct job *job, GError **error) {
-    if (strncmp(job->request.version, SWELTER_VERSION, sizeof job->request.version) != 0)
-        return refuse_as(error, ERROR_UPGRADED, "Swelter has been upgraded, and needs a restart");
-    return handlers[job->request.kind](job, error) && attach_images(job, error);
+    read_faults_clear();
+    bool done = handlers[job->request.kind](job, error);
+    /* An error that is already passing may name the map that it is about. */
+    if (error_kind_of(*error) == ERROR_LASTING)
+        done = read_faults_check(done, error);
+    return done && attach_images(job, error);
+}
+
+static bool answer(struct job *job) {
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    restore_pointers(job, variables, warnings);
+    bool done = carry_out(job, &error);
+    if (!done)
+        attachments_set_text(&job->sent, TEXT_ERROR, error ? error->message : "cannot be drawn");
+    job->answer.error_kind = error_kind_of(error);
+    for (guint i = 0; i < warnings->len; i++)
+        attachments_set_text(&job->sent, TEXT_WARNINGS + i, warnings->pdata[i]);
+    if (!wire_send_answer(WORKER_SOCKET, &job->answer, &job->sent))
+        return false;
+    if (done && job->request.kind == REQUEST_CLIP)
+        clip_serve();
+    return true;
 }
 
 static bool serve_one(void) {
     struct job job = {0};
-    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) error = NULL;
+    char version[WIRE_VERSION_SIZE];
     attachments_init(&job.received);
     attachments_init(&job.sent);
-    bool alive = message_receive(WORKER_SOCKET, &job.request, sizeof job.request, &job.received);
-    if (alive) {
-        restore_pointers(&job, variables, warnings);
-        if (!carry_out(&job, &error))
-            attachments_set_text(&job.sent, TEXT_ERROR, error ? error->message : "cannot be drawn");
-        job.answer.error_kind = error_kind_of(error);
-        for (guint i = 0; i < warnings->len; i++)
-            attachments_set_text(&job.sent, TEXT_WARNINGS + i, warnings->pdata[i]);
-        alive = message_send(WORKER_SOCKET, &job.answer, sizeof job.answer, &job.sent);
-    }
-    if (alive && !error && job.request.kind == REQUEST_CLIP)
-        clip_serve();
+    bool alive = wire_receive_request(WORKER_SOCKET, &job.request, &job.received, version)
+                     ? answer(&job)
+                     : errno == EPROTONOSUPPORT && wire_send_upgraded(WORKER_SOCKET, version);
     picture_finish(&job.answer.picture);
     sprite_finish(&job.answer.sprite);
     attachments_finish(&job.received);
@@ -90,7 +100,7 @@ static bool serve_one(void) {
 static void *leave_with_daemon(void *unused) {
     while (poll(&(struct pollfd){.fd = WORKER_SOCKET}, 1, -1) <= 0)
         continue;
-    _exit(EXIT_SUCCESS);
+    _exit(WORKER_EXIT_NO_MESSAGE);
 }
 
 static void confine(void) {
@@ -126,7 +136,8 @@ int main(void) {
     confine();
     g_log_set_default_handler(discard_log, NULL);
     g_thread_unref(g_thread_new("tether", leave_with_daemon, NULL));
+    read_faults_init();
     while (serve_one())
         continue;
-    _exit(EXIT_SUCCESS);
+    _exit(WORKER_EXIT_NO_MESSAGE);
 }

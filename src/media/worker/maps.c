@@ -1,4 +1,5 @@
 #include "media/worker/jobs.h"
+#include "media/worker/read_faults.h"
 
 #include <math.h>
 
@@ -46,12 +47,15 @@ static bool draw_map(const struct painter *painter, const char *path, struct ima
 bool maps_load(const struct painter *painter, struct image *maps[MAP_KIND_COUNT], GError **error) {
     scoped_image drawn = {0};
     const char *drawn_path = NULL;
+    /* A fault so far is the picture's, and must not be put down to a map. */
+    if (!read_faults_check(true, error))
+        return false;
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         const struct map_spec *spec = &painter->request->maps[kind];
         if (!spec->path || !maps[kind])
             continue;
         if (g_strcmp0(drawn_path, spec->path) != 0 &&
-            !draw_map(painter, spec->path, &drawn, error)) {
+            !read_faults_check(draw_map(painter, spec->path, &drawn, error), error)) {
             g_prefix_error(error, "%s: ", spec->path);
             return false;
         }

@@ -28,6 +28,7 @@ worker_parts = [
       'maps.c',
       'picture.c',
       'qr.c',
+      'read_faults.c',
       'source.c',
       'sprite.c',
       'svg.c',

@@ -187,8 +187,11 @@ struct source *raster_open(int fd, const struct source_request *request, GError 
     }
     struct raster *raster = g_new(struct raster, 1);
     *raster = (struct raster){.source.kind = &kind, .input = input};
-    raster->file = g_mapped_file_new_from_fd(fd, FALSE, error);
-    if (raster->file && read_header(raster, request, error))
+    g_autoptr(GError) failure = NULL;
+    raster->file = g_mapped_file_new_from_fd(fd, FALSE, &failure);
+    if (!raster->file)
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "%s", failure->message);
+    else if (read_header(raster, request, error))
         return &raster->source;
     source_destroy(&raster->source);
     return NULL;

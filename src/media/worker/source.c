@@ -32,14 +32,15 @@ static bool is_svg(const char *head) {
            memcmp(head, "\xfe\xff\0<", 4) == 0 || head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '<';
 }
 
-static char *module_path(const char *name) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : "/");
-    return g_strdup_printf("%s/%s.so", folder, name);
-}
-
 static source_opener *load_opener(const char *name, GError **error) {
-    g_autofree char *path = module_path(name);
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    /* The modules now installed may be of another version. The next worker will know. */
+    if (self && g_str_has_suffix(self, " (deleted)")) {
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "the decoder has just been replaced");
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(self ? self : "/");
+    g_autofree char *path = g_strdup_printf("%s/%s.so", folder, name);
     g_autofree char *symbol = g_strconcat(name, "_open", NULL);
     void *module = dlopen(path, RTLD_LAZY);
     source_opener *opener = module ? dlsym(module, symbol) : NULL;
