@@ -18,6 +18,13 @@ CORPUS = Path(os.environ.get("SWELTER_CORPUS", "")).resolve()
 GROUND = numpy.array([0, 0, 255])
 
 
+def corpus_files(pattern):
+    """A test of no files would pass."""
+    paths = sorted(CORPUS.glob(pattern))
+    assert paths, f"the corpus has no {pattern}"
+    return paths
+
+
 def flattened(rgba):
     alpha = rgba[:, :, 3:] / 255
     return (rgba[:, :, :3] * alpha + GROUND * (1 - alpha)).round().astype(int)
@@ -48,7 +55,7 @@ class Corpus(Case):
         return {path for path in paths if re.search(rf"\d: {re.escape(str(path))}: ", result.stderr)}
 
     def test_pngsuite(self):
-        paths = sorted(CORPUS.glob("pngsuite/png/*.png"))
+        paths = corpus_files("pngsuite/png/*.png")
         broken = {path for path in paths if path.name.startswith("x")}
         self.assertEqual(self.refused(sorted(broken)), broken)
         good = [path for path in paths if path not in broken and (CORPUS / f"pngsuite/json/{path.stem}.json.gz").exists()]
@@ -64,14 +71,14 @@ class Corpus(Case):
                 self.assertSamePicture(frame[top : top + height, left : left + width], expected, 0 if exact else 2)
 
     def test_exif_orientation_comes_before_the_fit(self):
-        frames = self.frames(sorted(CORPUS.glob("exif-orientation/*.jpg")), "320x180", "contain")
+        frames = self.frames(corpus_files("exif-orientation/*.jpg"), "320x180", "contain")
         self.assertEqual(len(frames), 8)
         for frame in frames:
             self.assertEqual((frame[5] != GROUND).any(axis=1).sum(), 120)
             self.assertLess(difference(frame, frames[0]), 1)
 
     def test_jpegsuite(self):
-        paths = sorted(CORPUS.glob("jpegsuite/*/32x32*.jpg"))
+        paths = corpus_files("jpegsuite/*/32x32*.jpg")
         skipped = self.refused(paths)
         self.assertEqual([path for path in skipped if "x12_" not in path.name and "dnl" not in path.name], [])
         good = [path for path in paths if path not in skipped]
@@ -105,17 +112,17 @@ class Corpus(Case):
         self.assertSamePicture(numpy.array(centre(self.render("a.png"))), numpy.array(RED), 8)
 
     def test_avif(self):
-        kimonos = sorted(CORPUS.glob("avif/kimono*.avif"))
+        kimonos = corpus_files("avif/kimono*.avif")
         skipped = self.refused(kimonos)
         self.assertLessEqual({path.name for path in skipped}, {"kimono.rotate90.avif"})
         frames = self.frames([path for path in kimonos if path not in skipped], "128x180", "stretch")
         for frame in frames:
             self.assertLess(difference(frame, frames[0]), 3)
-        (frame,) = self.frames(list(CORPUS.glob("avif/plum*.avif")), "128x128", "stretch")
+        (frame,) = self.frames(corpus_files("avif/plum*.avif"), "128x128", "stretch")
         self.assertLess(difference(frame, reference(CORPUS / "avif/plum-blossom-small.png", (128, 128))), 4)
 
     def test_gif_timing_and_disposal(self):
-        paths = sorted(CORPUS.glob("gif/*.conf"))
+        paths = corpus_files("gif/*.conf")
         self.assertGreater(len(paths), 20)
         for path in paths:
             with self.subTest(name=path.stem):
@@ -138,7 +145,7 @@ class Corpus(Case):
         self.assertEqual([bool((frame == RED).all()) for frame in frames], [False] * 6 + [True] * 6)
 
     def test_animated_webp(self):
-        for path in CORPUS.glob("webp/animated/*.webp"):
+        for path in corpus_files("webp/animated/*.webp"):
             with self.subTest(name=path.name), Image.open(path) as image:
                 image.load()
                 seconds = image.info["duration"] / 1000
@@ -147,7 +154,7 @@ class Corpus(Case):
                     self.assertSamePicture(frame, reference(CORPUS / f"webp/reference/{path.stem}-{index % image.n_frames + 1}.png"), 1)
 
     def test_svg_exports(self):
-        paths = sorted(CORPUS.glob("svg-exports/*/*.svg"))
+        paths = corpus_files("svg-exports/*/*.svg")
         for path, frame in zip(paths, self.frames(paths, "128x128", "stretch")):
             with self.subTest(name=path.name):
                 self.assertGreater((frame != GROUND).any(axis=2).mean(), 0.1)
