@@ -12,7 +12,7 @@ import time
 from e2e.harness import BLUE, GREEN, RED, wait_for
 from e2e.test_displays import COLOURS, PHOTO, DisplayCase
 
-FIRST, SECOND, COMPOSITE = "HDMI-A-1", "HDMI-A-2", "Composite-1"
+FIRST, SECOND, THIRD, COMPOSITE = "HDMI-A-1", "HDMI-A-2", "HDMI-A-3", "Composite-1"
 MODE = "320x180@60*"
 TWO = {"connectors": "HDMI-A HDMI-A", "modes2": MODE}
 SHIMMER = "slides: [{image: photo.png, haze: on, transition: cut}]\n"
@@ -252,6 +252,20 @@ class TwoHeads(DriverCase):
                 # A frame that waits in vain goes out three quarters of the way through the refresh.
                 wait_for(lambda: sum(percent < 70 and FIRST in names for percent, names in self.flips()) > 25, "flips")
                 self.assertNotIn([FIRST, SECOND], [names for _, names in self.flips()])
+
+    def test_heads_whose_commits_always_queue_leave_room_for_a_hotplug_and_a_modeset(self):
+        # Their rates differ, so they share no commit, and one of them is always waiting its turn.
+        three = {"connectors": "HDMI-A HDMI-A HDMI-A", "modes2": "320x180@50*", "semaphore": 1}
+        self.plug(**three, modes3="320x180@40*")
+        daemon = self.play(SHIMMER)
+        for name in (FIRST, SECOND, THIRD):
+            self.wait_for_motion(name)
+        self.plug(**three)
+        wait_for(lambda: self.events("off") == [f"off {THIRD}"], "the unplugged output to go off")
+        self.assertEqual(self.outputs(daemon), [FIRST, SECOND])
+        self.plug(**three, modes3="320x180@40*")
+        for name in (THIRD, SECOND, FIRST):
+            self.wait_for_motion(name)
 
     def test_a_head_whose_commits_fail_does_not_stop_the_other(self):
         self.plug(**TWO, serial=1)

@@ -160,7 +160,7 @@ static void sleep_unlocked(gint64 span) {
 
 static void note_if_main_thread(void) {
     if (gettid() == getpid())
-        standin_note("misuse: the event loop waits behind a stuck flip\n");
+        standin_note("misuse: the event loop waits behind a flip\n");
 }
 
 void card_wait_for_locks(struct card *card, uint32_t crtcs) {
@@ -413,6 +413,19 @@ static void wait_for_flip(struct card *card, int crtc, uint32_t locks) {
     card->locked &= ~locks;
 }
 
+static void wait_for_semaphore(struct card *card, const struct commit *commit) {
+    gint64 deadline = g_get_monotonic_time() + kernel_timeout(card);
+    card->locked = ALL_CRTCS;
+    for (int i = 0; i < card->crtc_count; i++) {
+        if (commit->touched >> i & 1 || !card->flips[i].pending)
+            continue;
+        note_if_main_thread();
+        while (card->flips[i].pending && g_get_monotonic_time() < deadline)
+            sleep_unlocked(POLL_INTERVAL);
+    }
+    card->locked = 0;
+}
+
 static void note_modeset(const struct card *card, const struct commit *commit, int crtc) {
     const struct state *state = &card->state;
     const drmModeModeInfo *mode = &state->modes[crtc];
@@ -453,12 +466,16 @@ static void commit_now(struct card *card, const struct commit *commit) {
 int card_commit(struct card *card, const GArray *changes, uint32_t flags, bool legacy, void *data) {
     struct commit commit = {.flags = flags, .legacy = legacy, .data = data};
     bool blocks = !(flags & DRM_MODE_ATOMIC_NONBLOCK);
+    bool semaphore = quirk(card->name, "semaphore");
+    bool serial = semaphore || quirk(card->name, "serial");
     prepare(card, &commit, changes);
-    uint32_t locks = (legacy && blocks) || quirk(card->name, "serial") ? ALL_CRTCS : commit.touched;
+    uint32_t locks = (legacy && blocks) || serial ? ALL_CRTCS : commit.touched;
     card_wait_for_locks(card, locks);
     int result = prepare(card, &commit, changes);
     if (result < 0)
         return result;
+    if (!blocks && semaphore)
+        wait_for_semaphore(card, &commit);
     if (!blocks)
         return commit_without_blocking(card, &commit);
     for (int i = 0; i < card->crtc_count; i++) {

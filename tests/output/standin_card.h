@@ -7,6 +7,7 @@
  *   padding        bytes added to the pitch
  *   widest         a wider mode cannot be set
  *   serial         a commit waits for the one before it on any CRTC, as on vc4
+ *   semaphore      even a non-blocking commit's call waits for that, as on vc4 in Linux 5.10
  *   uploads        a display has memory of its own, to which only the damage is sent
  *   leftovers      the last master left HDR and colour correction on
  *   timeout        milliseconds of each of the kernel's waits for a stuck flip; 10 s by default
