@@ -1,10 +1,12 @@
-"""A bare Debian with the package installed, booted in QEMU with no network."""
+"""A bare Debian with the packages installed, booted in QEMU with no network."""
 
 import base64
+import functools
 import hashlib
 import json
 import os
 import platform
+import shlex
 import shutil
 import socket
 import subprocess
@@ -15,6 +17,8 @@ from e2e.harness import BUILD, SOURCE, pixels, wait_for
 HOME = BUILD / "guest"
 WIDTH, HEIGHT = 640, 480
 PATIENCE = 120
+# The oldest kernel that is supported, and the Debian release that has it.
+OLDEST_KERNEL, OLDEST_RELEASE = "5.10", "bullseye"
 
 # One command a line, in base64, and one line back: the status and the output.
 AGENT = """#!/bin/sh
@@ -48,17 +52,49 @@ def run(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, **options)
 
 
-def make_base(package):
-    """The system and the package's dependencies, kept until those change."""
-    depends = run("dpkg-deb", "-f", package, "Depends", capture_output=True, text=True).stdout
-    names = [item.split()[0] for item in depends.split(",")]
+def output_of(*command, **options):
+    return run(*command, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def fetch_oldest_kernel(release):
+    """From the archive that this machine has its own release from, or from $SWELTER_OLD_ARCHIVE."""
+    ours = [f"Release: {release}", "Component: main", "Identifier: Packages"]
+    archives = output_of("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", *ours)
+    archive = os.environ.get("SWELTER_OLD_ARCHIVE") or archives.split()[0]
+    folder = HOME / "apt"
+    (folder / "lists/partial").mkdir(parents=True)
+    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+    (folder / "sources.list").write_text(f"deb [signed-by={keyring} target=Packages] {archive} {OLDEST_RELEASE} main\n")
+    settings = {
+        "Dir::Etc::SourceList": folder / "sources.list",
+        "Dir::Etc::SourceParts": "-",
+        "Dir::State::Lists": folder / "lists",
+        "Dir::State::Status": "/dev/null",
+        "Dir::Cache": folder,
+        "APT::Sandbox::User": "root",
+    }
+    options = [f"-o{name}={value}" for name, value in settings.items()]
+    updated = subprocess.run(["apt-get", *options, "-qq", "--error-on=any", "update"], check=False)
+    assert updated.returncode == 0, f"set SWELTER_OLD_ARCHIVE to a Debian archive that has {OLDEST_RELEASE}"
+    image = output_of("apt-cache", *options, "depends", "linux-image-amd64").split()[2]
+    run("apt-get", *options, "-qq", "download", image, cwd=folder)
+    return next(folder.glob("*.deb"))
+
+
+def make_base(packages):
+    """The system, both kernels and the packages' dependencies, kept until those change."""
+    depends = ",".join(output_of("dpkg-deb", "-f", package, "Depends") for package in packages)
+    names = sorted({item.split()[0] for item in depends.split(",")} - {"swelter"})
     names += ["systemd-sysv", "dbus", "kmod", "linux-image-amd64", "initramfs-tools", "login", "procps", "tzdata"]
-    base = HOME / ("base-" + hashlib.sha256(" ".join(names).encode()).hexdigest()[:8])
+    # Not all of drivers/media: in the oldest kernel every display driver needs its CEC module.
+    unused = ["sound", "drivers/net", "drivers/gpu/drm/amd", "drivers/media/usb", "drivers/media/pci"]
+    base = HOME / ("base-" + hashlib.sha256(" ".join([*names, *unused, OLDEST_RELEASE]).encode()).hexdigest()[:8])
     if not base.exists():
         shutil.rmtree(HOME, ignore_errors=True)
         HOME.mkdir()
+        release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+        kernel = fetch_oldest_kernel(release)
         sources = [Path("/etc/apt/sources.list"), Path("/etc/apt/sources.list.d/debian.sources")]
-        unused = ["sound", "drivers/net", "drivers/gpu/drm/amd", "drivers/media"]
         conf = "$1/etc/initramfs-tools"
         run(
             *["mmdebstrap", "--quiet", "--variant=apt", "--include=" + ",".join(names)],
@@ -67,24 +103,29 @@ def make_base(package):
             *[f"--dpkgopt=path-exclude=*/kernel/{part}/*" for part in unused],
             f"--setup-hook=mkdir -p {conf}/conf.d && echo MODULES=list >{conf}/conf.d/list"
             f" && printf '%s\\n' virtio_pci virtio_blk ext4 crc32c >{conf}/modules",
-            platform.freedesktop_os_release()["VERSION_CODENAME"],
+            f"--customize-hook=upload {shlex.quote(str(kernel))} /kernel.deb",
+            '--customize-hook=chroot "$1" sh -c "dpkg -i /kernel.deb >/dev/null && rm /kernel.deb"',
+            release,
             HOME / "partial",
             *filter(Path.exists, sources),
             stdin=subprocess.DEVNULL,
         )
         (HOME / "partial").rename(base)
+        shutil.rmtree(kernel.parent)
     return base
 
 
+@functools.cache
 def make_disk():
-    package = next((SOURCE / "build-package").glob("swelter_*.deb"))
-    root = make_base(package)
+    packages = {name: next((SOURCE / "build-package").glob(f"{name}_*.deb")) for name in ("swelter", "swelter-video")}
+    root = make_base(packages.values())
     for name, text in FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-    shutil.copy(package, root / "root/swelter.deb")
+    for name, package in packages.items():
+        shutil.copy(package, root / f"root/{name}.deb")
     shutil.copy(BUILD / "tests/touch", root / "root/touch")
-    install = "dpkg -P swelter && dpkg -i /root/swelter.deb && systemctl enable agent"
+    install = "dpkg -P swelter-video swelter && dpkg -i /root/swelter*.deb && systemctl enable agent"
     run("chroot", root, "sh", "-c", install, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
     (HOME / "disk").unlink(missing_ok=True)
     run("mke2fs", "-q", "-t", "ext4", "-d", root, HOME / "disk", "2G", stdout=subprocess.DEVNULL)
@@ -94,24 +135,26 @@ def make_disk():
 class Machine:
     """It has a virtio card with two heads, and a bochs card whose driver is not loaded at first."""
 
-    def __init__(self):
+    def __init__(self, oldest_kernel=False):
         root = make_disk()
+        versions = [path.name for path in root.glob("lib/modules/*")]
+        (version,) = [name for name in versions if name.startswith(f"{OLDEST_KERNEL}.") == oldest_kernel]
         self.qmp_socket, qmp = socket.socketpair()
         self.agent_socket, agent = socket.socketpair()
         size = f"xres={WIDTH},yres={HEIGHT}"
+        # Not KVM: inside some virtual machines it opens, but a stock kernel never starts under it.
         # One plain core and fixed addresses, which let QEMU reuse its translations, halve the time.
         command = f"""qemu-system-x86_64 -machine q35 -accel tcg -cpu Nehalem -smp 1 -m 1024
             -nodefaults -nic none -display none -serial file:console.log
-            -kernel {next(root.glob("boot/vmlinuz-*")).relative_to(HOME)}
-            -initrd {next(root.glob("boot/initrd.img-*")).relative_to(HOME)}
-            -drive file=disk,format=raw,if=virtio,cache=unsafe
+            -kernel {root.name}/boot/vmlinuz-{version} -initrd {root.name}/boot/initrd.img-{version}
+            -drive file=disk,format=raw,if=virtio,cache=unsafe,snapshot=on
             -chardev socket,id=qmp,fd={qmp.fileno()} -mon qmp,mode=control
             -chardev socket,id=agent,fd={agent.fileno()}
             -device virtio-serial -device virtconsole,chardev=agent
             -device virtio-gpu-pci,id=virtio,max_outputs=2,{size} -device bochs-display,id=bochs,{size}
             -device virtio-keyboard-pci -device virtio-tablet-pci -append""".split()
         command.append(
-            "root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps modprobe.blacklist=bochs"
+            "root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps modprobe.blacklist=bochs,bochs_drm"
             " systemd.mask=serial-getty@hvc0.service systemd.mask=serial-getty@ttyS0.service"
         )
         self.process = subprocess.Popen(command, cwd=HOME, pass_fds=[qmp.fileno(), agent.fileno()])

@@ -1,9 +1,10 @@
 """The installed package on a real kernel under real systemd, judged by what is scanned out.
 
-The tests share one boot and run in the order of their names.
+The tests of each class share one boot and run in the order of their names.
 """
 
 import re
+import subprocess
 import sys
 import time
 import unittest
@@ -11,7 +12,7 @@ import unittest
 import numpy
 
 from e2e.harness import BLUE, GREEN, RED, SOURCE, WHITE, Case, centre, photograph, wait_for
-from guest.machine import HEIGHT, PATIENCE, WIDTH, Machine, why_not
+from guest.machine import HEIGHT, OLDEST_KERNEL, PATIENCE, WIDTH, Machine, why_not
 
 PICTURES = "/var/lib/swelter/pictures"
 STILL = "slides: [{image: photo.jpg, transition: doom, overlays: [{svg: mark.svg, anchor: top-left}]}]\n"
@@ -20,10 +21,12 @@ COLOURS = "defaults: {duration: 1h, transition: doom, fit: stretch}\nslides: [r.
 DRIVER = "/sys/bus/virtio/drivers/virtio_gpu"
 
 
-class Guest(Case):
+class GuestCase(Case):
+    oldest_kernel = False
+
     @classmethod
     def setUpClass(cls):
-        cls.guest = Machine()
+        cls.guest = Machine(cls.oldest_kernel)
         cls.addClassCleanup(cls.guest.stop)
         cls.guest.wait_for_boot()
         cls.sent = set()
@@ -52,6 +55,9 @@ class Guest(Case):
     def expect_colour(self, colour, **where):
         self.guest.wait_for_shot(lambda shot: (shot == colour).all(), f"all {colour}", **where)
 
+    def expect_demo(self):
+        self.guest.wait_for_shot(lambda shot: numpy.ptp(shot, axis=2).mean() > 40, "the demo")
+
     def play_still(self):
         picture = self.render(self.play(STILL), size=f"{WIDTH}x{HEIGHT}")
         self.expect(picture)
@@ -69,8 +75,83 @@ class Guest(Case):
             "udevadm trigger --action=change /sys/class/drm/card?"
         )
 
+    def check_live_text(self):
+        config = 'slides: [{image: photo.jpg, transition: cut}]\noverlays: [{text: "Soup ${price}", size: 200}]\n'
+        self.play(config)
+        for price in ("6.90", "12.50"):
+            self.guest.sh(f"swelterctl set price={price}")
+            show = self.show(f"{config}variables: {{price: '{price}'}}")
+            self.expect(self.render(show, size=f"{WIDTH}x{HEIGHT}"), f"the price {price}")
+
+    def check_clip(self):
+        """It has more frames than the ring that the worker shares, so each slot is written again."""
+        colours = [RED, GREEN, BLUE, (255, 255, 0), (0, 255, 255), (255, 0, 255)]
+        frames = b"".join(bytes(colour) * 64 * 48 for colour in colours)
+        encode = "ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s 64x48 -r 1 -i - -c:v libx264 -pix_fmt yuv420p clip.mp4"
+        subprocess.run(encode.split(), input=frames, cwd=self.folder, check=True)
+        self.guest.put("/etc/swelter/clip.mp4", (self.folder / "clip.mp4").read_bytes())
+        self.play("defaults: {transition: cut}\nslides: [clip.mp4]")
+
+        def has_shown_all(shot):
+            colours[:] = [colour for colour in colours if numpy.abs(shot - colour).max() > 48]
+            return not colours
+
+        self.guest.wait_for_shot(has_shown_all, "every frame of the clip")
+
+    def check_alert(self):
+        picture = self.play_still()
+        twin = self.start(self.folder / "show.yaml", size=f"{WIDTH}x{HEIGHT}")
+        twin.wait_for_slide("photo.jpg")
+        twin.do("alert", text="Leave now")
+        self.guest.sh("swelterctl alert Leave now")
+
+        def matches(shot):
+            words = (shot == WHITE).all(axis=2).mean()
+            return words > 0.01 and numpy.abs(shot - twin.screenshot()).max() <= 2
+
+        self.guest.wait_for_shot(matches, "the alert")
+        self.guest.sh("swelterctl dismiss")
+        self.expect(picture)
+
+    def check_replug(self):
+        picture = self.play_still()
+        self.plug(1, "off")
+        self.wait_for_outputs(0)
+        self.assertEqual(self.guest.status()["waiting"], "no display is connected")
+        wait_for(lambda: self.guest.sh("cat /sys/class/drm/card*-Virtual-1/enabled") == "disabled\n", "power off")
+        self.plug(1, "detect")
+        self.wait_for_outputs(1)
+        self.expect(picture)
+
+
+class OldestKernel(GuestCase):
+    oldest_kernel = True
+
+    def test_01_a_picture(self):
+        self.assertRegex(self.guest.sh("uname -r"), f"^{re.escape(OLDEST_KERNEL)}\\.")
+        self.expect_demo()
+        self.play_still()
+
+    def test_02_live_text(self):
+        self.check_live_text()
+
+    def test_03_a_clip(self):
+        self.check_clip()
+
+    def test_04_an_alert(self):
+        self.check_alert()
+
+    def test_05_unplugged_and_replugged(self):
+        self.check_replug()
+
+    def test_06_nothing_went_wrong(self):
+        self.assertEqual(self.guest.status()["problems"], [])
+        self.assertEqual(self.unit("NRestarts"), "0")
+
+
+class Guest(GuestCase):
     def test_01_it_boots_to_the_demo_and_a_picture_takes_its_place(self):
-        self.guest.wait_for_shot(lambda shot: numpy.ptp(shot, axis=2).mean() > 40, "the demo")
+        self.expect_demo()
         self.assertIn(self.guest.status()["slide"], ["desert", "lake", "grill", "level-end"])
         self.guest.put(f"{PICTURES}/photo.jpg", (self.folder / "photo.jpg").read_bytes())
         self.expect(self.render("photo.jpg", size=f"{WIDTH}x{HEIGHT}"))
@@ -97,13 +178,18 @@ class Guest(Case):
         self.assertEqual(self.guest.sh("cat /sys/class/tty/tty0/active"), "tty1\n")
         self.assertIn("640x480: photo.jpg", self.unit("StatusText"))
 
-    def test_04_each_rotation(self):
+    def test_04_live_text_a_clip_and_an_alert(self):
+        self.check_live_text()
+        self.check_clip()
+        self.check_alert()
+
+    def test_05_each_rotation(self):
         for rotate in (90, 180, 270):
             show = self.play(f"display: {{rotate: {rotate}}}\n{STILL}")
             upright = self.render(show, size=f"{HEIGHT}x{WIDTH}" if rotate % 180 else f"{WIDTH}x{HEIGHT}")
             self.expect(numpy.rot90(upright, -rotate // 90), f"the picture turned by {rotate}")
 
-    def test_05_keys_and_touches(self):
+    def test_06_keys_and_touches(self):
         self.play(
             f"{COLOURS}display: {{rotate: 90}}\n"
             "overlays: [{svg: mark.svg, anchor: top-left, opacity: 0, tap: goto r.png}]"
@@ -117,7 +203,7 @@ class Guest(Case):
         self.guest.touch(930, 100)
         self.expect_colour(RED)
 
-    def test_06_the_pointer_steers_the_parallax_and_a_pause_ends_when_idle(self):
+    def test_07_the_pointer_steers_the_parallax_and_a_pause_ends_when_idle(self):
         show = self.play("input: {idle: 4s}\nslides: [{image: photo.jpg, parallax: {strength: 0.1}}]")
         expected = self.render(show, "--pointer", "0,1", size=f"{WIDTH}x{HEIGHT}")
 
@@ -131,7 +217,7 @@ class Guest(Case):
         wait_for(lambda: self.guest.status()["paused"], "the pause")
         wait_for(lambda: not self.guest.status()["paused"], "its end")
 
-    def test_07_the_daemon_and_a_worker_are_killed(self):
+    def test_08_the_daemon_and_a_worker_are_killed(self):
         self.play(f'{COLOURS}overlays: [{{text: "${{mark}}", size: 900, color: white}}]')
         self.expect_colour(RED)
         wait_for(lambda: self.guest.sh("pgrep -u swelter -x swelter-worker || true"), "a worker")
@@ -142,7 +228,7 @@ class Guest(Case):
         wait_for(lambda: self.unit("NRestarts") == "1", "a restart", PATIENCE)
         self.guest.wait_for_shot(lambda shot: centre(shot) == WHITE and shot[0, 0, 0], "the text again")
 
-    def test_08_the_watchdog_catches_a_stopped_daemon(self):
+    def test_09_the_watchdog_catches_a_stopped_daemon(self):
         picture = self.play_still()
         stopped = self.unit("MainPID")
         self.guest.sh(f"kill -STOP {stopped}")
@@ -150,16 +236,10 @@ class Guest(Case):
         self.expect(picture)
         self.assertIn("Watchdog timeout", self.guest.sh("journalctl -u swelter"))
 
-    def test_09_unplugged_and_replugged(self):
-        picture = self.play_still()
-        self.plug(1, "off")
-        self.wait_for_outputs(0)
-        self.assertEqual(self.guest.status()["waiting"], "no display is connected")
-        self.plug(1, "detect")
-        self.wait_for_outputs(1)
-        self.expect(picture)
+    def test_10_unplugged_and_replugged(self):
+        self.check_replug()
 
-    def test_10_two_heads_mirror_or_go_their_own_ways(self):
+    def test_11_two_heads_mirror_or_go_their_own_ways(self):
         picture = self.play_still()
         self.play(f"display: {{mode: {WIDTH}x{HEIGHT}}}\n{STILL}")
         self.plug(2, "on")
@@ -170,7 +250,7 @@ class Guest(Case):
         self.plug(2, "off")
         self.wait_for_outputs(1)
 
-    def test_11_the_slide_and_the_power_follow_the_clock(self):
+    def test_12_the_slide_and_the_power_follow_the_clock(self):
         self.guest.sh("date -s '2037-01-05 08:00'")
         self.play(
             "display: {when: {hours: 07:00-22:00}}\ndefaults: {transition: cut}\n"
@@ -190,7 +270,7 @@ class Guest(Case):
         (count,) = re.findall(r"^journalctl .*", (SOURCE / "docs/many-screens.md").read_text(), re.M)
         self.assertRegex(self.guest.sh(count), r"\d g.png\n")
 
-    def test_12_an_upgrade_keeps_the_config_and_the_state(self):
+    def test_13_an_upgrade_keeps_the_config_and_the_state(self):
         picture = self.play_still()
         before = self.unit("MainPID")
         self.guest.sh("swelterctl set soup=Leek; PATH=/usr/sbin:$PATH dpkg -i /root/swelter.deb")
@@ -198,7 +278,7 @@ class Guest(Case):
         self.assertEqual(self.guest.status()["variables"]["soup"], "Leek")
         self.expect(picture)
 
-    def test_13_stopping_gives_the_console_back_and_a_held_card_is_waited_for(self):
+    def test_14_stopping_gives_the_console_back_and_a_held_card_is_waited_for(self):
         picture = self.play_still()
         self.guest.sh("systemctl stop swelter")
         wait_for(lambda: "login:" in self.guest.sh("cat /dev/vcs1"), "the login prompt", PATIENCE)
@@ -209,7 +289,7 @@ class Guest(Case):
         self.guest.sh("systemctl stop splash")
         self.expect(picture)
 
-    def test_14_fbdev(self):
+    def test_15_fbdev(self):
         picture = self.play_still()
         self.guest.sh("systemctl stop swelter")
         self.guest.sh("systemd-run --unit=fbdev swelter run --backend fbdev --socket /run/fb --state /run/fb-state")
@@ -217,7 +297,7 @@ class Guest(Case):
         self.expect(picture)
         self.assertIn("fb0: 640x480", self.guest.sh("swelterctl --socket /run/fb status"))
 
-    def test_15_it_starts_on_a_read_only_root_and_says_that_nothing_is_saved(self):
+    def test_16_it_starts_on_a_read_only_root_and_says_that_nothing_is_saved(self):
         # Shrinking a picture is what libvips would compile code for, in a temporary file.
         self.guest.put("/etc/swelter/large.png", self.picture("large.png", RED, (1000, 750)).read_bytes())
         self.play('slides: [large.png]\noverlays: [{text: "${block}", size: 900, color: white}]')
@@ -233,7 +313,7 @@ class Guest(Case):
         self.guest.wait_for_shot(lambda shot: centre(shot) == WHITE, "the text")
         self.assertIn("Read-only file system", self.guest.sh("swelterctl status"))
 
-    def test_16_the_card_goes_and_returns_and_bochs_takes_over(self):
+    def test_17_the_card_goes_and_returns_and_bochs_takes_over(self):
         picture = self.play_still()
         before = self.unit("MainPID")
         device = self.guest.sh(f"cd {DRIVER}; echo virtio*").strip()
