@@ -77,6 +77,7 @@ endforeach
 # `once` is left out under the sanitizers, and `threaded` is what ThreadSanitizer runs.
 # `slow` is left out of the quick run of scripts/test.
 foreach name, suites : {
+  'confinement': ['threaded'],
   'control': ['threaded'],
   'corpus': ['once', 'slow'],
   'displays': [],

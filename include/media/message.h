@@ -47,6 +47,8 @@ enum answer_text { TEXT_ERROR, TEXT_LIVE, TEXT_WARNINGS };
 
 struct answer {
     int error_kind; /* with a TEXT_ERROR */
+    struct confinement confinement;
+    bool out_of_reach; /* it is confined to other files, so the request needs another process */
     struct picture picture;
     struct sprite sprite;
     enum motion motion;

@@ -1,7 +1,8 @@
 /* The daemon's handle on a worker process, which alone parses media files.
  *
  * Every request blocks until the worker answers, dies or runs out of time, so the daemon makes them
- * on threads. The process starts with the first request, and again after it has died. Keep the
+ * on threads. The process starts with the first request, and again after it has died or when a
+ * request names files that it is not confined to. Keep the
  * handle for a warm worker; destroy it after one slide for a disposable one. */
 #pragma once
 

@@ -86,6 +86,9 @@ static void transfer_answer(struct packet *packet, struct answer *answer) {
     struct sprite *sprite = &answer->sprite;
     struct image *images[] = ANSWER_IMAGES(answer);
     TRANSFER(packet, answer->error_kind);
+    transfer_flag(packet, &answer->confinement.landlock);
+    transfer_flag(packet, &answer->confinement.seccomp);
+    transfer_flag(packet, &answer->out_of_reach);
     for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
         transfer_layout(packet, images[i]);
     TRANSFER(packet, picture->area);

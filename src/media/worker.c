@@ -1,4 +1,5 @@
 #include "media/call.h"
+#include "media/confinement.h"
 #include "media/wire.h"
 
 #include <errno.h>
@@ -16,9 +17,14 @@
 #define IDLE_SHARE 50
 /* The dynamic loader's, when it cannot load a library. */
 #define EXIT_NOT_LOADED 127
+#define MAX_SPARES 3
 
 struct worker {
     struct process *process; /* NULL while there is none */
+    /* A process can read only the files of its first request. One that drew a file with live text
+     * will be asked for it again, and so is kept as a spare while another serves. */
+    bool drew_live_file;
+    GQueue spares; /* the one that has waited longest is first */
     struct process_label label;
     atomic_bool cancelled;
     usec asked_at;
@@ -27,12 +33,25 @@ struct worker {
 
 static _Atomic uint64_t deaths;
 
+enum { CONFINEMENT_KNOWN = 1, CONFINEMENT_LANDLOCK = 2, CONFINEMENT_SECCOMP = 4 };
+static atomic_int latest_confinement;
+
 uint64_t worker_death_count(void) {
     return deaths;
 }
 
 struct confinement worker_confinement(void) {
-    return (struct confinement){0};
+    int latest = latest_confinement;
+    if (!latest)
+        return (struct confinement){.landlock = landlock_abi() > 0,
+                                    .seccomp = kernel_has_seccomp()};
+    return (struct confinement){.landlock = latest & CONFINEMENT_LANDLOCK,
+                                .seccomp = latest & CONFINEMENT_SECCOMP};
+}
+
+static void note_confinement(struct confinement confinement) {
+    latest_confinement = CONFINEMENT_KNOWN | (confinement.landlock ? CONFINEMENT_LANDLOCK : 0) |
+                         (confinement.seccomp ? CONFINEMENT_SECCOMP : 0);
 }
 
 struct worker *worker_create(void) {
@@ -47,12 +66,15 @@ struct worker *worker_create_for(const struct worker *owner) {
 
 static void stop(struct worker *worker) {
     g_clear_pointer(&worker->process, process_destroy);
+    worker->drew_live_file = false;
 }
 
 void worker_destroy(struct worker *worker) {
     if (!worker)
         return;
     stop(worker);
+    while (worker->spares.length > 0)
+        process_destroy(g_queue_pop_head(&worker->spares));
     g_free(worker);
 }
 
@@ -135,11 +157,12 @@ void worker_reap(struct worker *worker, usec patience, GError **error) {
     deaths++;
 }
 
-static bool ensure_running(struct worker *worker, GError **error) {
+static bool ensure_running(struct worker *worker, bool *is_new, GError **error) {
     /* A warm worker may have been killed while it had nothing to do, which is no file's fault. */
     if (worker->process && poll(&(struct pollfd){.fd = worker_socket(worker)}, 1, 0) > 0)
         worker_reap(worker, 0, NULL);
-    if (!worker->process)
+    *is_new = !worker->process;
+    if (*is_new)
         worker->process = process_start("media/worker", "swelter-worker", -1, error);
     worker_set_label(worker, worker->label);
     return worker->process != NULL;
@@ -172,11 +195,10 @@ static bool receive_answer(struct worker *worker, struct call *call, GError **er
                      "cannot take the decoder's answer: %s", g_strerror(failure));
 }
 
-bool worker_call(struct worker *worker, struct worker *owner, struct call *call, GError **error) {
-    if (worker_is_cancelled(owner))
-        return refuse_as(error, ERROR_PASSING, "cancelled");
-    if (!ensure_running(worker, error))
-        return false;
+static bool exchange(struct worker *worker, const struct worker *owner, struct call *call,
+                     GError **error) {
+    attachments_finish(&call->received);
+    attachments_init(&call->received);
     if (!wire_send_request(worker_socket(worker), &call->request, &call->sent) && errno != EPIPE &&
         errno != ECONNRESET)
         return refuse_as(error, ERROR_PASSING, "cannot reach the decoder: %s", g_strerror(errno));
@@ -184,12 +206,50 @@ bool worker_call(struct worker *worker, struct worker *owner, struct call *call,
     if (!await_answer(worker, owner, error) || !receive_answer(worker, call, error))
         return false;
     worker_expect(worker, false);
+    return true;
+}
+
+/* To the first spare, or else to none. */
+static void change_process(struct worker *worker, bool to_spare) {
+    struct process *spare = to_spare ? g_queue_pop_head(&worker->spares) : NULL;
+    if (worker->drew_live_file)
+        g_queue_push_tail(&worker->spares, g_steal_pointer(&worker->process));
+    stop(worker);
+    if (worker->spares.length > MAX_SPARES)
+        process_destroy(g_queue_pop_head(&worker->spares));
+    worker->process = spare;
+    worker->drew_live_file = spare != NULL;
+}
+
+/* Only a process can tell what it may read, since this one must not touch the files. */
+static bool ask_until_in_reach(struct worker *worker, const struct worker *owner, struct call *call,
+                               GError **error) {
+    for (int untried = (int)worker->spares.length;; untried--) {
+        bool is_new = false;
+        if (worker_is_cancelled(owner))
+            return refuse_as(error, ERROR_PASSING, "cancelled");
+        if (!ensure_running(worker, &is_new, error) || !exchange(worker, owner, call, error))
+            return false;
+        if (!call->answer.out_of_reach || is_new)
+            return true;
+        change_process(worker, untried > 0);
+    }
+}
+
+bool worker_call(struct worker *worker, struct worker *owner, struct call *call, GError **error) {
+    if (!ask_until_in_reach(worker, owner, call, error))
+        return false;
+    const struct request *request = &call->request;
     const char *refusal = attachments_text(&call->received, TEXT_ERROR);
-    if (!refusal)
-        return true;
     enum error_kind kind = message_error_kind(call->answer.error_kind);
-    /* Libraries remember what they could not load, such as a font, and would not try it again. */
-    if (kind != ERROR_LASTING)
+    if (refusal && kind != ERROR_LASTING) {
+        /* Libraries remember what they could not load, such as a font, and do not try it again. */
         stop(worker);
-    return refuse_as(error, kind, "%.1000s", refusal);
+        return refuse_as(error, kind, "%.1000s", refusal);
+    }
+    note_confinement(call->answer.confinement);
+    if (attachments_text(&call->received, TEXT_LIVE) &&
+        (request->kind != REQUEST_SPRITE || overlay_has_file(&request->overlay)))
+        worker->drew_live_file = true;
+    return !refusal || refuse(error, "%.1000s", refusal);
 }

@@ -6,3 +6,11 @@ programs += shared_module(
   name_prefix: '',
   override_options: 'b_sanitize=none',
 )
+programs += executable('without_calls', 'without_calls.c', dependencies: dependency('libseccomp'))
+programs += executable(
+  'forbidden_worker',
+  'forbidden.c',
+  objects: worker_parts[0].extract_all_objects(recursive: false),
+  link_args: ['-Wl,--wrap=picture_make', '-Wl,--wrap=landlock_abi'],
+  dependencies: worker_needs,
+)

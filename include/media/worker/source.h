@@ -40,6 +40,10 @@ struct source_request {
     const struct load_context *context;
 };
 
+/* By its first bytes alone. Leaves errno set when it fails. */
+bool source_detect_svg(int fd, bool *svg);
+
+/* The path must be one of the current request's. */
 struct source *source_open(const struct source_request *request, GError **error);
 void source_destroy(struct source *source);
 typedef struct source Source;

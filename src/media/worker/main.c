@@ -1,11 +1,10 @@
 /* swelter-worker: answers requests on the socket that it inherits. Only swelter starts it. */
 #include "media/wire.h"
-#include "media/worker/jobs.h"
+#include "media/worker/confine.h"
 #include "media/worker/read_faults.h"
 
 #include <errno.h>
 #include <locale.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -55,8 +54,7 @@ static bool attach_images(struct job *job, GError **error) {
 }
 
 static bool carry_out(struct job *job, GError **error) {
-    read_faults_clear();
-    bool done = handlers[job->request.kind](job, error);
+    bool done = confine_and_run(job, handlers[job->request.kind], error);
     /* An error that is already passing may name the map that it is about. */
     if (error_kind_of(*error) == ERROR_LASTING)
         done = read_faults_check(done, error);
@@ -96,14 +94,7 @@ static bool serve_one(void) {
     return alive;
 }
 
-/* A decoder that hangs must not outlive a daemon that was killed. */
-static void *leave_with_daemon(void *unused) {
-    while (poll(&(struct pollfd){.fd = WORKER_SOCKET}, 1, -1) <= 0)
-        continue;
-    _exit(WORKER_EXIT_NO_MESSAGE);
-}
-
-static void confine(void) {
+static void limit_memory(void) {
     /* The sanitizers' shadow memory counts toward this limit. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
@@ -133,9 +124,11 @@ int main(void) {
     /* libvips 8.14 compiles its vector code as it runs. That aborts in the service's sandbox when
      * /tmp is read-only or noexec, and the code crashes on 32-bit ARM. It saves 5% of a load. */
     g_setenv("VIPS_NOVECTOR", "1", TRUE);
-    confine();
+    /* It would otherwise put a large picture in a temporary file, which a worker cannot make. */
+    g_setenv("VIPS_DISC_THRESHOLD", "2g", TRUE);
+    limit_memory();
     g_log_set_default_handler(discard_log, NULL);
-    g_thread_unref(g_thread_new("tether", leave_with_daemon, NULL));
+    tether_start();
     read_faults_init();
     while (serve_one())
         continue;

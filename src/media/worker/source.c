@@ -2,10 +2,10 @@
 #include "media/worker/source.h"
 
 #include "media/worker/canvas.h"
+#include "media/worker/request_files.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,6 +30,14 @@ static bool is_video(const char *head) {
 static bool is_svg(const char *head) {
     return g_str_has_prefix(head, "\x1f\x8b") || g_str_has_prefix(head, "\xff\xfe<") ||
            memcmp(head, "\xfe\xff\0<", 4) == 0 || head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '<';
+}
+
+bool source_detect_svg(int fd, bool *svg) {
+    char head[HEAD_SIZE + 1] = "";
+    if (pread(fd, head, HEAD_SIZE, 0) < 0)
+        return false;
+    *svg = is_svg(head);
+    return true;
 }
 
 static source_opener *load_opener(const char *name, GError **error) {
@@ -70,7 +78,7 @@ static bool choose_opener(int fd, source_opener **opener, GError **error) {
 }
 
 struct source *source_open(const struct source_request *request, GError **error) {
-    int fd = open(request->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = request_files_take(request->path);
     if (fd < 0) {
         g_set_error(error, SWELTER_ERROR, error_kind_of_errno(errno), "%s", g_strerror(errno));
         return NULL;

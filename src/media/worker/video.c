@@ -137,8 +137,9 @@ static void finish(struct source *source) {
 }
 
 /* No network protocol opens, and no format that names other files. */
-static bool open_file(struct video *video, const char *path, GError **error) {
-    g_autofree char *address = g_strconcat("file:", path, NULL);
+static bool open_file(struct video *video, int fd, GError **error) {
+    /* By now its name may be another file's, which this process may not read. */
+    g_autofree char *address = g_strdup_printf("file:/proc/self/fd/%d", fd);
     AVDictionary *options = NULL;
     av_dict_set(&options, "protocol_whitelist", "file", 0);
     av_dict_set(&options, "format_whitelist", "mov,matroska", 0);
@@ -228,7 +229,7 @@ struct source *video_open(int fd, const struct source_request *request, GError *
     g_autoptr(Source) source = &video->source;
     *source = (struct source){.kind = &kind, .opaque = true, .motion = MOTION_VIDEO};
     av_log_set_level(AV_LOG_QUIET);
-    bool opened = open_file(video, request->path, error) && open_decoder(video, error) &&
-                  measure(video, error);
+    bool opened =
+        open_file(video, fd, error) && open_decoder(video, error) && measure(video, error);
     return opened ? g_steal_pointer(&source) : NULL;
 }

@@ -1,0 +1,31 @@
+/* A decoder that hangs must not outlive a daemon that was killed. */
+#include "media/worker/confine.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static GThread *thread;
+static int stop_event;
+
+static void *watch(void *unused) {
+    struct pollfd waits[] = {{.fd = WORKER_SOCKET}, {.fd = stop_event, .events = POLLIN}};
+    while (poll(waits, G_N_ELEMENTS(waits), -1) <= 0)
+        continue;
+    if (waits[0].revents)
+        _exit(WORKER_EXIT_NO_MESSAGE);
+    return NULL;
+}
+
+void tether_start(void) {
+    stop_event = eventfd(0, EFD_CLOEXEC);
+    thread = stop_event < 0 ? NULL : g_thread_try_new("tether", watch, NULL, NULL);
+    if (!thread)
+        _exit(WORKER_EXIT_NO_MESSAGE);
+}
+
+void tether_stop(void) {
+    eventfd_write(stop_event, 1);
+    g_thread_join(thread);
+    close(stop_event);
+}
