@@ -60,6 +60,7 @@ foreach module : [
   'base',
   'command',
   'show',
+  'disk',
   'player',
   'render',
   'media',

@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
-programs = [swelter, swelterctl, worker_parts]
+programs = [swelter, swelterctl, worker_parts, disk_helper]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),

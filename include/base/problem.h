@@ -21,6 +21,8 @@ struct problem {
 GPtrArray *problems_create(void);
 void problems_add(GPtrArray *problems, enum severity severity, const char *file, struct place place,
                   const char *format, ...) G_GNUC_PRINTF(5, 6);
+/* Adds copies of `more`. */
+void problems_extend(GPtrArray *problems, const GPtrArray *more);
 /* NULL if there are only warnings. */
 const struct problem *problems_first_error(const GPtrArray *problems);
 

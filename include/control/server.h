@@ -18,10 +18,14 @@ typedef void control_handler(void *data, const struct command *command, struct r
  * default one, replacing a stale socket and failing on a live one. */
 struct control *control_create(sd_event *loop, const char *path, control_handler *handler,
                                void *data, GError **error);
+/* Until this, clients wait. */
+void control_start(struct control *control);
 void control_destroy(struct control *control);
 
 /* Steals `fields`, which may be NULL. With a NULL `reply` (a key press), nothing is sent. */
 void reply_succeed(struct reply *reply, json_t *fields);
+/* The same with one field, whose value is JSON already. */
+void reply_succeed_with_text(struct reply *reply, const char *key, const GString *value);
 /* With a NULL `reply`, the message is logged. */
 void reply_fail(struct reply *reply, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

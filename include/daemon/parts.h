@@ -4,11 +4,9 @@
 
 #include "control/server.h"
 #include "daemon/calendar.h"
-#include "daemon/catalogue.h"
 #include "daemon/daemon.h"
-#include "daemon/watcher.h"
+#include "daemon/reloader.h"
 #include "input/input.h"
-#include "state/state.h"
 
 /* A slide's time on one output. */
 struct play {
@@ -23,23 +21,18 @@ struct screen {
     char *name;
     struct output *output; /* NULL while unplugged */
     struct compositor *compositor;
-    struct stage *stage; /* NULL until the files are listed; identical mirrors share one */
+    struct stage *stage; /* identical mirrors share one */
     struct view view;
     bool independent; /* a command has parted it from its mirrors */
     enum power power;
     struct play play;
     uint64_t plays;
-};
-
-/* Background work that runs once more if it is asked for while it runs. */
-struct errand {
-    bool running, again;
-    GPtrArray *replies; /* that wait for the next run */
+    usec blank_since; /* since when there has been nothing to draw, or USEC_NEVER */
 };
 
 struct daemon {
     const struct daemon_options *options;
-    char *show_path, *state_folder;
+    char *show_path;
     sd_event *loop;
     struct tasks *tasks;
     struct backend *backend;
@@ -51,16 +44,18 @@ struct daemon {
     GPtrArray *screens;
     enum power power; /* for screens that have yet to appear */
     uint64_t load_failures;
-    int screenshots; /* being encoded */
+    GSList *screenshots; /* being encoded */
+    GQueue long_lists;   /* replies to `list`; the first is being written */
 
-    struct catalogue *catalogue;
-    struct errand reloading;
     struct watcher *watcher;
+    struct disk *disk;
+    struct store *store;
+    struct reloader *reloader;         /* NULL until the store has been read */
+    const struct catalogue *catalogue; /* the reloader's; NULL until the daemon has started */
+    GHashTable *reported;              /* the lines of its problems, which are logged once */
 
-    struct state state;
-    struct errand saving;
-    char *save_failure;
-    GHashTable *variables; /* the config's and those that were set; replaced, never changed */
+    GHashTable *variables;     /* the config's and those that were set; replaced, never changed */
+    GHashTable *hidden_values; /* the config's, where one that was set differs */
 
     sd_event_source *alert_timer;
     usec alert_ends; /* monotonic; 0 for a stored alert, whose wall-clock deadline rules */
@@ -69,13 +64,15 @@ struct daemon {
     sd_event_source *idle_timer;
     bool paused_by_input;
 
-    sd_event_source *watchdog_timer;
+    sd_event_source *watchdog_timer, *stop_timer;
 };
 
 /* daemon.c */
 struct moment daemon_moment(struct daemon *daemon, usec now);
 /* False for the headless and pipe backends. */
 bool daemon_has_display(const struct daemon *daemon);
+/* Saves the state, if that is quick, and then ends the loop. */
+void daemon_stop(struct daemon *daemon);
 /* Makes `*source` the first time. USEC_NEVER turns it off. */
 void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at,
                       sd_event_time_handler_t handler);
@@ -100,22 +97,19 @@ void play_note(struct screen *screen, usec shown_at);
 void play_end(struct screen *screen, usec at);
 
 /* reload.c */
-void reload_init(struct daemon *daemon);
-/* `reply` may be NULL. */
+void reload_install(struct daemon *daemon, const struct catalogue *catalogue,
+                    const struct catalogue *old);
+/* Also tries again whatever has failed. `reply` may be NULL. */
 void reload_request(struct daemon *daemon, struct reply *reply);
-
-/* saving.c: `reply`, which may be NULL, is given once the state is on disk. */
-void saving_request(struct daemon *daemon, struct reply *reply);
-
-/* errand.c. Returns the replies for a run that is to start now, or NULL if one is running. */
-GPtrArray *errand_ask(struct errand *errand, struct reply *reply);
-/* Returns whether to ask again. */
-bool errand_done(struct errand *errand);
 
 /* commands.c */
 control_handler commands_run;
 void commands_refuse_slide(struct daemon *daemon, const struct command *command,
                            struct reply *reply);
+/* The fields of a reply to a change of the state. */
+json_t *commands_describe_save(bool stored);
+/* `reply` may be NULL. */
+void commands_reply_once_saved(struct daemon *daemon, struct reply *reply);
 typedef void verb_handler(struct daemon *daemon, const struct command *command,
                           struct reply *reply);
 
@@ -129,9 +123,10 @@ verb_handler alerts_raise, alerts_dismiss;
 void alerts_apply(struct daemon *daemon);
 json_t *alerts_describe(struct daemon *daemon);
 
-/* status.c, metrics.c, screenshot.c */
-verb_handler status_report, status_list, metrics_report, screenshot_take;
+/* status.c, list.c, metrics.c, screenshot.c */
+verb_handler status_report, list_report, metrics_report, screenshot_take;
 json_t *status_problems(struct daemon *daemon);
+void screenshot_cancel_all(struct daemon *daemon);
 
 /* bindings.c: opens or closes the input devices, as the show says. */
 void bindings_configure(struct daemon *daemon);
@@ -139,3 +134,5 @@ void bindings_configure(struct daemon *daemon);
 /* service.c: what systemd is told. */
 void service_start(struct daemon *daemon);
 void service_update_status(struct daemon *daemon);
+/* Stops, if systemd would then start a newer program. */
+void service_restart_if_upgraded(struct daemon *daemon);

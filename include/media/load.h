@@ -59,5 +59,5 @@ bool load_card(struct worker *worker, const struct load_context *context, enum c
 
 /* At least 1, even on failure. */
 bool load_pages(struct worker *worker, const char *path, int *pages, GError **error);
-/* A page_counter (see show/playlist.h) whose data is a worker. */
-int load_page_count(const char *path, void *worker);
+/* For a file_source (see show/playlist.h) whose data is a worker. */
+int load_page_count(void *worker, const char *path);

@@ -9,20 +9,27 @@
 /* The entry of the built-in card, which is cued when nothing else can play. */
 extern const struct entry player_card;
 
-/* Its user reads `current`, `upcoming`, `paused`, `wake` and `lineup`, and changes nothing. */
+#define MAX_LATER_CUES 16
+
+/* Its user reads the fields down to `due`, and changes nothing. */
 struct player {
     struct lineup lineup;
     struct cue current;  /* no entry before the first slide, or when a reload took it away */
     struct cue upcoming; /* no entry while `current` stays indefinitely */
+    /* The slots after `upcoming`, in a synchronised show with slides that are slow to load. */
+    struct cue later[MAX_LATER_CUES];
+    size_t later_count;
+    struct cue request; /* what a command asked for */
     bool paused;
     usec wake; /* when player_update may decide otherwise, commands aside */
+    usec due;  /* when `current` has had its time */
 
-    usec due; /* when `current` has had its time */
     usec paused_at;
-    struct cue cursor;  /* the last slide of the main loop, to go on from */
-    struct cue request; /* what a command asked for */
-    int request_step;   /* which way to look further if that fails; 0 for nowhere */
-    bool by_request;    /* `current` was asked for, and so leaves a synchronised timeline */
+    struct cue cursor;            /* the last slide of the main loop, to go on from */
+    const struct entry *deferred; /* asked for by name, and still loading */
+    bool keeps_upcoming; /* once that is due, a new playlist does not put another before it */
+    int request_step;    /* which way to look further if that fails; 0 for nowhere */
+    bool by_request;     /* `current` was asked for, and so leaves a synchronised timeline */
     bool uses_clock, stale;
     struct local_time planned_for;
     usec planned_offset;
@@ -43,10 +50,22 @@ void player_update(struct player *player, const struct moment *moment);
 /* Makes `upcoming`, which has been loaded since `ready_at`, current. */
 void player_advance(struct player *player, const struct moment *moment, usec ready_at);
 
-void player_loaded(struct player *player, const struct entry *entry, usec clip_length);
+/* Makes `entry` current while `upcoming` is awaited. */
+void player_stand_in(struct player *player, const struct entry *entry, const struct moment *moment);
+/* No entry if none of the fallback can play, or if it is the fallback that is awaited. */
+struct cue player_first_fallback(struct player *player, const struct moment *moment);
+
+/* What loading has shown; see player/health.h. */
+void player_loaded(struct player *player, const struct entry *entry, usec clip_length,
+                   usec load_time, const struct moment *moment);
 /* Returns whether the failure is news. */
-bool player_failed(struct player *player, const struct entry *entry, const char *why,
-                   const struct moment *moment);
+bool player_failed(struct player *player, const struct entry *entry, enum error_kind kind,
+                   const char *why, const struct moment *moment);
+/* `entry` is about to fail only for being late. If `goto` asked for it, it plays once it is loaded.
+ */
+void player_defer(struct player *player, const struct entry *entry);
+void player_block_storage(struct player *player, const struct entry *entry, usec until);
+void player_retry_all(struct player *player);
 
 /* `step` is 1 for the next slide and -1 for the previous one. */
 void player_step(struct player *player, int step, const struct moment *moment);
@@ -54,6 +73,8 @@ void player_go_to(struct player *player, const struct entry *entry, const struct
 void player_set_paused(struct player *player, bool paused, usec now);
 /* Ends the current slide now, as when its clip breaks off. */
 void player_cut_short(struct player *player);
+/* The current slide has had its time, but stays if there is no other. */
+void player_hurry(struct player *player, usec now);
 
 /* Seeds the transition into `cue`: the same on every run and every machine. */
 uint64_t player_transition_seed(const struct player *player, const struct cue *cue);

@@ -6,6 +6,7 @@
 #include "base/effects.h"
 #include "base/problem.h"
 #include "base/view.h"
+#include "show/listing.h"
 #include "show/when.h"
 
 enum length_unit { LENGTH_UNSET, LENGTH_PIXELS, LENGTH_PERCENT };
@@ -148,6 +149,8 @@ struct show {
 /* Loads a config file, a folder or one picture. Every problem is added to `problems`, and any
  * error gives NULL. It does not look at the files that the config names. */
 struct show *show_load(const char *path, GPtrArray *problems);
+/* The same for what LIST_CONFIG found at `path`. */
+struct show *show_from_listing(const char *path, const struct listing *config, GPtrArray *problems);
 /* The same for a config's text, as if it had been read from `path`. */
 struct show *show_parse(const char *path, const char *text, size_t length, GPtrArray *problems);
 struct show *show_ref(struct show *show);
@@ -155,6 +158,14 @@ void show_unref(struct show *show);
 
 /* `output` may be NULL, or a name that the config does not list. */
 const struct screen_spec *show_screen(const struct show *show, const char *output);
+
+/* Called for each slide and each overlay of a show, with NULL for the other. */
+typedef void show_visitor(void *data, const struct slide_spec *slide,
+                          const struct overlay_spec *overlay);
+void show_visit(const struct show *show, show_visitor *visit, void *data);
+
+/* Adds the variables that its texts and schedules use to `names`, a set that frees its strings. */
+void show_add_variables(const struct show *show, GHashTable *names);
 
 /* The view of a panel of this size, which is itself mounted at `panel_rotation`. */
 struct view screen_view(const struct screen_spec *screen, int panel_width, int panel_height,

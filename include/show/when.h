@@ -22,3 +22,5 @@ struct local_time local_time_at(usec wall_time);
 /* The answer changes only with the local minute and the variables. */
 bool when_holds(const struct when *when, const struct local_time *now, GHashTable *variables);
 bool when_uses_clock(const struct when *when);
+/* Adds the variables that it depends on to `names`, a set that frees its strings. */
+void when_add_variables(const struct when *when, GHashTable *names);

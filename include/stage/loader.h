@@ -1,21 +1,45 @@
-/* Loads one sheet at a time in the background, each with a disposable worker. */
+/* Loads sheets in the background, each with a disposable worker. On every update its user says
+ * which it wants, and then sweeps away the rest. */
 #pragma once
 
 #include "stage/sheet.h"
 #include "stage/tasks.h"
 
+struct load {
+    struct sheet_order order;
+    struct sheet *sheet; /* NULL while it runs */
+    usec started;
+    bool outdated; /* a file changed while it ran; it goes on, or it might never finish */
+    bool wanted;   /* since the last sweep */
+
+    /* For the loader's user. */
+    bool detached; /* it runs to its end, wanted or not */
+    bool is_retry, is_late;
+    usec due_since, ready_at; /* USEC_NEVER at first */
+
+    struct load_job *job;
+};
+
 struct loader {
     struct tasks *tasks;
     task_step *finished; /* called when a sheet becomes ready */
     void *data;
-    struct load_job *job;
-    struct sheet *ready;
+    GPtrArray *loads;
 };
 
-/* The sheet for `order` if it is ready, still the loader's. If not, it is being loaded from now on,
- * and whatever else the loader had is dropped. */
-struct sheet *loader_fetch(struct loader *loader, const struct sheet_order *order,
-                           const struct placeholder_values *values);
-/* Hands over the ready sheet. */
-struct sheet *loader_take(struct loader *loader);
-void loader_drop(struct loader *loader);
+void loader_init(struct loader *loader, struct tasks *tasks, task_step *finished, void *data);
+void loader_finish(struct loader *loader);
+
+/* The load of that order, though perhaps of older files; or NULL. */
+struct load *loader_find(const struct loader *loader, const struct sheet_order *order);
+/* Finds or starts it. If there is no room for more hung work, it has failed at once. With `urgent`,
+ * a sheet whose files changed while it was loading will do. */
+struct load *loader_want(struct loader *loader, const struct sheet_order *order,
+                         const struct placeholder_values *values, usec now, bool urgent);
+
+/* These two end `load`. */
+struct sheet *loader_take(struct loader *loader, struct load *load);
+void loader_drop(struct loader *loader, struct load *load);
+
+/* Returns whether any load is still running. */
+bool loader_sweep(struct loader *loader);

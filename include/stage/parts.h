@@ -12,6 +12,14 @@ struct arrangement {
     GArray *overlays;
 };
 
+struct alert_state {
+    bool active;
+    struct sheet_order order; /* its card stands by while it has a slide */
+    struct sheet *sheet;
+    struct loader loader;
+    struct failure slide_failure, card_failure;
+};
+
 struct stage {
     struct stage_options options;
     struct player player;
@@ -21,26 +29,25 @@ struct stage {
     struct view view;
     struct rect drawn; /* the tile, and what can fall through it */
     const struct overlay_list *overlay_specs;
-    uint64_t overlays_stamp;
-    char *config_problem;
+    struct file_summary overlay_files;
+    char *config_problem, *storage_problem;
 
     struct sheet *slide, *old;
     struct transition_plan *transition; /* from `old` to `slide` */
-    struct loader slide_loader;
-    usec ready_at; /* when the loader's sheet was first seen; USEC_NEVER before that */
+    struct loader loader;
+    struct failure card_failure;
+    usec searching_since; /* since when a slide has been awaited with none up, or USEC_NEVER */
+    usec stand_in_at;     /* when the fallback or a card is to go up for it */
+    usec retry_at;        /* no failed slide is due for a try before this */
+    usec retries_rest_until;
 
-    struct sheet *overlays;
-    struct loader overlay_loader;
-
-    bool alerting;
-    struct sheet_order alert_order; /* its card stands by while it has a slide */
-    struct sheet *alert;
-    struct loader alert_loader;
-
+    struct sheet *overlays, *next_overlays;
+    struct alert_state alert;
     struct typesetter typesetter;
-    usec text_wake;
+    usec wake; /* when stage_update has more to do */
     uint64_t showing_serial;
-    bool composed; /* a slide has been shown in this view */
+    usec whole_frame_until; /* the first frame waits for the overlays no longer than this */
+    bool composed;          /* a slide has been shown in this view */
     struct arrangement arranged_slide, arranged_old, arranged_overlays;
 };
 
@@ -51,16 +58,42 @@ struct sheet_order stage_order_for(const struct stage *stage, struct playlist *p
 bool stage_can_draw(const struct stage *stage, const struct sheet *sheet);
 void stage_begin_showing(struct stage *stage);
 usec stage_epoch(const struct stage *stage);
+void stage_wake_by(struct stage *stage, usec time);
 
 /* slides.c */
 void slides_update(struct stage *stage);
 void slides_end_transition(struct stage *stage);
 
+/* loads.c. An update begins with loads_review, and ends with loads_finish_update. */
+enum fetched { FETCH_RUNNING, FETCH_READY, FETCH_FAILED };
+void loads_review(struct stage *stage);
+struct sheet_order loads_order(const struct stage *stage, const struct cue *cue);
+/* `urgent` is for a slide that would go up now. */
+enum fetched loads_fetch(struct stage *stage, const struct cue *cue, bool urgent,
+                         struct load **ready);
+void loads_fail(struct stage *stage, const struct entry *entry, enum error_kind kind,
+                const char *why);
+/* A slide that is loaded and has missed its slot, or NULL. */
+const struct entry *loads_spare(struct stage *stage, bool even_if_wanted);
+void loads_finish_update(struct stage *stage);
+/* The next slide's sheet if it is ready, still the loader's. */
+struct sheet *loads_waiting(const struct stage *stage);
+
+/* card.c: a sheet of `card` to put up in place of `up`, or NULL if there is none better yet. */
+struct sheet *card_fetch(struct stage *stage, struct loader *loader, struct failure *failure,
+                         const struct card *card, struct sheet *up);
+
+/* alert.c */
+void alert_update(struct stage *stage);
+
 /* notice.c: the card for when nothing can play. The caller frees its strings. */
 struct card notice_card(const struct stage *stage);
 
 /* problems.c */
-void problems_report_layers(struct stage *stage, struct sheet *sheet);
+struct stage_problem problems_of_card(const struct failure *failure);
+void problems_report(struct stage *stage, struct stage_problem problem);
+/* Those that nobody has been told of yet. */
+void problems_report_parts(struct stage *stage, struct sheet *sheet);
 
 /* compose.c: the slides and their transition, without what lies above them. */
 void compose_slides(struct stage *stage, usec time, struct scene *scene, usec *wake);

@@ -12,11 +12,12 @@ struct stage;
 /* A file that cannot be shown. `in_folder` is true if the config does not name it itself. */
 struct stage_problem {
     const char *file, *message;
+    enum error_kind kind;
     struct place place;
     bool in_folder;
 };
 
-struct stage_problem stage_problem_of(const struct entry *entry, const char *message);
+struct stage_problem stage_problem_of(const struct entry *entry, const struct failure *failure);
 
 typedef void stage_problem_handler(void *data, const struct stage_problem *problem);
 
@@ -36,8 +37,9 @@ struct stage_setup {
     struct view view;
     struct playlist *playlist;
     const struct overlay_list *overlays; /* of the playlist's show */
-    uint64_t overlays_stamp;
-    const char *config_problem; /* if there is no show because of this, the card says so */
+    struct file_summary overlay_files;
+    const char *config_problem;  /* if there is no show because of this, the card says so */
+    const char *storage_problem; /* the same, for a path that cannot be listed */
 };
 
 struct stage_alert {
@@ -62,6 +64,8 @@ void stage_configure(struct stage *stage, const struct stage_setup *setup);
 bool stage_has_setup(const struct stage *stage, const struct stage_setup *setup);
 /* NULL ends the alert. */
 void stage_set_alert(struct stage *stage, const struct stage_alert *alert);
+/* Tries at once whatever has failed. */
+void stage_retry(struct stage *stage);
 void stage_steer(struct stage *stage, struct point to);
 
 /* For commands. Call stage_update before and after, and give the player stage_moment. */
@@ -82,4 +86,5 @@ const char *stage_slide_name(const struct stage *stage);
 struct stage_showing stage_showing(const struct stage *stage);
 /* The `tap` command of the topmost overlay at this point of the tile, or NULL. */
 const char *stage_tap_command(const struct stage *stage, struct point point);
-void stage_list_problems(const struct stage *stage, stage_problem_handler *handler, void *data);
+/* Of struct stage_problem, valid until the next call on this stage. */
+GArray *stage_list_problems(const struct stage *stage);

@@ -12,7 +12,10 @@ struct tasks *tasks_create(void);
 /* Waits for every task first. */
 void tasks_destroy(struct tasks *tasks);
 
-/* `work` runs on the new thread; `done` runs later, inside tasks_dispatch. */
+#define NO_THREAD "cannot start a thread"
+
+/* `work` runs on the new thread; `done` runs later, inside tasks_dispatch. If there is no thread to
+ * be had, only `done` runs. */
 void tasks_start(struct tasks *tasks, task_step *work, task_step *done, void *data);
 
 /* Readable when tasks_dispatch has something to do. */

@@ -1,5 +1,9 @@
-/* Keeps live text current. Only the pictures and overlays whose text has changed are drawn again,
- * by a warm worker, and all of one batch replace the old ones at the same instant. */
+/* Keeps the parts of sheets current: draws overlays that have yet to be drawn, text that has
+ * changed, and parts that have failed.
+ *
+ * A warm worker draws them in batches, and all of one batch go up at the same instant. A part that
+ * hangs is left to finish alone, and one that has failed is tried alone, so that neither holds up
+ * the rest. */
 #pragma once
 
 #include "player/cue.h"
@@ -10,20 +14,21 @@ struct typesetter {
     struct tasks *tasks;
     task_step *finished; /* called when a batch is in place */
     void *data;
-    struct worker *worker;
-    unsigned batches; /* that `worker` has served */
+    struct worker *worker; /* warm; a batch has it meanwhile */
+    unsigned batches;      /* that `worker` has served */
     struct batch *batch;
-    usec retry_at;
+    GSList *lone_batches;
 };
+
+#define VISIBLE_SHEETS 4
 
 struct typesetter_sheets {
-    struct sheet *visible[3]; /* any may be NULL */
-    struct sheet *waiting;    /* loaded but not yet up, so it yields to the others */
-    const char *slide;        /* ${slide}, for a sheet that is no slide itself */
+    struct sheet *visible[VISIBLE_SHEETS]; /* any may be NULL */
+    struct sheet *waiting;                 /* loaded but not yet up, so it yields to the others */
+    const char *slide;                     /* ${slide}, for a sheet that is no slide itself */
 };
 
-/* Starts a batch if one is needed and none is running. Returns the monotonic time at which the
- * clock may next change the text. */
+/* Starts the batches that are needed. Returns the monotonic time at which to call it again. */
 usec typesetter_update(struct typesetter *typesetter, const struct typesetter_sheets *sheets,
                        const struct moment *moment);
 void typesetter_finish(struct typesetter *typesetter);

@@ -3,6 +3,7 @@ base_lib = static_library(
   files(
     'clock.c',
     'duration.c',
+    'failure.c',
     'image.c',
     'log.c',
     'picture.c',

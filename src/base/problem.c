@@ -27,6 +27,14 @@ void problems_add(GPtrArray *problems, enum severity severity, const char *file,
     g_ptr_array_add(problems, problem);
 }
 
+void problems_extend(GPtrArray *problems, const GPtrArray *more) {
+    for (guint i = 0; i < more->len; i++) {
+        const struct problem *problem = more->pdata[i];
+        problems_add(problems, problem->severity, problem->file, problem->place, "%s",
+                     problem->message);
+    }
+}
+
 const struct problem *problems_first_error(const GPtrArray *problems) {
     for (guint i = 0; i < problems->len; i++) {
         const struct problem *problem = problems->pdata[i];
@@ -56,6 +64,8 @@ void problems_print(const GPtrArray *problems, GHashTable *printed) {
 /* Drivers and network file systems invent all sorts, so it is the lasting ones that are listed. */
 enum error_kind error_kind_of_errno(int number) {
     switch (number) {
+    case EACCES:
+    case EPERM:
     case ENOENT:
     case ENOTDIR:
     case EISDIR:

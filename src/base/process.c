@@ -132,14 +132,14 @@ static void log_stderr(int stderr_pipe) {
 void process_destroy(struct process *process) {
     if (!process)
         return;
+    usec stalled = process->end.known ? 0 : process_stalled_for(process);
     if (!process->end.known)
         kill(process->pid, SIGKILL);
     int socket = process->socket, stderr_pipe = process->stderr_pipe;
     pthread_mutex_lock(&lock);
-    process->killed = true;
     /* One that was stalled goes on counting as stuck, with no gap. */
-    if (!process->expecting)
-        process->active_at = clock_monotonic();
+    process->active_at = clock_monotonic() - stalled;
+    process->killed = true;
     pthread_mutex_unlock(&lock);
     close(socket);
     log_stderr(stderr_pipe);

@@ -66,13 +66,9 @@ static void check_screen(struct inspection *inspection, struct show *show,
     struct screen_spec upright = {.wall = screen->wall};
     bool sideways = screen->rotate % 180 != 0;
     inspection->view = screen_view(&upright, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
-    struct playlist *playlist =
-        playlist_build(show, screen->slides, NULL, load_page_count, inspection->worker);
-    for (guint i = 0; i < playlist->problems->len; i++) {
-        const struct problem *problem = playlist->problems->pdata[i];
-        problems_add(inspection->problems, problem->severity, problem->file, problem->place, "%s",
-                     problem->message);
-    }
+    struct file_source files = {file_source_list_directly, load_page_count, inspection->worker};
+    struct playlist *playlist = playlist_build(show, screen->slides, &files);
+    problems_extend(inspection->problems, playlist->problems);
     struct player player;
     player_init(&player, playlist, 0);
     inspect_folders(inspection, screen->slides);

@@ -136,9 +136,9 @@ static void inspect_picture(struct inspection *inspection, const struct entry *e
     struct picture picture = {0};
     struct picture_info info = {0};
     if (load_picture(inspection->worker, &request, &picture, &info, &error)) {
-        player_loaded(player, entry, info.motion == MOTION_VIDEO ? info.length : 0);
+        player_loaded(player, entry, info.motion == MOTION_VIDEO ? info.length : 0, 0, moment);
     } else {
-        player_failed(player, entry, error->message, moment);
+        player_failed(player, entry, error_kind_of(error), error->message, moment);
         problems_add(inspection->problems, entry->in_folder ? SEVERITY_WARNING : SEVERITY_ERROR,
                      inspection->config, spec->place, "%s: %s", entry->path, error->message);
     }

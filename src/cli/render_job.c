@@ -36,7 +36,8 @@ static void on_problem(void *data, const struct stage_problem *problem) {
 
 static void require_file(struct verdict *verdict, const char *path, struct place place) {
     if (path && access(path, R_OK) < 0)
-        on_problem(verdict, &(struct stage_problem){path, g_strerror(errno), place, false});
+        on_problem(verdict, &(struct stage_problem){
+                                .file = path, .message = g_strerror(errno), .place = place});
 }
 
 /* A missing file fails the render even if its slide is not among the frames asked for. */
@@ -183,8 +184,9 @@ bool render_job_run(const struct render_job *job) {
     warn_of_unknown_output(show, job->output);
 
     struct worker *worker = worker_create();
+    struct file_source files = {file_source_list_directly, load_page_count, worker};
     struct playlist *playlist =
-        playlist_build(show, show_screen(show, job->output)->slides, NULL, load_page_count, worker);
+        playlist_build(show, show_screen(show, job->output)->slides, &files);
     worker_destroy(worker);
     print_problems(playlist->problems, &verdict);
     require_files(&verdict, playlist);

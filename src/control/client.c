@@ -68,7 +68,9 @@ static int append(const char *bytes, size_t size, void *text) {
     return 0;
 }
 
-static void queue(struct client *client, const json_t *message) {
+/* `key` and `value` are one more field, or NULL. */
+static void queue(struct client *client, const json_t *message, const char *key,
+                  const GString *value) {
     size_t total = 0;
     GPtrArray *clients = client->control->clients;
     for (guint i = clients->len; i > 0; i--) {
@@ -78,26 +80,37 @@ static void queue(struct client *client, const json_t *message) {
             cut_off(other);
     }
     json_dump_callback(message, append, client->unsent, JSON_REAL_PRECISION(15));
+    if (key) {
+        g_string_truncate(client->unsent, client->unsent->len - 1);
+        g_string_append_printf(client->unsent, ", \"%s\": ", key);
+        g_string_append_c(g_string_append_len(client->unsent, value->str, (gssize)value->len), '}');
+    }
     g_string_append_c(client->unsent, '\n');
     flush(client);
     rearm(client);
 }
 
-static void answer(struct reply *reply, bool ok, json_t *fields) {
+static void answer(struct reply *reply, bool ok, json_t *fields, const char *key,
+                   const GString *value) {
     json_auto_t *message = json_pack("{s:b, s:o*}", "ok", ok, "id", reply->id);
     json_object_update_new(message, fields);
     if (reply->client) {
         reply->client->owed = NULL;
-        queue(reply->client, message);
+        queue(reply->client, message, key, value);
     }
     g_free(reply);
 }
 
 void reply_succeed(struct reply *reply, json_t *fields) {
     if (reply)
-        answer(reply, true, fields);
+        answer(reply, true, fields, NULL, NULL);
     else
         json_decref(fields);
+}
+
+void reply_succeed_with_text(struct reply *reply, const char *key, const GString *value) {
+    if (reply)
+        answer(reply, true, NULL, key, value);
 }
 
 void reply_fail(struct reply *reply, const char *format, ...) {
@@ -106,7 +119,7 @@ void reply_fail(struct reply *reply, const char *format, ...) {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (reply)
-        answer(reply, false, json_pack("{s:o}", "error", json_text(message)));
+        answer(reply, false, json_pack("{s:o}", "error", json_text(message)), NULL, NULL);
     else
         log_warning("%s", message);
 }
@@ -119,7 +132,7 @@ void control_broadcast(struct control *control, const char *name, json_t *fields
         if (client->watching && client->unsent->len > MOST_UNSENT_EVENTS)
             cut_off(client);
         else if (client->watching)
-            queue(client, event);
+            queue(client, event, NULL, NULL);
     }
 }
 
@@ -202,6 +215,13 @@ void client_accept(struct control *control, int fd) {
         client_close(client);
     else
         g_ptr_array_add(control->clients, client);
+}
+
+unsigned client_count_connected(const struct control *control) {
+    unsigned count = 0;
+    for (guint i = 0; i < control->clients->len; i++)
+        count += !((const struct client *)control->clients->pdata[i])->hung_up;
+    return count;
 }
 
 void client_close(void *data) {

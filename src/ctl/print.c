@@ -53,14 +53,26 @@ static int compare_names(const void *a, const void *b) {
     return g_strcmp0(*(char *const *)a, *(char *const *)b);
 }
 
-static void print_variables(json_t *variables) {
+static void print_variables(json_t *variables, json_t *overridden) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (void *at = json_object_iter(variables); at; at = json_object_iter_next(variables, at))
         g_ptr_array_add(names, (void *)json_object_iter_key(at));
     g_ptr_array_sort(names, compare_names);
-    for (guint i = 0; i < names->len; i++)
-        print_row(i == 0 ? "Variables" : "", "%s = %s", (char *)names->pdata[i],
-                  text_at(variables, names->pdata[i]));
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *note =
+            json_object_get(overridden, name)
+                ? g_strdup_printf("  (set; hides the config's \"%s\")", text_at(overridden, name))
+                : g_strdup("");
+        print_row(i == 0 ? "Variables" : "", "%s = %s%s", name, text_at(variables, name), note);
+    }
+}
+
+static void print_confinement(json_t *confinement) {
+    if (json_is_false(json_object_get(confinement, "landlock")))
+        print_row("Note", "the kernel has no Landlock, so decoders can read and write other files");
+    if (json_is_false(json_object_get(confinement, "seccomp")))
+        print_row("Note", "the kernel has no seccomp, so decoders can use every system call");
 }
 
 static void print_problem(const char *label, json_t *problem) {
@@ -82,7 +94,8 @@ static void print_status(json_t *status) {
     json_array_foreach(json_object_get(status, "outputs"), index, item) {
         print_output(item);
     }
-    print_variables(json_object_get(status, "variables"));
+    print_variables(json_object_get(status, "variables"), json_object_get(status, "overridden"));
+    print_confinement(json_object_get(status, "confinement"));
     json_array_foreach(json_object_get(status, "problems"), index, item) {
         print_problem(index == 0 ? "Problems" : "", item);
     }
@@ -104,6 +117,12 @@ static void print_list(json_t *slides) {
 }
 
 void print_reply(enum verb verb, json_t *reply) {
+    json_t *warnings = json_object_get(reply, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *warning = json_string_value(json_array_get(warnings, i));
+        g_autofree char *line = text_printable(warning ? warning : "");
+        (void)fprintf(stderr, "swelterctl: warning: %s\n", line);
+    }
     if (verb == VERB_STATUS)
         print_status(reply);
     else if (verb == VERB_LIST)

@@ -1,15 +1,9 @@
 #include "base/log.h"
 #include "daemon/parts.h"
 
-static void clear(struct alert *alert) {
-    g_free(alert->text);
-    g_free(alert->slide);
-    *alert = (struct alert){.deadline = USEC_NEVER};
-}
-
 /* On the monotonic clock. */
 static usec end_time(struct daemon *daemon) {
-    const struct alert *alert = &daemon->state.alert;
+    const struct alert *alert = store_alert(daemon->store);
     if (!alert->active || alert->deadline == USEC_NEVER)
         return USEC_NEVER;
     struct moment moment = daemon_moment(daemon, clock_monotonic());
@@ -17,7 +11,7 @@ static usec end_time(struct daemon *daemon) {
 }
 
 json_t *alerts_describe(struct daemon *daemon) {
-    const struct alert *alert = &daemon->state.alert;
+    const struct alert *alert = store_alert(daemon->store);
     if (!alert->active)
         return json_null();
     usec ends = end_time(daemon);
@@ -34,12 +28,13 @@ static void publish(struct daemon *daemon, struct reply *reply) {
     control_broadcast(daemon->control, "alert",
                       json_pack("{s:o}", "alert", alerts_describe(daemon)));
     service_update_status(daemon);
-    saving_request(daemon, reply);
+    commands_reply_once_saved(daemon, reply);
 }
 
 static void end_alert(struct daemon *daemon, struct reply *reply) {
     log_info("the alert has ended");
-    clear(&daemon->state.alert);
+    store_set_alert(daemon->store, NULL);
+    daemon->alert_ends = 0;
     publish(daemon, reply);
 }
 
@@ -50,18 +45,16 @@ static int on_deadline(sd_event_source *source, uint64_t now, void *data) {
 
 /* After a step of the clock, the stored deadline has to be told in the new time. */
 static void follow_clock(struct daemon *daemon, usec ends) {
-    struct alert *alert = &daemon->state.alert;
     if (ends == USEC_NEVER || !daemon->alert_ends)
         return;
-    usec deadline = daemon_moment(daemon, ends).wall;
-    if (deadline != alert->deadline) {
-        alert->deadline = deadline;
-        saving_request(daemon, NULL);
-    }
+    struct alert alert = *store_alert(daemon->store);
+    alert.deadline = daemon_moment(daemon, ends).wall;
+    if (alert.deadline != store_alert(daemon->store)->deadline)
+        store_set_alert(daemon->store, &alert);
 }
 
 void alerts_apply(struct daemon *daemon) {
-    const struct alert *alert = &daemon->state.alert;
+    const struct alert *alert = store_alert(daemon->store);
     usec ends = end_time(daemon);
     follow_clock(daemon, ends);
     daemon_set_timer(daemon, &daemon->alert_timer, ends, on_deadline);
@@ -85,28 +78,33 @@ static bool is_outranked(const struct alert *alert, int priority, struct reply *
 }
 
 void alerts_raise(struct daemon *daemon, const struct command *command, struct reply *reply) {
-    struct alert *alert = &daemon->state.alert;
     struct playlist *playlist = NULL;
-    if (is_outranked(alert, command->priority, reply))
+    if (is_outranked(store_alert(daemon->store), command->priority, reply))
         return;
     if (!command->text && !catalogue_find(daemon->catalogue, NULL, command->slide, &playlist)) {
         commands_refuse_slide(daemon, command, reply);
         return;
     }
-    clear(alert);
-    *alert = (struct alert){true, g_strdup(command->text), g_strdup(command->slide),
-                            command->priority, USEC_NEVER};
+    struct alert alert = {.text = command->text,
+                          .slide = command->slide,
+                          .priority = command->priority,
+                          .deadline = USEC_NEVER};
     if (command->duration > 0) {
         daemon->alert_ends = clock_monotonic() + command->duration;
-        alert->deadline = daemon_moment(daemon, daemon->alert_ends).wall;
+        alert.deadline = daemon_moment(daemon, daemon->alert_ends).wall;
     }
-    log_info("alert: %s", alert->text ? alert->text : alert->slide);
+    store_set_alert(daemon->store, &alert);
+    log_info("alert: %s", alert.text ? alert.text : alert.slide);
     publish(daemon, reply);
 }
 
 void alerts_dismiss(struct daemon *daemon, const struct command *command, struct reply *reply) {
-    if (!daemon->state.alert.active)
-        reply_succeed(reply, NULL);
-    else if (!is_outranked(&daemon->state.alert, command->priority, reply))
+    const struct alert *alert = store_alert(daemon->store);
+    if (alert->active && !is_outranked(alert, command->priority, reply)) {
         end_alert(daemon, reply);
+    } else if (!alert->active) {
+        /* One may be stored that could not be read yet. */
+        store_set_alert(daemon->store, NULL);
+        commands_reply_once_saved(daemon, reply);
+    }
 }

@@ -8,6 +8,8 @@ static void on_problem(void *data, const struct stage_problem *problem) {
     control_broadcast(daemon->control, "problem",
                       json_pack("{s:o, s:o}", "file", json_text(problem->file), "error",
                                 json_text(problem->message)));
+    if (problem->kind == ERROR_UPGRADED)
+        service_restart_if_upgraded(daemon);
 }
 
 static struct stage *create_stage(struct daemon *daemon, const struct stage_setup *setup) {
@@ -101,8 +103,7 @@ static void recast(struct daemon *daemon) {
 }
 
 void casting_update(struct daemon *daemon) {
-    if (catalogue_setup(daemon->catalogue, NULL).playlist)
-        recast(daemon);
+    recast(daemon);
     alerts_apply(daemon);
     screens_refresh(daemon);
 }

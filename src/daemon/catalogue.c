@@ -1,16 +1,20 @@
 #include "daemon/catalogue.h"
 
-#include "media/load.h"
+#include "daemon/documents.h"
+#include "show/files.h"
 
 #include <string.h>
+
+/* More than can be read while a `set` waits. */
+#define MAX_SVGS 200
 
 static bool is_same_show(const struct show *a, const struct show *b) {
     return g_strcmp0(a->text, b->text) == 0;
 }
 
 static struct show *show_to_fall_back_on(const struct catalogue_source *source) {
-    if (source->previous)
-        return source->previous->has_show ? show_ref(source->previous->show) : NULL;
+    if (source->previous && source->previous->has_show)
+        return show_ref(source->previous->show);
     if (!source->saved_text)
         return NULL;
     g_autoptr(GPtrArray) ignored = problems_create();
@@ -31,12 +35,12 @@ struct catalogue *catalogue_read_config(const struct catalogue_source *source) {
     struct catalogue *catalogue = g_new0(struct catalogue, 1);
     catalogue->problems = problems_create();
     catalogue->playlists = g_hash_table_new_full(NULL, NULL, NULL, unref_playlist);
-    catalogue->stamps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    catalogue->files = g_ptr_array_new();
-    catalogue->folders = g_ptr_array_new();
+    catalogue->overlay_files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    catalogue->variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    catalogue->documents = g_ptr_array_new_with_free_func(g_free);
 
     const struct catalogue *previous = source->previous;
-    struct show *show = show_load(source->path, catalogue->problems);
+    struct show *show = show_from_listing(source->path, source->config, catalogue->problems);
     if (!show) {
         catalogue->failure = problem_format(problems_first_error(catalogue->problems));
         show = show_to_fall_back_on(source);
@@ -46,49 +50,78 @@ struct catalogue *catalogue_read_config(const struct catalogue_source *source) {
     }
     catalogue->has_show = show != NULL;
     catalogue->show = show ? show : empty_show(source->path);
+    show_add_variables(catalogue->show, catalogue->variables);
     return catalogue;
 }
 
-static void list_slides(struct catalogue *catalogue, const struct slide_list *slides,
-                        const struct playlist *previous, struct worker *worker) {
-    if (g_hash_table_contains(catalogue->playlists, slides))
+struct known_files {
+    GHashTable *listings, *page_counts;
+};
+
+static struct listing *find_listing(void *data, const char *path, enum listing_mode mode) {
+    struct listing *listing = snapshot_find(((struct known_files *)data)->listings, path, mode);
+    return listing ? listing_ref(listing) : NULL;
+}
+
+static int find_page_count(void *data, const char *path) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(((struct known_files *)data)->page_counts, path));
+}
+
+static void add_screen(struct catalogue *catalogue, const struct screen_spec *screen,
+                       const struct file_source *source) {
+    struct file_summary summary = overlays_summary(screen->overlays, source);
+    g_hash_table_insert(catalogue->overlay_files, (void *)screen->overlays,
+                        g_memdup2(&summary, sizeof summary));
+    catalogue->knows_every_file &= !summary.unlisted;
+    if (g_hash_table_contains(catalogue->playlists, screen->slides))
         return;
-    struct playlist *playlist =
-        playlist_build(catalogue->show, slides, previous, load_page_count, worker);
-    g_hash_table_insert(catalogue->playlists, (void *)slides, playlist);
-    g_ptr_array_extend(catalogue->files, playlist->files, NULL, NULL);
-    g_ptr_array_extend(catalogue->folders, playlist->folders, NULL, NULL);
+    struct playlist *playlist = playlist_build(catalogue->show, screen->slides, source);
+    g_hash_table_insert(catalogue->playlists, (void *)screen->slides, playlist);
+    catalogue->knows_every_file &= !playlist->unfinished;
 }
 
-static void stamp_overlays(struct catalogue *catalogue, const struct overlay_list *overlays) {
-    uint64_t stamp = overlays_stamp(overlays, catalogue->files);
-    g_hash_table_insert(catalogue->stamps, (void *)overlays, g_memdup2(&stamp, sizeof stamp));
-}
-
-void catalogue_list_files(struct catalogue *catalogue, const struct catalogue *previous) {
-    const struct show *show = catalogue->show;
-    struct worker *worker = worker_create();
-    for (size_t i = 0; i <= show->output_count; i++) {
-        const struct screen_spec *screen = i == 0 ? &show->display : &show->outputs[i - 1];
-        const struct playlist *before =
-            previous ? catalogue_setup(previous, screen->output).playlist : NULL;
-        list_slides(catalogue, screen->slides, before, worker);
-        stamp_overlays(catalogue, screen->overlays);
+static void find_documents(struct catalogue *catalogue, GHashTable *listings) {
+    unsigned svgs = 0;
+    GHashTableIter all;
+    void *listing = NULL;
+    g_hash_table_iter_init(&all, listings);
+    while (g_hash_table_iter_next(&all, NULL, &listing)) {
+        for (guint i = 0; i < ((struct listing *)listing)->files->len; i++) {
+            const char *path = listing_path(listing, i);
+            const struct listed_file *file = listing_file(listing, i);
+            if (!file->is_pdf && !(file_is_named(path, "svg svgz") && ++svgs <= MAX_SVGS))
+                continue;
+            struct document *document = g_malloc(sizeof *document + strlen(path) + 1);
+            document->file = *file;
+            memcpy(document->path, path, strlen(path) + 1);
+            g_ptr_array_add(catalogue->documents, document);
+        }
     }
-    worker_destroy(worker);
-    g_ptr_array_add(catalogue->files, show->path);
-    /* Schedules and clocks follow a change of time zone. */
-    g_ptr_array_add(catalogue->files, (void *)"/etc/localtime");
+    catalogue->knows_every_file &= svgs <= MAX_SVGS;
+}
+
+void catalogue_build(struct catalogue *catalogue, GHashTable *listings, GHashTable *page_counts) {
+    const struct show *show = catalogue->show;
+    struct known_files known = {listings, page_counts};
+    struct file_source source = {find_listing, find_page_count, &known};
+    g_hash_table_remove_all(catalogue->playlists);
+    g_ptr_array_set_size(catalogue->documents, 0);
+    catalogue->knows_every_file = catalogue->has_show;
+    add_screen(catalogue, &show->display, &source);
+    for (size_t i = 0; i < show->output_count; i++)
+        add_screen(catalogue, &show->outputs[i], &source);
+    find_documents(catalogue, listings);
 }
 
 void catalogue_destroy(struct catalogue *catalogue) {
     if (!catalogue)
         return;
-    g_ptr_array_unref(catalogue->files);
-    g_ptr_array_unref(catalogue->folders);
+    g_ptr_array_unref(catalogue->documents);
     g_ptr_array_unref(catalogue->problems);
     g_hash_table_unref(catalogue->playlists);
-    g_hash_table_unref(catalogue->stamps);
+    g_hash_table_unref(catalogue->overlay_files);
+    g_hash_table_unref(catalogue->variables);
+    g_free(catalogue->storage_problem);
     g_free(catalogue->failure);
     show_unref(catalogue->show);
     g_free(catalogue);
@@ -96,11 +129,13 @@ void catalogue_destroy(struct catalogue *catalogue) {
 
 struct stage_setup catalogue_setup(const struct catalogue *catalogue, const char *output) {
     const struct screen_spec *screen = show_screen(catalogue->show, output);
-    const uint64_t *stamp = g_hash_table_lookup(catalogue->stamps, screen->overlays);
+    const struct file_summary *files =
+        g_hash_table_lookup(catalogue->overlay_files, screen->overlays);
     return (struct stage_setup){
         .playlist = g_hash_table_lookup(catalogue->playlists, screen->slides),
         .overlays = screen->overlays,
-        .overlays_stamp = stamp ? *stamp : 0,
+        .overlay_files = *files,
+        .storage_problem = catalogue->storage_problem,
         .config_problem = catalogue->has_show ? NULL : catalogue->failure,
     };
 }
@@ -108,7 +143,7 @@ struct stage_setup catalogue_setup(const struct catalogue *catalogue, const char
 static const struct entry *find_in(const struct catalogue *catalogue, const char *output,
                                    const char *name, struct playlist **playlist) {
     *playlist = catalogue_setup(catalogue, output).playlist;
-    return *playlist ? playlist_find(*playlist, name) : NULL;
+    return playlist_find(*playlist, name);
 }
 
 const struct entry *catalogue_find(const struct catalogue *catalogue, const char *output,

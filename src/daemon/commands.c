@@ -9,13 +9,27 @@ void commands_refuse_slide(struct daemon *daemon, const struct command *command,
                            struct reply *reply) {
     const struct playlist *playlist = catalogue_setup(daemon->catalogue, command->output).playlist;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; playlist && i < MIN(playlist->count, MOST_NAMES_TO_COMPARE); i++)
+    for (size_t i = 0; i < MIN(playlist->count, MOST_NAMES_TO_COMPARE); i++)
         g_ptr_array_add(names, (void *)playlist->entries[i].name);
     const char *nearest = text_nearest(command->slide, (const char **)names->pdata, names->len);
     if (nearest)
         reply_fail(reply, "no slide named \"%s\"; did you mean \"%s\"?", command->slide, nearest);
     else
         reply_fail(reply, "no slide named \"%s\"", command->slide);
+}
+
+/* The change is on screen either way. */
+json_t *commands_describe_save(bool stored) {
+    return stored ? json_object() : json_pack("{s:b}", "stored", false);
+}
+
+static void on_saved(void *reply, bool stored) {
+    reply_succeed(reply, commands_describe_save(stored));
+}
+
+void commands_reply_once_saved(struct daemon *daemon, struct reply *reply) {
+    if (reply)
+        store_wait(daemon->store, on_saved, reply);
 }
 
 /* Returns false if the stage has no such slide. */
@@ -38,6 +52,12 @@ static bool direct_stage(struct stage *stage, const struct command *command, boo
 }
 
 static void direct(struct daemon *daemon, const struct command *command, struct reply *reply) {
+    /* Before the output is parted from its mirrors, since a refused command changes nothing. */
+    const struct playlist *playlist = catalogue_setup(daemon->catalogue, command->output).playlist;
+    if (command->verb == VERB_GOTO && command->output && !playlist_find(playlist, command->slide)) {
+        commands_refuse_slide(daemon, command, reply);
+        return;
+    }
     /* Steering needs no stage of its own: a finger on one mirror may move them all. */
     bool steering = command->verb == VERB_POINTER && command->output;
     g_autoptr(GPtrArray) stages =
@@ -89,7 +109,7 @@ static void reload(struct daemon *daemon, const struct command *command, struct 
 /* The server deals with `watch` itself. */
 static verb_handler *const handlers[VERB_COUNT] = {
     [VERB_STATUS] = status_report,
-    [VERB_LIST] = status_list,
+    [VERB_LIST] = list_report,
     [VERB_NEXT] = direct,
     [VERB_PREVIOUS] = direct,
     [VERB_GOTO] = direct,

@@ -1,5 +1,6 @@
 #include "base/alarm.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "daemon/parts.h"
 
 #include <errno.h>
@@ -8,7 +9,9 @@
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
-static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
+#define LAST_SAVE_PATIENCE (2 * USEC_PER_SEC)
+
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGCHLD};
 
 struct moment daemon_moment(struct daemon *daemon, usec now) {
     struct moment moment = calendar_moment(&daemon->calendar, now);
@@ -39,11 +42,34 @@ void daemon_block_signals(void) {
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+static void on_last_save(void *data, bool stored) {
+    struct daemon *daemon = data;
+    if (!daemon->stopping)
+        sd_event_exit(daemon->loop, EXIT_SUCCESS);
+}
+
+static int on_stop_timer(sd_event_source *source, uint64_t now, void *daemon) {
+    on_last_save(daemon, false);
+    return 0;
+}
+
+void daemon_stop(struct daemon *daemon) {
+    if (daemon->stop_timer)
+        return;
+    daemon_set_timer(daemon, &daemon->stop_timer, clock_monotonic() + LAST_SAVE_PATIENCE,
+                     on_stop_timer);
+    store_check(daemon->store);
+    store_wait(daemon->store, on_last_save, daemon);
+}
+
 static int on_signal(sd_event_source *source, const struct signalfd_siginfo *info, void *data) {
     struct daemon *daemon = data;
-    if (info->ssi_signo != SIGHUP)
-        return sd_event_exit(daemon->loop, EXIT_SUCCESS);
-    reload_request(daemon, NULL);
+    if (info->ssi_signo == SIGCHLD)
+        process_reap();
+    else if (info->ssi_signo != SIGHUP)
+        daemon_stop(daemon);
+    else if (daemon->catalogue)
+        reload_request(daemon, NULL);
     return 0;
 }
 
@@ -53,12 +79,66 @@ static int on_tasks(sd_event_source *source, int fd, uint32_t events, void *data
 }
 
 static void on_clock(void *data) {
-    alerts_apply(data);
-    screens_refresh(data);
+    struct daemon *daemon = data;
+    if (!daemon->catalogue)
+        return;
+    alerts_apply(daemon);
+    screens_refresh(daemon);
 }
 
 static void on_files(void *data) {
-    reload_request(data, NULL);
+    struct daemon *daemon = data;
+    /* The state folder may be on a file system that has just been mounted. */
+    store_check(daemon->store);
+    if (daemon->reloader)
+        reloader_request(daemon->reloader, NULL);
+}
+
+static void on_stored_state(void *data) {
+    struct daemon *daemon = data;
+    if (daemon->reloader)
+        reloader_rebuild(daemon->reloader);
+    if (!daemon->catalogue)
+        return;
+    variables_merge(daemon);
+    alerts_apply(daemon);
+    screens_refresh(daemon);
+}
+
+/* The outputs need the config's modes, and a command needs something to act on. */
+static void start_outputs(struct daemon *daemon) {
+    g_autoptr(GError) error = NULL;
+    daemon->backend =
+        backend_create(daemon->loop, &daemon->options->backend, &screens_listener, daemon, &error);
+    if (!daemon->backend) {
+        log_error("%s", error->message);
+        sd_event_exit(daemon->loop, EXIT_FAILURE);
+        return;
+    }
+    bindings_configure(daemon);
+    control_start(daemon->control);
+    service_start(daemon);
+}
+
+static void on_catalogue(void *data, const struct catalogue *catalogue,
+                         const struct catalogue *old) {
+    reload_install(data, catalogue, old);
+    if (!old)
+        start_outputs(data);
+}
+
+static void on_first_read(void *data, bool stored) {
+    struct daemon *daemon = data;
+    if (daemon->stopping)
+        return;
+    daemon->reloader = reloader_create(&(struct reloader_options){.loop = daemon->loop,
+                                                                  .tasks = daemon->tasks,
+                                                                  .disk = daemon->disk,
+                                                                  .watcher = daemon->watcher,
+                                                                  .store = daemon->store,
+                                                                  .path = daemon->show_path,
+                                                                  .changed = on_catalogue,
+                                                                  .data = daemon});
 }
 
 static bool start_loop(struct daemon *daemon, GError **error) {
@@ -84,14 +164,12 @@ static bool start(struct daemon *daemon, GError **error) {
         control_create(daemon->loop, daemon->options->socket_path, commands_run, daemon, error);
     if (!daemon->control)
         return false;
-    state_load(&daemon->state, daemon->state_folder);
+    const char *given = daemon->options->state_folder;
+    g_autofree char *state_folder = given ? g_strdup(given) : store_default_folder();
     daemon->watcher = watcher_create(daemon->loop, on_files, daemon);
-    reload_init(daemon);
-    daemon->backend =
-        backend_create(daemon->loop, &daemon->options->backend, &screens_listener, daemon, error);
-    if (!daemon->backend)
-        return false;
-    service_start(daemon);
+    daemon->disk = disk_create(daemon->loop, watcher_inotify(daemon->watcher));
+    daemon->store = store_create(daemon->loop, daemon->disk, state_folder, on_stored_state, daemon);
+    store_wait(daemon->store, on_first_read, daemon);
     return true;
 }
 
@@ -100,22 +178,24 @@ static void finish(struct daemon *daemon) {
     g_clear_pointer(&daemon->input, input_destroy);
     g_clear_pointer(&daemon->backend, backend_destroy);
     casting_finish(daemon);
+    screenshot_cancel_all(daemon);
+    reloader_destroy(daemon->reloader);
     tasks_destroy(daemon->tasks);
+    store_destroy(daemon->store);
+    disk_destroy(daemon->disk);
     control_destroy(daemon->control);
     watcher_destroy(daemon->watcher);
     calendar_finish(&daemon->calendar);
     sd_event_source_unref(daemon->alert_timer);
     sd_event_source_unref(daemon->idle_timer);
     sd_event_source_unref(daemon->watchdog_timer);
+    sd_event_source_unref(daemon->stop_timer);
     sd_event_unref(daemon->loop);
 
     g_ptr_array_unref(daemon->screens);
-    catalogue_destroy(daemon->catalogue);
-    if (daemon->state.variables)
-        state_finish(&daemon->state);
     g_clear_pointer(&daemon->variables, g_hash_table_unref);
-    g_free(daemon->save_failure);
-    g_free(daemon->state_folder);
+    g_clear_pointer(&daemon->hidden_values, g_hash_table_unref);
+    g_clear_pointer(&daemon->reported, g_hash_table_unref);
     g_free(daemon->show_path);
 }
 
@@ -125,8 +205,6 @@ int daemon_run(const struct daemon_options *options) {
     struct daemon daemon = {
         .options = options,
         .show_path = g_canonicalize_filename(options->show_path, NULL),
-        .state_folder =
-            options->state_folder ? g_strdup(options->state_folder) : state_default_folder(),
         .started = clock_monotonic(),
         .started_wall = clock_wall(),
         .screens = g_ptr_array_new_with_free_func(screen_destroy),

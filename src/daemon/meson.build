@@ -1,4 +1,4 @@
-daemon_needs = [stage, output, input, control, state, jansson, libsystemd]
+daemon_needs = [stage, output, input, control, disk, state, jansson, libsystemd]
 daemon_lib = static_library(
   'daemon',
   files(
@@ -9,17 +9,17 @@ daemon_lib = static_library(
     'catalogue.c',
     'commands.c',
     'daemon.c',
-    'errand.c',
+    'documents.c',
+    'list.c',
     'metrics.c',
     'plays.c',
     'reload.c',
-    'saving.c',
+    'reloader.c',
     'screens.c',
     'screenshot.c',
     'service.c',
     'status.c',
     'variables.c',
-    'watcher.c',
   ),
   dependencies: daemon_needs,
 )

@@ -101,7 +101,7 @@ void metrics_report(struct daemon *daemon, const struct command *command, struct
               !daemon->catalogue->failure);
     add_plain(text, "problems", "Problems listed by the status verb.",
               (double)json_array_size(problems));
-    add_plain(text, "alert_active", "Whether an alert is up.", daemon->state.alert.active);
+    add_plain(text, "alert_active", "Whether an alert is up.", store_alert(daemon->store)->active);
     add_plain(text, "load_failures_total", "Slides and overlays that could not be loaded.",
               (double)daemon->load_failures);
     add_plain(text, "worker_restarts_total", "Workers that crashed or were stopped at a limit.",

@@ -24,7 +24,7 @@ static void announce(const struct screen *screen, const char *state) {
 
 static bool wants_power(const struct screen *screen, const struct moment *moment) {
     const struct daemon *daemon = screen->daemon;
-    if (daemon->state.alert.active)
+    if (store_alert(daemon->store)->active)
         return true;
     if (screen->power != POWER_AUTO)
         return screen->power == POWER_ON;
@@ -42,6 +42,7 @@ static void refresh(struct screen *screen, const struct moment *moment) {
         log_info("%s: power %s", screen->name, power ? "on" : "off");
         play_end(screen, moment->now);
         output_set_power(screen->output, power);
+        screen->blank_since = USEC_NEVER;
         announce(screen, power ? "on" : "off");
     }
     /* Loads start now rather than with the next frame. */
@@ -98,6 +99,7 @@ static void on_added(void *data, struct output *output) {
     struct daemon *daemon = data;
     struct screen *screen = vacant_screen(daemon, output->name);
     screen->output = output;
+    screen->blank_since = USEC_NEVER;
     screen->compositor = compositor_create(daemon->options->renderer);
     output->data = screen;
     announce(screen, "added");
@@ -122,7 +124,9 @@ static struct rect on_draw(void *data, struct output *output, const struct frame
     struct scene scene;
     usec wake = USEC_NEVER;
     stage_update(screen->stage, &moment);
+    screen->blank_since = MIN(screen->blank_since, shown_at);
     if (stage_compose(screen->stage, shown_at, &scene, &wake)) {
+        screen->blank_since = USEC_NEVER;
         damage = compositor_draw(screen->compositor, &scene, frame);
         play_note(screen, shown_at);
         if (scene_is_moving(&scene))

@@ -8,6 +8,7 @@
 struct screenshot {
     struct daemon *daemon;
     struct reply *reply;
+    struct worker *worker;
     struct picture still;
     int rotation;
     json_t *fields;
@@ -16,10 +17,8 @@ struct screenshot {
 
 static void encode(void *data) {
     struct screenshot *shot = data;
-    struct worker *worker = worker_create();
-    g_autoptr(GBytes) png = encode_png(worker, &shot->still.colour, shot->rotation, &shot->error);
-    worker_destroy(worker);
-    picture_finish(&shot->still);
+    g_autoptr(GBytes) png =
+        encode_png(shot->worker, &shot->still.colour, shot->rotation, &shot->error);
     if (png) {
         g_autofree char *text = g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
         shot->fields = json_pack("{s:s}", "png", text);
@@ -29,9 +28,12 @@ static void encode(void *data) {
 static void answer(void *data) {
     g_autofree struct screenshot *shot = data;
     g_autoptr(GError) error = shot->error;
-    shot->daemon->screenshots--;
-    if (error)
-        reply_fail(shot->reply, "cannot encode the screenshot: %s", error->message);
+    shot->daemon->screenshots = g_slist_remove(shot->daemon->screenshots, shot);
+    worker_destroy(shot->worker);
+    picture_finish(&shot->still);
+    if (!shot->fields)
+        reply_fail(shot->reply, "cannot encode the screenshot: %s",
+                   error ? error->message : NO_THREAD);
     else
         reply_succeed(shot->reply, shot->fields);
 }
@@ -55,7 +57,7 @@ void screenshot_take(struct daemon *daemon, const struct command *command, struc
     struct picture still = {0};
     if (!screen) {
         reply_fail(reply, "there is no display to take a screenshot of");
-    } else if (daemon->screenshots == MOST_AT_ONCE) {
+    } else if (g_slist_length(daemon->screenshots) == MOST_AT_ONCE) {
         reply_fail(reply, "other screenshots are being taken; try again in a moment");
     } else if (!compose(screen, &scene)) {
         reply_fail(reply, "the first slide is still loading; try again in a moment");
@@ -63,9 +65,17 @@ void screenshot_take(struct daemon *daemon, const struct command *command, struc
         reply_fail(reply, "there is not enough memory for a screenshot");
     } else {
         struct screenshot *shot = g_new(struct screenshot, 1);
-        daemon->screenshots++;
-        *shot = (struct screenshot){
-            .daemon = daemon, .reply = reply, .still = still, .rotation = scene.view.rotation};
+        daemon->screenshots = g_slist_prepend(daemon->screenshots, shot);
+        *shot = (struct screenshot){.daemon = daemon,
+                                    .reply = reply,
+                                    .worker = worker_create(),
+                                    .still = still,
+                                    .rotation = scene.view.rotation};
         tasks_start(daemon->tasks, encode, answer, shot);
     }
+}
+
+void screenshot_cancel_all(struct daemon *daemon) {
+    for (GSList *link = daemon->screenshots; link; link = link->next)
+        worker_cancel(((struct screenshot *)link->data)->worker);
 }

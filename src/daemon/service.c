@@ -8,12 +8,15 @@
  * only a restart will help. */
 #define LONGEST_OVERDUE (3 * USEC_PER_SEC)
 
+/* A card stands in for a first slide far sooner than this. */
+#define LONGEST_BLANK (10 * USEC_PER_SEC)
+
 static void describe_screen(GString *line, const struct screen *screen) {
     const struct output *output = screen->output;
     const char *doing = screen->play.name ? screen->play.name : "no slide";
     if (!output->powered)
         doing = "off";
-    else if (screen->daemon->state.alert.active)
+    else if (store_alert(screen->daemon->store)->active)
         doing = "alert";
     g_string_append_printf(line, "%s%s %dx%d: %s", line->len ? "; " : "", screen->name,
                            output->mode.width, output->mode.height, doing);
@@ -39,7 +42,8 @@ void service_update_status(struct daemon *daemon) {
 static const struct screen *stuck_screen(const struct daemon *daemon) {
     for (guint i = 0; i < daemon->screens->len; i++) {
         const struct screen *screen = daemon->screens->pdata[i];
-        if (screen->output && output_overdue(screen->output) > LONGEST_OVERDUE)
+        if (screen->output && (output_overdue(screen->output) > LONGEST_OVERDUE ||
+                               screen->blank_since < clock_monotonic() - LONGEST_BLANK))
             return screen;
     }
     return NULL;
@@ -66,4 +70,12 @@ void service_start(struct daemon *daemon) {
     service_update_status(daemon);
     sd_notify(0, "READY=1");
     feed_watchdog(NULL, 0, daemon);
+}
+
+void service_restart_if_upgraded(struct daemon *daemon) {
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    if (!g_getenv("NOTIFY_SOCKET") || !program || !g_str_has_suffix(program, " (deleted)"))
+        return;
+    log_info("stopping, so that the new version is started");
+    daemon_stop(daemon);
 }

@@ -1,6 +1,7 @@
-/* The replies to `status` and `list`. */
+/* The reply to `status`. */
 #include "build_config.h"
 #include "daemon/parts.h"
+#include "media/worker.h"
 
 /* A folder of rubbish must not make a reply of megabytes. */
 #define MOST_PROBLEMS 200
@@ -31,19 +32,31 @@ static void add_playlist_errors(void *slides, void *value, void *problems) {
     add_errors(problems, playlist->problems);
 }
 
-static void add_stage_problem(void *problems, const struct stage_problem *problem) {
-    add_problem(problems, problem->file, problem->message);
+static void add_storage_problems(json_t *problems, const struct daemon *daemon) {
+    g_autoptr(GPtrArray) found = problems_create();
+    store_add_problems(daemon->store, found);
+    reloader_add_problems(daemon->reloader, found);
+    for (guint i = 0; i < found->len; i++) {
+        const struct problem *problem = found->pdata[i];
+        add_problem(problems, problem->file, problem->message);
+    }
+}
+
+static void add_stage_problems(void *stage, void *problems) {
+    g_autoptr(GArray) found = stage_list_problems(stage);
+    for (guint i = 0; i < found->len; i++) {
+        const struct stage_problem *problem = &g_array_index(found, struct stage_problem, i);
+        add_problem(problems, problem->file, problem->message);
+    }
 }
 
 json_t *status_problems(struct daemon *daemon) {
     json_t *problems = json_array();
     add_errors(problems, daemon->catalogue->problems);
-    if (daemon->save_failure)
-        add_problem(problems, daemon->state_folder, daemon->save_failure);
+    add_storage_problems(problems, daemon);
     g_hash_table_foreach(daemon->catalogue->playlists, add_playlist_errors, problems);
     g_autoptr(GPtrArray) stages = casting_stages(daemon, NULL);
-    for (guint i = 0; i < stages->len; i++)
-        stage_list_problems(stages->pdata[i], add_stage_problem, problems);
+    g_ptr_array_foreach(stages, add_stage_problems, problems);
     return problems;
 }
 
@@ -84,6 +97,18 @@ static void add_variable(void *name, void *value, void *object) {
     json_object_set_new(object, name, json_text(value));
 }
 
+static json_t *describe_variables(GHashTable *variables) {
+    json_t *object = json_object();
+    g_hash_table_foreach(variables, add_variable, object);
+    return object;
+}
+
+static json_t *describe_confinement(void) {
+    struct confinement confinement = worker_confinement();
+    return json_pack("{s:b, s:b}", "landlock", confinement.landlock, "seccomp",
+                     confinement.seccomp);
+}
+
 void status_report(struct daemon *daemon, const struct command *command, struct reply *reply) {
     json_t *outputs = json_array();
     for (guint i = 0; i < daemon->screens->len; i++) {
@@ -91,48 +116,14 @@ void status_report(struct daemon *daemon, const struct command *command, struct 
         if (screen->output)
             json_array_append_new(outputs, describe_output(screen));
     }
-    json_t *variables = json_object();
-    g_hash_table_foreach(daemon->variables, add_variable, variables);
     const struct screen *screen = screens_find(daemon, command->output);
-    reply_succeed(reply, json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o}", "protocol",
-                                   PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide",
-                                   slide_of(screen), "paused", is_paused(screen), "sync",
+    reply_succeed(reply, json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+                                   "protocol", PROTOCOL_VERSION, "version", SWELTER_VERSION,
+                                   "slide", slide_of(screen), "paused", is_paused(screen), "sync",
                                    daemon->catalogue->show->sync, "alert", alerts_describe(daemon),
-                                   "variables", variables, "problems", status_problems(daemon),
+                                   "variables", describe_variables(daemon->variables), "overridden",
+                                   describe_variables(daemon->hidden_values), "confinement",
+                                   describe_confinement(), "problems", status_problems(daemon),
                                    "waiting", json_text(backend_waiting_reason(daemon->backend)),
                                    "outputs", outputs));
-}
-
-static json_t *describe_slides(const struct player *player, const struct moment *moment) {
-    const struct playlist *playlist = player->lineup.playlist;
-    json_t *slides = json_array();
-    for (size_t i = 0; i < playlist->slide_count; i++) {
-        const struct entry *entry = &playlist->entries[i];
-        const char *why = player_why_skipped(player, entry, moment);
-        json_array_append_new(
-            slides, json_pack("{s:o, s:f, s:b, s:b, s:o}", "name", json_text(entry->name),
-                              "duration", usec_to_seconds(lineup_length(&player->lineup, entry)),
-                              "current", entry == player->current.entry, "skipped", why != NULL,
-                              "why", json_text(why)));
-    }
-    return slides;
-}
-
-void status_list(struct daemon *daemon, const struct command *command, struct reply *reply) {
-    const struct screen *screen = screens_find(daemon, command->output);
-    struct playlist *playlist = catalogue_setup(daemon->catalogue, command->output).playlist;
-    struct moment moment = daemon_moment(daemon, clock_monotonic());
-    json_t *slides = NULL;
-    if (screen && screen->stage) {
-        slides = describe_slides(stage_player(screen->stage), &moment);
-    } else if (playlist) {
-        struct player idle;
-        player_init(&idle, playlist, 0);
-        slides = describe_slides(&idle, &moment);
-        player_finish(&idle);
-    } else {
-        reply_fail(reply, "the slides are still being listed; try again in a moment");
-        return;
-    }
-    reply_succeed(reply, json_pack("{s:o}", "slides", slides));
 }

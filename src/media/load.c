@@ -134,7 +134,7 @@ bool load_pages(struct worker *worker, const char *path, int *pages, GError **er
     return counted;
 }
 
-int load_page_count(const char *path, void *worker) {
+int load_page_count(void *worker, const char *path) {
     int pages = 1;
     load_pages(worker, path, &pages, NULL);
     return pages;

@@ -2,28 +2,9 @@
 
 #include "base/random.h"
 
-#define FIRST_RETRY (5 * USEC_PER_SEC)
-#define RETRY_GROWTH 6
-#define LONGEST_RETRY (USEC_PER_SEC * 6 * 3600)
-
-struct record {
-    uint64_t stamp;
-    char *failure;
-    usec rest, retry_at;
-    usec clip_length;
-};
-
-static void record_destroy(void *data) {
-    struct record *record = data;
-    g_free(record->failure);
-    g_free(record);
-}
-
 void lineup_init(struct lineup *lineup, uint64_t shuffle_seed) {
-    *lineup = (struct lineup){
-        .shuffle_seed = shuffle_seed,
-        .records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, record_destroy),
-    };
+    *lineup = (struct lineup){.shuffle_seed = shuffle_seed};
+    health_init(&lineup->health);
 }
 
 static void forget_orders(struct lineup *lineup) {
@@ -33,27 +14,16 @@ static void forget_orders(struct lineup *lineup) {
 
 void lineup_finish(struct lineup *lineup) {
     forget_orders(lineup);
-    g_hash_table_unref(lineup->records);
+    health_finish(&lineup->health);
     g_clear_pointer(&lineup->playlist, playlist_unref);
-}
-
-static gboolean is_outdated(void *name, void *data, void *playlist) {
-    const struct record *record = data;
-    const struct entry *entry = playlist_find(playlist, name);
-    return !entry || entry->stamp != record->stamp;
-}
-
-static void retry_now(void *name, void *data, void *unused) {
-    struct record *record = data;
-    record->retry_at = 0;
 }
 
 void lineup_set_playlist(struct lineup *lineup, struct playlist *playlist) {
     forget_orders(lineup);
-    g_hash_table_foreach_remove(lineup->records, is_outdated, playlist);
+    health_set_playlist(&lineup->health, playlist);
     /* Other settings may mend a slide whose files are the same. */
     if (lineup->playlist && lineup->playlist->show != playlist->show)
-        g_hash_table_foreach(lineup->records, retry_now, NULL);
+        health_retry_all(&lineup->health);
     playlist_ref(playlist);
     g_clear_pointer(&lineup->playlist, playlist_unref);
     lineup->playlist = playlist;
@@ -133,62 +103,11 @@ enum loop lineup_loop_of(const struct lineup *lineup, const struct entry *entry)
                                                                        : LOOP_FALLBACK;
 }
 
-static struct record *record_for(struct lineup *lineup, const struct entry *entry) {
-    struct record *record = g_hash_table_lookup(lineup->records, entry->name);
-    if (!record) {
-        record = g_new0(struct record, 1);
-        record->stamp = entry->stamp;
-        g_hash_table_insert(lineup->records, g_strdup(entry->name), record);
-    }
-    return record;
-}
-
-void lineup_note_loaded(struct lineup *lineup, const struct entry *entry, usec clip_length) {
-    g_hash_table_remove(lineup->records, entry->name);
-    if (clip_length > 0)
-        record_for(lineup, entry)->clip_length = clip_length;
-}
-
-bool lineup_note_failed(struct lineup *lineup, const struct entry *entry, const char *why,
-                        usec now) {
-    struct record *record = record_for(lineup, entry);
-    bool news = g_strcmp0(record->failure, why) != 0;
-    g_free(record->failure);
-    record->failure = g_strdup(why);
-    record->rest = record->rest ? MIN(record->rest * RETRY_GROWTH, LONGEST_RETRY) : FIRST_RETRY;
-    record->retry_at = now + record->rest;
-    return news;
-}
-
-const char *lineup_failure(const struct lineup *lineup, const struct entry *entry) {
-    const struct record *record = g_hash_table_lookup(lineup->records, entry->name);
-    return record ? record->failure : NULL;
-}
-
-bool lineup_is_resting(const struct lineup *lineup, const struct entry *entry, usec now) {
-    const struct record *record = g_hash_table_lookup(lineup->records, entry->name);
-    return record && record->failure && now < record->retry_at;
-}
-
-usec lineup_next_retry(const struct lineup *lineup, usec now) {
-    usec next = USEC_NEVER;
-    GHashTableIter records;
-    void *value = NULL;
-    g_hash_table_iter_init(&records, lineup->records);
-    while (g_hash_table_iter_next(&records, NULL, &value)) {
-        const struct record *record = value;
-        if (record->failure && record->retry_at > now)
-            next = MIN(next, record->retry_at);
-    }
-    return next;
-}
-
 static usec governing_clip_length(const struct lineup *lineup, const struct entry *entry) {
     /* In sync, a length must not depend on whether this box could open the file. */
     if (entry->spec->own_duration || lineup->playlist->show->sync)
         return 0;
-    const struct record *record = g_hash_table_lookup(lineup->records, entry->name);
-    return record ? record->clip_length : 0;
+    return health_clip_length(&lineup->health, entry);
 }
 
 bool lineup_follows_clip(const struct lineup *lineup, const struct entry *entry) {

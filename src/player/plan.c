@@ -10,7 +10,8 @@ static bool is_scheduled(const struct entry *entry, const struct moment *moment)
 
 static bool can_play(const struct player *player, const struct entry *entry,
                      const struct moment *moment) {
-    return is_scheduled(entry, moment) && !lineup_is_resting(&player->lineup, entry, moment->now);
+    return is_scheduled(entry, moment) &&
+           health_can_play(&player->lineup.health, entry, moment->now);
 }
 
 bool plan_is_in_loop(const struct player *player, const struct entry *entry, enum loop loop) {
@@ -43,8 +44,17 @@ struct cue plan_neighbour(struct player *player, enum loop loop, struct cue from
     return (struct cue){0};
 }
 
-static struct cue card_unless_up(const struct player *player) {
-    if (player->current.entry == &player_card)
+/* A picture that is up is better than a card, while the only trouble with it will pass. */
+static bool outlasts_trouble(const struct player *player, const struct moment *moment) {
+    const struct entry *current = player->current.entry;
+    if (!current || current->spec->hidden || !is_scheduled(current, moment))
+        return false;
+    const struct failure *failure = health_failure(&player->lineup.health, current);
+    return !failure || failure_is_passing(failure);
+}
+
+static struct cue card_unless_up(const struct player *player, const struct moment *moment) {
+    if (player->current.entry == &player_card || outlasts_trouble(player, moment))
         return (struct cue){0};
     return (struct cue){.entry = &player_card, .length = player_card.spec->duration};
 }
@@ -59,7 +69,7 @@ static struct cue choose_in_turn(struct player *player, const struct moment *mom
         if (plan_is_in_loop(player, current, loop) && can_play(player, current, moment))
             return (struct cue){0};
     }
-    return card_unless_up(player);
+    return card_unless_up(player, moment);
 }
 
 /* Whether the current slide gives way to `next` without waiting for its time to run out. */
@@ -78,14 +88,21 @@ static bool must_leave(const struct player *player, const struct entry *next,
 static void finish_the_lap(struct player *player, usec now) {
     const struct cue *current = &player->current;
     if (player->due < now && lineup_follows_clip(&player->lineup, current->entry) &&
-        !lineup_failure(&player->lineup, current->entry))
+        !health_failure(&player->lineup.health, current->entry))
         player->due +=
             (now - player->due + current->length - 1) / current->length * current->length;
 }
 
 static void plan_in_turn(struct player *player, const struct moment *moment) {
     bool was_alone = !player->upcoming.entry;
-    player->upcoming = choose_in_turn(player, moment);
+    /* Files that keep changing would otherwise take turns at cancelling each other's loads. */
+    struct cue *upcoming = &player->upcoming;
+    if (player->keeps_upcoming && upcoming->start <= moment->now &&
+        plan_is_in_loop(player, upcoming->entry, LOOP_SLIDES) &&
+        can_play(player, upcoming->entry, moment))
+        upcoming->length = lineup_length(&player->lineup, upcoming->entry);
+    else
+        *upcoming = choose_in_turn(player, moment);
     if (!player->upcoming.entry)
         return;
     if (must_leave(player, player->upcoming.entry, moment)) {
@@ -99,6 +116,18 @@ static void plan_in_turn(struct player *player, const struct moment *moment) {
     }
 }
 
+static void plan_later(struct player *player, enum loop loop, const struct moment *moment) {
+    usec horizon =
+        MAX(moment->now, player->upcoming.start) + (2 * player->lineup.health.slowest_load);
+    struct cue cue = player->upcoming;
+    while (player->later_count < MAX_LATER_CUES) {
+        cue = timeline_look(&player->lineup, loop, moment, MAX(cue.start, moment->now)).next;
+        if (!cue.entry || cue.start > horizon)
+            break;
+        player->later[player->later_count++] = cue;
+    }
+}
+
 static void plan_in_sync(struct player *player, const struct moment *moment) {
     bool away = player->paused || (player->by_request && moment->now < player->due);
     away = away && !must_leave(player, NULL, moment);
@@ -108,7 +137,7 @@ static void plan_in_sync(struct player *player, const struct moment *moment) {
         view = timeline_look(&player->lineup, LOOP_FALLBACK, moment, at);
 
     if (!view.now.entry) {
-        player->upcoming = card_unless_up(player);
+        player->upcoming = card_unless_up(player, moment);
         player->upcoming.start = at;
     } else if (view.now.entry != player->current.entry) {
         player->upcoming = view.now;
@@ -121,12 +150,15 @@ static void plan_in_sync(struct player *player, const struct moment *moment) {
     }
     if (away)
         player->upcoming.start = USEC_NEVER;
+    else if (player->upcoming.in_phase && player->lineup.health.slowest_load > 0)
+        plan_later(player, lineup_loop_of(&player->lineup, player->upcoming.entry), moment);
     if (!(away && player->paused))
         player->wake = away ? player->due : view.slot_end;
 }
 
 void plan_upcoming(struct player *player, const struct moment *moment) {
     player->wake = USEC_NEVER;
+    player->later_count = 0;
     if (player->request.entry)
         player->upcoming = player->request;
     else if (player->lineup.playlist->show->sync)
@@ -134,7 +166,8 @@ void plan_upcoming(struct player *player, const struct moment *moment) {
     else
         plan_in_turn(player, moment);
 
-    player->wake = MIN(player->wake, lineup_next_retry(&player->lineup, moment->now));
+    player->keeps_upcoming = !player->request.entry && !player->upcoming.in_phase;
+    player->wake = MIN(player->wake, health_next_unblock(&player->lineup.health, moment->now));
     if (player->uses_clock)
         player->wake = MIN(player->wake, moment->now + MINUTE - (moment->wall % MINUTE));
 }

@@ -56,6 +56,8 @@ void player_set_playlist(struct player *player, struct playlist *playlist) {
     player->current.entry = same_entry(playlist, player->current.entry);
     player->upcoming.entry = same_entry(playlist, player->upcoming.entry);
     player->request.entry = same_entry(playlist, player->request.entry);
+    player->deferred = same_entry(playlist, player->deferred);
+    player->later_count = 0;
     lineup_set_playlist(&player->lineup, playlist);
     follow_length(player);
 
@@ -71,7 +73,8 @@ void player_follow(struct player *player, const struct player *leader) {
     player->current.entry = same_entry(playlist, leader->current.entry);
     player->cursor = leader->cursor;
     player->cursor.entry = same_entry(playlist, leader->cursor.entry);
-    player->request.entry = NULL;
+    player->request.entry = player->deferred = NULL;
+    player->keeps_upcoming = false;
     player->due = leader->due;
     player->paused = leader->paused;
     player->paused_at = leader->paused_at;
@@ -110,13 +113,58 @@ void player_advance(struct player *player, const struct moment *moment, usec rea
     player->request.entry = NULL;
     if (plan_is_in_loop(player, cue.entry, LOOP_SLIDES))
         player->cursor = cue;
+    player->keeps_upcoming = false;
     player->stale = true;
     player_update(player, moment);
 }
 
-void player_loaded(struct player *player, const struct entry *entry, usec clip_length) {
-    lineup_note_loaded(&player->lineup, entry, clip_length);
+void player_stand_in(struct player *player, const struct entry *entry,
+                     const struct moment *moment) {
+    /* A slide that is being loaded again, as for another mode, keeps its turn. */
+    const struct entry *current = player->current.entry;
+    if (current && current != &player_card && !player->current.in_phase && !player->request.entry) {
+        player->request = player->current;
+        player->request.start = moment->now;
+        player->request_step = 0;
+    }
+    player->current = (struct cue){
+        .entry = entry, .start = moment->now, .length = lineup_length(&player->lineup, entry)};
+    player->due = moment->now + player->current.length;
+    player->paused_at = moment->now;
+    player->stale = true;
+    player_update(player, moment);
+}
+
+struct cue player_first_fallback(struct player *player, const struct moment *moment) {
+    if (plan_is_in_loop(player, player->upcoming.entry, LOOP_FALLBACK))
+        return (struct cue){0};
+    return plan_neighbour(player, LOOP_FALLBACK, (struct cue){0}, 1, NULL, moment);
+}
+
+void player_loaded(struct player *player, const struct entry *entry, usec clip_length,
+                   usec load_time, const struct moment *moment) {
+    /* A slide that was passed over gets its turn back if that is still to be had. */
+    if (health_failure(&player->lineup.health, entry))
+        player->keeps_upcoming = false;
+    health_note_loaded(&player->lineup.health, entry, clip_length, load_time);
     follow_length(player);
+    if (entry == player->deferred)
+        player_go_to(player, entry, moment);
+    player->stale = true;
+}
+
+void player_defer(struct player *player, const struct entry *entry) {
+    if (entry == player->request.entry && player->request_step == 0)
+        player->deferred = entry;
+}
+
+void player_block_storage(struct player *player, const struct entry *entry, usec until) {
+    health_block_storage(&player->lineup.health, entry, until);
+    player->stale = true;
+}
+
+void player_retry_all(struct player *player) {
+    health_retry_all(&player->lineup.health);
     player->stale = true;
 }
 
@@ -136,9 +184,11 @@ static void request_neighbour(struct player *player, struct cue from, int step,
     player->stale = true;
 }
 
-bool player_failed(struct player *player, const struct entry *entry, const char *why,
-                   const struct moment *moment) {
-    bool news = lineup_note_failed(&player->lineup, entry, why, moment->now);
+bool player_failed(struct player *player, const struct entry *entry, enum error_kind kind,
+                   const char *why, const struct moment *moment) {
+    bool news = health_note_failed(&player->lineup.health, entry, kind, why, moment->now);
+    if (entry == player->deferred && entry != player->request.entry)
+        player->deferred = NULL;
     if (entry == player->request.entry && player->request_step != 0)
         request_neighbour(player, player->request, player->request_step, moment);
     else if (entry == player->request.entry)
@@ -148,6 +198,7 @@ bool player_failed(struct player *player, const struct entry *entry, const char 
 }
 
 void player_step(struct player *player, int step, const struct moment *moment) {
+    player->deferred = NULL;
     struct cue from = player->cursor;
     const struct entry *current = player->current.entry;
     if (plan_is_in_loop(player, player->request.entry, LOOP_SLIDES)) {
@@ -170,6 +221,7 @@ void player_go_to(struct player *player, const struct entry *entry, const struct
         .forced = !when_holds(entry->spec->when, &moment->local, moment->variables),
     };
     player->request_step = 0;
+    player->deferred = NULL;
     if (entry == player->current.entry) {
         player->request.entry = NULL;
         player->due = moment->now + player->current.length;
@@ -195,6 +247,11 @@ void player_cut_short(struct player *player) {
     player->stale = true;
 }
 
+void player_hurry(struct player *player, usec now) {
+    player->due = MIN(player->due, now);
+    player->stale = true;
+}
+
 uint64_t player_transition_seed(const struct player *player, const struct cue *cue) {
     uint64_t place = 0;
     if (cue->entry != &player_card)
@@ -205,11 +262,13 @@ uint64_t player_transition_seed(const struct player *player, const struct cue *c
 
 const char *player_why_skipped(const struct player *player, const struct entry *entry,
                                const struct moment *moment) {
-    const char *failure = lineup_failure(&player->lineup, entry);
+    const struct failure *failure = health_failure(&player->lineup.health, entry);
     if (failure)
-        return failure;
+        return failure->message;
     if (entry->spec->hidden)
         return "hidden";
-    return when_holds(entry->spec->when, &moment->local, moment->variables) ? NULL
-                                                                            : "not scheduled now";
+    if (!when_holds(entry->spec->when, &moment->local, moment->variables))
+        return "not scheduled now";
+    return health_can_play(&player->lineup.health, entry, moment->now) ? NULL
+                                                                       : "waiting for its storage";
 }

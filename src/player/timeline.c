@@ -21,7 +21,7 @@ static usec length_here(const struct walk *walk) {
 
 static bool can_play_here(const struct walk *walk) {
     return length_here(walk) > 0 &&
-           !lineup_is_resting(walk->lineup, entry_here(walk), walk->moment->now);
+           health_can_play(&walk->lineup->health, entry_here(walk), walk->moment->now);
 }
 
 static void step_forward(struct walk *walk) {

@@ -7,6 +7,7 @@ show_lib = static_library(
     'effect_reader.c',
     'files.c',
     'input_reader.c',
+    'listing.c',
     'overlay_reader.c',
     'playlist.c',
     'reader.c',

@@ -3,46 +3,51 @@
 #include "base/random.h"
 #include "show/files.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
-#define MOST_PAGES 2000
+#define MAX_PAGES 2000
+#define MAX_LONE_MAP_WARNINGS 20
 
 struct builder {
     struct playlist *playlist;
-    const struct playlist *previous;
-    page_counter *count_pages;
-    void *data;
+    const struct file_source *source;
     GArray *entries;
     GHashTable *name_uses;
 };
 
-/* Opening every file of a large folder would be slow, so those named like pictures are trusted. */
-static bool is_pdf(const char *path) {
-    char head[5] = "";
-    int fd = file_is_named_like_media(path) ? -1 : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool found = pread(fd, head, 4, 0) == 4 && g_str_equal(head, "%PDF");
-    close(fd);
-    return found;
+static void summarise(struct file_summary *summary, const struct listed_file *file) {
+    summary->stamp = random_mix(summary->stamp, file->stamp);
+    /* A few bits for each file system, so that neither their order nor repeats matter. */
+    uint64_t hash = random_mix(0, file->storage);
+    for (int i = 0; file->storage && i < 6; i++, hash >>= 6)
+        summary->storage |= UINT64_C(1) << (hash & 63);
 }
 
-static int pages_of(const struct builder *builder, const char *path, uint64_t stamp) {
-    if (!path || !is_pdf(path))
-        return 1;
-    int pages = builder->previous
-                    ? GPOINTER_TO_INT(g_hash_table_lookup(builder->previous->page_counts, &stamp))
-                    : 0;
-    if (pages == 0)
-        pages = builder->count_pages(path, builder->data);
-    g_hash_table_insert(builder->playlist->page_counts, g_memdup2(&stamp, sizeof stamp),
-                        GINT_TO_POINTER(pages));
-    if (pages > MOST_PAGES)
+static void summarise_path(struct file_summary *summary, const char *path,
+                           const struct file_source *source) {
+    g_autoptr(Listing) listing = source->list(source->data, path, LIST_FILE);
+    if (listing)
+        summarise(summary, listing_file(listing, 0));
+    else
+        summary->unlisted = true;
+}
+
+struct file_summary overlays_summary(const struct overlay_list *overlays,
+                                     const struct file_source *source) {
+    struct file_summary summary = {0};
+    for (size_t i = 0; i < overlays->count; i++) {
+        if (overlay_has_file(&overlays->items[i]))
+            summarise_path(&summary, overlays->items[i].source, source);
+    }
+    return summary;
+}
+
+static int pages_of(const struct builder *builder, const char *path) {
+    int pages = builder->source->count_pages(builder->source->data, path);
+    if (pages > MAX_PAGES)
         problems_add(builder->playlist->problems, SEVERITY_ERROR, path, (struct place){0},
-                     "only the first %d of its %d pages are played", MOST_PAGES, pages);
-    return CLAMP(pages, 1, MOST_PAGES);
+                     "only the first %d of its %d pages are played", MAX_PAGES, pages);
+    return MIN(pages, MAX_PAGES);
 }
 
 static const char *unique_name(const struct builder *builder, const char *wanted, bool reserved) {
@@ -61,15 +66,16 @@ static const char *unique_name(const struct builder *builder, const char *wanted
     return kept;
 }
 
-/* `entry` comes with the stamp of its overlays. */
-static void add_file(const struct builder *builder, struct entry entry, const char *name) {
-    uint64_t own_stamp = file_stamp(entry.path);
-    int pages = pages_of(builder, entry.path, own_stamp);
-    entry.stamp = random_mix(entry.stamp, own_stamp);
-    for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
-        entry.stamp = random_mix(entry.stamp, file_stamp(entry.maps[kind].path));
+/* `entry` comes with the summary of its other files. `file` is NULL if there is none to add. */
+static void add_file(const struct builder *builder, struct entry entry,
+                     const struct listed_file *file, const char *name) {
+    int pages = file && file->is_pdf ? pages_of(builder, entry.path) : 1;
+    if (file)
+        summarise(&entry.files, file);
+    entry.files.unlisted |= pages == 0;
+    builder->playlist->unfinished |= entry.files.unlisted;
     g_autofree char *valid = g_utf8_make_valid(name, -1);
-    for (entry.page = 0; entry.page < pages; entry.page++) {
+    for (entry.page = 0; entry.page < MAX(1, pages); entry.page++) {
         g_autofree char *paged = pages > 1 ? g_strdup_printf("%s#%d", valid, entry.page + 1) : NULL;
         entry.name =
             unique_name(builder, paged ? paged : valid, !paged && name == entry.spec->name);
@@ -77,85 +83,188 @@ static void add_file(const struct builder *builder, struct entry entry, const ch
     }
 }
 
-/* From the stem of each picture to its maps. A file for one map outranks a packed one. */
-static GHashTable *pair_maps(const struct builder *builder, const struct slide_spec *spec,
-                             const GPtrArray *files) {
-    GHashTable *paired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < files->len; i++) {
-        unsigned kinds = file_map_kinds(files->pdata[i]);
+/* The maps that are named after one picture. */
+struct named_maps {
+    guint files[MAP_KIND_COUNT]; /* places in the listing, counted from 1 */
+    bool used;
+};
+
+static bool is_packed(unsigned kinds) {
+    return kinds & (kinds - 1);
+}
+
+/* What x.depth.png or x.jpg.depth.png is named after. The caller frees it. */
+static char *map_owner(const char *path) {
+    g_autofree char *stem = file_stem(path);
+    return file_stem(stem);
+}
+
+/* By their owners. A file for one map outranks a packed one. */
+static GHashTable *find_maps(const struct listing *listing) {
+    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < listing->files->len; i++) {
+        unsigned kinds = file_map_kinds(listing_path(listing, i));
         if (!kinds)
             continue;
-        g_autofree char *map_stem = file_stem(files->pdata[i]);
-        char *stem = file_stem(map_stem);
-        struct map_spec *maps = g_hash_table_lookup(paired, stem);
+        g_autofree char *owner = map_owner(listing_path(listing, i));
+        struct named_maps *maps = g_hash_table_lookup(found, owner);
         if (!maps) {
-            maps = g_memdup2(spec->maps, sizeof spec->maps);
-            g_ptr_array_add(builder->playlist->paired_maps, maps);
+            maps = g_new0(struct named_maps, 1);
+            g_hash_table_insert(found, g_steal_pointer(&owner), maps);
         }
-        g_hash_table_insert(paired, stem, maps);
-        bool packed = kinds & (kinds - 1);
-        char *path = g_string_chunk_insert(builder->playlist->strings, files->pdata[i]);
         for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
-            if (kinds >> kind & 1 && !spec->maps[kind].path && !(packed && maps[kind].path))
-                maps[kind] = (struct map_spec){path, packed ? CHANNEL_RED + kind : CHANNEL_GREY,
-                                               false, spec->place};
+            if (kinds >> kind & 1 && !(is_packed(kinds) && maps->files[kind]))
+                maps->files[kind] = i + 1;
         }
     }
-    return paired;
+    return found;
 }
 
-static void add_folder(const struct builder *builder, struct entry entry) {
-    struct playlist *playlist = builder->playlist;
-    const struct slide_spec *spec = entry.spec;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    folder_list(spec->path, spec->recursive, files, playlist->folders, playlist->problems);
-    g_autoptr(GHashTable) paired = pair_maps(builder, spec, files);
-    g_autofree char *sample = g_build_filename(spec->path, "x", NULL);
-    entry.in_folder = true;
-    for (guint i = 0; i < files->len; i++) {
-        if (file_map_kinds(files->pdata[i]))
+/* Gives `entry` those of `named` that it still lacks. */
+static void pair_maps(struct playlist *playlist, struct entry *entry, struct named_maps *named,
+                      const struct listing *listing) {
+    if (!named)
+        return;
+    named->used = true;
+    struct map_spec *maps = g_memdup2(entry->maps, sizeof entry->spec->maps);
+    g_ptr_array_add(playlist->paired_maps, maps);
+    entry->maps = maps;
+    for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
+        if (!named->files[kind] || maps[kind].path)
             continue;
-        g_autofree char *stem = file_stem(files->pdata[i]);
-        const struct map_spec *maps = g_hash_table_lookup(paired, stem);
-        entry.maps = maps ? maps : spec->maps;
-        entry.path = g_string_chunk_insert(playlist->strings, files->pdata[i]);
+        const char *path = listing_path(listing, named->files[kind] - 1);
+        maps[kind] = (struct map_spec){
+            .path = g_string_chunk_insert(playlist->strings, path),
+            .channel = is_packed(file_map_kinds(path)) ? CHANNEL_RED + kind : CHANNEL_GREY,
+            .place = entry->spec->place};
+        summarise(&entry->files, listing_file(listing, named->files[kind] - 1));
+    }
+}
+
+static void add_map_paths(void *paths, const struct slide_spec *slide,
+                          const struct overlay_spec *overlay) {
+    for (int kind = 0; slide && kind < MAP_KIND_COUNT; kind++) {
+        if (slide->maps[kind].path)
+            g_hash_table_add(paths, slide->maps[kind].path);
+    }
+}
+
+static void warn_of_lone_maps(struct playlist *playlist, const struct listing *listing,
+                              GHashTable *found) {
+    g_autoptr(GHashTable) in_config = g_hash_table_new(g_str_hash, g_str_equal);
+    show_visit(playlist->show, add_map_paths, in_config);
+    for (guint i = 0, warnings = 0; i < listing->files->len && warnings < MAX_LONE_MAP_WARNINGS;
+         i++) {
+        const char *path = listing_path(listing, i);
+        if (!file_map_kinds(path) || g_hash_table_contains(in_config, path))
+            continue;
+        g_autofree char *owner = map_owner(path);
+        const struct named_maps *maps = g_hash_table_lookup(found, owner);
+        if (maps->used)
+            continue;
+        g_autofree char *name = g_path_get_basename(owner);
+        problems_add(playlist->problems, SEVERITY_WARNING, path, (struct place){0},
+                     "this map is not used, since no picture beside it is named \"%s\"", name);
+        warnings++;
+    }
+}
+
+static void add_folder(const struct builder *builder, struct entry common,
+                       const struct listing *listing) {
+    struct playlist *playlist = builder->playlist;
+    const struct slide_spec *spec = common.spec;
+    g_autoptr(GHashTable) maps = find_maps(listing);
+    g_autofree char *sample = g_build_filename(spec->path, "x", NULL);
+    if (!playlist->first_folder)
+        playlist->first_folder = spec->path;
+    common.in_folder = true;
+    for (guint i = 0; i < listing->files->len; i++) {
+        if (file_map_kinds(listing_path(listing, i)))
+            continue;
+        struct entry entry = common;
+        entry.path = g_string_chunk_insert(playlist->strings, listing_path(listing, i));
+        g_autofree char *stem = file_stem(entry.path);
+        pair_maps(playlist, &entry, g_hash_table_lookup(maps, entry.path), listing);
+        pair_maps(playlist, &entry, g_hash_table_lookup(maps, stem), listing);
         const char *within = entry.path + strlen(sample) - 1;
         g_autofree char *name = spec->name ? g_strjoin("/", spec->name, within, NULL) : NULL;
-        add_file(builder, entry, name ? name : within);
+        add_file(builder, entry, listing_file(listing, i), name ? name : within);
     }
+    if (g_hash_table_size(maps) > 0)
+        warn_of_lone_maps(playlist, listing, maps);
 }
 
-static void watch_file(struct playlist *playlist, char *path) {
-    if (path)
-        g_ptr_array_add(playlist->files, path);
+static enum listing_mode mode_of(const struct slide_spec *spec) {
+    if (spec->source == SOURCE_FILE)
+        return LIST_FILE;
+    return (spec->source == SOURCE_FOLDER ? LIST_FOLDER : LIST_EITHER) |
+           (spec->recursive ? LIST_RECURSIVE : 0);
+}
+
+static bool seems_a_file(const struct slide_spec *spec) {
+    return spec->source == SOURCE_FILE ||
+           (spec->source == SOURCE_EITHER &&
+            (file_is_named_like_media(spec->path) || file_is_named(spec->path, "pdf")));
 }
 
 static void add_spec(const struct builder *builder, const struct slide_spec *spec, size_t index) {
-    struct entry entry = {.path = spec->path, .spec = spec, .maps = spec->maps};
-    entry.stamp = overlays_stamp(&spec->overlays, builder->playlist->files);
-    for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
-        watch_file(builder->playlist, spec->maps[kind].path);
-    if (spec->source == SOURCE_FOLDER ||
-        (spec->source == SOURCE_EITHER &&
-         (g_str_has_suffix(spec->path, "/") || g_file_test(spec->path, G_FILE_TEST_IS_DIR)))) {
-        add_folder(builder, entry);
+    const struct file_source *source = builder->source;
+    struct entry entry = {.path = spec->path,
+                          .spec = spec,
+                          .maps = spec->maps,
+                          .files = overlays_summary(&spec->overlays, source)};
+    for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
+        if (spec->maps[kind].path)
+            summarise_path(&entry.files, spec->maps[kind].path, source);
+    }
+    g_autoptr(Listing) listing =
+        spec->path ? source->list(source->data, spec->path, mode_of(spec)) : NULL;
+    if (listing)
+        problems_extend(builder->playlist->problems, listing->problems);
+    if (listing && listing->is_folder) {
+        add_folder(builder, entry, listing);
         return;
     }
-    watch_file(builder->playlist, spec->path);
+    /* A file that is not listed yet keeps its place, on which synchronised screens depend. */
+    if (spec->path && !listing) {
+        entry.files.unlisted = builder->playlist->unfinished = true;
+        if (!seems_a_file(spec))
+            return;
+    }
     g_autofree char *name =
         spec->path ? g_path_get_basename(spec->path) : g_strdup_printf("slide %zu", index + 1);
-    add_file(builder, entry, spec->name ? spec->name : name);
+    add_file(builder, entry, listing ? listing_file(listing, 0) : NULL,
+             spec->name ? spec->name : name);
 }
 
-uint64_t overlays_stamp(const struct overlay_list *overlays, GPtrArray *files) {
-    uint64_t stamp = 0;
-    for (size_t i = 0; i < overlays->count; i++) {
-        if (overlay_has_file(&overlays->items[i])) {
-            stamp = random_mix(stamp, file_stamp(overlays->items[i].source));
-            g_ptr_array_add(files, overlays->items[i].source);
-        }
+struct needs {
+    void (*need)(void *data, const char *path, enum listing_mode mode);
+    void *data;
+};
+
+static void add_needs(void *data, const struct slide_spec *slide,
+                      const struct overlay_spec *overlay) {
+    const struct needs *needs = data;
+    if (overlay && overlay_has_file(overlay))
+        needs->need(needs->data, overlay->source, LIST_FILE);
+    if (slide && slide->path)
+        needs->need(needs->data, slide->path, mode_of(slide));
+    for (int kind = 0; slide && kind < MAP_KIND_COUNT; kind++) {
+        if (slide->maps[kind].path)
+            needs->need(needs->data, slide->maps[kind].path, LIST_FILE);
     }
-    return stamp;
+}
+
+void playlist_find_needs(const struct show *show,
+                         void (*need)(void *data, const char *path, enum listing_mode mode),
+                         void *data) {
+    show_visit(show, add_needs, &(struct needs){need, data});
+}
+
+struct listing *file_source_list_directly(void *data, const char *path, enum listing_mode mode) {
+    g_autoptr(GError) error = NULL;
+    struct listing *listing = listing_make(path, mode, NULL, &error);
+    return listing ? listing : listing_of_error(path, mode, error);
 }
 
 static void add_list(const struct builder *builder, const struct slide_list *slides) {
@@ -169,23 +278,20 @@ static void add_list(const struct builder *builder, const struct slide_list *sli
 }
 
 struct playlist *playlist_build(struct show *show, const struct slide_list *slides,
-                                const struct playlist *previous, page_counter *count_pages,
-                                void *data) {
+                                const struct file_source *source) {
     struct playlist *playlist = g_atomic_rc_box_new0(struct playlist);
     *playlist = (struct playlist){
         .show = show_ref(show),
-        .files = g_ptr_array_new(),
-        .folders = g_ptr_array_new_with_free_func(g_free),
         .problems = problems_create(),
         .strings = g_string_chunk_new(4096),
         .paired_maps = g_ptr_array_new_with_free_func(g_free),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .page_counts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
     };
     g_autoptr(GHashTable) name_uses = g_hash_table_new(g_str_hash, g_str_equal);
-    struct builder builder = {
-        playlist, previous, count_pages, data, g_array_new(FALSE, FALSE, sizeof(struct entry)),
-        name_uses};
+    struct builder builder = {.playlist = playlist,
+                              .source = source,
+                              .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
+                              .name_uses = name_uses};
     add_list(&builder, slides);
     playlist->slide_count = builder.entries->len;
     add_list(&builder, &show->fallback);
@@ -200,13 +306,10 @@ struct playlist *playlist_build(struct show *show, const struct slide_list *slid
 static void playlist_finish(void *data) {
     struct playlist *playlist = data;
     g_free(playlist->entries);
-    g_ptr_array_unref(playlist->files);
-    g_ptr_array_unref(playlist->folders);
     g_ptr_array_unref(playlist->problems);
     g_string_chunk_free(playlist->strings);
     g_ptr_array_unref(playlist->paired_maps);
     g_hash_table_unref(playlist->by_name);
-    g_hash_table_unref(playlist->page_counts);
     show_unref(playlist->show);
 }
 

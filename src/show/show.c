@@ -1,12 +1,9 @@
 #include "show/show.h"
 
 #include "base/placeholder.h"
-#include "show/files.h"
 #include "show/values.h"
 
-#include <errno.h>
 #include <math.h>
-#include <sys/stat.h>
 
 static struct show *show_create(const char *path) {
     static const struct slide_list no_slides;
@@ -75,27 +72,25 @@ static struct show *show_of_path(const char *path) {
     return show;
 }
 
-struct show *show_load(const char *path, GPtrArray *problems) {
-    struct stat status;
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    g_autoptr(GError) error = NULL;
-    const char *trouble = NULL;
-    if (stat(path, &status) < 0)
-        trouble = g_strerror(errno);
-    else if (S_ISDIR(status.st_mode) || file_is_named_like_media(path) ||
-             file_is_named(path, "pdf"))
+struct show *show_from_listing(const char *path, const struct listing *config,
+                               GPtrArray *problems) {
+    if (config->problems->len > 0) {
+        problems_extend(problems, config->problems);
+        return NULL;
+    }
+    if (!config->text)
         return show_of_path(path);
-    else if (!S_ISREG(status.st_mode))
-        trouble = "not a file or a folder";
-    else if ((size_t)status.st_size > CONFIG_MAX_BYTES)
-        trouble = "a config may be at most 4 MiB";
-    else if (!g_file_get_contents(path, &text, &length, &error))
-        trouble = error->message;
-    if (!trouble)
-        return show_parse(path, text, length, problems);
-    problems_add(problems, SEVERITY_ERROR, path, (struct place){0}, "%s", trouble);
-    return NULL;
+    size_t length = 0;
+    const char *text = g_bytes_get_data(config->text, &length);
+    return show_parse(path, text ? text : "", length, problems);
+}
+
+struct show *show_load(const char *path, GPtrArray *problems) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Listing) config = listing_make(path, LIST_CONFIG, NULL, &error);
+    if (!config)
+        config = listing_of_error(path, LIST_CONFIG, error);
+    return show_from_listing(path, config, problems);
 }
 
 const struct screen_spec *show_screen(const struct show *show, const char *output) {
@@ -104,6 +99,46 @@ const struct screen_spec *show_screen(const struct show *show, const char *outpu
             return &show->outputs[i];
     }
     return &show->display;
+}
+
+static void visit_overlays(const struct overlay_list *overlays, show_visitor *visit, void *data) {
+    for (size_t i = 0; i < overlays->count; i++)
+        visit(data, NULL, &overlays->items[i]);
+}
+
+static void visit_slides(const struct slide_list *slides, show_visitor *visit, void *data) {
+    for (size_t i = 0; i < slides->count; i++) {
+        visit(data, &slides->items[i], NULL);
+        visit_overlays(&slides->items[i].overlays, visit, data);
+    }
+}
+
+void show_visit(const struct show *show, show_visitor *visit, void *data) {
+    for (size_t i = 0; i <= show->output_count; i++) {
+        const struct screen_spec *screen = i == 0 ? &show->display : &show->outputs[i - 1];
+        if (i == 0 || screen->slides != show->display.slides)
+            visit_slides(screen->slides, visit, data);
+        if (i == 0 || screen->overlays != show->display.overlays)
+            visit_overlays(screen->overlays, visit, data);
+    }
+    visit_slides(&show->fallback, visit, data);
+}
+
+static void add_names(void *names, const struct slide_spec *slide,
+                      const struct overlay_spec *overlay) {
+    when_add_variables(slide ? slide->when : overlay->when, names);
+    if (!overlay || overlay_has_file(overlay))
+        return;
+    g_autofree char **used = placeholder_variables(overlay->source);
+    for (char **name = used; *name; name++)
+        g_hash_table_add(names, *name);
+}
+
+void show_add_variables(const struct show *show, GHashTable *names) {
+    show_visit(show, add_names, names);
+    when_add_variables(show->display.when, names);
+    for (size_t i = 0; i < show->output_count; i++)
+        when_add_variables(show->outputs[i].when, names);
 }
 
 double length_resolve(struct length length, double whole, double scale) {

@@ -75,3 +75,13 @@ bool when_uses_clock(const struct when *when) {
     }
     return false;
 }
+
+void when_add_variables(const struct when *when, GHashTable *names) {
+    for (size_t i = 0; when && i < when->count; i++) {
+        const struct window *window = &when->windows[i];
+        if (window->if_variable)
+            g_hash_table_add(names, g_strdup(window->if_variable));
+        if (window->unless_variable)
+            g_hash_table_add(names, g_strdup(window->unless_variable));
+    }
+}

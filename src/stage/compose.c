@@ -42,7 +42,9 @@ static struct image clip_image(const struct stage *stage, const struct sheet *sh
     if (next_change < sheet->clip_end)
         *wake = MIN(*wake, sheet->began + next_change);
     /* The next update has to learn of it. */
-    if (sheet == stage->slide && stage->player.current.entry && clip_failure(sheet->clip))
+    bool is_up =
+        sheet == stage->alert.sheet || (sheet == stage->slide && stage->player.current.entry);
+    if (is_up && !sheet->clip_has_failed && clip_failure(sheet->clip))
         *wake = time;
     return image;
 }
@@ -82,19 +84,22 @@ void compose_slides(struct stage *stage, usec time, struct scene *scene, usec *w
 
 bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wake) {
     const struct player *player = &stage->player;
-    *wake = MIN(player->wake, stage->text_wake);
+    *wake = MIN(player->wake, stage->wake);
     if (player->upcoming.entry && player->upcoming.start > stage->moment.now)
         *wake = MIN(*wake, player->upcoming.start);
 
-    if (stage_can_draw(stage, stage->alert)) {
+    if (stage_can_draw(stage, stage->alert.sheet)) {
         *scene = empty_scene(stage, time);
-        scene->slide = arrange_slide(stage, stage->alert, &stage->arranged_slide, time, wake);
+        scene->slide = arrange_slide(stage, stage->alert.sheet, &stage->arranged_slide, time, wake);
         return true;
     }
     /* A screen's first frame is whole: no overlay pops in after it, and no slide before an alert.
      */
     bool has_overlays = stage_can_draw(stage, stage->overlays);
-    bool waiting = stage->alerting || (stage->overlay_loader.job && !has_overlays);
+    bool waiting = stage->alert.active || (stage->next_overlays && !has_overlays &&
+                                           stage->moment.now < stage->whole_frame_until);
+    if (waiting && !stage->composed && stage->moment.now < stage->whole_frame_until)
+        *wake = MIN(*wake, stage->whole_frame_until);
     if (!stage_can_draw(stage, stage->slide) || (waiting && !stage->composed))
         return false;
     stage->composed = true;
@@ -125,8 +130,8 @@ const char *stage_tap_command(const struct stage *stage, struct point point) {
     struct rect pixel = {tile.x + MIN((int)(point.x * tile.width), tile.width - 1),
                          tile.y + MIN((int)(point.y * tile.height), tile.height - 1), 1, 1};
     pixel = view_turn(&stage->view, pixel);
-    if (stage->alert)
-        return tap_on(stage, stage->alert, pixel);
+    if (stage->alert.sheet)
+        return tap_on(stage, stage->alert.sheet, pixel);
     const char *command = tap_on(stage, stage->overlays, pixel);
     return command ? command : tap_on(stage, stage->slide, pixel);
 }

@@ -1,9 +1,13 @@
 #include "stage/loader.h"
 
+#include "stage/stall.h"
+
 #include <pthread.h>
 
+/* What the thread has, since it may outlive its load. */
 struct load_job {
-    struct loader *loader; /* NULL once dropped */
+    struct loader *loader;
+    struct load *load; /* NULL once dropped */
     struct sheet_order order;
     struct placeholder_values values;
     char *slide_name;
@@ -12,7 +16,7 @@ struct load_job {
     struct worker *worker; /* under `lock`, as the thread destroys it and the loop may cancel it */
 };
 
-static void load(void *data) {
+static void run(void *data) {
     struct load_job *job = data;
     job->sheet = sheet_load(job->worker, &job->order, &job->values);
     pthread_mutex_lock(&job->lock);
@@ -23,11 +27,13 @@ static void load(void *data) {
 
 static void deliver(void *data) {
     struct load_job *job = data;
-    struct loader *loader = job->loader;
+    struct loader *loader = job->load ? job->loader : NULL;
     if (loader) {
-        loader->job = NULL;
-        loader->ready = g_steal_pointer(&job->sheet);
+        job->load->job = NULL;
+        job->load->sheet =
+            job->sheet ? g_steal_pointer(&job->sheet) : sheet_failed(&job->order, NO_THREAD);
     }
+    worker_destroy(job->worker);
     sheet_unref(job->sheet);
     sheet_order_finish(&job->order);
     g_hash_table_unref(job->values.variables);
@@ -38,43 +44,109 @@ static void deliver(void *data) {
         loader->finished(loader->data);
 }
 
-static void start(struct loader *loader, const struct sheet_order *order,
-                  const struct placeholder_values *values) {
+static void start_job(struct loader *loader, struct load *load,
+                      const struct placeholder_values *values) {
     struct load_job *job = g_new0(struct load_job, 1);
     job->loader = loader;
-    job->order = sheet_order_copy(order);
+    job->load = load;
+    job->order = sheet_order_copy(&load->order);
     job->slide_name = g_strdup(values->slide);
     job->values = (struct placeholder_values){g_hash_table_ref(values->variables),
                                               values->wall_time, job->slide_name};
     job->worker = worker_create();
+    worker_set_label(job->worker, sheet_order_label(&load->order));
     pthread_mutex_init(&job->lock, NULL);
-    loader->job = job;
-    tasks_start(loader->tasks, load, deliver, job);
+    load->job = job;
+    tasks_start(loader->tasks, run, deliver, job);
 }
 
-struct sheet *loader_fetch(struct loader *loader, const struct sheet_order *order,
-                           const struct placeholder_values *values) {
-    if (sheet_fills(loader->ready, order))
-        return loader->ready;
-    if (!loader->job || !sheet_order_equal(&loader->job->order, order)) {
-        loader_drop(loader);
-        start(loader, order, values);
+static struct load *start(struct loader *loader, const struct sheet_order *order,
+                          const struct placeholder_values *values, usec now) {
+    struct load *load = g_new(struct load, 1);
+    *load = (struct load){.order = sheet_order_copy(order),
+                          .started = now,
+                          .due_since = USEC_NEVER,
+                          .ready_at = USEC_NEVER};
+    g_ptr_array_add(loader->loads, load);
+    if (stall_allows_start(sheet_order_label(order), false))
+        start_job(loader, load, values);
+    else
+        load->sheet = sheet_failed(order, NOT_ANSWERING);
+    return load;
+}
+
+static void load_destroy(void *data) {
+    struct load *load = data;
+    struct load_job *job = load->job;
+    if (job) {
+        job->load = NULL;
+        pthread_mutex_lock(&job->lock);
+        if (job->worker)
+            worker_cancel(job->worker);
+        pthread_mutex_unlock(&job->lock);
+    }
+    sheet_unref(load->sheet);
+    sheet_order_finish(&load->order);
+    g_free(load);
+}
+
+void loader_init(struct loader *loader, struct tasks *tasks, task_step *finished, void *data) {
+    *loader = (struct loader){.tasks = tasks,
+                              .finished = finished,
+                              .data = data,
+                              .loads = g_ptr_array_new_with_free_func(load_destroy)};
+}
+
+void loader_finish(struct loader *loader) {
+    g_ptr_array_unref(loader->loads);
+}
+
+struct load *loader_find(const struct loader *loader, const struct sheet_order *order) {
+    for (guint i = 0; i < loader->loads->len; i++) {
+        struct load *load = loader->loads->pdata[i];
+        if (sheet_order_is_like(&load->order, order))
+            return load;
     }
     return NULL;
 }
 
-struct sheet *loader_take(struct loader *loader) {
-    return g_steal_pointer(&loader->ready);
+struct load *loader_want(struct loader *loader, const struct sheet_order *order,
+                         const struct placeholder_values *values, usec now, bool urgent) {
+    struct load *load = loader_find(loader, order);
+    if (load && !load->sheet) {
+        load->outdated = load->order.files.stamp != order->files.stamp;
+    } else if (load && sheet_fills(load->sheet, order)) {
+        sheet_order_renew(&load->order, order);
+    } else if (load && !(load->outdated && urgent)) {
+        loader_drop(loader, load);
+        load = NULL;
+    }
+    if (!load)
+        load = start(loader, order, values, now);
+    load->wanted = true;
+    return load;
 }
 
-void loader_drop(struct loader *loader) {
-    sheet_unref(loader_take(loader));
-    struct load_job *job = g_steal_pointer(&loader->job);
-    if (!job)
-        return;
-    job->loader = NULL;
-    pthread_mutex_lock(&job->lock);
-    if (job->worker)
-        worker_cancel(job->worker);
-    pthread_mutex_unlock(&job->lock);
+struct sheet *loader_take(struct loader *loader, struct load *load) {
+    struct sheet *sheet = g_steal_pointer(&load->sheet);
+    loader_drop(loader, load);
+    return sheet;
+}
+
+void loader_drop(struct loader *loader, struct load *load) {
+    g_ptr_array_remove(loader->loads, load);
+}
+
+bool loader_sweep(struct loader *loader) {
+    bool running = false;
+    for (guint i = loader->loads->len; i > 0; i--) {
+        struct load *load = loader->loads->pdata[i - 1];
+        if (!load->wanted && !(load->detached && !load->sheet)) {
+            g_ptr_array_remove_index(loader->loads, i - 1);
+            continue;
+        }
+        load->wanted = false;
+        running = running || !load->sheet;
+    }
+    return running;
 }

@@ -1,33 +1,60 @@
 #include "stage/parts.h"
 
+/* Takes over `body`. */
 static struct card make_card(enum card_style style, const char *title, char *body) {
-    return (struct card){style, g_strdup(title), body};
+    g_autofree char *raw = body;
+    return (struct card){style, g_strdup(title), raw ? g_utf8_make_valid(raw, -1) : NULL};
+}
+
+static bool has_schedule_to_wait_for(const struct stage *stage) {
+    const struct lineup *lineup = &stage->player.lineup;
+    for (size_t i = 0; i < lineup->playlist->slide_count; i++) {
+        const struct entry *entry = &lineup->playlist->entries[i];
+        if (!entry->spec->hidden &&
+            !when_holds(entry->spec->when, &stage->moment.local, stage->moment.variables))
+            return true;
+    }
+    return false;
+}
+
+/* The first reason for which something cannot be shown, or NULL. */
+static char *first_trouble(const struct stage *stage) {
+    const struct lineup *lineup = &stage->player.lineup;
+    if (stage->storage_problem)
+        return g_strdup(stage->storage_problem);
+    const struct problem *problem = problems_first_error(lineup->playlist->problems);
+    if (problem)
+        return problem_format(problem);
+    g_autoptr(GArray) failed = health_list_failed(&lineup->health, lineup->playlist);
+    if (failed->len == 0)
+        return NULL;
+    const struct failed_entry *first = &g_array_index(failed, struct failed_entry, 0);
+    return g_strdup_printf("%s: %s", first->entry->name, first->failure->message);
 }
 
 struct card notice_card(const struct stage *stage) {
+    const struct player *player = &stage->player;
+    const struct playlist *playlist = player->lineup.playlist;
     if (stage->config_problem)
         return make_card(CARD_PROBLEM, "The show could not be loaded",
                          g_strdup(stage->config_problem));
 
-    const struct lineup *lineup = &stage->player.lineup;
-    const struct playlist *playlist = lineup->playlist;
-    const struct entry *broken = NULL;
-    for (size_t i = playlist->slide_count; i > 0; i--) {
-        const struct entry *entry = &playlist->entries[i - 1];
-        if (lineup_failure(lineup, entry))
-            broken = entry;
-        else if (entry->spec->when && !entry->spec->hidden)
-            return make_card(CARD_NOTICE, "Nothing is scheduled just now", NULL);
-    }
-    if (playlist->folders->len > 0) {
-        g_autofree char *folder = g_filename_display_name(playlist->folders->pdata[0]);
+    g_autofree char *trouble = first_trouble(stage);
+    bool is_loading = (player->upcoming.entry && player->upcoming.entry != &player_card) ||
+                      (player->current.entry && !stage_can_draw(stage, stage->slide));
+    if (is_loading && trouble)
+        return make_card(CARD_NOTICE, "Looking for a slide to show",
+                         g_strdup_printf("Skipped %s", trouble));
+    if (is_loading || (playlist->unfinished && !trouble))
+        return make_card(CARD_NOTICE, "Loading the slides", NULL);
+    if (has_schedule_to_wait_for(stage))
+        return make_card(CARD_NOTICE, "Nothing is scheduled just now", NULL);
+    if (trouble)
+        return make_card(CARD_PROBLEM, "No slide can be shown", g_steal_pointer(&trouble));
+    if (playlist->first_folder) {
+        g_autofree char *folder = g_filename_display_name(playlist->first_folder);
         return make_card(CARD_NOTICE, "Ready for pictures",
                          g_strdup_printf("Copy them into %s", folder));
-    }
-    if (broken) {
-        g_autofree char *why = g_utf8_make_valid(lineup_failure(lineup, broken), -1);
-        return make_card(CARD_PROBLEM, "No slide can be shown",
-                         g_strdup_printf("%s: %s", broken->name, why));
     }
     g_autofree char *config = g_filename_display_name(playlist->show->path);
     return make_card(CARD_NOTICE, "Ready for slides", g_strdup_printf("List them in %s", config));

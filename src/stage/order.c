@@ -1,5 +1,6 @@
 #include "stage/order.h"
 
+#include "base/random.h"
 #include "render/reach.h"
 
 struct sheet_order sheet_order_copy(const struct sheet_order *order) {
@@ -27,10 +28,34 @@ static bool same_card(const struct card *a, const struct card *b) {
            g_strcmp0(a->body, b->body) == 0;
 }
 
-bool sheet_order_equal(const struct sheet_order *a, const struct sheet_order *b) {
-    return same_slide(a->entry, b->entry) && a->overlays == b->overlays && a->stamp == b->stamp &&
+bool sheet_order_is_like(const struct sheet_order *a, const struct sheet_order *b) {
+    return same_slide(a->entry, b->entry) && a->overlays == b->overlays &&
            same_card(&a->card, &b->card) && view_equal(&a->view, &b->view) &&
            rect_equal(a->drawn, b->drawn);
+}
+
+bool sheet_order_equal(const struct sheet_order *a, const struct sheet_order *b) {
+    return a->files.stamp == b->files.stamp && sheet_order_is_like(a, b);
+}
+
+void sheet_order_renew(struct sheet_order *copy, const struct sheet_order *order) {
+    if (copy->playlist == order->playlist)
+        return;
+    struct sheet_order newer = sheet_order_copy(order);
+    sheet_order_finish(copy);
+    *copy = newer;
+}
+
+struct process_label sheet_order_label(const struct sheet_order *order) {
+    const struct entry *entry = order->entry;
+    uint64_t what = order->card.title ? order->card.style + 1 : 0;
+    if (entry)
+        what = random_mix(g_str_hash(entry->name), entry->path ? g_str_hash(entry->path) : 0);
+    uint64_t where =
+        random_mix((uint64_t)order->view.tile.width, (uint64_t)order->view.tile.height);
+    return (struct process_label){.storage = order->files.storage,
+                                  .subject =
+                                      random_mix(random_mix(what, where), order->files.storage)};
 }
 
 struct picture_request sheet_order_picture(const struct sheet_order *order,

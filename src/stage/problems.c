@@ -1,45 +1,74 @@
 #include "stage/parts.h"
 
-struct stage_problem stage_problem_of(const struct entry *entry, const char *message) {
-    return (struct stage_problem){entry->path ? entry->path : entry->name, message,
-                                  entry->spec->place, entry->in_folder};
+struct stage_problem stage_problem_of(const struct entry *entry, const struct failure *failure) {
+    return (struct stage_problem){.file = entry->path ? entry->path : entry->name,
+                                  .message = failure->message,
+                                  .kind = failure->kind,
+                                  .place = entry->spec->place,
+                                  .in_folder = entry->in_folder};
 }
 
-static struct stage_problem problem_of_layer(const struct sheet *sheet, size_t index) {
+struct stage_problem problems_of_card(const struct failure *failure) {
+    return (struct stage_problem){
+        .file = "the card's lettering", .message = failure->message, .kind = failure->kind};
+}
+
+static struct stage_problem problem_of_part(struct sheet *sheet, size_t index) {
+    const struct failure *failure = &sheet_part(sheet, index)->failure;
+    if (index == sheet->layer_count)
+        return stage_problem_of(sheet->order.entry, failure);
     const struct overlay_spec *overlay = &sheet->order.overlays->items[index];
-    return (struct stage_problem){overlay->source, sheet->layers[index].error, overlay->place,
-                                  false};
+    return (struct stage_problem){.file = overlay->source,
+                                  .message = failure->message,
+                                  .kind = failure->kind,
+                                  .place = overlay->place};
 }
 
-void problems_report_layers(struct stage *stage, struct sheet *sheet) {
-    for (size_t i = 0; sheet && i < sheet->layer_count; i++) {
-        if (sheet->layers[i].error && !sheet->layers[i].reported) {
-            sheet->layers[i].reported = true;
-            struct stage_problem problem = problem_of_layer(sheet, i);
-            stage->options.problem(stage->options.data, &problem);
+void problems_report(struct stage *stage, struct stage_problem problem) {
+    stage->options.problem(stage->options.data, &problem);
+}
+
+void problems_report_parts(struct stage *stage, struct sheet *sheet) {
+    for (size_t i = 0; sheet && i <= sheet->layer_count; i++) {
+        struct part *part = sheet_part(sheet, i);
+        if (part->failure.message && !part->reported) {
+            part->reported = true;
+            problems_report(stage, problem_of_part(sheet, i));
         }
     }
 }
 
-static void list_layers(const struct sheet *sheet, stage_problem_handler *handler, void *data) {
-    for (size_t i = 0; sheet && i < sheet->layer_count; i++) {
-        if (sheet->layers[i].error) {
-            struct stage_problem problem = problem_of_layer(sheet, i);
-            handler(data, &problem);
+static void list_parts(struct sheet *sheet, GArray *problems) {
+    for (size_t i = 0; sheet && i <= sheet->layer_count; i++) {
+        if (sheet_part(sheet, i)->failure.message) {
+            struct stage_problem problem = problem_of_part(sheet, i);
+            g_array_append_val(problems, problem);
         }
     }
 }
 
-void stage_list_problems(const struct stage *stage, stage_problem_handler *handler, void *data) {
+static void list_one(GArray *problems, const struct entry *entry, const struct failure *failure) {
+    if (!failure->message)
+        return;
+    struct stage_problem problem =
+        entry ? stage_problem_of(entry, failure) : problems_of_card(failure);
+    g_array_append_val(problems, problem);
+}
+
+/* What is on screen comes first, since a long list is cut short. */
+GArray *stage_list_problems(const struct stage *stage) {
+    GArray *problems = g_array_new(FALSE, FALSE, sizeof(struct stage_problem));
+    list_one(problems, stage->alert.order.entry, &stage->alert.slide_failure);
+    list_one(problems, NULL, &stage->alert.card_failure);
+    list_one(problems, NULL, &stage->card_failure);
+    list_parts(stage->alert.sheet, problems);
+    list_parts(stage->slide, problems);
+    list_parts(stage->overlays, problems);
     const struct lineup *lineup = &stage->player.lineup;
-    for (size_t i = 0; i < lineup->playlist->count; i++) {
-        const struct entry *entry = &lineup->playlist->entries[i];
-        const char *failure = lineup_failure(lineup, entry);
-        if (failure) {
-            struct stage_problem problem = stage_problem_of(entry, failure);
-            handler(data, &problem);
-        }
+    g_autoptr(GArray) failed = health_list_failed(&lineup->health, lineup->playlist);
+    for (guint i = 0; i < failed->len; i++) {
+        const struct failed_entry *item = &g_array_index(failed, struct failed_entry, i);
+        list_one(problems, item->entry, item->failure);
     }
-    list_layers(stage->slide, handler, data);
-    list_layers(stage->overlays, handler, data);
+    return problems;
 }

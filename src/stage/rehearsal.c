@@ -45,9 +45,12 @@ static void probe(struct rehearsal *rehearsal, const struct entry *entry,
     g_autoptr(GError) error = NULL;
     if (load_picture(rehearsal->prober, &request, &picture, &info, &error)) {
         g_hash_table_add(rehearsal->probed, (void *)entry);
-        player_loaded(&rehearsal->scout, entry, info.motion == MOTION_VIDEO ? info.length : 0);
-    } else if (player_failed(&rehearsal->scout, entry, error->message, moment)) {
-        struct stage_problem problem = stage_problem_of(entry, error->message);
+        player_loaded(&rehearsal->scout, entry, info.motion == MOTION_VIDEO ? info.length : 0, 0,
+                      moment);
+    } else if (player_failed(&rehearsal->scout, entry, error_kind_of(error), error->message,
+                             moment)) {
+        struct stage_problem problem =
+            stage_problem_of(entry, health_failure(&rehearsal->scout.lineup.health, entry));
         rehearsal->plan.problem(rehearsal->plan.data, &problem);
     }
     picture_finish(&picture);

@@ -1,36 +1,39 @@
 #include "stage/sheet.h"
 
+#include "render/plain_card.h"
+
+#include <string.h>
+
 #define PLAIN_ALERT 0xb3121b
 #define PLAIN_CARD 0x1c1f26
 
-struct live_text live_text_make(char *source, const struct placeholder_values *values) {
-    return (struct live_text){source, source ? placeholder_expand(source, values) : NULL};
+void part_set_text(struct part *part, char *source, const struct placeholder_values *values) {
+    g_free(part->source);
+    g_free(part->shown);
+    part->source = source;
+    part->shown = source ? placeholder_expand(source, values) : NULL;
 }
 
-void live_text_finish(struct live_text *live) {
-    g_clear_pointer(&live->source, g_free);
-    g_clear_pointer(&live->shown, g_free);
+static void part_finish(struct part *part) {
+    part_set_text(part, NULL, NULL);
+    failure_clear(&part->failure);
 }
 
-void layer_load(struct layer *layer, struct worker *worker, const struct sheet_order *order,
-                size_t index, const struct placeholder_values *values) {
-    const struct overlay_spec *overlay = &order->overlays->items[index];
-    struct load_context context = sheet_order_overlay(order, overlay, values);
-    g_autoptr(GError) error = NULL;
-    char *source = NULL;
-    *layer = (struct layer){0};
-    if (!load_sprite(worker, &context, overlay, &layer->sprite, &source, &error)) {
-        layer->error = g_strdup(error->message);
-        /* Another value may do better, such as one that fits in a QR code. */
-        source = overlay_has_file(overlay) ? NULL : g_strdup(overlay->source);
+struct part *sheet_part(struct sheet *sheet, size_t index) {
+    return index < sheet->layer_count ? &sheet->layers[index].part : &sheet->picture_part;
+}
+
+bool sheet_has_new_parts(const struct sheet *sheet) {
+    for (size_t i = 0; i < sheet->layer_count; i++) {
+        if (sheet->layers[i].part.is_new)
+            return true;
     }
-    layer->live = live_text_make(source, values);
+    return false;
 }
 
-void layer_finish(struct layer *layer) {
-    sprite_finish(&layer->sprite);
-    live_text_finish(&layer->live);
-    g_clear_pointer(&layer->error, g_free);
+void sheet_retry_parts(struct sheet *sheet) {
+    for (size_t i = 0; sheet && i <= sheet->layer_count; i++)
+        failure_retry_now(&sheet_part(sheet, i)->failure);
 }
 
 static bool load_slide(struct sheet *sheet, struct worker *worker,
@@ -39,7 +42,7 @@ static bool load_slide(struct sheet *sheet, struct worker *worker,
     struct picture_info info = {0};
     if (!load_picture(worker, &request, &sheet->picture, &info, error))
         return false;
-    sheet->live = live_text_make(info.live_text, values);
+    part_set_text(&sheet->picture_part, info.live_text, values);
     sheet->motion = info.motion;
     sheet->clip_length = info.length;
     /* A wall's tile may show nothing but the bars. */
@@ -52,33 +55,32 @@ static bool load_slide(struct sheet *sheet, struct worker *worker,
     return sheet->clip != NULL;
 }
 
-static bool load_layers(struct sheet *sheet, struct worker *worker,
-                        const struct placeholder_values *values, GError **error) {
-    const struct overlay_list *overlays = sheet->order.overlays;
-    sheet->layers = g_new0(struct layer, overlays->count);
-    sheet->layer_count = overlays->count;
-    for (size_t i = 0; i < overlays->count; i++) {
-        struct layer *layer = &sheet->layers[i];
-        layer_load(layer, worker, &sheet->order, i, values);
-        /* A menu without its prices is worse than no menu. */
-        if (layer->error && sheet->order.entry && overlay_has_file(&overlays->items[i]))
-            return refuse(error, "%s: %s", overlays->items[i].source, layer->error);
+static bool load_layer(struct sheet *sheet, size_t index, struct worker *worker,
+                       const struct placeholder_values *values, GError **error) {
+    const struct overlay_spec *overlay = &sheet->order.overlays->items[index];
+    struct layer *layer = &sheet->layers[index];
+    struct load_context context = sheet_order_overlay(&sheet->order, overlay, values);
+    g_autoptr(GError) fault = NULL;
+    char *source = NULL;
+    if (load_sprite(worker, &context, overlay, &layer->sprite, &source, &fault)) {
+        part_set_text(&layer->part, source, values);
+        return true;
     }
+    /* A menu without its prices is worse than no menu. */
+    if (overlay_has_file(overlay))
+        return refuse_as(error, error_kind_of(fault), "%s: %s", overlay->source, fault->message);
+    if (error_kind_of(fault) != ERROR_LASTING)
+        return refuse_as(error, error_kind_of(fault), "%s", fault->message);
+    /* Only another value can do better, such as one that fits in a QR code. */
+    part_set_text(&layer->part, g_strdup(overlay->source), values);
+    layer->part.failure =
+        (struct failure){.message = g_strdup(fault->message), .retry_at = USEC_NEVER};
     return true;
 }
 
-static void load_card_or_colour(struct sheet *sheet, struct worker *worker) {
-    const struct sheet_order *order = &sheet->order;
-    const struct card *card = &order->card;
-    struct load_context context = {.view = order->view, .region = order->drawn};
-    g_autoptr(GError) error = NULL;
-    if (!load_card(worker, &context, card->style, card->title, card->body, &sheet->picture,
-                   &error)) {
-        sheet->error = g_strdup(error->message);
-        sheet->picture = (struct picture){
-            .background = card->style == CARD_ALERT ? PLAIN_ALERT : PLAIN_CARD,
-        };
-    }
+static void add_layers(struct sheet *sheet) {
+    sheet->layer_count = sheet->order.overlays->count;
+    sheet->layers = g_new0(struct layer, sheet->layer_count);
 }
 
 static struct sheet *sheet_create(const struct sheet_order *order) {
@@ -92,12 +94,47 @@ static struct sheet *sheet_create(const struct sheet_order *order) {
 struct sheet *sheet_load(struct worker *worker, const struct sheet_order *order,
                          const struct placeholder_values *values) {
     struct sheet *sheet = sheet_create(order);
-    g_autoptr(GError) error = NULL;
-    if (order->card.title)
-        load_card_or_colour(sheet, worker);
-    else if ((order->entry && !load_slide(sheet, worker, values, &error)) ||
-             !load_layers(sheet, worker, values, &error))
-        sheet->error = g_strdup(error->message);
+    const struct card *card = &order->card;
+    if (card->title) {
+        struct load_context context = {.view = order->view, .region = order->drawn};
+        load_card(worker, &context, card->style, card->title, card->body, &sheet->picture,
+                  &sheet->error);
+        return sheet;
+    }
+    add_layers(sheet);
+    bool going = load_slide(sheet, worker, values, &sheet->error);
+    for (size_t i = 0; going && i < sheet->layer_count; i++)
+        going = load_layer(sheet, i, worker, values, &sheet->error);
+    return sheet;
+}
+
+struct sheet *sheet_failed(const struct sheet_order *order, const char *why) {
+    struct sheet *sheet = sheet_create(order);
+    sheet->error = g_error_new_literal(SWELTER_ERROR, ERROR_PASSING, why);
+    return sheet;
+}
+
+struct sheet *sheet_plain_card(const struct sheet_order *order) {
+    struct sheet *sheet = sheet_create(order);
+    const struct card *card = &order->card;
+    uint32_t background = card->style == CARD_ALERT ? PLAIN_ALERT : PLAIN_CARD;
+    if (!plain_card_draw(&order->view, order->drawn, background, card->title, card->body,
+                         &sheet->picture))
+        sheet->picture.background = background;
+    return sheet;
+}
+
+struct sheet *sheet_of_new_overlays(const struct sheet_order *order) {
+    struct sheet *sheet = sheet_create(order);
+    add_layers(sheet);
+    for (size_t i = 0; i < sheet->layer_count; i++) {
+        const struct overlay_spec *overlay = &order->overlays->items[i];
+        sheet->layers[i].part =
+            (struct part){.source = overlay_has_file(overlay) || !strstr(overlay->source, "${")
+                                        ? NULL
+                                        : g_strdup(overlay->source),
+                          .is_new = true};
+    }
     return sheet;
 }
 
@@ -116,24 +153,22 @@ struct sheet *sheet_ref(struct sheet *sheet) {
 void sheet_unref(struct sheet *sheet) {
     if (!sheet || --sheet->references > 0)
         return;
-    for (size_t i = 0; i < sheet->layer_count; i++)
-        layer_finish(&sheet->layers[i]);
+    for (size_t i = 0; i < sheet->layer_count; i++) {
+        sprite_finish(&sheet->layers[i].sprite);
+        part_finish(&sheet->layers[i].part);
+    }
     g_free(sheet->layers);
     clip_destroy(sheet->clip);
     picture_finish(&sheet->picture);
-    live_text_finish(&sheet->live);
+    part_finish(&sheet->picture_part);
     sheet_order_finish(&sheet->order);
-    g_free(sheet->error);
+    g_clear_error(&sheet->error);
     g_free(sheet);
 }
 
 bool sheet_fills(struct sheet *sheet, const struct sheet_order *order) {
     if (!sheet || !sheet_order_equal(&sheet->order, order))
         return false;
-    if (sheet->order.playlist != order->playlist) {
-        struct sheet_order newer = sheet_order_copy(order);
-        sheet_order_finish(&sheet->order);
-        sheet->order = newer;
-    }
+    sheet_order_renew(&sheet->order, order);
     return true;
 }

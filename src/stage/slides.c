@@ -1,6 +1,13 @@
-/* Carries out the player's cues: loads each slide, puts it up and runs the transition into it. */
-#include "base/log.h"
+/* Carries out the player's cues: puts each slide up once it is loaded, and runs the transition into
+ * it. While there is none to show, the fallback or a card stands in. */
 #include "stage/parts.h"
+#include "stage/stall.h"
+
+/* A first slide that is quicker than this comes with nothing before it. */
+#define STAND_IN_AFTER (5 * USEC_PER_SEC)
+#define STAND_IN_AFTER_TROUBLE (1200 * USEC_PER_MSEC)
+#define FALLBACK_PATIENCE (400 * USEC_PER_MSEC)
+#define CLIP_STALL (3 * USEC_PER_SEC)
 
 void slides_end_transition(struct stage *stage) {
     g_clear_pointer(&stage->transition, transition_plan_destroy);
@@ -10,53 +17,6 @@ void slides_end_transition(struct stage *stage) {
 static bool transition_runs_at(const struct stage *stage, usec time) {
     return stage->transition &&
            time < stage->slide->began + transition_plan_length(stage->transition);
-}
-
-static struct sheet_order order_for_cue(const struct stage *stage, const struct cue *cue) {
-    struct sheet_order order = {.view = stage->view, .drawn = stage->drawn};
-    if (cue->entry == &player_card) {
-        order.card = notice_card(stage);
-        return order;
-    }
-    order = stage_order_for(stage, stage->player.lineup.playlist, cue->entry);
-    if (cue->in_phase || cue == &stage->player.current)
-        order.clip_time = stage->moment.now - cue->start;
-    return sheet_order_copy(&order);
-}
-
-static void report_failure(struct stage *stage, const struct entry *entry, const char *why) {
-    if (player_failed(&stage->player, entry, why, &stage->moment)) {
-        struct stage_problem problem = stage_problem_of(entry, why);
-        stage->options.problem(stage->options.data, &problem);
-    }
-}
-
-enum outcome { STILL_LOADING, LOADED, FAILED };
-
-static enum outcome fetch(struct stage *stage, const struct cue *cue) {
-    const struct entry *entry = cue->entry;
-    struct sheet_order order = order_for_cue(stage, cue);
-    struct placeholder_values values = stage_values(stage, entry->name);
-    struct sheet *sheet = loader_fetch(&stage->slide_loader, &order, &values);
-    sheet_order_finish(&order);
-    if (!sheet) {
-        stage->ready_at = USEC_NEVER;
-        return STILL_LOADING;
-    }
-    if (sheet->error && entry != &player_card) {
-        report_failure(stage, entry, sheet->error);
-        loader_drop(&stage->slide_loader);
-        return FAILED;
-    }
-    if (stage->ready_at == USEC_NEVER) {
-        stage->ready_at = stage->moment.now;
-        if (sheet->error)
-            log_error("cannot draw the card: %s", sheet->error);
-        if (entry != &player_card)
-            player_loaded(&stage->player, entry,
-                          sheet->motion == MOTION_VIDEO ? sheet->clip_length : 0);
-    }
-    return LOADED;
 }
 
 static struct transition_plan *plan_transition(const struct stage *stage, const struct cue *cue) {
@@ -75,11 +35,13 @@ static usec zoom_length(const struct stage *stage) {
     return length;
 }
 
-static void put_up(struct stage *stage) {
+static void put_up(struct stage *stage, struct sheet *sheet) {
     sheet_unref(stage->slide);
-    stage->slide = loader_take(&stage->slide_loader);
-    stage->slide->began = stage->player.current.start;
-    stage->slide->zoom_length = zoom_length(stage);
+    stage->slide = sheet;
+    sheet->began = stage->player.current.start;
+    sheet->zoom_length = zoom_length(stage);
+    if (sheet->order.entry)
+        failure_clear(&stage->card_failure);
 }
 
 /* The sheet for the next transition to start from. One that is interrupted becomes a still. */
@@ -97,8 +59,8 @@ static struct sheet *outgoing_sheet(struct stage *stage, usec start) {
     return sheet_ref(stage->slide);
 }
 
-static void change_slide(struct stage *stage) {
-    player_advance(&stage->player, &stage->moment, stage->ready_at);
+/* The player has just made `sheet`'s slide its current one. */
+static void change_slide(struct stage *stage, struct sheet *sheet) {
     const struct cue *cue = &stage->player.current;
     struct sheet *outgoing = outgoing_sheet(stage, cue->start);
     slides_end_transition(stage);
@@ -106,58 +68,159 @@ static void change_slide(struct stage *stage) {
         stage->old = outgoing;
         stage->transition = plan_transition(stage, cue);
     }
-    put_up(stage);
+    put_up(stage, sheet);
     stage_begin_showing(stage);
 }
 
-/* The current slide's files, settings or screen have changed, or it was never loaded. */
-static bool current_is_outdated(struct stage *stage) {
-    const struct cue *current = &stage->player.current;
-    if (!current->entry ||
-        lineup_is_resting(&stage->player.lineup, current->entry, stage->moment.now))
-        return false;
-    struct sheet_order order = order_for_cue(stage, current);
-    bool filled = sheet_fills(stage->slide, &order);
-    sheet_order_finish(&order);
-    return !filled;
+/* Swaps `sheet` in for the current slide where that stands. */
+static void renew(struct stage *stage, struct sheet *sheet) {
+    if (!stage->slide || stage->slide->began != stage->player.current.start)
+        stage_begin_showing(stage);
+    put_up(stage, sheet);
 }
 
-/* Loads the current slide again and swaps it in where it stands. Returns whether anything changed.
- */
+static struct sheet *fetch_card(struct stage *stage, struct sheet *up) {
+    struct card card = notice_card(stage);
+    struct sheet *sheet = card_fetch(stage, &stage->loader, &stage->card_failure, &card, up);
+    g_free(card.title);
+    g_free(card.body);
+    return sheet;
+}
+
+static bool is_slide(const struct entry *entry) {
+    return entry && entry != &player_card;
+}
+
+static bool fills_current(struct stage *stage) {
+    struct sheet_order order = loads_order(stage, &stage->player.current);
+    return sheet_fills(stage->slide, &order);
+}
+
+/* The current slide's files, settings or screen have changed, its clip has stopped, or it was never
+ * loaded. */
+static bool current_is_outdated(struct stage *stage) {
+    const struct entry *entry = stage->player.current.entry;
+    if (!is_slide(entry) || entry->files.unlisted ||
+        health_failure(&stage->player.lineup.health, entry))
+        return false;
+    return !fills_current(stage) || stage->slide->clip_has_failed;
+}
+
+/* These return whether anything changed, so that there may be another step. */
 static bool renew_current(struct stage *stage) {
-    enum outcome outcome = fetch(stage, &stage->player.current);
-    if (outcome == LOADED) {
-        if (!stage->slide || stage->slide->began != stage->player.current.start)
-            stage_begin_showing(stage);
-        put_up(stage);
+    struct load *load = NULL;
+    enum fetched fetched = loads_fetch(stage, &stage->player.current, true, &load);
+    if (fetched == FETCH_READY)
+        renew(stage, loader_take(&stage->loader, load));
+    return fetched != FETCH_RUNNING;
+}
+
+/* Whether a slide is awaited with none up. If so, it sets when something is to stand in. */
+static bool is_searching(struct stage *stage, bool blank) {
+    const struct player *player = &stage->player;
+    usec now = stage->moment.now;
+    bool may_come = is_slide(player->upcoming.entry) || is_slide(player->current.entry) ||
+                    player->lineup.playlist->unfinished;
+    if (!may_come || stage->options.offline || (!blank && player->current.entry != &player_card)) {
+        stage->searching_since = stage->stand_in_at = USEC_NEVER;
+        return false;
     }
-    return outcome != STILL_LOADING;
+    stage->searching_since = MIN(stage->searching_since, now);
+    bool in_trouble =
+        stage->storage_problem || health_next_retry(&player->lineup.health) != USEC_NEVER;
+    usec patience = in_trouble ? STAND_IN_AFTER_TROUBLE : STAND_IN_AFTER;
+    stage->stand_in_at = MIN(stage->stand_in_at, MAX(now, stage->searching_since + patience));
+    return true;
+}
+
+/* The fallback; and a card before it, if the screen is blank and that is slow too. */
+static bool stand_in(struct stage *stage, bool blank) {
+    struct cue cue = player_first_fallback(&stage->player, &stage->moment);
+    struct load *load = NULL;
+    struct sheet *sheet = NULL;
+    if (cue.entry && loads_fetch(stage, &cue, true, &load) == FETCH_FAILED)
+        return true;
+    if (load) {
+        sheet = loader_take(&stage->loader, load);
+    } else if (blank &&
+               (!cue.entry || stage->moment.now >= stage->stand_in_at + FALLBACK_PATIENCE)) {
+        cue.entry = &player_card;
+        sheet = fetch_card(stage, NULL);
+    }
+    if (!sheet)
+        return false;
+    player_stand_in(&stage->player, cue.entry, &stage->moment);
+    change_slide(stage, sheet);
+    return true;
+}
+
+static bool advance(struct stage *stage, bool due) {
+    struct player *player = &stage->player;
+    usec ready_at = stage->moment.now;
+    struct sheet *sheet = NULL;
+    if (player->upcoming.entry == &player_card) {
+        sheet = due ? fetch_card(stage, NULL) : NULL;
+    } else if (due || !stage->options.offline) {
+        struct load *load = NULL;
+        enum fetched fetched = loads_fetch(stage, &player->upcoming, due, &load);
+        if (fetched != FETCH_READY || !due)
+            return fetched == FETCH_FAILED;
+        ready_at = load->ready_at;
+        sheet = loader_take(&stage->loader, load);
+    }
+    if (!sheet)
+        return false;
+    player_advance(player, &stage->moment, ready_at);
+    change_slide(stage, sheet);
+    return true;
+}
+
+/* A synchronised screen that has fallen behind shows what it has, sooner than nothing new. */
+static bool catch_up(struct stage *stage, bool has_slide) {
+    struct player *player = &stage->player;
+    if (!player->upcoming.in_phase || stage->options.offline)
+        return false;
+    const struct entry *spare = loads_spare(stage, !has_slide);
+    if (spare)
+        player_go_to(player, spare, &stage->moment);
+    return spare != NULL;
 }
 
 /* One step toward what the player wants. Returns whether there may be another. */
 static bool step(struct stage *stage) {
     struct player *player = &stage->player;
-    player_update(player, &stage->moment);
+    usec now = stage->moment.now;
     bool blank = !stage_can_draw(stage, stage->slide);
+    bool on_card = player->current.entry == &player_card;
     bool outdated = current_is_outdated(stage);
     if (blank && !outdated && player->current.entry) {
         player_cut_short(player);
         return true;
     }
+    if (outdated && renew_current(stage))
+        return true;
+
+    bool searching = is_searching(stage, blank);
+    bool is_early = searching && now < stage->stand_in_at;
     /* The loop waits under an alert, so that no slide is counted as played unseen. */
-    bool due = player->upcoming.entry && player->upcoming.start <= stage->moment.now &&
-               (blank || !stage->alert);
-    if (outdated && (blank || !due))
-        return renew_current(stage);
-    if (!player->upcoming.entry || (stage->options.offline && !due)) {
-        loader_drop(&stage->slide_loader);
+    bool due = player->upcoming.entry && player->upcoming.start <= now &&
+               (blank ? !outdated : !stage->alert.sheet) &&
+               !(is_early && player->upcoming.entry == &player_card);
+    if (player->upcoming.entry && !(blank && outdated) && advance(stage, due))
+        return true;
+    if (due && catch_up(stage, !blank && !on_card))
+        return true;
+
+    if (is_early) {
+        stage_wake_by(stage, stage->stand_in_at);
         return false;
     }
-    enum outcome outcome = fetch(stage, &player->upcoming);
-    if (outcome != LOADED || !due)
-        return outcome == FAILED;
-    change_slide(stage);
-    return true;
+    if (searching && stand_in(stage, blank))
+        return true;
+    struct sheet *card = on_card ? fetch_card(stage, stage->slide) : NULL;
+    if (card)
+        renew(stage, card);
+    return false;
 }
 
 /* A clip that sets its slide's length holds its last frame once the slide's time is up. */
@@ -178,20 +241,34 @@ static void time_current(struct stage *stage) {
 
 static void check_clip(struct stage *stage) {
     const struct entry *entry = stage->player.current.entry;
-    const char *failure =
-        stage->slide && stage->slide->clip ? clip_failure(stage->slide->clip) : NULL;
-    if (failure && entry && !current_is_outdated(stage)) {
-        report_failure(stage, entry, failure);
+    struct sheet *sheet = stage->slide;
+    if (!sheet || !sheet->clip || sheet->clip_has_failed || !is_slide(entry) ||
+        !fills_current(stage))
+        return;
+    const char *why = clip_failure(sheet->clip);
+    enum error_kind kind = why ? clip_failure_kind(sheet->clip) : ERROR_PASSING;
+    uint64_t subject = sheet_order_label(&sheet->order).subject;
+    if (!why && !stage->options.offline && process_subject_stalled_for(subject) >= CLIP_STALL)
+        why = NOT_ANSWERING;
+    if (!why)
+        return;
+    sheet->clip_has_failed = true;
+    loads_fail(stage, entry, kind, why);
+    if (kind == ERROR_LASTING)
         player_cut_short(&stage->player);
-    }
+    else
+        player_hurry(&stage->player, stage->moment.now);
 }
 
 void slides_update(struct stage *stage) {
     check_clip(stage);
+    loads_review(stage);
     do {
         player_update(&stage->player, &stage->moment);
         time_current(stage);
     } while (step(stage));
+    loads_finish_update(stage);
+    stage_wake_by(stage, failure_next_retry(&stage->card_failure, stage->moment.now));
     if (!transition_runs_at(stage, stage->moment.now))
         slides_end_transition(stage);
 }

@@ -1,5 +1,6 @@
-#include "base/log.h"
 #include "stage/parts.h"
+
+#define OVERLAY_PATIENCE (5 * USEC_PER_SEC)
 
 static void notify_changed(void *data) {
     struct stage *stage = data;
@@ -18,16 +19,20 @@ static struct rect drawn_region(const struct view *view, const struct playlist *
 void stage_configure(struct stage *stage, const struct stage_setup *setup) {
     if (stage->player.lineup.playlist != setup->playlist)
         player_set_playlist(&stage->player, setup->playlist);
+    stage->retry_at = INT64_MIN;
     if (!view_equal(&stage->view, &setup->view)) {
         slides_end_transition(stage);
         stage->composed = false;
+        stage->whole_frame_until = stage->moment.now + OVERLAY_PATIENCE;
     }
     stage->view = setup->view;
     stage->drawn = drawn_region(&setup->view, setup->playlist);
     stage->overlay_specs = setup->overlays;
-    stage->overlays_stamp = setup->overlays_stamp;
+    stage->overlay_files = setup->overlay_files;
     g_free(stage->config_problem);
     stage->config_problem = g_strdup(setup->config_problem);
+    g_free(stage->storage_problem);
+    stage->storage_problem = g_strdup(setup->storage_problem);
 }
 
 bool stage_has_setup(const struct stage *stage, const struct stage_setup *setup) {
@@ -41,9 +46,10 @@ struct stage *stage_create(const struct stage_options *options, const struct sta
     stage->options = *options;
     stage->moment = *moment;
     g_hash_table_ref(moment->variables);
-    stage->ready_at = stage->text_wake = USEC_NEVER;
-    stage->slide_loader = stage->overlay_loader = stage->alert_loader =
-        (struct loader){.tasks = options->tasks, .finished = notify_changed, .data = stage};
+    stage->searching_since = stage->stand_in_at = stage->wake = USEC_NEVER;
+    stage->retries_rest_until = INT64_MIN;
+    loader_init(&stage->loader, options->tasks, notify_changed, stage);
+    loader_init(&stage->alert.loader, options->tasks, notify_changed, stage);
     stage->typesetter =
         (struct typesetter){.tasks = options->tasks, .finished = notify_changed, .data = stage};
     stage->arranged_slide.overlays = g_array_new(FALSE, FALSE, sizeof(struct scene_overlay));
@@ -59,17 +65,20 @@ void stage_destroy(struct stage *stage) {
         return;
     stage_set_alert(stage, NULL);
     slides_end_transition(stage);
-    loader_drop(&stage->slide_loader);
-    loader_drop(&stage->overlay_loader);
+    loader_finish(&stage->loader);
+    loader_finish(&stage->alert.loader);
+    failure_clear(&stage->card_failure);
     typesetter_finish(&stage->typesetter);
     sheet_unref(stage->slide);
     sheet_unref(stage->overlays);
+    sheet_unref(stage->next_overlays);
     g_array_unref(stage->arranged_slide.overlays);
     g_array_unref(stage->arranged_old.overlays);
     g_array_unref(stage->arranged_overlays.overlays);
     player_finish(&stage->player);
     g_hash_table_unref(stage->moment.variables);
     g_free(stage->config_problem);
+    g_free(stage->storage_problem);
     g_free(stage);
 }
 
@@ -90,7 +99,7 @@ struct sheet_order stage_order_for(const struct stage *stage, struct playlist *p
     return (struct sheet_order){.playlist = playlist,
                                 .entry = entry,
                                 .overlays = &entry->spec->overlays,
-                                .stamp = entry->stamp,
+                                .files = entry->files,
                                 .view = stage->view,
                                 .drawn = stage->drawn};
 }
@@ -118,81 +127,48 @@ void stage_begin_showing(struct stage *stage) {
 }
 
 struct stage_showing stage_showing(const struct stage *stage) {
-    const struct sheet *sheet = stage->alert ? stage->alert : stage->slide;
+    const struct sheet *sheet = stage->alert.sheet ? stage->alert.sheet : stage->slide;
     const struct entry *entry = sheet ? sheet->order.entry : NULL;
     return (struct stage_showing){stage->showing_serial, entry ? entry->name : NULL,
                                   entry ? entry->path : NULL};
 }
 
-void stage_set_alert(struct stage *stage, const struct stage_alert *alert) {
-    sheet_order_finish(&stage->alert_order);
-    stage->alerting = alert != NULL;
-    if (alert) {
-        struct sheet_order order = {
-            .playlist = alert->playlist,
-            .entry = alert->slide,
-            .card = {.style = CARD_ALERT, .title = (char *)alert->text},
-        };
-        stage->alert_order = sheet_order_copy(&order);
+void stage_wake_by(struct stage *stage, usec time) {
+    stage->wake = MIN(stage->wake, time);
+}
+
+void stage_retry(struct stage *stage) {
+    player_retry_all(&stage->player);
+    stage->retry_at = stage->retries_rest_until = INT64_MIN;
+    failure_retry_now(&stage->card_failure);
+    failure_retry_now(&stage->alert.card_failure);
+    failure_retry_now(&stage->alert.slide_failure);
+    sheet_retry_parts(stage->slide);
+    sheet_retry_parts(stage->overlays);
+    sheet_retry_parts(stage->alert.sheet);
+}
+
+/* The next set goes up once each of its overlays has been tried. */
+static void swap_overlays(struct stage *stage) {
+    if (!stage->next_overlays || sheet_has_new_parts(stage->next_overlays))
         return;
-    }
-    loader_drop(&stage->alert_loader);
-    if (stage->alert)
-        stage_begin_showing(stage);
-    g_clear_pointer(&stage->alert, sheet_unref);
-}
-
-static void give_way_to_text(struct stage *stage, const char *why) {
-    struct stage_problem problem = stage_problem_of(stage->alert_order.entry, why);
-    stage->options.problem(stage->options.data, &problem);
-    stage->alert_order.entry = NULL;
-}
-
-/* Returns whether the alert's slide failed, so that its text has to be asked for. */
-static bool fetch_alert(struct stage *stage) {
-    const struct sheet_order *wanted = &stage->alert_order;
-    struct sheet_order order = {.card = wanted->card, .view = stage->view, .drawn = stage->drawn};
-    if (wanted->entry)
-        order = stage_order_for(stage, wanted->playlist, wanted->entry);
-    if (sheet_fills(stage->alert, &order)) {
-        loader_drop(&stage->alert_loader);
-        return false;
-    }
-    struct placeholder_values values = stage_values(stage, order.entry ? order.entry->name : NULL);
-    struct sheet *sheet = loader_fetch(&stage->alert_loader, &order, &values);
-    if (!sheet)
-        return false;
-    if (sheet->error && order.entry) {
-        give_way_to_text(stage, sheet->error);
-        return true;
-    }
-    if (sheet->error)
-        log_error("cannot draw the alert: %s", sheet->error);
-    sheet_unref(stage->alert);
-    stage->alert = loader_take(&stage->alert_loader);
-    sheet->began = stage->moment.now;
-    sheet->zoom_length = order.entry ? order.entry->spec->duration : 0;
-    stage_begin_showing(stage);
-    return false;
+    sheet_unref(stage->overlays);
+    stage->overlays = g_steal_pointer(&stage->next_overlays);
 }
 
 static void update_overlays(struct stage *stage) {
-    if (stage->overlay_specs->count == 0) {
-        loader_drop(&stage->overlay_loader);
-        g_clear_pointer(&stage->overlays, sheet_unref);
-        return;
-    }
     struct sheet_order order = {.playlist = stage->player.lineup.playlist,
                                 .overlays = stage->overlay_specs,
-                                .stamp = stage->overlays_stamp,
+                                .files = stage->overlay_files,
                                 .view = stage->view,
                                 .drawn = stage->view.tile};
-    struct placeholder_values values = stage_values(stage, stage_slide_name(stage));
-    if (sheet_fills(stage->overlays, &order)) {
-        loader_drop(&stage->overlay_loader);
-    } else if (loader_fetch(&stage->overlay_loader, &order, &values)) {
-        sheet_unref(stage->overlays);
-        stage->overlays = loader_take(&stage->overlay_loader);
+    /* A set whose files have changed again is finished first, or none might ever be. */
+    if (stage->next_overlays && !sheet_order_is_like(&stage->next_overlays->order, &order))
+        g_clear_pointer(&stage->next_overlays, sheet_unref);
+    swap_overlays(stage);
+    if (!stage->next_overlays && !sheet_fills(stage->overlays, &order)) {
+        stage->next_overlays = sheet_of_new_overlays(&order);
+        swap_overlays(stage);
     }
     if (stage->overlays)
         stage->overlays->began = stage_epoch(stage);
@@ -216,15 +192,18 @@ static void take_moment(struct stage *stage, const struct moment *moment) {
 
 void stage_update(struct stage *stage, const struct moment *moment) {
     take_moment(stage, moment);
-    if (stage->alerting && fetch_alert(stage))
-        fetch_alert(stage);
+    stage->wake = USEC_NEVER;
+    alert_update(stage);
     slides_update(stage);
     update_overlays(stage);
 
-    struct typesetter_sheets sheets = {{stage->slide, stage->overlays, stage->alert},
-                                       stage->slide_loader.ready,
-                                       stage_slide_name(stage)};
-    stage->text_wake = typesetter_update(&stage->typesetter, &sheets, &stage->moment);
-    for (size_t i = 0; i < G_N_ELEMENTS(sheets.visible); i++)
-        problems_report_layers(stage, sheets.visible[i]);
+    struct typesetter_sheets sheets = {
+        .visible = {stage->alert.sheet, stage->slide, stage->overlays, stage->next_overlays},
+        .waiting = loads_waiting(stage),
+        .slide = stage_slide_name(stage)};
+    stage_wake_by(stage, typesetter_update(&stage->typesetter, &sheets, &stage->moment));
+    if (stage->next_overlays && !sheet_has_new_parts(stage->next_overlays))
+        stage_wake_by(stage, stage->moment.now);
+    for (size_t i = 0; i < VISIBLE_SHEETS; i++)
+        problems_report_parts(stage, sheets.visible[i]);
 }

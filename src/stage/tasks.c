@@ -45,14 +45,18 @@ void tasks_destroy(struct tasks *tasks) {
     g_free(tasks);
 }
 
-static void *run(void *data) {
-    struct task *task = data;
+static void report(struct task *task) {
     struct tasks *tasks = task->tasks;
-    task->work(task->data);
     pthread_mutex_lock(&tasks->lock);
     g_queue_push_tail(&tasks->finished, task);
     pthread_mutex_unlock(&tasks->lock);
     eventfd_write(tasks->wakeup, 1);
+}
+
+static void *run(void *data) {
+    struct task *task = data;
+    task->work(task->data);
+    report(task);
     return NULL;
 }
 
@@ -68,9 +72,8 @@ void tasks_start(struct tasks *tasks, task_step *work, task_step *done, void *da
     pthread_attr_destroy(&attributes);
     task->threaded = failure == 0;
     if (failure) {
-        /* A few late frames are better than a show that stops. */
-        log_warning("cannot start a thread: %s", g_strerror(failure));
-        run(task);
+        log_warning(NO_THREAD ": %s", g_strerror(failure));
+        report(task);
     }
 }
 

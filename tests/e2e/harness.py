@@ -88,11 +88,11 @@ class Connection:
 class Daemon:
     """`swelter run`, headless unless the arguments say otherwise."""
 
-    def __init__(self, folder, show, *arguments, name="daemon", size="320x180", env=None, **popen):
+    def __init__(self, folder, show, *arguments, name="daemon", size="320x180", env=None, program=SWELTER, **popen):
         self.socket = folder / f"{name}.socket"
         self.state = folder / f"{name}.state"
         self.log_path = folder / f"{name}.log"
-        command = [SWELTER, "run", show, "--backend", "headless", "--size", size]
+        command = [program, "run", show, "--backend", "headless", "--size", size]
         command += ["--socket", self.socket, "--state", self.state, *arguments]
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import select
 import signal
 import socket
 import stat
@@ -25,6 +26,7 @@ class Running(Case):
             self.picture(f"{name}.png", colour)
         self.daemon = self.start(self.show(SHOW))
         self.daemon.wait_for_slide("r.png")
+        wait_for(lambda: self.daemon.status()["outputs"][0]["frames"], "the first frame")
 
     def restart(self):
         self.daemon.kill()
@@ -70,6 +72,43 @@ class Verbs(Running):
         self.assertEqual(self.daemon.status()["variables"], {"soup": "Tomato", "price": "4.20"})
         self.ctl("unset", "--all")
         self.assertEqual(json.loads(self.ctl("--json", "status"))["variables"], {"soup": "Tomato"})
+
+    def test_a_set_value_that_hides_the_configs_is_pointed_out(self):
+        self.ctl("set", "soup=Tomato")
+        self.assertEqual(self.daemon.status()["overridden"], {})
+        self.show(SHOW.replace("Tomato", "Leek"))
+        self.ctl("reload")
+        self.assertEqual(self.daemon.status()["overridden"], {"soup": "Leek"})
+        self.assertIn('soup = Tomato  (set; hides the config\'s "Leek")', self.ctl("status"))
+        self.assertIn('set for soup hides the config\'s "Leek"', self.daemon.log())
+        self.ctl("unset", "soup")
+        self.assertEqual(self.daemon.status()["overridden"], {})
+
+    def test_a_name_that_nothing_uses_is_set_with_a_warning(self):
+        self.write("in/menu.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><text>${price}</text></svg>')
+        self.show("slides: [r.png, {folder: in, when: {if: open}}]\noverlays: [{text: '${soup}'}]")
+        self.ctl("reload")
+        for name, nearest in (("prise", "price"), ("suop", "soup")):
+            # The reply waits for the SVG only so long.
+            result = wait_for(lambda: (result := self.daemon.ctl("set", f"{name}=1")).stderr and result)
+            warning = f'"{name}" is set, but nothing in the show uses it; did you mean "{nearest}"?'
+            self.assertEqual((result.returncode, result.stderr), (0, f"swelterctl: warning: {warning}\n"))
+            self.assertIn(warning, self.daemon.log())
+            self.assertEqual(self.daemon.status()["variables"][name], "1")
+        self.assertEqual(self.daemon.send("set", variables={"price": "1", "soup": "1", "open": "1"}), {"ok": True})
+
+    def test_a_long_list_holds_up_no_other_command(self):
+        for number in range(100):
+            self.picture(f"in/{number}.png", RED, (4, 4))
+        self.show({"defaults": {"duration": "1h"}, "slides": [{"folder": "in", "name": f"n{n}"} for n in range(2000)]})
+        self.daemon.wait_for_slide("n0/0.png")
+        with self.daemon.connect() as lister, self.daemon.connect() as other:
+            lister.socket.sendall(b'{"command": "list", "id": 7}\n')
+            for _ in range(5):
+                other.send("pause")
+            self.assertEqual(select.select([lister.socket], [], [], 0)[0], [])
+            reply = lister.read()
+        self.assertEqual((reply["id"], len(reply["slides"]), reply["slides"][-1]["name"]), (7, 200_000, "n1999/99.png"))
 
     def test_pointer_steers(self):
         self.write("edge.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><path d="M0 0h8v9H0" fill="red"/></svg>')
@@ -258,7 +297,7 @@ class State(Running):
     def test_a_disk_that_takes_nothing_is_logged_once(self):
         daemon = self.start("show.yaml", "--state", self.write("file", "") / "state", name="stuck")
         for value in "12":
-            self.assertEqual(daemon.send("set", variables={"a": value}), {"ok": True, "stored": False})
+            self.assertIs(daemon.do("set", variables={"a": value})["stored"], False)
         daemon.wait_for_colour(RED)
         self.assertEqual(daemon.log().count("will not survive"), 1)
 
@@ -287,7 +326,7 @@ class BadClients(Running):
             self.assertEqual(connection.send("pause", id=[7]), {"ok": True, "id": [7]})
 
     def test_socat_gets_its_replies_in_order(self):
-        lines = '{"command": "set", "variables": {"a": "1"}, "id": 1}\n\n{"command": "pause", "id": 2}'
+        lines = '{"command": "unset", "name": "a", "id": 1}\n\n{"command": "pause", "id": 2}'
         output = subprocess.check_output(["socat", "-t", "30", "-", f"UNIX-CONNECT:{self.daemon.socket}"], input=lines, text=True)
         self.assertEqual(output, '{"ok": true, "id": 1}\n{"ok": true, "id": 2}\n')
 

@@ -117,6 +117,19 @@ class Displays(DisplayCase):
         self.show("input: off\nproof_of_play: off\ndisplay: {rotate: 180}\n" + PHOTO)
         self.expect(numpy.rot90(self.photo, 1))
 
+    def test_a_refused_goto_leaves_a_mirror_with_the_others(self):
+        self.plug(connectors="HDMI-A HDMI-A", modes2="320x180@60*")
+        daemon = self.play(COLOURS + "overlays: [{text: '${slide}', opacity: 0}]")
+        for connector in ("HDMI-A-1", "HDMI-A-2"):
+            self.expect(RED, connector=connector)
+        # Mirrors share their pictures, and so their worker for live text.
+        wait_for(lambda: len(daemon.children()) == 1)
+        self.assertFalse(daemon.send("goto", slide="absent", output="HDMI-A-2")["ok"])
+        daemon.do("next")
+        for connector in ("HDMI-A-1", "HDMI-A-2"):
+            self.expect(GREEN, connector=connector)
+        wait_for(lambda: len(daemon.children()) == 1, "one shared worker")
+
     def test_power(self):
         daemon = self.melts()
         daemon.do("power", state="off")

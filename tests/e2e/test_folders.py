@@ -83,6 +83,20 @@ class Folders(Case):
         wait_for(lambda: daemon.status()["slide"] == "c.png")
         self.assertRegex(daemon.do("metrics")["text"], r"swelter_worker_restarts_total [1-9]")
 
+    def test_a_map_may_keep_its_pictures_extension_and_a_lone_one_is_a_warning(self):
+        (self.folder / "in").mkdir()
+        photograph(320, 180).save(self.folder / "in/x.JPG")
+        photograph(320, 180, 1).save(self.folder / "in/x.JPG.depth.png")
+        self.picture("in/y.depth.png", RED)
+        named = self.show("slides: [{image: in/x.JPG, maps: {depth: in/x.JPG.depth.png}, parallax: on}]", "named.yaml")
+        show = self.show("slides: [{folder: in, parallax: on}]")
+        self.assertSamePicture(self.render(show, "--pointer", "0,0"), self.render(named, "--pointer", "0,0"))
+        warning = 'y.depth.png: warning: this map is not used, since no picture beside it is named "y"'
+        self.assertEqual(self.swelter("check", show).stderr, f"{self.folder}/in/{warning}\n")
+        daemon = self.start(show)
+        self.assertEqual(daemon.status()["problems"], [])
+        wait_for(lambda: warning in daemon.log())
+
     def test_shuffle_plays_each_slide_once_a_pass(self):
         names = [f"{n}.png" for n in range(5)]
         for name in names:

@@ -123,7 +123,7 @@ class Pictures(Case):
         self.assertEqual(len(result.stderr.splitlines()), len(cases))
 
     def test_litter_is_left_out_and_the_order_is_natural(self):
-        for name in ("10.png", "2.png", "IMG_1.JPG", "a.maps.png", "sub/3.png"):
+        for name in ("10.png", "2.png", "IMG_1.JPG", "2.maps.png", "sub/3.png"):
             self.picture(f"in/{name}", RED)
         for name in ("._2.png", ".DS_Store", "Thumbs.db", "IMG_1.MOV", "x.jpg.crdownload"):
             self.write(f"in/{name}", "litter")
@@ -145,7 +145,7 @@ class Pictures(Case):
         self.assertNotEqual(tuple(daemon.screenshot()[0, 0]), BLACK)
         daemon.do("dismiss")
         daemon.wait_for_colour(BLUE)
-        self.assertIn("limit of 4 s", daemon.status()["problems"][0]["error"])
+        wait_for(lambda: "limit of 4 s" in daemon.log())
 
     def test_check_warns_of_what_would_be_drawn_wrong(self):
         self.picture("wide.png", RED)

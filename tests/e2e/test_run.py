@@ -2,7 +2,7 @@ import signal
 import socket
 import time
 
-from e2e.harness import BLACK, BLUE, GREEN, RED, Case, photograph, wait_for
+from e2e.harness import BLACK, BLUE, BUILD, GREEN, PATIENCE, RED, Case, photograph, wait_for
 
 
 class Run(Case):
@@ -118,6 +118,29 @@ class Run(Case):
             for options in (["--threads", "1", "--cpu", "scalar"], ["--threads", "4"])
         )
         self.assertSamePicture(plain, threaded)
+
+    def test_after_an_upgrade_it_says_so_and_under_systemd_stops_for_a_restart(self):
+        self.picture("r.png", RED)
+        self.picture("g.png", GREEN)
+        newer_worker = "#!/usr/bin/python3\nimport os\nos.read(3, 1 << 20)\nos.write(3, b'\\xff' * 9)\nos.read(3, 1)\n"
+        for name, env in (("by-hand", {}), ("service", {"NOTIFY_SOCKET": str(self.folder / "nobody")})):
+            tree = self.folder / name / "src"
+            for part in ("cli/swelter", "disk/helper/swelter-disk"):
+                self.write(tree / part, (BUILD / "src" / part).read_bytes()).chmod(0o755)
+            (tree / "media/worker").mkdir(parents=True)
+            (tree / "media/worker/swelter-worker").symlink_to(BUILD / "src/media/worker/swelter-worker")
+            daemon = self.start(self.show("slides: [r.png]"), name=name, program=tree / "cli/swelter", env=env)
+            daemon.wait_for_slide("r.png")
+            self.write(tree / "cli/swelter", "")
+            self.write(tree / "media/worker/swelter-worker", newer_worker).chmod(0o755)
+            self.show("slides: [r.png, g.png]")
+            wait_for(lambda: "upgraded; restart it" in daemon.log())
+            if env:
+                self.assertEqual(daemon.process.wait(PATIENCE), 0)
+            else:
+                self.assertIn("upgraded; restart it", str(daemon.status()["problems"]))
+                self.assertEqual(daemon.status()["slide"], "r.png")
+                daemon.stop()
 
     def test_sigint_ends_it_cleanly(self):
         self.picture("a.png", RED)

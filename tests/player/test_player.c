@@ -20,7 +20,7 @@ struct rig {
     char broken; /* the slide that fails to load */
 };
 
-static int one_page(const char *path, void *data) {
+static int one_page(void *data, const char *path) {
     return 1;
 }
 
@@ -35,9 +35,20 @@ static struct playlist *playlist_of(const char *config) {
         fail_msg("%s", problem_format(problems_first_error(problems)));
         abort();
     }
-    struct playlist *playlist = playlist_build(show, show->display.slides, NULL, one_page, NULL);
+    struct file_source files = {file_source_list_directly, one_page, NULL};
+    struct playlist *playlist = playlist_build(show, show->display.slides, &files);
     show_unref(show);
     return playlist;
+}
+
+static bool load(struct rig *rig, const struct entry *entry) {
+    bool is_broken = rig->broken && entry->name[0] == rig->broken;
+    if (is_broken)
+        player_failed(&rig->player, entry, ERROR_LASTING, "broken", &rig->moment);
+    else if (entry != &player_card)
+        player_loaded(&rig->player, entry, entry->name[0] == 'v' ? 3 * USEC_PER_SEC : 0, 0,
+                      &rig->moment);
+    return !is_broken;
 }
 
 static void settle(struct rig *rig, usec now) {
@@ -45,19 +56,18 @@ static void settle(struct rig *rig, usec now) {
     rig->moment.now = now;
     rig->moment.wall = now + rig->offset;
     rig->moment.local = local_time_at(rig->moment.wall);
+    const struct entry *retry =
+        health_take_retry(&player->lineup.health, player->lineup.playlist, now);
+    if (retry)
+        load(rig, retry);
     for (int turns = 0;; turns++) {
         assert_true(turns < 100);
         player_update(player, &rig->moment);
         const struct entry *entry = player->upcoming.entry;
         if (!entry || player->upcoming.start > now)
             return;
-        if (rig->broken && entry->name[0] == rig->broken) {
-            player_failed(player, entry, "broken", &rig->moment);
-            continue;
-        }
-        if (entry != &player_card)
-            player_loaded(player, entry, entry->name[0] == 'v' ? 3 * USEC_PER_SEC : 0);
-        player_advance(player, &rig->moment, now);
+        if (load(rig, entry))
+            player_advance(player, &rig->moment, now);
     }
 }
 
@@ -66,6 +76,7 @@ static void run_until(struct rig *rig, usec time) {
     const struct player *player = &rig->player;
     for (;;) {
         usec next = MIN(player->wake, player->upcoming.entry ? player->upcoming.start : USEC_NEVER);
+        next = MIN(next, health_next_retry(&player->lineup.health));
         if (next > time)
             break;
         assert_true(next > rig->moment.now);
@@ -193,6 +204,17 @@ static void test_a_late_slide_gets_its_whole_time(void **state) {
     rig_finish(&rig);
 }
 
+static void test_a_slide_keeps_its_turn_while_a_card_stands_in(void **state) {
+    struct rig rig;
+    rig_init(&rig, "slides: [{@a}, {@b}]", MORNING, 0);
+    settle(&rig, 0);
+    player_stand_in(&rig.player, &player_card, &rig.moment);
+    assert_string_equal(showing(&rig), "card");
+    settle(&rig, USEC_PER_SEC);
+    assert_string_equal(showing(&rig), "a");
+    rig_finish(&rig);
+}
+
 static void test_shuffle_plays_each_once_and_none_twice_running(void **state) {
     for (uint64_t seed = 0; seed < 20; seed++) {
         struct rig rig;
@@ -279,6 +301,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_scripts),
         cmocka_unit_test(test_a_late_slide_gets_its_whole_time),
+        cmocka_unit_test(test_a_slide_keeps_its_turn_while_a_card_stands_in),
         cmocka_unit_test(test_shuffle_plays_each_once_and_none_twice_running),
         cmocka_unit_test(test_synchronised_boxes_agree_whenever_they_start),
         cmocka_unit_test(test_a_step_of_the_clock_moves_schedules_and_not_durations),

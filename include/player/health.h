@@ -1,0 +1,50 @@
+/* What is known of each slide from loading it. A slide that has failed stays out of the loop until
+ * a try in the background succeeds, so that it never holds up another. */
+#pragma once
+
+#include "base/failure.h"
+#include "show/playlist.h"
+
+struct health {
+    GHashTable *records; /* by name */
+    GHashTable *blocks;  /* by storage or by folder: slides that are passed over untried */
+    usec last_load_time; /* 0 if it was quick */
+    usec slowest_load;   /* of all that are known */
+};
+
+struct failed_entry {
+    const struct entry *entry;
+    const struct failure *failure;
+};
+
+void health_init(struct health *health);
+void health_copy(struct health *copy, const struct health *health);
+void health_finish(struct health *health);
+/* Forgets what was known of files that have changed. */
+void health_set_playlist(struct health *health, const struct playlist *playlist);
+
+/* `clip_length` is 0 for anything but a video. */
+void health_note_loaded(struct health *health, const struct entry *entry, usec clip_length,
+                        usec load_time);
+/* Returns whether this is news. */
+bool health_note_failed(struct health *health, const struct entry *entry, enum error_kind kind,
+                        const char *why, usec now);
+/* Passes over every slide on `entry`'s storage until then. */
+void health_block_storage(struct health *health, const struct entry *entry, usec until);
+void health_retry_all(struct health *health);
+
+/* NULL if it has not failed. */
+const struct failure *health_failure(const struct health *health, const struct entry *entry);
+bool health_can_play(const struct health *health, const struct entry *entry, usec now);
+usec health_clip_length(const struct health *health, const struct entry *entry);
+/* How long its load is likely to take; 0 for no time to speak of. */
+usec health_load_time(const struct health *health, const struct entry *entry);
+/* Of struct failed_entry, in the playlist's order. */
+GArray *health_list_failed(const struct health *health, const struct playlist *playlist);
+
+/* The failed entry whose try is most overdue, or NULL. It is then not due for a second. */
+const struct entry *health_take_retry(struct health *health, const struct playlist *playlist,
+                                      usec now);
+/* When a failed entry is next due for a try, which may be past. */
+usec health_next_retry(const struct health *health);
+usec health_next_unblock(const struct health *health, usec now);

@@ -1,0 +1,56 @@
+/* What the disk has at one path: a file, a folder's files, or a config's text. Immutable and
+ * reference-counted. Making one may hang, so the daemon leaves that to a process (see disk.h). */
+#pragma once
+
+#include "base/problem.h"
+
+#include <stdint.h>
+
+#define FOLDER_MAX_FILES 200000
+
+enum listing_mode {
+    LIST_FILE,
+    LIST_FOLDER,
+    LIST_EITHER,
+    LIST_CONFIG,        /* a file with its text, unless it is a folder or named like a picture */
+    LIST_RECURSIVE = 4, /* a flag */
+};
+
+struct listed_file {
+    uint64_t stamp;   /* changes when the file does; 0 if it is absent */
+    uint64_t storage; /* its file system; 0 if that is not known */
+    uint32_t path;    /* see listing_path */
+    uint32_t is_pdf;
+};
+
+struct listing {
+    bool is_folder;
+    bool incomplete;     /* a part could not be read, for a passing reason */
+    GArray *files;       /* in natural order, without litter; just one if it is no folder */
+    GString *paths;      /* end to end, each with its terminator */
+    GPtrArray *folders;  /* that were entered */
+    GPtrArray *problems; /* errors all */
+    GBytes *text;        /* of a config, or NULL */
+};
+
+/* Asked before each path is touched. Returns its file system, or 0 if it must be left alone. */
+typedef uint64_t storage_guard(const char *path);
+
+/* `guard` may be NULL. A passing error at `path` itself gives NULL. */
+struct listing *listing_make(const char *path, enum listing_mode mode, storage_guard *guard,
+                             GError **error);
+/* What is known of a path that could not be looked at: `error` is its one problem. */
+struct listing *listing_of_error(const char *path, enum listing_mode mode, const GError *error);
+struct listing *listing_ref(struct listing *listing);
+void listing_unref(struct listing *listing);
+typedef struct listing Listing;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_unref)
+
+const struct listed_file *listing_file(const struct listing *listing, size_t index);
+const char *listing_path(const struct listing *listing, size_t index);
+bool listing_equal(const struct listing *a, const struct listing *b);
+
+/* For the way from one process to another. */
+#define LISTING_TYPE "(bbayayaaya(ayay)may)"
+GVariant *listing_pack(const struct listing *listing);
+struct listing *listing_unpack(GVariant *packed);

@@ -1,0 +1,7 @@
+disk_helper = executable(
+  'swelter-disk',
+  files('../wire.c', 'list.c', 'main.c', 'mounts.c', 'write.c'),
+  dependencies: [show],
+  install: true,
+  install_dir: worker_dir,
+)

@@ -1,0 +1,307 @@
+#include "show/listing.h"
+
+#include "base/failure.h"
+#include "base/random.h"
+#include "show/files.h"
+#include "show/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_PROBLEMS 20
+
+static struct listing *listing_create(void) {
+    struct listing *listing = g_atomic_rc_box_new0(struct listing);
+    listing->files = g_array_new(FALSE, FALSE, sizeof(struct listed_file));
+    listing->paths = g_string_new(NULL);
+    listing->folders = g_ptr_array_new_with_free_func(g_free);
+    listing->problems = problems_create();
+    return listing;
+}
+
+static void listing_finish(void *data) {
+    struct listing *listing = data;
+    g_array_unref(listing->files);
+    g_string_free(listing->paths, TRUE);
+    g_ptr_array_unref(listing->folders);
+    g_ptr_array_unref(listing->problems);
+    g_bytes_unref(listing->text);
+}
+
+struct listing *listing_ref(struct listing *listing) {
+    return g_atomic_rc_box_acquire(listing);
+}
+
+void listing_unref(struct listing *listing) {
+    if (listing)
+        g_atomic_rc_box_release_full(listing, listing_finish);
+}
+
+const struct listed_file *listing_file(const struct listing *listing, size_t index) {
+    return &g_array_index(listing->files, struct listed_file, index);
+}
+
+const char *listing_path(const struct listing *listing, size_t index) {
+    return listing->paths->str + listing_file(listing, index)->path;
+}
+
+static void add_problem(struct listing *listing, const char *path, enum error_kind kind,
+                        const char *message) {
+    listing->incomplete = listing->incomplete || kind == ERROR_PASSING;
+    if (listing->problems->len < MAX_PROBLEMS)
+        problems_add(listing->problems, SEVERITY_ERROR, path, (struct place){0}, "%s", message);
+}
+
+static void append_file(struct listing *listing, const char *path, struct listed_file file) {
+    file.path = (uint32_t)listing->paths->len;
+    g_string_append_len(listing->paths, path, (gssize)strlen(path) + 1);
+    g_array_append_val(listing->files, file);
+}
+
+static uint64_t stamp_of(const struct stat *status) {
+    uint64_t stamp = random_mix(status->st_ino, (uint64_t)status->st_size);
+    stamp = random_mix(stamp, (uint64_t)status->st_mtim.tv_sec);
+    stamp = random_mix(stamp, (uint64_t)status->st_ctim.tv_sec);
+    return random_mix(stamp, (uint64_t)status->st_ctim.tv_nsec);
+}
+
+/* Opening every file of a large folder would be slow, so a name that says something is trusted.
+ * Returns an errno value. */
+static int find_whether_pdf(const char *path, struct listed_file *file) {
+    file->is_pdf = file_is_named(path, "pdf");
+    if (file->is_pdf || file_is_named_like_media(path))
+        return 0;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    char head[5] = "";
+    int failure = pread(fd, head, 4, 0) < 0 ? errno : 0;
+    file->is_pdf = g_str_equal(head, "%PDF");
+    close(fd);
+    return failure;
+}
+
+/* A lasting error is left for whoever loads the file to report. */
+static void add_file(struct listing *listing, const char *path, uint64_t storage) {
+    struct listed_file file = {.storage = storage};
+    struct stat status;
+    int failure = stat(path, &status) < 0 ? errno : 0;
+    if (!failure) {
+        file.stamp = stamp_of(&status);
+        failure = S_ISREG(status.st_mode) ? find_whether_pdf(path, &file) : 0;
+    }
+    if (failure && error_kind_of_errno(failure) == ERROR_PASSING)
+        add_problem(listing, path, ERROR_PASSING, g_strerror(failure));
+    append_file(listing, path, file);
+}
+
+struct walk {
+    struct listing *listing;
+    bool recursive;
+    storage_guard *guard;
+    GHashTable *entered; /* a symbolic link may lead back up */
+};
+
+/* `irregular` gains the names that may be anything but a plain file. Returns an errno value. */
+static int read_names(const char *path, GPtrArray *names, GHashTable *irregular) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno;
+    int failure = 0;
+    while (names->len <= FOLDER_MAX_FILES) {
+        errno = 0;
+        const struct dirent *item = readdir(folder);
+        if (!item) {
+            failure = errno;
+            break;
+        }
+        if (file_is_litter(item->d_name))
+            continue;
+        char *name = g_strdup(item->d_name);
+        g_ptr_array_add(names, name);
+        if (item->d_type != DT_REG)
+            g_hash_table_add(irregular, name);
+    }
+    closedir(folder);
+    file_names_sort(names);
+    return failure;
+}
+
+static bool is_first_visit(const struct walk *walk, const char *path) {
+    struct stat status;
+    return stat(path, &status) < 0 ||
+           g_hash_table_add(walk->entered, g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev,
+                                                           (uintmax_t)status.st_ino));
+}
+
+/* Returns an errno value for the folder itself. */
+static int walk_folder(const struct walk *walk, const char *path, uint64_t storage) {
+    struct listing *listing = walk->listing;
+    if (!is_first_visit(walk, path))
+        return 0;
+    g_ptr_array_add(listing->folders, g_strdup(path));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) irregular = g_hash_table_new(NULL, NULL);
+    int failure = read_names(path, names, irregular);
+    if (failure && failure != ENOENT)
+        add_problem(listing, path, error_kind_of_errno(failure), g_strerror(failure));
+
+    for (guint i = 0; i < names->len && listing->files->len <= FOLDER_MAX_FILES; i++) {
+        g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
+        bool is_plain = !g_hash_table_contains(irregular, names->pdata[i]);
+        bool is_guarded = !is_plain && walk->guard;
+        uint64_t child_storage = is_guarded ? walk->guard(child) : storage;
+        if (is_guarded && !child_storage) {
+            add_problem(listing, child, ERROR_PASSING, NOT_ANSWERING);
+        } else if (is_plain || !g_file_test(child, G_FILE_TEST_IS_DIR)) {
+            if (!file_is_live_photo_clip(names, i))
+                add_file(listing, child, child_storage);
+        } else if (walk->recursive) {
+            walk_folder(walk, child, child_storage);
+        }
+        /* Back on this folder's own storage, in case that is what hangs next. */
+        if (child_storage != storage && walk->guard)
+            walk->guard(path);
+    }
+    return failure;
+}
+
+static int add_folder(struct listing *listing, const char *path, enum listing_mode mode,
+                      storage_guard *guard, uint64_t storage) {
+    g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct walk walk = {
+        .listing = listing, .recursive = mode & LIST_RECURSIVE, .guard = guard, .entered = entered};
+    listing->is_folder = true;
+    int failure = walk_folder(&walk, path, storage);
+    if (listing->files->len > FOLDER_MAX_FILES) {
+        g_array_set_size(listing->files, FOLDER_MAX_FILES);
+        problems_add(listing->problems, SEVERITY_ERROR, path, (struct place){0},
+                     "only %d files of a folder are played", FOLDER_MAX_FILES);
+    }
+    return failure;
+}
+
+/* `status` is NULL if the path could not be looked at. */
+static bool add_config(struct listing *listing, const char *path, const struct stat *status,
+                       int failure, GError **error) {
+    char *text = NULL;
+    size_t length = 0;
+    g_autoptr(GError) unread = NULL;
+    if (!status)
+        add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
+    else if (S_ISDIR(status->st_mode) || file_is_named_like_media(path) ||
+             file_is_named(path, "pdf"))
+        return true;
+    else if (!S_ISREG(status->st_mode))
+        add_problem(listing, path, ERROR_LASTING, "not a file or a folder");
+    else if ((uint64_t)status->st_size > CONFIG_MAX_BYTES)
+        add_problem(listing, path, ERROR_LASTING, "a config may be at most 4 MiB");
+    else if (!g_file_get_contents(path, &text, &length, &unread))
+        return refuse_as(error, ERROR_PASSING, "%s", unread->message);
+    else
+        listing->text = g_bytes_new_take(text, length);
+    return true;
+}
+
+static bool is_taken_as_folder(const char *path, enum listing_mode mode) {
+    mode &= ~LIST_RECURSIVE;
+    return mode == LIST_FOLDER || (mode == LIST_EITHER && g_str_has_suffix(path, "/"));
+}
+
+static bool is_passing(int failure) {
+    return failure && error_kind_of_errno(failure) == ERROR_PASSING;
+}
+
+static bool fill(struct listing *listing, const char *path, enum listing_mode mode,
+                 storage_guard *guard, GError **error) {
+    uint64_t storage = guard ? guard(path) : 0;
+    if (guard && !storage)
+        return refuse_as(error, ERROR_PASSING, NOT_ANSWERING);
+    struct stat status;
+    int failure = stat(path, &status) < 0 ? errno : 0;
+    if (is_passing(failure))
+        return refuse_as(error, ERROR_PASSING, "%s", g_strerror(failure));
+    if (mode == LIST_CONFIG)
+        return add_config(listing, path, failure ? NULL : &status, failure, error);
+    if (!is_taken_as_folder(path, mode) &&
+        (mode == LIST_FILE || failure || !S_ISDIR(status.st_mode))) {
+        add_file(listing, path, storage);
+        return true;
+    }
+    failure = add_folder(listing, path, mode, guard, storage);
+    if (is_passing(failure))
+        return refuse_as(error, ERROR_PASSING, "%s", g_strerror(failure));
+    return true;
+}
+
+struct listing *listing_make(const char *path, enum listing_mode mode, storage_guard *guard,
+                             GError **error) {
+    g_autoptr(Listing) listing = listing_create();
+    return fill(listing, path, mode, guard, error) ? g_steal_pointer(&listing) : NULL;
+}
+
+struct listing *listing_of_error(const char *path, enum listing_mode mode, const GError *error) {
+    struct listing *listing = listing_create();
+    add_problem(listing, path, error_kind_of(error), error->message);
+    listing->is_folder = is_taken_as_folder(path, mode);
+    if (!listing->is_folder)
+        append_file(listing, path, (struct listed_file){0});
+    return listing;
+}
+
+static GVariant *pack_bytes(const void *bytes, size_t size) {
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, bytes, size, 1);
+}
+
+GVariant *listing_pack(const struct listing *listing) {
+    GVariantBuilder problems = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayay)"));
+    for (guint i = 0; i < listing->problems->len; i++) {
+        const struct problem *problem = listing->problems->pdata[i];
+        g_variant_builder_add(&problems, "(^ay^ay)", problem->file, problem->message);
+    }
+    return g_variant_new(
+        "(bb@ay@ay@aaya(ayay)m@ay)", listing->is_folder, listing->incomplete,
+        pack_bytes(listing->files->data, listing->files->len * sizeof(struct listed_file)),
+        pack_bytes(listing->paths->str, listing->paths->len),
+        g_variant_new_bytestring_array((const char **)listing->folders->pdata,
+                                       (gssize)listing->folders->len),
+        &problems,
+        listing->text ? g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, listing->text, TRUE)
+                      : NULL);
+}
+
+struct listing *listing_unpack(GVariant *packed) {
+    gboolean is_folder = FALSE, incomplete = FALSE;
+    g_autoptr(GVariant) files = NULL;
+    g_autoptr(GVariant) paths = NULL;
+    g_autoptr(GVariant) text = NULL;
+    g_autoptr(GVariantIter) problems = NULL;
+    g_autofree char **folders = NULL;
+    g_variant_get(packed, "(bb@ay@ay^aaya(ayay)m@ay)", &is_folder, &incomplete, &files, &paths,
+                  &folders, &problems, &text);
+    struct listing *listing = listing_create();
+    listing->is_folder = is_folder;
+    listing->incomplete = incomplete;
+    g_array_append_vals(listing->files, g_variant_get_data(files),
+                        (guint)(g_variant_get_size(files) / sizeof(struct listed_file)));
+    g_string_append_len(listing->paths, g_variant_get_data(paths),
+                        (gssize)g_variant_get_size(paths));
+    for (char **folder = folders; *folder; folder++)
+        g_ptr_array_add(listing->folders, *folder);
+    const char *file = NULL, *message = NULL;
+    while (g_variant_iter_next(problems, "(^&ay^&ay)", &file, &message))
+        problems_add(listing->problems, SEVERITY_ERROR, file, (struct place){0}, "%s", message);
+    if (text)
+        listing->text = g_bytes_new(g_variant_get_data(text), g_variant_get_size(text));
+    return listing;
+}
+
+bool listing_equal(const struct listing *a, const struct listing *b) {
+    g_autoptr(GVariant) first = g_variant_ref_sink(listing_pack(a));
+    g_autoptr(GVariant) second = g_variant_ref_sink(listing_pack(b));
+    return g_variant_equal(first, second);
+}

@@ -1,0 +1,420 @@
+/* Two JSON files, so that a new price does not write the whole config again. swelter(1) gives their
+ * format. */
+#include "state/store.h"
+
+#include "base/alarm.h"
+#include "base/failure.h"
+#include "base/log.h"
+#include "base/placeholder.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#define FORMAT 1
+#define READ_PATIENCE (1500 * USEC_PER_MSEC)
+/* A healthy memory card can take seconds to sync. */
+#define WRITE_PATIENCE (4 * USEC_PER_SEC)
+
+enum { LIVE_FILE, CONFIG_FILE, FILE_COUNT };
+
+struct stored_file {
+    struct store *store;
+    const struct file_format *format;
+    char *path;
+    bool is_read;
+    GVariant *content; /* as last seen; NULL if it was absent */
+    char *set_aside;   /* what it is being renamed to */
+
+    /* Counts of changes: all, those that `call` is writing, and those on disk. */
+    uint64_t changes, writing, written;
+    GVariant *sent; /* NULL if `call` only reads */
+    struct disk_call *call;
+    bool hung;
+    struct failure failure;
+};
+
+struct waiter {
+    uint64_t changes[FILE_COUNT];
+    void (*done)(void *data, bool stored);
+    void *data;
+};
+
+struct store {
+    struct disk *disk;
+    char *folder;
+    void (*changed)(void *data);
+    void *data;
+    struct stored_file files[FILE_COUNT];
+    sd_event_source *timer;
+    GQueue waiters;
+
+    GHashTable *variables;
+    struct alert alert;
+    char *config_path, *config_text;
+    /* Removals that are not on disk yet, which what is read from there must not undo. */
+    GHashTable *unset;
+    bool unset_all, alert_is_newer;
+};
+
+char *store_default_folder(void) {
+    const char *given = g_getenv("STATE_DIRECTORY");
+    return given ? g_strdup(given) : g_build_filename(g_get_user_state_dir(), "swelter", NULL);
+}
+
+static const char *text_at(json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static void replace_alert(struct store *store, const struct alert *alert) {
+    struct alert old = store->alert;
+    store->alert = alert ? *alert : (struct alert){.deadline = USEC_NEVER};
+    store->alert.text = g_strdup(store->alert.text);
+    store->alert.slide = g_strdup(store->alert.slide);
+    store->alert.active = store->alert.text || store->alert.slide;
+    g_free(old.text);
+    g_free(old.slide);
+}
+
+static bool take_in_live(struct store *store, json_t *root) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(root, "variables"), name, value) {
+        if (!json_is_string(value))
+            return false;
+        if (!store->unset_all && !g_hash_table_contains(store->unset, name) &&
+            !g_hash_table_contains(store->variables, name))
+            g_hash_table_insert(store->variables, g_strdup(name),
+                                g_strdup(json_string_value(value)));
+    }
+    json_t *stored = json_object_get(root, "alert");
+    json_t *deadline = json_object_get(stored, "deadline");
+    struct alert alert = {
+        .text = (char *)text_at(stored, "text"),
+        .slide = (char *)text_at(stored, "slide"),
+        .priority = (int)json_integer_value(json_object_get(stored, "priority")),
+        .deadline = json_is_integer(deadline) ? MAX(0, json_integer_value(deadline)) : USEC_NEVER};
+    if (!store->alert_is_newer && !store->alert.active)
+        replace_alert(store, &alert);
+    return true;
+}
+
+static void add_variable(void *name, void *value, void *object) {
+    json_object_set_new(object, name, json_string(value));
+}
+
+static json_t *describe_live(const struct store *store) {
+    const struct alert *alert = &store->alert;
+    json_t *variables = json_object();
+    g_hash_table_foreach(store->variables, add_variable, variables);
+    json_t *root = json_pack("{s:i, s:o}", "format", FORMAT, "variables", variables);
+    if (alert->active)
+        json_object_set_new(
+            root, "alert",
+            json_pack("{s:s*, s:s*, s:i, s:o*}", "text", alert->text, "slide", alert->slide,
+                      "priority", alert->priority, "deadline",
+                      alert->deadline == USEC_NEVER ? NULL : json_integer(alert->deadline)));
+    return root;
+}
+
+static bool take_in_config(struct store *store, json_t *root) {
+    g_autofree char *path = g_uri_unescape_string(text_at(root, "path"), NULL);
+    if (!path || !text_at(root, "text"))
+        return false;
+    if (!store->config_text) {
+        store->config_path = g_steal_pointer(&path);
+        store->config_text = g_strdup(text_at(root, "text"));
+    }
+    return true;
+}
+
+static json_t *describe_config(const struct store *store) {
+    if (!store->config_text)
+        return NULL;
+    /* A path need not be UTF-8, which JSON has to be. */
+    g_autofree char *path = g_uri_escape_string(store->config_path, "/", FALSE);
+    return json_pack("{s:i, s:s, s:s}", "format", FORMAT, "path", path, "text", store->config_text);
+}
+
+static const struct file_format {
+    const char *name;
+    bool (*take_in)(struct store *store, json_t *root);
+    json_t *(*describe)(const struct store *store);
+} formats[FILE_COUNT] = {
+    [LIVE_FILE] = {"state.json", take_in_live, describe_live},
+    [CONFIG_FILE] = {"last-config.json", take_in_config, describe_config},
+};
+
+static bool is_failing(const struct store *store) {
+    return store->files[LIVE_FILE].failure.message || store->files[CONFIG_FILE].failure.message;
+}
+
+static void answer_waiters(struct store *store) {
+    for (struct waiter *waiter = NULL; (waiter = g_queue_peek_head(&store->waiters));) {
+        bool stored = true;
+        for (int i = 0; i < FILE_COUNT; i++) {
+            const struct stored_file *file = &store->files[i];
+            if (file->is_read && file->written >= waiter->changes[i])
+                continue;
+            if (file->call && !file->hung)
+                return;
+            stored = false;
+        }
+        g_queue_pop_head(&store->waiters);
+        waiter->done(waiter->data, stored);
+        g_free(waiter);
+    }
+}
+
+static void note_failure(struct stored_file *file, const char *message) {
+    struct store *store = file->store;
+    if (!is_failing(store))
+        log_error("the state folder %s: %s; changes will not survive a restart until this clears",
+                  store->folder, message);
+    failure_note(&file->failure, ERROR_PASSING, message, clock_monotonic());
+}
+
+static void on_delayed(void *data, enum disk_delay delay) {
+    struct stored_file *file = data;
+    if (delay != DISK_HUNG)
+        return;
+    file->hung = true;
+    note_failure(file, NOT_ANSWERING);
+    answer_waiters(file->store);
+}
+
+static void exchange(struct stored_file *file);
+
+static void end_call(struct stored_file *file, const GError *error) {
+    struct store *store = file->store;
+    file->hung = false;
+    if (error) {
+        note_failure(file, error->message);
+    } else if (!file->call) {
+        bool was_failing = is_failing(store);
+        failure_clear(&file->failure);
+        if (was_failing && !is_failing(store))
+            log_info("the state folder works again");
+        if (!file->is_read || file->written < file->changes)
+            exchange(file);
+    }
+    usec now = clock_monotonic();
+    alarm_set(store->timer, MIN(failure_next_retry(&store->files[LIVE_FILE].failure, now),
+                                failure_next_retry(&store->files[CONFIG_FILE].failure, now)));
+    answer_waiters(store);
+}
+
+static void on_set_aside(void *data, GVariant *result, const GError *error) {
+    struct stored_file *file = data;
+    file->call = NULL;
+    if (result)
+        log_error("%s is kept as %s", file->path, file->set_aside);
+    end_call(file, error);
+}
+
+static void set_aside(struct stored_file *file, const char *why) {
+    static const struct disk_listener listener = {WRITE_PATIENCE, on_delayed, on_set_aside};
+    log_error("%s: %s", file->path, why);
+    g_free(file->set_aside);
+    file->set_aside = g_strdup_printf("%s.unread-%" G_GINT64_FORMAT, file->path, clock_wall());
+    file->is_read = false;
+    g_clear_pointer(&file->content, g_variant_unref);
+    file->call = disk_call(file->store->disk, DISK_RENAME,
+                           g_variant_new(DISK_RENAME_ARGUMENTS, file->path, file->set_aside),
+                           &listener, file);
+}
+
+static void take_in(struct stored_file *file) {
+    json_error_t fault;
+    const char *text = g_variant_get_data(file->content);
+    json_auto_t *root = json_loadb(text ? text : "", g_variant_get_size(file->content), 0, &fault);
+    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    if (!root)
+        set_aside(file, fault.text);
+    else if (format > FORMAT)
+        set_aside(file, "written by a newer version of Swelter");
+    else if (format != FORMAT || !file->format->take_in(file->store, root))
+        set_aside(file, "not in the format of a state file");
+}
+
+static bool is_same(GVariant *a, GVariant *b) {
+    return a && b ? g_variant_equal(a, b) : a == b;
+}
+
+static void note_written(struct stored_file *file) {
+    struct store *store = file->store;
+    file->written = file->writing;
+    if (file == &store->files[LIVE_FILE] && file->written == file->changes) {
+        g_hash_table_remove_all(store->unset);
+        store->unset_all = store->alert_is_newer = false;
+    }
+}
+
+static void on_exchanged(void *data, GVariant *result, const GError *error) {
+    struct stored_file *file = data;
+    g_autoptr(GVariant) sent = g_steal_pointer(&file->sent);
+    file->call = NULL;
+    bool is_news = false;
+    if (result) {
+        g_autoptr(GVariant) before = file->content;
+        file->content = g_variant_get_maybe(result);
+        file->is_read = true;
+        if (sent && is_same(file->content, sent)) {
+            note_written(file);
+        } else if (!is_same(file->content, before)) {
+            /* Whatever this run has changed has to go into the file that is there now. */
+            file->changes += file->changes > 0;
+            is_news = file->content != NULL;
+        }
+    }
+    if (is_news) {
+        take_in(file);
+        file->store->changed(file->store->data);
+    }
+    end_call(file, error);
+}
+
+static GVariant *encode(const struct stored_file *file) {
+    json_auto_t *root = file->format->describe(file->store);
+    char *text = root ? json_dumps(root, JSON_INDENT(1) | JSON_SORT_KEYS) : NULL;
+    if (!text)
+        return NULL;
+    return g_variant_ref_sink(
+        g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, text, strlen(text), TRUE, free, text));
+}
+
+static void exchange(struct stored_file *file) {
+    static const struct disk_listener reading = {READ_PATIENCE, on_delayed, on_exchanged};
+    static const struct disk_listener writing = {WRITE_PATIENCE, on_delayed, on_exchanged};
+    if (file->call)
+        return;
+    file->writing = file->changes;
+    if (file->is_read && file->written < file->changes) {
+        file->sent = encode(file);
+        if (!file->sent)
+            file->written = file->changes;
+    }
+    GVariant *arguments =
+        g_variant_new(DISK_EXCHANGE_ARGUMENTS, file->path, file->content, file->sent);
+    file->call = disk_call(file->store->disk, DISK_EXCHANGE, arguments,
+                           file->sent || file->is_read ? &writing : &reading, file);
+}
+
+static void save(struct store *store, int index) {
+    store->files[index].changes++;
+    exchange(&store->files[index]);
+}
+
+void store_check(struct store *store) {
+    for (int i = 0; i < FILE_COUNT; i++)
+        exchange(&store->files[i]);
+}
+
+static int on_retry(sd_event_source *source, uint64_t now, void *store) {
+    store_check(store);
+    return 0;
+}
+
+void store_wait(struct store *store, void (*done)(void *data, bool stored), void *data) {
+    struct waiter *waiter = g_new(struct waiter, 1);
+    *waiter = (struct waiter){.done = done, .data = data};
+    for (int i = 0; i < FILE_COUNT; i++)
+        waiter->changes[i] = store->files[i].changes;
+    g_queue_push_tail(&store->waiters, waiter);
+    answer_waiters(store);
+}
+
+GHashTable *store_variables(const struct store *store) {
+    return store->variables;
+}
+
+void store_set_variables(struct store *store, GHashTable *variables) {
+    variables_overlay(store->variables, variables);
+    save(store, LIVE_FILE);
+}
+
+void store_unset_variable(struct store *store, const char *name) {
+    if (name) {
+        g_hash_table_add(store->unset, g_strdup(name));
+        g_hash_table_remove(store->variables, name);
+    } else {
+        store->unset_all = true;
+        g_hash_table_remove_all(store->variables);
+    }
+    save(store, LIVE_FILE);
+}
+
+const struct alert *store_alert(const struct store *store) {
+    return &store->alert;
+}
+
+void store_set_alert(struct store *store, const struct alert *alert) {
+    replace_alert(store, alert);
+    store->alert_is_newer = true;
+    save(store, LIVE_FILE);
+}
+
+const char *store_config(const struct store *store, const char *path) {
+    return g_strcmp0(store->config_path, path) == 0 ? store->config_text : NULL;
+}
+
+void store_set_config(struct store *store, const char *path, const char *text) {
+    if (g_strcmp0(store_config(store, path), text) == 0)
+        return;
+    g_free(store->config_path);
+    g_free(store->config_text);
+    store->config_path = g_strdup(path);
+    store->config_text = g_strdup(text);
+    save(store, CONFIG_FILE);
+}
+
+void store_add_problems(const struct store *store, GPtrArray *problems) {
+    for (int i = 0; i < FILE_COUNT; i++) {
+        const char *message = store->files[i].failure.message;
+        if (message)
+            problems_add(problems, SEVERITY_ERROR, store->folder, (struct place){0}, "%s", message);
+    }
+}
+
+struct store *store_create(sd_event *loop, struct disk *disk, const char *folder,
+                           void (*changed)(void *data), void *data) {
+    struct store *store = g_new(struct store, 1);
+    *store = (struct store){.disk = disk,
+                            .folder = g_canonicalize_filename(folder, NULL),
+                            .changed = changed,
+                            .data = data,
+                            .timer = alarm_create(loop, on_retry, store),
+                            .variables = variables_create(),
+                            .alert.deadline = USEC_NEVER,
+                            .unset = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (int i = 0; i < FILE_COUNT; i++)
+        store->files[i] =
+            (struct stored_file){.store = store,
+                                 .format = &formats[i],
+                                 .path = g_build_filename(store->folder, formats[i].name, NULL)};
+    store_check(store);
+    return store;
+}
+
+void store_destroy(struct store *store) {
+    if (!store)
+        return;
+    for (int i = 0; i < FILE_COUNT; i++)
+        g_clear_pointer(&store->files[i].call, disk_cancel);
+    answer_waiters(store);
+    for (int i = 0; i < FILE_COUNT; i++) {
+        struct stored_file *file = &store->files[i];
+        g_clear_pointer(&file->content, g_variant_unref);
+        g_clear_pointer(&file->sent, g_variant_unref);
+        failure_clear(&file->failure);
+        g_free(file->set_aside);
+        g_free(file->path);
+    }
+    replace_alert(store, NULL);
+    g_hash_table_unref(store->variables);
+    g_hash_table_unref(store->unset);
+    g_free(store->config_path);
+    g_free(store->config_text);
+    g_free(store->folder);
+    sd_event_source_disable_unref(store->timer);
+    g_free(store);
+}
