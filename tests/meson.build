@@ -106,6 +106,40 @@ foreach name, suites : {
 endforeach
 test('soak', python, args: ['-m', 'bench.soak', '300'], env: test_env, depends: programs, suite: ['once', 'slow'], timeout: 900)
 
+fuse = dependency('fuse3', version: '>= 3.12', required: false, include_type: 'system')
+fault_tools = []
+if fuse.found()
+  fault_tools += executable('faultfs', 'faults/faultfs.c', dependencies: [fuse, glib], override_options: 'b_sanitize=none')
+  fault_tools += shared_module(
+    'stepped_clock',
+    'faults/stepped_clock.c',
+    name_prefix: '',
+    dependencies: glib,
+    override_options: 'b_sanitize=none',
+  )
+  # They mostly wait, so each class is a test of its own.
+  foreach name : [
+    'random',
+    'state',
+    'storage.Failing',
+    'storage.Hung',
+    'storage.HungClips',
+    'workers.Descriptors',
+    'workers.Killed',
+    'workers.Slow',
+  ]
+    test(
+      name,
+      python,
+      args: ['-m', 'unittest', 'faults.test_' + name],
+      env: test_env,
+      depends: [programs, fault_tools],
+      suite: 'faults',
+      timeout: 900,
+    )
+  endforeach
+endif
+
 gles = [dependency('egl', required: false), dependency('glesv2', required: false)]
 if gles[0].found() and gles[1].found()
   bench_frames = executable(
@@ -136,5 +170,5 @@ test(
   suite: 'arm',
   timeout: 900,
 )
-add_test_setup('default', exclude_suites: ['guest', 'arm'], is_default: true)
+add_test_setup('default', exclude_suites: ['faults', 'guest', 'arm'], is_default: true)
 add_test_setup('all')

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import numpy
 
@@ -30,9 +31,13 @@ class StandIn(Case):
         assert (BUILD / "tests/standin.so").exists(), "without it, the daemon would take the real display"
         return {"STANDIN": str(self.devices), "LD_PRELOAD": str(BUILD / "tests/standin.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
+    def configure(self, config, name="show.yaml"):
+        return self.show(f"input: off\nproof_of_play: off\n{config}", name)
+
     def play(self, config, *arguments, env=None):
+        """Takes a config's text, or the path of one that `configure` wrote."""
         env = {**self.preload(), **(env or {})}
-        show = self.show(f"input: off\nproof_of_play: off\n{config}")
+        show = config if isinstance(config, Path) else self.configure(config)
         return self.start(show, "--backend", "auto", *arguments, env=env, stdin=subprocess.DEVNULL)
 
     def events(self, *kinds):
@@ -44,9 +49,10 @@ class StandIn(Case):
     def scanned_out(self, connector=""):
         """What that connector shows, or else the one that last changed."""
         last = [line for line in self.events("show", "off", "blank") if line.endswith(connector)][-1:]
-        if not last or not last[0].startswith("show"):
-            return None
-        _, name, *numbers, _ = last[0].split()
+        return self.frame_of(last[0]) if last and last[0].startswith("show") else None
+
+    def frame_of(self, event):
+        _, name, *numbers, _ = event.split()
         width, height, pitch, bits, top = map(int, numbers)
         rows = numpy.fromfile(self.devices / name, numpy.uint8).reshape(-1, pitch)[top : top + height, : width * bits // 8]
         if bits == 16:

@@ -54,13 +54,15 @@ int quirk(const char *device, const char *name) {
 }
 
 void standin_note(const char *format, ...) {
+    /* It stays open, for the tests that leave the daemon without descriptors. */
+    static int fd;
     g_autofree char *path = standin_path("events");
-    int fd = openat(AT_FDCWD, path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
+    if (!fd)
+        fd = openat(AT_FDCWD, path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
     va_list arguments;
     va_start(arguments, format);
     vdprintf(fd, format, arguments);
     va_end(arguments);
-    close(fd);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
