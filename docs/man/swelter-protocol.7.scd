@@ -34,6 +34,10 @@ also take *output*, a connector's name. An unknown field is an error.
 
 	*alert*: null, or *text*, *slide*, *priority* and the *seconds* left.
 
+	*overridden*: the config's values, by name, where a different one was set.
+
+	*confinement*: *landlock* and *seccomp*, each true if the decoders run under it.
+
 	*problems*: up to 200, each with *file* and *error*.
 
 	*outputs*: each with *name*, *width*, *height*, *refresh*, *rotate*, *power*
@@ -52,7 +56,8 @@ also take *output*, a connector's name. An unknown field is an error.
 
 *set*
 	Takes *variables*, an object of strings, integers or booleans. A price must be
-	a string, since JSON would turn 4.20 into 4.2.
+	a string, since JSON would turn 4.20 into 4.2. The reply has *warnings*, up to
+	ten sentences, if the show does not use some of the names.
 
 *unset*
 	Takes *name*, or *all* as true.
@@ -79,8 +84,8 @@ also take *output*, a connector's name. An unknown field is an error.
 	Replies, and then also sends events.
 
 *set*, *unset*, *alert* and *dismiss* reply once the change is on disk. If the
-disk is full or read-only, the change still takes effect and the reply has
-*stored* as false.
+disk is full or read-only, or does not answer for 4 seconds, the change still takes
+effect and the reply has *stored* as false. It is saved when the disk works again.
 
 # EVENTS
 

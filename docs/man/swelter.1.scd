@@ -25,10 +25,10 @@ the place in the playlist. A bad one leaves the running show untouched, and
 appears in the log and in *swelterctl status*. If the config is bad at the start,
 the last one that loaded plays; with none, a card names the problem.
 
-A slide that cannot be shown is skipped with no gap and logged once. It is tried
-again when its file changes, and otherwise after a pause that grows from 5
-seconds to 6 hours. A slide that is still loading delays the change. The first
-4 KB that a decoding process prints are logged after *decoder:* when it ends.
+A slide that cannot be shown is skipped with no gap, logged once and tried again.
+_deploying.md_, in _/usr/share/doc/swelter_, says what happens on each kind of
+fault. The first 4 KB that a decoding process prints are logged after *decoder:*
+when it ends.
 
 *--backend* *auto*|*kms*|*fbdev*|*headless*|*pipe*
 	*auto*, the default, takes every connected display of every KMS card. It uses
@@ -62,7 +62,8 @@ seconds to 6 hours. A slide that is still loading delays the change. The first
 Draws the show into files, through the same code as *run*. It shows what the
 viewer sees, so *rotate* swaps the default size and turns nothing. A file that
 the config names and that cannot be shown is an error; one that only lies in a
-folder is skipped with a warning. *--threads* and *--cpu* are as above.
+folder is skipped with a warning. At a time when the display is off, it draws the
+slide and prints a note. *--threads* and *--cpu* are as above.
 
 *-o*, *--out* _OUT_
 	_x.png_, _x-%04d.png_ (numbered from 0), _x.gif_, _x.y4m_, or *-* for Y4M on
@@ -82,7 +83,8 @@ folder is skipped with a warning. *--threads* and *--cpu* are as above.
 	The default is 60. For a GIF it is 50, which is also the most.
 
 *--output* _NAME_
-	Use this connector's settings from *outputs*.
+	Use this connector's settings from *outputs*. If the config has *outputs* and
+	none has this name, a warning says so.
 
 *--slide* _NAME_
 	Start the show with this slide, with no transition into it.
@@ -105,8 +107,8 @@ is now or at *--clock*. Of a clip, only the first frame is decoded.
 
 It also warns of what would be drawn wrong without a word: SVG features that
 librsvg ignores, missing fonts and linked pictures, a map of another shape than
-its picture, parallax with no depth map, a variable that nothing sets, and a
-binding that names no slide. Warnings alone leave the exit status 0.
+its picture or with no picture, parallax with no depth map, a variable that nothing
+sets, and a binding that names no slide. Warnings alone leave the exit status 0.
 
 # OUTPUTS
 
@@ -138,7 +140,7 @@ _/var/lib/swelter/state_
 	*variables* that were set and any *alert* (*text*, *slide*, *priority*, and
 	*deadline* in microseconds since 1970). _last-config.json_ has the *path*
 	(percent-encoded) and *text* of the last config that loaded. A file that
-	cannot be read is renamed to _NAME.unread-N_, never overwritten.
+	cannot be parsed is renamed to _NAME.unread-N_, never overwritten.
 
 # EXIT STATUS
 

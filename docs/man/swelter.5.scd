@@ -153,7 +153,8 @@ the folder's keys. Files play in natural order, 2 before 10. Hidden files, litte
 such as _Thumbs.db_, unfinished downloads and the clip half of a Live Photo are
 left out. An absent folder is an empty one until it appears or is mounted. In a
 folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
-extension, are the maps of _x.jpg_.
+extension, are the maps of _x.jpg_, as are _x.jpg.depth.png_ and the like. A map
+with no picture gets a warning.
 
 # TRANSITIONS
 
@@ -280,8 +281,8 @@ mappings, of which any one must. A slide whose window ends leaves at that moment
 	Dates to leave out, or ranges such as *2026-12-24 to 2026-12-26*.
 
 *if*, *unless*
-	A variable's name. One that is unset, empty, *0*, *no*, *off* or *false* is
-	false.
+	A variable's name. One that is unset, empty, *no*, *n*, *off*, *false*, *f* or
+	a zero such as *0* or *0.00* is false, in any letter case. All else is true.
 
 Schedules follow what the local clock reads, through steps and changes of time
 zone; durations do not. When daylight saving skips an hour, the minutes in it

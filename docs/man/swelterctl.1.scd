@@ -28,7 +28,8 @@ swelterctl - control a running Swelter
 
 *status*
 	The slide, the outputs, any alert, the variables and the problems. It says so
-	if the box is too slow for every refresh, or a panel offers a larger mode.
+	if the box is too slow for every refresh, a panel offers a larger mode, a value
+	that was set hides the config's, or the kernel cannot confine the decoders.
 
 *list*
 	The slides and their lengths, and why any is skipped.
@@ -41,11 +42,15 @@ swelterctl - control a running Swelter
 	Hold the slide. Its effects go on.
 
 *reload*
-	Return once the new show is in place, or say why it is not.
+	Return once the new show is in place, or say why it is not. Whatever has failed
+	is tried again. It waits up to 5 seconds for slow storage, and less for storage
+	that hangs; those files join the show later.
 
 *set* _NAME_=_VALUE_...
 	Change variables, all in one frame. They outrank the config's values, and are
-	on disk when the command returns.
+	on disk when the command returns. A name that nothing in the show uses is set
+	too, with a warning, unless the show has over 200 SVG files or some that cannot
+	be read within a second.
 
 *unset* _NAME_|*--all*
 	Go back to the config's value.
