@@ -225,6 +225,9 @@ class StuckFlips(DriverCase):
 
 
 class TwoHeads(DriverCase):
+    # So small that even a busy machine under a sanitizer draws both in a fraction of a refresh.
+    TINY = "48x28@20*"
+
     def flips(self):
         """How far into the refresh each commit came, in percent, and the connectors in it."""
         return [(int(line.split()[1]), line.split()[2:]) for line in self.events("flip")]
@@ -238,7 +241,7 @@ class TwoHeads(DriverCase):
     def test_heads_that_are_due_together_share_a_commit(self):
         for phase in (0, 300, 12_000, 40_000):
             with self.variant(phase=phase):
-                self.plug(connectors="HDMI-A HDMI-A", modes="320x180@20*", modes2="320x180@20*", phase2=phase, serial=1)
+                self.plug(connectors="HDMI-A HDMI-A", modes=self.TINY, modes2=self.TINY, phase2=phase, serial=1)
                 self.play(SHIMMER)
                 self.wait_for_shared_commits()
 
@@ -246,7 +249,7 @@ class TwoHeads(DriverCase):
         still = f"outputs: {{{SECOND}: {{slides: [r.png]}}}}"
         for rate, config in ((20, still), (21, "")):
             with self.variant(rate=rate):
-                self.plug(connectors="HDMI-A HDMI-A", modes="320x180@20*", modes2=f"320x180@{rate}*", phase2=15_000)
+                self.plug(connectors="HDMI-A HDMI-A", modes=self.TINY, modes2=f"48x28@{rate}*", phase2=15_000)
                 self.play(SHIMMER + config)
 
                 # A frame that waits in vain goes out three quarters of the way through the refresh.
