@@ -140,7 +140,9 @@ class Pictures(Case):
         os.kill(worker, signal.SIGSTOP)
         wait_for(lambda: "(stopped)" in Path(f"/proc/{worker}/status").read_text())
         inherited = [os.readlink(path) for path in Path(f"/proc/{worker}/fd").iterdir()]
-        self.assertEqual(sum(name.startswith(("socket:", "anon_inode:[e", "anon_inode:ino")) for name in inherited), 1, inherited)
+        self.assertEqual(sum(name.startswith("socket:") for name in inherited), 1, inherited)
+        # The worker makes one eventfd of its own, to watch its parent with.
+        self.assertEqual([name for name in inherited if name.startswith("anon_inode:")], ["anon_inode:[eventfd]"])
         daemon.do("alert", text="Now")
         self.assertNotEqual(tuple(daemon.screenshot()[0, 0]), BLACK)
         daemon.do("dismiss")
