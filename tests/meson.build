@@ -25,7 +25,7 @@ fixtures = declare_dependency(
 foreach name, needs : {
   'base/test_base': base,
   'base/test_image': base,
-  'input/test_stroke': input,
+  'input/test_gesture': input,
   'player/test_player': player,
   'render/check_kernels': render,
   'render/test_compositor': fixtures,

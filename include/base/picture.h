@@ -11,11 +11,13 @@
 /* A slide's picture, fitted to the canvas. */
 struct picture {
     struct rect area; /* the fitted and cropped picture; empty for a slide of overlays alone */
-    struct rect held; /* the part of `area` that the images cover; less than all only on a wall */
-    /* Opaque, with its edges extended into the padding. It has more pixels than `held` only for a
-     * zoom. The top byte of each pixel is the occlusion map if `occludes`, else meaningless. */
+    struct rect
+        loaded_rect; /* the part of `area` that the images cover; less than all only on a wall */
+    /* Opaque, with its edges extended into the padding. It has more pixels than `loaded_rect` only
+     * for a zoom. The top byte of each pixel is the occlusion map if `occludes`, else meaningless.
+     */
     struct image colour;
-    struct rect fine; /* `area` in the pixels of `colour`, measured from the first of them */
+    struct rect source_rect; /* `area` in the pixels of `colour`, measured from the first of them */
     bool occludes;
     struct image depth, haze; /* optional; the size of `colour` */
     struct rect hazy;         /* with `haze`: the bounds on the canvas of where it is not zero */

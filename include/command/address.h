@@ -6,7 +6,7 @@
 #include <sys/un.h>
 
 #define SERVICE_SOCKET "/run/swelter/control"
-#define MOST_REQUEST_BYTES 65536
+#define MAX_REQUEST_BYTES 65536
 
 /* $SWELTER_SOCKET, else the user's own; root outside a login takes the service's. Free it. */
 char *address_default(void);

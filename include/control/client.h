@@ -3,9 +3,9 @@
 
 #include "control/server.h"
 
-#define MOST_CLIENTS 64
+#define MAX_CLIENTS 64
 /* With those that have hung up, but may have left requests behind. */
-#define MOST_CONNECTIONS 256
+#define MAX_CONNECTIONS 256
 
 struct control {
     sd_event *loop;

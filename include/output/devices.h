@@ -6,7 +6,7 @@
 /* virtual.c: headless, or with `piped` also written to standard output. */
 struct virtual_display;
 struct virtual_display *virtual_create(int width, int height, bool piped, GError **error);
-void virtual_start(struct virtual_display *virtual, const struct audience *audience);
+void virtual_start(struct virtual_display *virtual, const struct output_context *context);
 void virtual_destroy(struct virtual_display *virtual);
 
 /* pipe.c: writes a frame at every tick, changed or not, without ever holding up the caller. */
@@ -17,7 +17,7 @@ void pipe_destroy(struct pipe *pipe);
 
 /* fbdev.c. The output is added before it returns. */
 struct fbdev;
-struct fbdev *fbdev_open(const char *path, const struct audience *audience, GError **error);
+struct fbdev *fbdev_open(const char *path, const struct output_context *context, GError **error);
 bool fbdev_is_present(const struct fbdev *fbdev);
 void fbdev_destroy(struct fbdev *fbdev);
 bool fbdev_describe(const char *path, FILE *stream);

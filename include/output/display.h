@@ -24,7 +24,7 @@ struct display_calls {
 };
 
 /* The event loop, and who hears of outputs. */
-struct audience {
+struct output_context {
     sd_event *loop;
     const struct output_listener *listener;
     void *data;
@@ -33,7 +33,7 @@ struct audience {
 struct display {
     struct output output;
     const struct display_calls *calls;
-    const struct audience *audience;
+    const struct output_context *context;
     struct frame buffers[2];
     int buffer_count, back;
 
@@ -55,7 +55,7 @@ struct display {
 
 /* The caller has filled in `output.name`, which is taken over, the mode and the buffers. */
 void display_add(struct display *display, const struct display_calls *calls,
-                 const struct audience *audience);
+                 const struct output_context *context);
 void display_remove(struct display *display);
 
 /* `at` is the time of the vblank. */

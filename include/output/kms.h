@@ -16,7 +16,7 @@ struct card {
     int fd;
     bool atomic;
     bool lost; /* it has gone, or another program has it */
-    const struct audience *audience;
+    const struct output_context *context;
     sd_event_source *events;
     sd_event_source *review;       /* the backend's timer, to set when the card needs looking at */
     bool wants_review, must_probe; /* an update was put off until the committer is idle */
@@ -36,8 +36,9 @@ struct refusal {
 enum card_result { CARD_OPENED, CARD_NOT_KMS, CARD_UNAVAILABLE };
 
 /* card.c */
-enum card_result card_open(struct card **card, const char *path, const struct audience *audience,
-                           sd_event_source *review, GError **error);
+enum card_result card_open(struct card **card, const char *path,
+                           const struct output_context *context, sd_event_source *review,
+                           GError **error);
 /* Adds and removes heads, or sets the review timer later if the card is busy. `probe` asks the
  * connectors afresh, which can block and flicker. */
 void card_update(struct card *card, bool probe);

@@ -4,7 +4,7 @@
  * once the slide is both loaded and due. Until then `current` stays, so nothing is ever blank. */
 #pragma once
 
-#include "player/lineup.h"
+#include "player/play_order.h"
 
 /* The entry of the built-in card, which is cued when nothing else can play. */
 extern const struct entry player_card;
@@ -13,7 +13,7 @@ extern const struct entry player_card;
 
 /* Its user reads the fields down to `due`, and changes nothing. */
 struct player {
-    struct lineup lineup;
+    struct play_order play_order;
     struct cue current;  /* no entry before the first slide, or when a reload took it away */
     struct cue upcoming; /* no entry while `current` stays indefinitely */
     /* The slots after `upcoming`, in a synchronised show with slides that are slow to load. */

@@ -2,7 +2,7 @@
  * on the show and the time alone, never on which files this box could open. */
 #pragma once
 
-#include "player/lineup.h"
+#include "player/play_order.h"
 
 struct timeline_view {
     struct cue now;  /* a broken file's slot holds the slide before it; none if nothing can play */
@@ -11,5 +11,5 @@ struct timeline_view {
 };
 
 /* What the loop of `moment`'s schedule has on at the monotonic time `at`. */
-struct timeline_view timeline_look(struct lineup *lineup, enum loop loop,
+struct timeline_view timeline_look(struct play_order *play_order, enum loop loop,
                                    const struct moment *moment, usec at);

@@ -67,8 +67,8 @@ typedef void span_painter(const void *data, struct brush *brush, struct span spa
 /* warp.c: an image seen through haze, parallax and zoom. */
 struct warp_source {
     const struct image *colour, *haze, *depth;
-    struct rect area, fine; /* as in struct picture */
-    int overhang;           /* how far beyond the image it is drawn */
+    struct rect area, source_rect; /* as in struct picture */
+    int overhang;                  /* how far beyond the image it is drawn */
     double haze_share;
     struct effects effects;
     double seconds, zoom_progress;

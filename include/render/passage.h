@@ -14,10 +14,10 @@ struct passage {
 struct passage_walk {
     const struct passage *passage;
     struct rect piece;
-    int least_shift, most_shift; /* of the columns that cross the piece */
+    int min_shift, max_shift; /* of the columns that cross the piece */
     int ring_rows;
     int next_row;              /* of the old slide: the first that has not been painted */
-    const uint32_t **old_rows; /* from row piece.y - most_shift on; NULL outside the canvas */
+    const uint32_t **old_rows; /* from row piece.y - max_shift on; NULL outside the canvas */
 };
 
 void passage_prepare(struct passage *passage, const struct painting *painting, struct rect region);

@@ -27,7 +27,7 @@ struct transition_pose {
     struct column *columns;
     size_t count;
     int column_width; /* of all but the first and the last; 0 if they differ */
-    int least_shift, most_shift;
+    int min_shift, max_shift;
     struct rect unsettled; /* the part of the region that may still show the old slide */
 };
 

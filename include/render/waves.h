@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#define MOST_WAVES 4
+#define MAX_WAVES 4
 
 enum { AXIS_U, AXIS_V };
 
@@ -16,7 +16,7 @@ struct wave {
 };
 
 struct waves {
-    struct wave items[MOST_WAVES];
+    struct wave items[MAX_WAVES];
     size_t count;
     bool water;
     double horizon;
@@ -36,4 +36,4 @@ struct waves waves_of(const struct haze *haze);
 struct waves waves_at(struct waves waves, double seconds);
 struct wave_sample waves_sample(const struct waves *waves, int axis, double position);
 /* The largest displacement along an axis, as a share of the canvas. */
-double waves_reach(const struct waves *waves, int axis);
+double waves_max_offset(const struct waves *waves, int axis);

@@ -32,7 +32,7 @@ struct key {
     const char *name;
     key_reader *read;
     size_t offset;
-    double least, most;
+    double min, max;
     const void *detail; /* the words of a choice, or the keys of a mapping */
 };
 

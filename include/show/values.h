@@ -4,7 +4,7 @@
 #include "show/reader.h"
 #include "show/show.h"
 
-/* values.c. Numbers keep to the key's `least` and `most`. */
+/* values.c. Numbers keep to the key's `min` and `max`. */
 key_reader read_bool, read_number, read_integer, read_duration, read_length, read_text, read_path;
 key_reader read_share;  /* a double, also written as a percentage */
 key_reader read_choice; /* an enum; `detail` is its words, ending in NULL */

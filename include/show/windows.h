@@ -7,20 +7,20 @@
 #define EVERY_DAY 0x7fU
 
 /* Minutes since midnight, or days since 1970. */
-struct span {
+struct range {
     int first, last;
 };
 
-struct spans {
-    struct span *items;
+struct ranges {
+    struct range *items;
     size_t count;
 };
 
 struct window {
-    unsigned days;      /* bit 0 is Monday */
-    struct spans hours; /* `last` is left out; one that is not after `first` is on the next day */
+    unsigned days;       /* bit 0 is Monday */
+    struct ranges hours; /* `last` is left out; one that is not after `first` is on the next day */
     int from, until;
-    struct spans except;
+    struct ranges except;
     char *if_variable, *unless_variable;
 };
 

@@ -1,13 +1,13 @@
-/* Loads sheets in the background, each with a disposable worker. On every update its user says
- * which it wants, and then sweeps away the rest. */
+/* Loads loaded slides in the background, each with a disposable worker. On every update its user
+ * says which it wants, and then sweeps away the rest. */
 #pragma once
 
-#include "stage/sheet.h"
+#include "stage/loaded_slide.h"
 #include "stage/tasks.h"
 
 struct load {
-    struct sheet_order order;
-    struct sheet *sheet; /* NULL while it runs */
+    struct load_key key;
+    struct loaded_slide *loaded; /* NULL while it runs */
     usec started;
     bool outdated; /* a file changed while it ran; it goes on, or it might never finish */
     bool wanted;   /* since the last sweep */
@@ -22,7 +22,7 @@ struct load {
 
 struct loader {
     struct tasks *tasks;
-    task_step *finished; /* called when a sheet becomes ready */
+    task_step *finished; /* called when a loaded slide becomes ready */
     void *data;
     GPtrArray *loads;
 };
@@ -30,15 +30,15 @@ struct loader {
 void loader_init(struct loader *loader, struct tasks *tasks, task_step *finished, void *data);
 void loader_finish(struct loader *loader);
 
-/* The load of that order, though perhaps of older files; or NULL. */
-struct load *loader_find(const struct loader *loader, const struct sheet_order *order);
+/* The load of that key, though perhaps of older files; or NULL. */
+struct load *loader_find(const struct loader *loader, const struct load_key *key);
 /* Finds or starts it. If there is no room for more hung work, it has failed at once. With `urgent`,
- * a sheet whose files changed while it was loading will do. */
-struct load *loader_want(struct loader *loader, const struct sheet_order *order,
+ * a loaded slide whose files changed while it was loading will do. */
+struct load *loader_want(struct loader *loader, const struct load_key *key,
                          const struct placeholder_values *values, usec now, bool urgent);
 
 /* These two end `load`. */
-struct sheet *loader_take(struct loader *loader, struct load *load);
+struct loaded_slide *loader_take(struct loader *loader, struct load *load);
 void loader_drop(struct loader *loader, struct load *load);
 
 /* Returns whether any load is still running. */

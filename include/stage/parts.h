@@ -3,10 +3,10 @@
 
 #include "render/transition.h"
 #include "stage/loader.h"
+#include "stage/part_updater.h"
 #include "stage/stage.h"
-#include "stage/typesetter.h"
 
-/* What a scene borrows for one sheet. */
+/* What a scene borrows for one loaded slide. */
 struct arrangement {
     struct picture picture;
     GArray *overlays;
@@ -14,8 +14,8 @@ struct arrangement {
 
 struct alert_state {
     bool active;
-    struct sheet_order order; /* its card stands by while it has a slide */
-    struct sheet *sheet;
+    struct load_key key; /* its card stands by while it has a slide */
+    struct loaded_slide *loaded;
     struct loader loader;
     struct failure slide_failure, card_failure;
 };
@@ -32,7 +32,7 @@ struct stage {
     struct file_summary overlay_files;
     char *config_problem, *storage_problem;
 
-    struct sheet *slide, *old;
+    struct loaded_slide *slide, *old;
     struct transition_plan *transition; /* from `old` to `slide` */
     struct loader loader;
     struct failure card_failure;
@@ -41,9 +41,9 @@ struct stage {
     usec retry_at;        /* no failed slide is due for a try before this */
     usec retries_rest_until;
 
-    struct sheet *overlays, *next_overlays;
+    struct loaded_slide *overlays, *next_overlays;
     struct alert_state alert;
-    struct typesetter typesetter;
+    struct part_updater updater;
     usec wake; /* when stage_update has more to do */
     uint64_t showing_serial;
     usec whole_frame_until; /* the first frame waits for the overlays no longer than this */
@@ -53,9 +53,9 @@ struct stage {
 
 /* stage.c */
 struct placeholder_values stage_values(const struct stage *stage, const char *slide);
-struct sheet_order stage_order_for(const struct stage *stage, struct playlist *playlist,
-                                   const struct entry *entry);
-bool stage_can_draw(const struct stage *stage, const struct sheet *sheet);
+struct load_key stage_key_for(const struct stage *stage, struct playlist *playlist,
+                              const struct entry *entry);
+bool stage_can_draw(const struct stage *stage, const struct loaded_slide *loaded);
 void stage_begin_showing(struct stage *stage);
 usec stage_epoch(const struct stage *stage);
 void stage_wake_by(struct stage *stage, usec time);
@@ -67,7 +67,7 @@ void slides_end_transition(struct stage *stage);
 /* loads.c. An update begins with loads_review, and ends with loads_finish_update. */
 enum fetched { FETCH_RUNNING, FETCH_READY, FETCH_FAILED };
 void loads_review(struct stage *stage);
-struct sheet_order loads_order(const struct stage *stage, const struct cue *cue);
+struct load_key loads_key(const struct stage *stage, const struct cue *cue);
 /* `urgent` is for a slide that would go up now. */
 enum fetched loads_fetch(struct stage *stage, const struct cue *cue, bool urgent,
                          struct load **ready);
@@ -76,24 +76,25 @@ void loads_fail(struct stage *stage, const struct entry *entry, enum error_kind 
 /* A slide that is loaded and has missed its slot, or NULL. */
 const struct entry *loads_spare(struct stage *stage, bool even_if_wanted);
 void loads_finish_update(struct stage *stage);
-/* The next slide's sheet if it is ready, still the loader's. */
-struct sheet *loads_waiting(const struct stage *stage);
+/* The next slide's loaded slide if it is ready, still the loader's. */
+struct loaded_slide *loads_waiting(const struct stage *stage);
 
-/* card.c: a sheet of `card` to put up in place of `up`, or NULL if there is none better yet. */
-struct sheet *card_fetch(struct stage *stage, struct loader *loader, struct failure *failure,
-                         const struct card *card, struct sheet *up);
+/* card.c: a loaded slide of `card` to put up in place of `up`, or NULL if there is none better yet.
+ */
+struct loaded_slide *card_fetch(struct stage *stage, struct loader *loader, struct failure *failure,
+                                const struct card_text *card, struct loaded_slide *up);
 
 /* alert.c */
 void alert_update(struct stage *stage);
 
 /* notice.c: the card for when nothing can play. The caller frees its strings. */
-struct card notice_card(const struct stage *stage);
+struct card_text notice_card(const struct stage *stage);
 
 /* problems.c */
 struct stage_problem problems_of_card(const struct failure *failure);
 void problems_report(struct stage *stage, struct stage_problem problem);
 /* Those that nobody has been told of yet. */
-void problems_report_parts(struct stage *stage, struct sheet *sheet);
+void problems_report_parts(struct stage *stage, struct loaded_slide *loaded);
 
 /* compose.c: the slides and their transition, without what lies above them. */
 void compose_slides(struct stage *stage, usec time, struct scene *scene, usec *wake);

@@ -1,4 +1,4 @@
-/* Blocking work, each piece on a thread of its own, reported back on the thread that started it. */
+/* Blocking work, each job on a thread of its own, reported back on the thread that started it. */
 #pragma once
 
 #include <stdbool.h>

@@ -11,7 +11,7 @@
 static void print_entry(const struct player *player, const struct entry *entry,
                         const struct moment *moment, usec *start) {
     const char *why = player_why_skipped(player, entry, moment);
-    usec length = lineup_length(&player->lineup, entry);
+    usec length = play_order_length(&player->play_order, entry);
     g_autofree char *start_text = why ? g_strdup("-") : duration_format(*start);
     g_autofree char *length_text = duration_format(length);
     g_autofree char *label =
@@ -26,13 +26,13 @@ static usec print_loop(const struct player *player, size_t first, size_t end,
     usec length = 0;
     printf("  %9s  %9s  %s\n", "start", "length", "slide");
     for (size_t i = first; i < end; i++)
-        print_entry(player, &player->lineup.playlist->entries[i], moment, &length);
+        print_entry(player, &player->play_order.playlist->entries[i], moment, &length);
     return length;
 }
 
 static void print_playlist(struct player *player, const struct screen_spec *screen,
                            const struct moment *moment) {
-    const struct playlist *playlist = player->lineup.playlist;
+    const struct playlist *playlist = player->play_order.playlist;
     g_autoptr(GDateTime) date = g_date_time_new_from_unix_local(moment->wall / USEC_PER_SEC);
     g_autofree char *when = g_date_time_format(date, "%a %F %T");
     g_autofree char *name = text_printable(screen->output ? screen->output : "The show");
@@ -53,7 +53,7 @@ static void print_playlist(struct player *player, const struct screen_spec *scre
         puts("Nothing can play, so a card says so.");
     const struct entry *on =
         playlist->show->sync
-            ? timeline_look(&player->lineup, LOOP_SLIDES, moment, moment->now).now.entry
+            ? timeline_look(&player->play_order, LOOP_SLIDES, moment, moment->now).now.entry
             : NULL;
     if (on) {
         g_autofree char *slide = text_printable(on->name);

@@ -163,7 +163,7 @@ void inspect_folders(struct inspection *inspection, const struct slide_list *sli
 
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment) {
-    const struct playlist *playlist = player->lineup.playlist;
+    const struct playlist *playlist = player->play_order.playlist;
 
     for (size_t i = 0; i < playlist->count; i++) {
         const struct entry *entry = &playlist->entries[i];

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_THREADS 64
-#define LARGEST_SIDE 16384
+#define MAX_THREADS 64
+#define MAX_SIDE 16384
 
 bool options_refuse(const char *format, ...) {
     va_list arguments;
@@ -24,8 +24,8 @@ void options_print_version(void) {
 }
 
 static bool create_renderer(int threads, const char *cpu, struct common_options *options) {
-    if (threads < 0 || threads > MOST_THREADS)
-        return options_refuse("--threads takes a number from 1 to %d", MOST_THREADS);
+    if (threads < 0 || threads > MAX_THREADS)
+        return options_refuse("--threads takes a number from 1 to %d", MAX_THREADS);
     options->renderer = renderer_create(threads, cpu);
     return options->renderer ||
            options_refuse(
@@ -78,7 +78,7 @@ void options_finish(struct common_options *options) {
 
 static bool read_side(const char *text, int *side) {
     gint64 number = 0;
-    bool valid = g_ascii_string_to_signed(text, 10, 1, LARGEST_SIDE, &number, NULL);
+    bool valid = g_ascii_string_to_signed(text, 10, 1, MAX_SIDE, &number, NULL);
     *side = (int)number;
     return valid;
 }
@@ -89,7 +89,7 @@ bool options_size(const char *text, int *width, int *height) {
     g_auto(GStrv) sides = g_strsplit_set(text, "xX", 3);
     return (g_strv_length(sides) == 2 && read_side(sides[0], width) &&
             read_side(sides[1], height)) ||
-           options_refuse("--size takes WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", LARGEST_SIDE,
+           options_refuse("--size takes WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", MAX_SIDE,
                           text);
 }
 

@@ -2,8 +2,8 @@
 #include "cli/render.h"
 
 #include "base/placeholder.h"
-#include "cli/film.h"
 #include "cli/options.h"
+#include "cli/recording.h"
 #include "cli/render_job.h"
 
 #include <stdlib.h>
@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #define DEFAULT_FPS 60
-#define MOST_FPS 1000
+#define MAX_FPS 1000
 /* Viewers slow down any GIF frame shorter than a fiftieth of a second. */
-#define MOST_GIF_FPS 50
+#define MAX_GIF_FPS 50
 
 struct words {
     char *out, *size, *at, *frames, *length, *fps, *output, *slide, *pointer, *clock;
@@ -49,14 +49,15 @@ static bool read_assignment(const char *text, GHashTable *variables) {
     return true;
 }
 
-static bool read_timing(const struct words *words, enum film_kind kind, struct render_job *job) {
-    double most_fps = kind == FILM_GIF ? MOST_GIF_FPS : MOST_FPS;
+static bool read_timing(const struct words *words, enum recording_kind kind,
+                        struct render_job *job) {
+    double most_fps = kind == RECORDING_GIF ? MAX_GIF_FPS : MAX_FPS;
     job->fps = MIN(DEFAULT_FPS, most_fps);
     if (words->fps && !read_number(words->fps, 0.01, most_fps, &job->fps))
         return options_refuse("--fps takes a number from 0.01 to %g for this format", most_fps);
     if (words->frames && words->length)
         return options_refuse("give --frames or --length, not both");
-    job->frames = kind == FILM_PNG ? 1 : 0;
+    job->frames = kind == RECORDING_PNG ? 1 : 0;
     if (words->frames &&
         !g_ascii_string_to_signed(words->frames, 10, 1, G_MAXINT, &job->frames, NULL))
         return options_refuse("--frames takes a whole number from 1 up");
@@ -65,7 +66,7 @@ static bool read_timing(const struct words *words, enum film_kind kind, struct r
         return false;
     if (words->length)
         job->frames = render_job_frames_in(job, length);
-    if (kind == FILM_PNG && job->frames > 1)
+    if (kind == RECORDING_PNG && job->frames > 1)
         return options_refuse("several frames need a numbered name, such as frame-%%04d.png");
     return options_time("--at", words->at, &job->at);
 }
@@ -73,8 +74,8 @@ static bool read_timing(const struct words *words, enum film_kind kind, struct r
 static bool read_words(const struct words *words, struct render_job *job) {
     if (!job->show_path || !words->out)
         return options_refuse("render needs a show and a file: swelter render SHOW -o OUT");
-    enum film_kind kind = film_kind_of(words->out);
-    if (kind == FILM_UNKNOWN)
+    enum recording_kind kind = recording_kind_of(words->out);
+    if (kind == RECORDING_UNKNOWN)
         return options_refuse("-o takes x.png, x-%%04d.png, x.gif, x.y4m or -, not \"%s\"",
                               words->out);
     if (g_str_equal(words->out, "-") && isatty(STDOUT_FILENO))

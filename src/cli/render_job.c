@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/film.h"
+#include "cli/recording.h"
 #include "media/load.h"
-#include "stage/rehearsal.h"
+#include "stage/offline_stage.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -76,29 +76,29 @@ static void show_progress(int64_t done, int64_t total, usec *shown_at) {
                   done < total ? "" : "\n");
 }
 
-static bool shoot(const struct render_job *job, struct rehearsal *rehearsal, struct image *image,
+static bool shoot(const struct render_job *job, struct offline_stage *offline, struct image *image,
                   const struct verdict *verdict, GError **error) {
     int64_t frames =
-        job->frames ? job->frames : render_job_frames_in(job, rehearsal_loop_length(rehearsal));
+        job->frames ? job->frames : render_job_frames_in(job, offline_stage_loop_length(offline));
     struct compositor *compositor = compositor_create(job->renderer);
-    struct film *film = film_create(job->out, job->fps);
+    struct recording *recording = recording_create(job->out, job->fps);
     struct frame frame = image_frame(image);
     usec progress_at = clock_monotonic();
     bool going = true;
     for (int64_t index = 0; going && index < frames; index++) {
         struct scene scene;
-        rehearsal_scene(rehearsal, frame_time(job, index), &scene);
+        offline_stage_scene(offline, frame_time(job, index), &scene);
         if (job->has_pointer) {
             scene.pointer_x = job->pointer.x;
             scene.pointer_y = job->pointer.y;
         }
         compositor_draw(compositor, &scene, &frame);
         frame.age = 1;
-        going = !verdict->failed && film_add(film, image, error);
+        going = !verdict->failed && recording_add(recording, image, error);
         show_progress(index + 1, frames, &progress_at);
     }
-    going = going && film_end(film, error);
-    film_destroy(film);
+    going = going && recording_end(recording, error);
+    recording_destroy(recording);
     compositor_destroy(compositor);
     return going;
 }
@@ -146,7 +146,7 @@ static bool render_playlist(const struct render_job *job, struct playlist *playl
     g_autoptr(GHashTable) variables = variables_create();
     variables_overlay(variables, playlist->show->variables);
     variables_overlay(variables, job->variables);
-    struct rehearsal_plan plan = {
+    struct offline_plan plan = {
         .setup = {.view = upright_view(job, *screen),
                   .playlist = playlist,
                   .overlays = screen->overlays},
@@ -165,10 +165,10 @@ static bool render_playlist(const struct render_job *job, struct playlist *playl
 
     struct image image =
         image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
-    struct rehearsal *rehearsal = image_allocate(&image) ? rehearsal_create(&plan) : NULL;
-    bool done = rehearsal ? shoot(job, rehearsal, &image, verdict, error)
-                          : refuse(error, "cannot start: %s", g_strerror(errno));
-    rehearsal_destroy(rehearsal);
+    struct offline_stage *offline = image_allocate(&image) ? offline_stage_create(&plan) : NULL;
+    bool done = offline ? shoot(job, offline, &image, verdict, error)
+                        : refuse(error, "cannot start: %s", g_strerror(errno));
+    offline_stage_destroy(offline);
     image_finish(&image);
     return done;
 }

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_PRIORITY 1000000
-#define MOST_SECONDS 1e9
+#define MAX_PRIORITY 1000000
+#define MAX_SECONDS 1e9
 
 static bool read_text(const char *name, json_t *value, char **text, GError **error) {
     size_t length = json_string_length(value);
@@ -77,12 +77,12 @@ static bool read_field(struct command *command, enum field field, json_t *value,
         command->all = true;
         return json_is_true(value) || refuse(error, "\"all\" takes true");
     case FIELD_SECONDS:
-        if (!read_number(name, value, 0.001, MOST_SECONDS, &number, error))
+        if (!read_number(name, value, 0.001, MAX_SECONDS, &number, error))
             return false;
         command->duration = llround(number * USEC_PER_SEC);
         return true;
     case FIELD_PRIORITY:
-        if (!read_number(name, value, -MOST_PRIORITY, MOST_PRIORITY, &number, error))
+        if (!read_number(name, value, -MAX_PRIORITY, MAX_PRIORITY, &number, error))
             return false;
         command->priority = (int)number;
         return command->priority == number || refuse(error, "\"priority\" takes a whole number");

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #define CHUNK 4096
-#define MOST_UNSENT_EVENTS ((size_t)256 * 1024)
+#define MAX_UNSENT_EVENTS ((size_t)256 * 1024)
 /* Of all clients together. The newest reply may pass this on its own. */
-#define MOST_UNSENT ((size_t)16 * 1024 * 1024)
+#define MAX_UNSENT ((size_t)16 * 1024 * 1024)
 
 struct client {
     struct control *control;
@@ -76,7 +76,7 @@ static void queue(struct client *client, const json_t *message, const char *key,
     for (guint i = clients->len; i > 0; i--) {
         struct client *other = clients->pdata[i - 1];
         total += other->unsent->len;
-        if (total > MOST_UNSENT && other->unsent->len > 0 && other != client)
+        if (total > MAX_UNSENT && other->unsent->len > 0 && other != client)
             cut_off(other);
     }
     json_dump_callback(message, append, client->unsent, JSON_REAL_PRECISION(15));
@@ -129,7 +129,7 @@ void control_broadcast(struct control *control, const char *name, json_t *fields
     json_object_update_new(event, fields);
     for (guint i = 0; i < control->clients->len; i++) {
         struct client *client = control->clients->pdata[i];
-        if (client->watching && client->unsent->len > MOST_UNSENT_EVENTS)
+        if (client->watching && client->unsent->len > MAX_UNSENT_EVENTS)
             cut_off(client);
         else if (client->watching)
             queue(client, event, NULL, NULL);
@@ -180,7 +180,7 @@ static void read_on(struct client *client) {
     client->ended = size <= 0;
     if (size > 0 && !client->overlong)
         g_string_append_len(client->line, chunk, size);
-    if (client->line->len - (newline != NULL && !client->overlong) > MOST_REQUEST_BYTES) {
+    if (client->line->len - (newline != NULL && !client->overlong) > MAX_REQUEST_BYTES) {
         client->overlong = true;
         g_string_truncate(client->line, 0);
         reply_fail(owe_reply(client, NULL), "a request may be at most 64 KiB");

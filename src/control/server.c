@@ -23,15 +23,15 @@ static int on_pause_over(sd_event_source *source, uint64_t now, void *control) {
 static int on_connection(sd_event_source *source, int listener, uint32_t events, void *data) {
     static const char refusal[] =
         "{\"ok\": false, \"error\": \"too many clients; the limit is " G_STRINGIFY(
-            MOST_CLIENTS) "\"}\n";
+            MAX_CLIENTS) "\"}\n";
     struct control *control = data;
     int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (fd < 0 && errno != EAGAIN) {
         /* Out of descriptors, the client stays queued and would call us back without end. */
         sd_event_source_set_enabled(source, SD_EVENT_OFF);
         alarm_set(control->pause_timer, clock_monotonic() + ACCEPT_PAUSE);
-    } else if (fd >= 0 && control->clients->len < MOST_CONNECTIONS &&
-               client_count_connected(control) < MOST_CLIENTS) {
+    } else if (fd >= 0 && control->clients->len < MAX_CONNECTIONS &&
+               client_count_connected(control) < MAX_CLIENTS) {
         client_accept(control, fd);
     } else if (fd >= 0) {
         send(fd, refusal, sizeof refusal - 1, MSG_NOSIGNAL);

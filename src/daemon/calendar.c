@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* NTP slews both clocks alike, so only a step moves one against the other by this much. */
-#define SMALLEST_STEP 500
+#define MIN_STEP 500
 #define YEAR_SECONDS (INT64_C(365) * 86400)
 
 /* The wall clock is read between two monotonic readings, and again if we were preempted. */
@@ -17,7 +17,7 @@ static usec measure_offset(void) {
     for (int tries = 0; tries < 10; tries++) {
         usec before = clock_monotonic();
         offset = clock_wall() - before;
-        if (clock_monotonic() - before < SMALLEST_STEP / 4)
+        if (clock_monotonic() - before < MIN_STEP / 4)
             break;
     }
     return offset;
@@ -78,7 +78,7 @@ void calendar_tick_minutes(struct calendar *calendar, bool every_minute) {
 
 struct moment calendar_moment(struct calendar *calendar, usec now) {
     usec offset = measure_offset();
-    if (llabs(offset - calendar->offset) > SMALLEST_STEP)
+    if (llabs(offset - calendar->offset) > MIN_STEP)
         calendar->offset = offset;
     usec wall = now + calendar->offset;
     if (wall / USEC_PER_SEC != calendar->local_second) {

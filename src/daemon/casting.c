@@ -52,7 +52,7 @@ static void cast_screen(struct screen *screen, const GPtrArray *cast) {
             screen->stage = other->stage;
             return;
         }
-        if (stage_player(other->stage)->lineup.playlist == setup.playlist)
+        if (stage_player(other->stage)->play_order.playlist == setup.playlist)
             leader = other->stage;
     }
     if (own && !own_is_taken) {

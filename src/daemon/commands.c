@@ -3,13 +3,13 @@
 #include "daemon/parts.h"
 
 /* Suggestions are looked for on the event loop, so only in a playlist of ordinary size. */
-#define MOST_NAMES_TO_COMPARE 2000
+#define MAX_NAMES_TO_COMPARE 2000
 
 void commands_refuse_slide(struct daemon *daemon, const struct command *command,
                            struct reply *reply) {
     const struct playlist *playlist = catalogue_setup(daemon->catalogue, command->output).playlist;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < MIN(playlist->count, MOST_NAMES_TO_COMPARE); i++)
+    for (size_t i = 0; i < MIN(playlist->count, MAX_NAMES_TO_COMPARE); i++)
         g_ptr_array_add(names, (void *)playlist->entries[i].name);
     const char *nearest = text_nearest(command->slide, (const char **)names->pdata, names->len);
     if (nearest)
@@ -37,7 +37,7 @@ static bool direct_stage(struct stage *stage, const struct command *command, boo
     struct player *player = stage_player(stage);
     const struct moment *moment = stage_moment(stage);
     if (command->verb == VERB_GOTO) {
-        const struct entry *entry = playlist_find(player->lineup.playlist, command->slide);
+        const struct entry *entry = playlist_find(player->play_order.playlist, command->slide);
         if (!entry)
             return false;
         player_go_to(player, entry, moment);

@@ -22,15 +22,15 @@ static void write_slides(void *data) {
     struct list_job *job = data;
     struct player player;
     player_init(&player, job->playlist, 0);
-    health_finish(&player.lineup.health);
-    health_copy(&player.lineup.health, &job->health);
+    health_finish(&player.play_order.health);
+    health_copy(&player.play_order.health, &job->health);
     job->text = g_string_new("[");
     for (size_t i = 0; i < job->playlist->slide_count; i++) {
         const struct entry *entry = &job->playlist->entries[i];
         const char *why = player_why_skipped(&player, entry, &job->moment);
         json_auto_t *slide =
             json_pack("{s:o, s:f, s:b, s:b, s:o}", "name", json_text(entry->name), "duration",
-                      usec_to_seconds(lineup_length(&player.lineup, entry)), "current",
+                      usec_to_seconds(play_order_length(&player.play_order, entry)), "current",
                       entry == job->current, "skipped", why != NULL, "why", json_text(why));
         g_string_append(job->text, i > 0 ? ", " : "");
         json_dump_callback(slide, append, job->text, JSON_REAL_PRECISION(15));
@@ -65,7 +65,7 @@ void list_report(struct daemon *daemon, const struct command *command, struct re
     const struct screen *screen = screens_find(daemon, command->output);
     const struct player *player = screen ? stage_player(screen->stage) : NULL;
     struct playlist *playlist = player
-                                    ? player->lineup.playlist
+                                    ? player->play_order.playlist
                                     : catalogue_setup(daemon->catalogue, command->output).playlist;
     if (playlist->unfinished && playlist->slide_count == 0 &&
         reloader_is_listing(daemon->reloader)) {
@@ -80,7 +80,7 @@ void list_report(struct daemon *daemon, const struct command *command, struct re
                              .moment = daemon_moment(daemon, clock_monotonic())};
     g_hash_table_ref(job->moment.variables);
     if (player)
-        health_copy(&job->health, &player->lineup.health);
+        health_copy(&job->health, &player->play_order.health);
     else
         health_init(&job->health);
     if (playlist->slide_count <= MAX_SLIDES_ON_LOOP) {

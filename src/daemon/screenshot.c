@@ -3,7 +3,7 @@
 #include "media/encode.h"
 
 /* Each holds a frame and a worker. */
-#define MOST_AT_ONCE 2
+#define MAX_AT_ONCE 2
 
 struct screenshot {
     struct daemon *daemon;
@@ -57,7 +57,7 @@ void screenshot_take(struct daemon *daemon, const struct command *command, struc
     struct picture still = {0};
     if (!screen) {
         reply_fail(reply, "there is no display to take a screenshot of");
-    } else if (g_slist_length(daemon->screenshots) == MOST_AT_ONCE) {
+    } else if (g_slist_length(daemon->screenshots) == MAX_AT_ONCE) {
         reply_fail(reply, "other screenshots are being taken; try again in a moment");
     } else if (!compose(screen, &scene)) {
         reply_fail(reply, "the first slide is still loading; try again in a moment");

@@ -6,10 +6,10 @@
 
 /* The outputs recover from a lost flip far sooner than this, so a frame owed for so long means that
  * only a restart will help. */
-#define LONGEST_OVERDUE (3 * USEC_PER_SEC)
+#define MAX_OVERDUE (3 * USEC_PER_SEC)
 
 /* A card stands in for a first slide far sooner than this. */
-#define LONGEST_BLANK (10 * USEC_PER_SEC)
+#define MAX_BLANK (10 * USEC_PER_SEC)
 
 static void describe_screen(GString *line, const struct screen *screen) {
     const struct output *output = screen->output;
@@ -42,8 +42,8 @@ void service_update_status(struct daemon *daemon) {
 static const struct screen *stuck_screen(const struct daemon *daemon) {
     for (guint i = 0; i < daemon->screens->len; i++) {
         const struct screen *screen = daemon->screens->pdata[i];
-        if (screen->output && (output_overdue(screen->output) > LONGEST_OVERDUE ||
-                               screen->blank_since < clock_monotonic() - LONGEST_BLANK))
+        if (screen->output && (output_overdue(screen->output) > MAX_OVERDUE ||
+                               screen->blank_since < clock_monotonic() - MAX_BLANK))
             return screen;
     }
     return NULL;

@@ -4,10 +4,10 @@
 #include "media/worker.h"
 
 /* A folder of rubbish must not make a reply of megabytes. */
-#define MOST_PROBLEMS 200
+#define MAX_PROBLEMS 200
 
 static void add_problem(json_t *problems, const char *file, const char *message) {
-    if (json_array_size(problems) == MOST_PROBLEMS)
+    if (json_array_size(problems) == MAX_PROBLEMS)
         return;
     json_t *problem = json_pack("{s:o, s:o}", "file", json_text(file), "error", json_text(message));
     bool known = false;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define SETTLE (150 * USEC_PER_MSEC)
-#define LONGEST_BURST (2 * USEC_PER_SEC)
+#define MAX_BURST (2 * USEC_PER_SEC)
 #define POLL_INTERVAL (20 * USEC_PER_SEC)
 
 struct watch_list {
@@ -95,7 +95,7 @@ bool watcher_install(struct watcher *watcher, const GPtrArray *watches) {
 static void note_change(struct watcher *watcher) {
     usec now = clock_monotonic();
     watcher->burst_began = watcher->burst_began ? watcher->burst_began : now;
-    alarm_set(watcher->timer, MIN(now + SETTLE, watcher->burst_began + LONGEST_BURST));
+    alarm_set(watcher->timer, MIN(now + SETTLE, watcher->burst_began + MAX_BURST));
 }
 
 static bool matters(const struct watcher *watcher, const struct inotify_event *event) {
@@ -139,7 +139,7 @@ struct watcher *watcher_create(sd_event *loop, void (*changed)(void *data), void
                                 .mounts = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC),
                                 .timer = alarm_create(loop, on_settled, watcher),
                                 .looked_at = clock_monotonic(),
-.list = watch_list_create()};
+                                .list = watch_list_create()};
     if (watcher->inotify < 0 || sd_event_add_io(loop, &watcher->inotify_source, watcher->inotify,
                                                 EPOLLIN, on_inotify, watcher) < 0)
         log_warning("inotify is unavailable, so files are looked at every %g s",

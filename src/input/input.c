@@ -1,6 +1,6 @@
 #include "base/log.h"
 #include "base/view.h"
-#include "input/stroke.h"
+#include "input/gesture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@ struct input {
     void *data;
     struct libinput *libinput;
     sd_event_source *source;
-    struct stroke mouse, finger;
+    struct gesture_tracker mouse, finger;
     int finger_slot;
 };
 
@@ -47,31 +47,31 @@ static void on_key(const struct input *input, struct libinput_event_keyboard *ev
     input->listener->key(input->data, (int)code, name);
 }
 
-static void move(const struct input *input, struct stroke *stroke, const char *output, double x,
-                 double y) {
-    stroke_move(stroke, CLAMP(x, 0, 1), CLAMP(y, 0, 1));
-    input->listener->point(input->data, output, stroke->x, stroke->y);
+static void move(const struct input *input, struct gesture_tracker *gesture, const char *output,
+                 double x, double y) {
+    gesture_move(gesture, CLAMP(x, 0, 1), CLAMP(y, 0, 1));
+    input->listener->point(input->data, output, gesture->x, gesture->y);
 }
 
-static void move_on_panel(const struct input *input, struct stroke *stroke, const char *output,
-                          double x, double y) {
+static void move_on_panel(const struct input *input, struct gesture_tracker *gesture,
+                          const char *output, double x, double y) {
     view_unturn_point(input->listener->rotation(input->data, output), &x, &y);
-    move(input, stroke, output, x, y);
+    move(input, gesture, output, x, y);
 }
 
-static void lift(const struct input *input, struct stroke *stroke, const char *output,
+static void lift(const struct input *input, struct gesture_tracker *gesture, const char *output,
                  uint64_t at) {
     enum swipe swipe = 0;
-    enum stroke_kind kind = stroke_end(stroke, (usec)at, &swipe);
-    if (kind == STROKE_TAP)
-        input->listener->tap(input->data, output, stroke->start_x, stroke->start_y);
-    else if (kind == STROKE_SWIPE)
+    enum gesture_kind kind = gesture_end(gesture, (usec)at, &swipe);
+    if (kind == GESTURE_IS_TAP)
+        input->listener->tap(input->data, output, gesture->start_x, gesture->start_y);
+    else if (kind == GESTURE_IS_SWIPE)
         input->listener->swipe(input->data, output, swipe);
 }
 
 static void on_pointer(struct input *input, enum libinput_event_type type,
                        struct libinput_event_pointer *event, const char *output) {
-    struct stroke *mouse = &input->mouse;
+    struct gesture_tracker *mouse = &input->mouse;
     uint64_t at = libinput_event_pointer_get_time_usec(event);
     if (type == LIBINPUT_EVENT_POINTER_MOTION)
         move(input, mouse, output, mouse->x + (libinput_event_pointer_get_dx(event) / MOUSE_TRAVEL),
@@ -83,7 +83,7 @@ static void on_pointer(struct input *input, enum libinput_event_type type,
     else if (libinput_event_pointer_get_button(event) != BTN_LEFT)
         return;
     else if (libinput_event_pointer_get_button_state(event) == LIBINPUT_BUTTON_STATE_PRESSED)
-        stroke_begin(mouse, mouse->x, mouse->y, (usec)at);
+        gesture_begin(mouse, mouse->x, mouse->y, (usec)at);
     else
         lift(input, mouse, output, at);
 }
@@ -91,7 +91,7 @@ static void on_pointer(struct input *input, enum libinput_event_type type,
 /* Only the first finger counts. */
 static void on_touch(struct input *input, enum libinput_event_type type,
                      struct libinput_event_touch *event, const char *output) {
-    struct stroke *finger = &input->finger;
+    struct gesture_tracker *finger = &input->finger;
     int slot = libinput_event_touch_get_seat_slot(event);
     uint64_t at = libinput_event_touch_get_time_usec(event);
     bool lands = type == LIBINPUT_EVENT_TOUCH_DOWN && !finger->down;
@@ -106,7 +106,7 @@ static void on_touch(struct input *input, enum libinput_event_type type,
         move_on_panel(input, finger, output, libinput_event_touch_get_x_transformed(event, 1),
                       libinput_event_touch_get_y_transformed(event, 1));
     if (lands)
-        stroke_begin(finger, finger->x, finger->y, (usec)at);
+        gesture_begin(finger, finger->x, finger->y, (usec)at);
 }
 
 static void handle(struct input *input, struct libinput_event *event) {

@@ -3,7 +3,7 @@ input_lib = static_library(
   'input',
   files(
     'input.c',
-    'stroke.c',
+    'gesture.c',
   ),
   dependencies: input_needs,
 )

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define FARTHEST (1 << 24)
-#define LONGEST_CLIP (INT64_C(366) * 86400 * USEC_PER_SEC)
+#define MAX_CLIP (INT64_C(366) * 86400 * USEC_PER_SEC)
 
 static bool is_sane(struct rect rect) {
     return llabs(rect.x) < FARTHEST && llabs(rect.y) < FARTHEST && rect.width >= 0 &&
@@ -21,22 +21,23 @@ static bool is_map_of(const struct image *map, const struct image *colour) {
     return !map->pixels || (map->width == colour->width && map->height == colour->height);
 }
 
-static bool is_finer_by_at_most(int fine, int coarse, double oversample) {
-    return fine >= coarse && fine <= coarse * oversample;
+static bool is_finer_by_at_most(int source_rect, int coarse, double oversample) {
+    return source_rect >= coarse && source_rect <= coarse * oversample;
 }
 
 static bool picture_is_sound(const struct picture *picture, int pad, double oversample) {
     const struct image *colour = &picture->colour;
     if (!covers(&picture->backdrop, picture->backdrop_area) || !is_sane(picture->area) ||
-        !is_sane(picture->held) || !is_sane(picture->fine) || !is_sane(picture->hazy))
+        !is_sane(picture->loaded_rect) || !is_sane(picture->source_rect) || !is_sane(picture->hazy))
         return false;
     if (!colour->pixels)
-        return rect_is_empty(picture->held);
+        return rect_is_empty(picture->loaded_rect);
     return colour->pixel_size == 4 && colour->pad == pad && !rect_is_empty(picture->area) &&
            (pad == 0 || colour->stride / 4 <= PICTURE_MAX_ROW) &&
-           colour->width >= picture->held.width && colour->height >= picture->held.height &&
-           is_finer_by_at_most(picture->fine.width, picture->area.width, oversample) &&
-           is_finer_by_at_most(picture->fine.height, picture->area.height, oversample) &&
+           colour->width >= picture->loaded_rect.width &&
+           colour->height >= picture->loaded_rect.height &&
+           is_finer_by_at_most(picture->source_rect.width, picture->area.width, oversample) &&
+           is_finer_by_at_most(picture->source_rect.height, picture->area.height, oversample) &&
            is_map_of(&picture->depth, colour) && is_map_of(&picture->haze, colour);
 }
 
@@ -90,7 +91,7 @@ bool load_picture(struct worker *worker, const struct picture_request *request,
     sprite_finish(&call.answer.sprite);
     *picture = call.answer.picture;
     *info = (struct picture_info){call.answer.motion,
-                                  CLAMP(call.answer.length, USEC_PER_MSEC, LONGEST_CLIP),
+                                  CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
                                   g_strdup(attachments_text(&call.received, TEXT_LIVE))};
     return true;
 }

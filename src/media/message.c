@@ -10,7 +10,7 @@
 
 #define SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE)
 #define TEXTS_TYPE G_VARIANT_TYPE("amay")
-#define LONGEST_SIDE (1 << 20)
+#define MAX_SIDE (1 << 20)
 
 /* The texts travel as one more file. */
 union control {
@@ -85,8 +85,8 @@ bool attachments_map_image(const struct attachments *attachments, int index, str
     struct stat status;
     *image = (struct image){0};
     errno = EBADMSG;
-    if (index >= attachments->file_count || !is_between(claimed.width, 1, LONGEST_SIDE) ||
-        !is_between(claimed.height, 1, LONGEST_SIDE) || !is_between(claimed.pad, 0, LONGEST_SIDE) ||
+    if (index >= attachments->file_count || !is_between(claimed.width, 1, MAX_SIDE) ||
+        !is_between(claimed.height, 1, MAX_SIDE) || !is_between(claimed.pad, 0, MAX_SIDE) ||
         !is_between(claimed.pixel_size, 1, 4))
         return false;
     int fd = attachments->files[index];

@@ -92,8 +92,8 @@ static void transfer_answer(struct packet *packet, struct answer *answer) {
     for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
         transfer_layout(packet, images[i]);
     TRANSFER(packet, picture->area);
-    TRANSFER(packet, picture->held);
-    TRANSFER(packet, picture->fine);
+    TRANSFER(packet, picture->loaded_rect);
+    TRANSFER(packet, picture->source_rect);
     transfer_flag(packet, &picture->occludes);
     TRANSFER(packet, picture->hazy);
     TRANSFER(packet, picture->background);
@@ -170,9 +170,9 @@ struct first_image {
 };
 
 struct first_answer {
-    int area[4], held[4];
+    int area[4], loaded_rect[4];
     struct first_image colour;
-    int fine[4];
+    int source_rect[4];
     bool occludes;
     struct first_image depth, haze;
     int hazy[4], background;

@@ -11,7 +11,7 @@
 #define RELEASE_TIMEOUT (3 * USEC_PER_SEC)
 
 struct backend {
-    struct audience audience;
+    struct output_context context;
     const char *device;
     bool takes_kms, takes_fbdev;
     sd_event_source *review;
@@ -42,7 +42,7 @@ static void open_cards(struct backend *backend, char **paths, struct findings *f
         if (g_ptr_array_find_with_equal_func(backend->cards, *paths, has_path, NULL))
             continue;
         struct card *card = NULL;
-        enum card_result result = card_open(&card, *paths, &backend->audience, backend->review,
+        enum card_result result = card_open(&card, *paths, &backend->context, backend->review,
                                             findings->obstacle ? NULL : &findings->obstacle);
         if (result == CARD_NOT_KMS)
             continue;
@@ -82,7 +82,7 @@ static void review_framebuffers(struct backend *backend, struct findings *findin
     g_auto(GStrv) paths = devices_matching(FRAMEBUFFER_PATTERN, backend->device);
     for (char **path = paths; *path && !backend->fbdev; path++)
         backend->fbdev =
-            fbdev_open(*path, &backend->audience, findings->obstacle ? NULL : &findings->obstacle);
+            fbdev_open(*path, &backend->context, findings->obstacle ? NULL : &findings->obstacle);
     findings->any_output = backend->fbdev != NULL;
 }
 
@@ -100,7 +100,7 @@ static const char *why_waiting(const struct backend *backend, const struct findi
 static int review(sd_event_source *source, uint64_t now, void *data) {
     struct backend *backend = data;
     if (backend->virtual) {
-        virtual_start(backend->virtual, &backend->audience);
+        virtual_start(backend->virtual, &backend->context);
         return 0;
     }
     struct findings findings = {0};
@@ -148,7 +148,7 @@ static void listen_to_udev(struct backend *backend) {
     if (!monitor || udev_monitor_filter_add_match_subsystem_devtype(monitor, "drm", NULL) < 0 ||
         udev_monitor_filter_add_match_subsystem_devtype(monitor, "graphics", NULL) < 0 ||
         udev_monitor_enable_receiving(monitor) < 0 ||
-        sd_event_add_io(backend->audience.loop, &backend->udev_events, udev_monitor_get_fd(monitor),
+        sd_event_add_io(backend->context.loop, &backend->udev_events, udev_monitor_get_fd(monitor),
                         EPOLLIN, on_udev, backend) < 0)
         log_warning("cannot listen to udev, so displays that are plugged in later go unnoticed");
 }
@@ -157,7 +157,7 @@ struct backend *backend_create(sd_event *loop, const struct backend_options *opt
                                const struct output_listener *listener, void *data, GError **error) {
     bool automatic = g_str_equal(options->name, "auto");
     struct backend *backend = g_new(struct backend, 1);
-    *backend = (struct backend){.audience = {loop, listener, data},
+    *backend = (struct backend){.context = {loop, listener, data},
                                 .device = options->device,
                                 .takes_kms = automatic || g_str_equal(options->name, "kms"),
                                 .takes_fbdev = automatic || g_str_equal(options->name, "fbdev"),

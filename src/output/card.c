@@ -69,8 +69,9 @@ static enum card_result examine(int fd, const char *path, GError **error) {
     return CARD_UNAVAILABLE;
 }
 
-enum card_result card_open(struct card **card, const char *path, const struct audience *audience,
-                           sd_event_source *review, GError **error) {
+enum card_result card_open(struct card **card, const char *path,
+                           const struct output_context *context, sd_event_source *review,
+                           GError **error) {
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
         g_set_error(error, SWELTER_ERROR, 0, "cannot open %s: %s%s", path, g_strerror(errno),
@@ -87,19 +88,19 @@ enum card_result card_open(struct card **card, const char *path, const struct au
     **card = (struct card){.path = g_strdup(path),
                            .fd = fd,
                            .atomic = drmSetClientCap(fd, DRM_CLIENT_CAP_ATOMIC, 1) == 0,
-                           .audience = audience,
+                           .context = context,
                            .review = review,
                            .saved_crtcs = save_crtcs(fd),
                            .heads = g_ptr_array_new(),
                            .refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal))};
-    (*card)->flip_timer = alarm_create(audience->loop, on_flip_timer, *card);
-    (*card)->committer = committer_create(audience->loop, on_idle, *card, error);
+    (*card)->flip_timer = alarm_create(context->loop, on_flip_timer, *card);
+    (*card)->committer = committer_create(context->loop, on_idle, *card, error);
     if (!(*card)->committer) {
         g_clear_pointer(card, card_destroy);
         return CARD_UNAVAILABLE;
     }
     (*card)->lost =
-        sd_event_add_io(audience->loop, &(*card)->events, fd, EPOLLIN, on_readable, *card) < 0;
+        sd_event_add_io(context->loop, &(*card)->events, fd, EPOLLIN, on_readable, *card) < 0;
     return CARD_OPENED;
 }
 

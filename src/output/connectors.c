@@ -55,12 +55,12 @@ static uint32_t current_crtcs(const struct card *card, const drmModeRes *resourc
 
 static struct head_plan plan_for(const struct card *card, const drmModeRes *resources,
                                  drmModeConnector *connector) {
-    const struct audience *audience = card->audience;
+    const struct output_context *context = card->context;
     g_autofree char *name = connector_name(connector);
     struct head_plan plan = {
         .connector = connector,
         .head = head_using(card, connector->connector_id),
-        .wanted = audience->listener->wanted_mode(audience->data, name),
+        .wanted = context->listener->wanted_mode(context->data, name),
         .possible_crtcs = drmModeConnectorGetPossibleCrtcs(card->fd, connector),
     };
     plan.current_crtcs = current_crtcs(card, resources, &plan);

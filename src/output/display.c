@@ -13,10 +13,10 @@
 
 #include <math.h>
 
-#define LONGEST_REST USEC_PER_SEC
+#define MAX_REST USEC_PER_SEC
 /* Frames this close together are motion, in which a late one shows. */
 #define MOTION_GAP (100 * USEC_PER_MSEC)
-#define LARGEST_DIVISOR 4
+#define MAX_DIVISOR 4
 #define JUDGED_FRAMES 40
 #define TOLERATED_MISSES 12
 #define EASY_FRAMES 120
@@ -126,7 +126,7 @@ static void adapt_rate(struct display *display, bool missed) {
     int divisor = output->rate_divisor;
     display->recent_misses += missed;
     if (display->recent_misses > TOLERATED_MISSES)
-        divisor = MIN(divisor + 1, LARGEST_DIVISOR);
+        divisor = MIN(divisor + 1, MAX_DIVISOR);
     else if (display->easy_frames >= EASY_FRAMES)
         divisor--;
     if (++display->recent_frames == JUDGED_FRAMES || divisor != output->rate_divisor)
@@ -177,7 +177,7 @@ void display_mode_set(struct display *display, usec vblank) {
 void display_failed(struct display *display) {
     display->failures++;
     display->rest_until =
-        clock_monotonic() + MIN(display->period << MIN(display->failures, 10), LONGEST_REST);
+        clock_monotonic() + MIN(display->period << MIN(display->failures, 10), MAX_REST);
     display->state = DISPLAY_IDLE;
     display_redraw(display);
 }
@@ -225,7 +225,7 @@ static void skip_frame(struct display *display) {
 }
 
 static void draw(struct display *display) {
-    const struct audience *audience = display->audience;
+    const struct output_context *context = display->context;
     usec now = clock_monotonic();
     /* A refresh rate is only known so well, so after a rest the device is asked where it is. */
     if (!display->in_motion && display->vblank)
@@ -238,7 +238,7 @@ static void draw(struct display *display) {
     display->drawing = true;
     struct frame *frame = &display->buffers[display->back];
     display->damage =
-        audience->listener->draw(audience->data, &display->output, frame, display->target);
+        context->listener->draw(context->data, &display->output, frame, display->target);
     display->drawing = false;
     if (rect_is_empty(display->damage)) {
         skip_frame(display);
@@ -280,22 +280,22 @@ static int on_timer(sd_event_source *source, uint64_t now, void *data) {
 }
 
 void display_add(struct display *display, const struct display_calls *calls,
-                 const struct audience *audience) {
+                 const struct output_context *context) {
     struct output *output = &display->output;
     display->calls = calls;
-    display->audience = audience;
-    display->timer = alarm_create(audience->loop, on_timer, display);
+    display->context = context;
+    display->timer = alarm_create(context->loop, on_timer, display);
     display->period = llround(USEC_PER_SEC / output->mode.refresh);
     display->wanted = display->wanted_since = display->unshown_since = USEC_NEVER;
     output->powered = true;
     output->rate_divisor = 1;
     log_info("%s: %dx%d at %.2f Hz", output->name, output->mode.width, output->mode.height,
              output->mode.refresh);
-    audience->listener->added(audience->data, output);
+    context->listener->added(context->data, output);
 }
 
 void display_remove(struct display *display) {
-    display->audience->listener->removed(display->audience->data, &display->output);
+    display->context->listener->removed(display->context->data, &display->output);
     display->timer = sd_event_source_disable_unref(display->timer);
     g_clear_pointer(&display->output.name, g_free);
 }

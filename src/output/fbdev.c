@@ -125,7 +125,7 @@ static bool set_up(struct fbdev *fbdev, const char *path, GError **error) {
     return true;
 }
 
-struct fbdev *fbdev_open(const char *path, const struct audience *audience, GError **error) {
+struct fbdev *fbdev_open(const char *path, const struct output_context *context, GError **error) {
     static const struct display_calls calls = {.present = present, .set_power = set_power};
     struct fbdev *fbdev = g_new0(struct fbdev, 1);
     fbdev->fd = open(path, O_RDWR | O_CLOEXEC);
@@ -134,7 +134,7 @@ struct fbdev *fbdev_open(const char *path, const struct audience *audience, GErr
         return NULL;
     }
     fbdev->display.output.name = g_path_get_basename(path);
-    display_add(&fbdev->display, &calls, audience);
+    display_add(&fbdev->display, &calls, context);
     return fbdev;
 }
 

@@ -121,7 +121,7 @@ struct head *head_create(struct card *card, const struct head_plan *plan, GError
                         .larger_mode = plan->larger_mode,
                         .panel_rotation = connector_rotation(card->fd, plan->connector)};
     g_ptr_array_add(card->heads, head);
-    display_add(&head->display, &scanout_calls, card->audience);
+    display_add(&head->display, &scanout_calls, card->context);
     return head;
 }
 

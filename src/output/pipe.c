@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* A reader that was paused for longer than this is not sent what it missed. */
-#define LONGEST_BACKLOG (200 * USEC_PER_MSEC)
+#define MAX_BACKLOG (200 * USEC_PER_MSEC)
 #define PIPE_BYTES (1 << 20)
 
 struct pipe {
@@ -73,7 +73,7 @@ static void *write_frames(void *data) {
     usec tick = (usec)INT32_MAX * USEC_PER_SEC;
     while (take_frame(pipe, tick)) {
         usec now = clock_monotonic();
-        tick = CLAMP(tick, now - LONGEST_BACKLOG, now + (2 * pipe->period)) + pipe->period;
+        tick = CLAMP(tick, now - MAX_BACKLOG, now + (2 * pipe->period)) + pipe->period;
         if (!y4m_write(pipe->y4m)) {
             /* The reader has gone, which ends the preview as Ctrl-C would. */
             kill(getpid(), SIGTERM);

@@ -45,12 +45,12 @@ struct virtual_display *virtual_create(int width, int height, bool piped, GError
     return virtual;
 }
 
-void virtual_start(struct virtual_display *virtual, const struct audience *audience) {
+void virtual_start(struct virtual_display *virtual, const struct output_context *context) {
     static const struct display_calls calls = {.present = present, .set_power = set_power};
     if (virtual->display.output.name)
         return;
     virtual->display.output.name = g_strdup("HEADLESS-1");
-    display_add(&virtual->display, &calls, audience);
+    display_add(&virtual->display, &calls, context);
 }
 
 void virtual_destroy(struct virtual_display *virtual) {

@@ -11,18 +11,18 @@ static bool is_scheduled(const struct entry *entry, const struct moment *moment)
 static bool can_play(const struct player *player, const struct entry *entry,
                      const struct moment *moment) {
     return is_scheduled(entry, moment) &&
-           health_can_play(&player->lineup.health, entry, moment->now);
+           health_can_play(&player->play_order.health, entry, moment->now);
 }
 
 bool plan_is_in_loop(const struct player *player, const struct entry *entry, enum loop loop) {
     return entry && entry != &player_card && !entry->spec->hidden &&
-           lineup_loop_of(&player->lineup, entry) == loop;
+           play_order_loop_of(&player->play_order, entry) == loop;
 }
 
 struct cue plan_neighbour(struct player *player, enum loop loop, struct cue from, int step,
                           const struct entry *other_than, const struct moment *moment) {
     int64_t pass = from.pass;
-    const GPtrArray *order = lineup_order(&player->lineup, loop, pass);
+    const GPtrArray *order = play_order_entries(&player->play_order, loop, pass);
     int64_t count = order->len;
     int64_t index = step > 0 ? -1 : count;
     for (int64_t i = 0; i < count && from.entry; i++) {
@@ -35,11 +35,12 @@ struct cue plan_neighbour(struct player *player, enum loop loop, struct cue from
         if (index < 0 || index == count) {
             index -= step * count;
             pass += step;
-            order = lineup_order(&player->lineup, loop, pass);
+            order = play_order_entries(&player->play_order, loop, pass);
         }
         const struct entry *entry = order->pdata[index];
         if (entry != other_than && can_play(player, entry, moment))
-            return (struct cue){entry, pass, .length = lineup_length(&player->lineup, entry)};
+            return (struct cue){entry, pass,
+                                .length = play_order_length(&player->play_order, entry)};
     }
     return (struct cue){0};
 }
@@ -49,7 +50,7 @@ static bool outlasts_trouble(const struct player *player, const struct moment *m
     const struct entry *current = player->current.entry;
     if (!current || current->spec->hidden || !is_scheduled(current, moment))
         return false;
-    const struct failure *failure = health_failure(&player->lineup.health, current);
+    const struct failure *failure = health_failure(&player->play_order.health, current);
     return !failure || failure_is_passing(failure);
 }
 
@@ -87,8 +88,8 @@ static bool must_leave(const struct player *player, const struct entry *next,
 /* A clip that has been looping alone plays to its end before another slide joins it. */
 static void finish_the_lap(struct player *player, usec now) {
     const struct cue *current = &player->current;
-    if (player->due < now && lineup_follows_clip(&player->lineup, current->entry) &&
-        !health_failure(&player->lineup.health, current->entry))
+    if (player->due < now && play_order_follows_clip(&player->play_order, current->entry) &&
+        !health_failure(&player->play_order.health, current->entry))
         player->due +=
             (now - player->due + current->length - 1) / current->length * current->length;
 }
@@ -100,7 +101,7 @@ static void plan_in_turn(struct player *player, const struct moment *moment) {
     if (player->keeps_upcoming && upcoming->start <= moment->now &&
         plan_is_in_loop(player, upcoming->entry, LOOP_SLIDES) &&
         can_play(player, upcoming->entry, moment))
-        upcoming->length = lineup_length(&player->lineup, upcoming->entry);
+        upcoming->length = play_order_length(&player->play_order, upcoming->entry);
     else
         *upcoming = choose_in_turn(player, moment);
     if (!player->upcoming.entry)
@@ -118,10 +119,10 @@ static void plan_in_turn(struct player *player, const struct moment *moment) {
 
 static void plan_later(struct player *player, enum loop loop, const struct moment *moment) {
     usec horizon =
-        MAX(moment->now, player->upcoming.start) + (2 * player->lineup.health.slowest_load);
+        MAX(moment->now, player->upcoming.start) + (2 * player->play_order.health.slowest_load);
     struct cue cue = player->upcoming;
     while (player->later_count < MAX_LATER_CUES) {
-        cue = timeline_look(&player->lineup, loop, moment, MAX(cue.start, moment->now)).next;
+        cue = timeline_look(&player->play_order, loop, moment, MAX(cue.start, moment->now)).next;
         if (!cue.entry || cue.start > horizon)
             break;
         player->later[player->later_count++] = cue;
@@ -132,9 +133,9 @@ static void plan_in_sync(struct player *player, const struct moment *moment) {
     bool away = player->paused || (player->by_request && moment->now < player->due);
     away = away && !must_leave(player, NULL, moment);
     usec at = away && !player->paused ? player->due : moment->now;
-    struct timeline_view view = timeline_look(&player->lineup, LOOP_SLIDES, moment, at);
+    struct timeline_view view = timeline_look(&player->play_order, LOOP_SLIDES, moment, at);
     if (!view.now.entry)
-        view = timeline_look(&player->lineup, LOOP_FALLBACK, moment, at);
+        view = timeline_look(&player->play_order, LOOP_FALLBACK, moment, at);
 
     if (!view.now.entry) {
         player->upcoming = card_unless_up(player, moment);
@@ -150,8 +151,8 @@ static void plan_in_sync(struct player *player, const struct moment *moment) {
     }
     if (away)
         player->upcoming.start = USEC_NEVER;
-    else if (player->upcoming.in_phase && player->lineup.health.slowest_load > 0)
-        plan_later(player, lineup_loop_of(&player->lineup, player->upcoming.entry), moment);
+    else if (player->upcoming.in_phase && player->play_order.health.slowest_load > 0)
+        plan_later(player, play_order_loop_of(&player->play_order, player->upcoming.entry), moment);
     if (!(away && player->paused))
         player->wake = away ? player->due : view.slot_end;
 }
@@ -161,13 +162,13 @@ void plan_upcoming(struct player *player, const struct moment *moment) {
     player->later_count = 0;
     if (player->request.entry)
         player->upcoming = player->request;
-    else if (player->lineup.playlist->show->sync)
+    else if (player->play_order.playlist->show->sync)
         plan_in_sync(player, moment);
     else
         plan_in_turn(player, moment);
 
     player->keeps_upcoming = !player->request.entry && !player->upcoming.in_phase;
-    player->wake = MIN(player->wake, health_next_unblock(&player->lineup.health, moment->now));
+    player->wake = MIN(player->wake, health_next_unblock(&player->play_order.health, moment->now));
     if (player->uses_clock)
         player->wake = MIN(player->wake, moment->now + MINUTE - (moment->wall % MINUTE));
 }

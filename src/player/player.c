@@ -4,7 +4,7 @@
 #include "player/plan.h"
 
 /* A change that is noticed later than this, as after the screen was off, starts from then. */
-#define LONGEST_CATCH_UP (250 * USEC_PER_MSEC)
+#define MAX_CATCH_UP (250 * USEC_PER_MSEC)
 
 static const struct slide_spec card_spec = {
     .duration = 10 * USEC_PER_SEC,
@@ -15,12 +15,12 @@ const struct entry player_card = {.name = "", .spec = &card_spec, .maps = card_s
 
 void player_init(struct player *player, struct playlist *playlist, uint64_t shuffle_seed) {
     *player = (struct player){0};
-    lineup_init(&player->lineup, shuffle_seed);
+    play_order_init(&player->play_order, shuffle_seed);
     player_set_playlist(player, playlist);
 }
 
 void player_finish(struct player *player) {
-    lineup_finish(&player->lineup);
+    play_order_finish(&player->play_order);
 }
 
 static const struct entry *same_entry(const struct playlist *playlist, const struct entry *entry) {
@@ -32,7 +32,8 @@ static const struct entry *surviving_cursor(struct player *player,
                                             const struct playlist *playlist) {
     if (!player->cursor.entry)
         return NULL;
-    const GPtrArray *order = lineup_order(&player->lineup, LOOP_SLIDES, player->cursor.pass);
+    const GPtrArray *order =
+        play_order_entries(&player->play_order, LOOP_SLIDES, player->cursor.pass);
     guint index = 0;
     if (!g_ptr_array_find((GPtrArray *)order, player->cursor.entry, &index))
         return NULL;
@@ -46,7 +47,7 @@ static const struct entry *surviving_cursor(struct player *player,
 static void follow_length(struct player *player) {
     if (!player->current.entry)
         return;
-    usec length = lineup_length(&player->lineup, player->current.entry);
+    usec length = play_order_length(&player->play_order, player->current.entry);
     player->due += length - player->current.length;
     player->current.length = length;
 }
@@ -58,7 +59,7 @@ void player_set_playlist(struct player *player, struct playlist *playlist) {
     player->request.entry = same_entry(playlist, player->request.entry);
     player->deferred = same_entry(playlist, player->deferred);
     player->later_count = 0;
-    lineup_set_playlist(&player->lineup, playlist);
+    play_order_set_playlist(&player->play_order, playlist);
     follow_length(player);
 
     player->uses_clock = false;
@@ -68,7 +69,7 @@ void player_set_playlist(struct player *player, struct playlist *playlist) {
 }
 
 void player_follow(struct player *player, const struct player *leader) {
-    const struct playlist *playlist = player->lineup.playlist;
+    const struct playlist *playlist = player->play_order.playlist;
     player->current = leader->current;
     player->current.entry = same_entry(playlist, leader->current.entry);
     player->cursor = leader->cursor;
@@ -102,10 +103,10 @@ void player_advance(struct player *player, const struct moment *moment, usec rea
     struct cue cue = player->upcoming;
     if (!cue.in_phase) {
         cue.start = MAX(cue.start, ready_at);
-        if (moment->now - cue.start > LONGEST_CATCH_UP)
+        if (moment->now - cue.start > MAX_CATCH_UP)
             cue.start = moment->now;
     }
-    cue.length = lineup_length(&player->lineup, cue.entry);
+    cue.length = play_order_length(&player->play_order, cue.entry);
     player->current = cue;
     player->due = cue.start + cue.length;
     player->paused_at = cue.start;
@@ -127,8 +128,9 @@ void player_stand_in(struct player *player, const struct entry *entry,
         player->request.start = moment->now;
         player->request_step = 0;
     }
-    player->current = (struct cue){
-        .entry = entry, .start = moment->now, .length = lineup_length(&player->lineup, entry)};
+    player->current = (struct cue){.entry = entry,
+                                   .start = moment->now,
+                                   .length = play_order_length(&player->play_order, entry)};
     player->due = moment->now + player->current.length;
     player->paused_at = moment->now;
     player->stale = true;
@@ -144,9 +146,9 @@ struct cue player_first_fallback(struct player *player, const struct moment *mom
 void player_loaded(struct player *player, const struct entry *entry, usec clip_length,
                    usec load_time, const struct moment *moment) {
     /* A slide that was passed over gets its turn back if that is still to be had. */
-    if (health_failure(&player->lineup.health, entry))
+    if (health_failure(&player->play_order.health, entry))
         player->keeps_upcoming = false;
-    health_note_loaded(&player->lineup.health, entry, clip_length, load_time);
+    health_note_loaded(&player->play_order.health, entry, clip_length, load_time);
     follow_length(player);
     if (entry == player->deferred)
         player_go_to(player, entry, moment);
@@ -159,12 +161,12 @@ void player_defer(struct player *player, const struct entry *entry) {
 }
 
 void player_block_storage(struct player *player, const struct entry *entry, usec until) {
-    health_block_storage(&player->lineup.health, entry, until);
+    health_block_storage(&player->play_order.health, entry, until);
     player->stale = true;
 }
 
 void player_retry_all(struct player *player) {
-    health_retry_all(&player->lineup.health);
+    health_retry_all(&player->play_order.health);
     player->stale = true;
 }
 
@@ -186,7 +188,7 @@ static void request_neighbour(struct player *player, struct cue from, int step,
 
 bool player_failed(struct player *player, const struct entry *entry, enum error_kind kind,
                    const char *why, const struct moment *moment) {
-    bool news = health_note_failed(&player->lineup.health, entry, kind, why, moment->now);
+    bool news = health_note_failed(&player->play_order.health, entry, kind, why, moment->now);
     if (entry == player->deferred && entry != player->request.entry)
         player->deferred = NULL;
     if (entry == player->request.entry && player->request_step != 0)
@@ -217,7 +219,7 @@ void player_go_to(struct player *player, const struct entry *entry, const struct
         .entry = entry,
         .pass = player->cursor.pass,
         .start = moment->now,
-        .length = lineup_length(&player->lineup, entry),
+        .length = play_order_length(&player->play_order, entry),
         .forced = !when_holds(entry->spec->when, &moment->local, moment->variables),
     };
     player->request_step = 0;
@@ -255,20 +257,21 @@ void player_hurry(struct player *player, usec now) {
 uint64_t player_transition_seed(const struct player *player, const struct cue *cue) {
     uint64_t place = 0;
     if (cue->entry != &player_card)
-        place = (uint64_t)(cue->entry - player->lineup.playlist->entries);
+        place = (uint64_t)(cue->entry - player->play_order.playlist->entries);
     uint64_t seed = (uint64_t)cue->entry->spec->transition.seed;
     return random_mix(random_mix(seed, (uint64_t)cue->pass), place);
 }
 
 const char *player_why_skipped(const struct player *player, const struct entry *entry,
                                const struct moment *moment) {
-    const struct failure *failure = health_failure(&player->lineup.health, entry);
+    const struct failure *failure = health_failure(&player->play_order.health, entry);
     if (failure)
         return failure->message;
     if (entry->spec->hidden)
         return "hidden";
     if (!when_holds(entry->spec->when, &moment->local, moment->variables))
         return "not scheduled now";
-    return health_can_play(&player->lineup.health, entry, moment->now) ? NULL
-                                                                       : "waiting for its storage";
+    return health_can_play(&player->play_order.health, entry, moment->now)
+               ? NULL
+               : "waiting for its storage";
 }

@@ -1,7 +1,7 @@
 #include "player/timeline.h"
 
 struct walk {
-    struct lineup *lineup;
+    struct play_order *play_order;
     enum loop loop;
     const struct moment *moment;
     int64_t pass;
@@ -10,7 +10,7 @@ struct walk {
 };
 
 static const struct entry *entry_here(const struct walk *walk) {
-    return lineup_order(walk->lineup, walk->loop, walk->pass)->pdata[walk->index];
+    return play_order_entries(walk->play_order, walk->loop, walk->pass)->pdata[walk->index];
 }
 
 static usec length_here(const struct walk *walk) {
@@ -21,7 +21,7 @@ static usec length_here(const struct walk *walk) {
 
 static bool can_play_here(const struct walk *walk) {
     return length_here(walk) > 0 &&
-           health_can_play(&walk->lineup->health, entry_here(walk), walk->moment->now);
+           health_can_play(&walk->play_order->health, entry_here(walk), walk->moment->now);
 }
 
 static void step_forward(struct walk *walk) {
@@ -60,11 +60,11 @@ static struct cue search(struct walk walk, void (*step)(struct walk *),
     return (struct cue){0};
 }
 
-struct timeline_view timeline_look(struct lineup *lineup, enum loop loop,
+struct timeline_view timeline_look(struct play_order *play_order, enum loop loop,
                                    const struct moment *moment, usec at) {
     struct timeline_view view = {.slot_end = USEC_NEVER};
-    struct walk walk = {.lineup = lineup, .loop = loop, .moment = moment};
-    walk.count = lineup_order(lineup, loop, 0)->len;
+    struct walk walk = {.play_order = play_order, .loop = loop, .moment = moment};
+    walk.count = play_order_entries(play_order, loop, 0)->len;
     usec loop_length = 0;
     for (; walk.index < walk.count; walk.index++)
         loop_length += length_here(&walk);

@@ -3,13 +3,13 @@
 #include <string.h>
 
 /* No output has more buffers. */
-#define OLDEST_AGE 3
+#define MAX_AGE 3
 
 struct compositor {
     struct renderer *renderer;
     GArray *description;
     struct rect tile;
-    struct damage history[OLDEST_AGE]; /* the newest first */
+    struct damage history[MAX_AGE]; /* the newest first */
     int remembered;
 };
 
@@ -39,9 +39,9 @@ struct rect compositor_draw(struct compositor *compositor, const struct scene *s
     struct damage changed = known ? damage_between(before, compositor->description) : whole;
     if (changed.count == 0 && frame->age != 0)
         return (struct rect){0};
-    memmove(compositor->history + 1, compositor->history, (OLDEST_AGE - 1) * sizeof changed);
+    memmove(compositor->history + 1, compositor->history, (MAX_AGE - 1) * sizeof changed);
     compositor->history[0] = changed;
-    compositor->remembered = MIN(compositor->remembered + 1, OLDEST_AGE);
+    compositor->remembered = MIN(compositor->remembered + 1, MAX_AGE);
 
     bool stale = frame->age == 0 || frame->age > compositor->remembered;
     struct damage owed = stale ? whole : changed;

@@ -70,7 +70,7 @@ static void describe_slide(GArray *marks, const struct scene *scene,
     const struct effects *effects = &slide->effects;
     add_mark(marks, scene, view_turn(&scene->view, scene->view.tile),
              HASH((double)picture->backdrop.serial, picture->background, scene->view.rotation));
-    add_mark(marks, scene, picture->held, picture->colour.serial);
+    add_mark(marks, scene, picture->loaded_rect, picture->colour.serial);
     usec elapsed = MAX(0, scene->time - slide->began);
     double parallax = effects->parallax.strength;
     add_mark(marks, scene, slide_moving_area(slide, &scene->view),

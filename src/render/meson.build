@@ -43,7 +43,7 @@ render_lib = static_library(
     'plain_card.c',
     'plain_text.c',
     'pool.c',
-    'reach.c',
+    'sample_margin.c',
     'renderer.c',
     'scene.c',
     'slide.c',

@@ -1,5 +1,5 @@
 #include "render/painter.h"
-#include "render/reach.h"
+#include "render/sample_margin.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,7 +39,7 @@ struct rect overlay_bounds(const struct scene *scene, const struct scene_slide *
     if (!shimmers(slide, overlay))
         return sprite->area;
     return rect_grow(sprite->area,
-                     reach_of_haze(&slide->effects.haze, overlay->haze, &scene->view) + 1);
+                     sample_margin_of_haze(&slide->effects.haze, overlay->haze, &scene->view) + 1);
 }
 
 static void prepare_ticker(struct overlay_painter *painter, const struct painting *painting,
@@ -68,7 +68,7 @@ static void prepare_shimmer(struct overlay_painter *painter, const struct painti
     struct warp_source source = {
         .colour = &sprite->image,
         .area = sprite->area,
-        .fine = {0, 0, sprite->area.width, sprite->area.height},
+        .source_rect = {0, 0, sprite->area.width, sprite->area.height},
         .overhang = sprite->image.pad / 2,
         .haze_share = overlay->haze,
         .effects.haze = slide->effects.haze,

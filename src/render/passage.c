@@ -2,7 +2,7 @@
  * A melt is painted row by row, like everything else. When it runs along the rows, each row is the
  * old one shifted. When it runs across them, one row of the frame takes from many of the old slide:
  *
- *         new new new new new         rows y - most_shift to y - least_shift of the old slide
+ *         new new new new new         rows y - max_shift to y - min_shift of the old slide
  *     y   new  2   0  new  1          are in view. Each is painted once, into a ring that stays
  *          0   3   1  new  2          in the cache, or is read where it lies if it is a still.
  *          1   4   2   0   3          Rows that are hidden are never painted.
@@ -22,8 +22,8 @@ void passage_prepare(struct passage *passage, const struct painting *painting, s
     passage->pose = transition_pose(scene->transition, scene->time - scene->slide.began, region);
     const struct transition_pose *pose = &passage->pose;
     g_ptr_array_add(painting->memory, pose->columns);
-    *(pose->axis ? &region.y : &region.x) -= pose->most_shift;
-    *(pose->axis ? &region.height : &region.width) += pose->most_shift - pose->least_shift;
+    *(pose->axis ? &region.y : &region.x) -= pose->max_shift;
+    *(pose->axis ? &region.height : &region.width) += pose->max_shift - pose->min_shift;
     struct rect canvas = view_turn(&scene->view, view_canvas(&scene->view));
     slide_prepare(&passage->old, painting, &scene->old, rect_intersect(region, canvas));
 }
@@ -46,13 +46,13 @@ void passage_walk_init(struct passage_walk *walk, const struct passage *passage,
         return;
     const struct column *column = column_at(&passage->pose, piece.x);
     const struct column *last = column_at(&passage->pose, piece.x + piece.width - 1);
-    for (walk->least_shift = walk->most_shift = column->shift; column <= last; column++) {
-        walk->least_shift = MIN(walk->least_shift, column->shift);
-        walk->most_shift = MAX(walk->most_shift, column->shift);
+    for (walk->min_shift = walk->max_shift = column->shift; column <= last; column++) {
+        walk->min_shift = MIN(walk->min_shift, column->shift);
+        walk->max_shift = MAX(walk->max_shift, column->shift);
     }
-    int spread = walk->most_shift - walk->least_shift;
+    int spread = walk->max_shift - walk->min_shift;
     walk->ring_rows = spread + 1;
-    walk->next_row = MAX(0, piece.y - walk->most_shift);
+    walk->next_row = MAX(0, piece.y - walk->max_shift);
     walk->old_rows = g_new0(const uint32_t *, piece.height + spread);
     size_t size = (size_t)walk->ring_rows * (size_t)piece.width;
     if (size > brush->ring_size) {
@@ -69,11 +69,11 @@ void passage_walk_finish(struct passage_walk *walk) {
 
 void passage_walk_to(struct passage_walk *walk, struct brush *brush, int y) {
     struct rect piece = walk->piece;
-    int last = MIN(y - walk->least_shift, walk->passage->pose.length - 1);
+    int last = MIN(y - walk->min_shift, walk->passage->pose.length - 1);
     for (; walk->old_rows && walk->next_row <= last; walk->next_row++) {
         int row = walk->next_row;
         uint32_t *slot = brush->ring + ((size_t)(row % walk->ring_rows) * (size_t)piece.width);
-        walk->old_rows[row - piece.y + walk->most_shift] = slide_pixels(
+        walk->old_rows[row - piece.y + walk->max_shift] = slide_pixels(
             &walk->passage->old, brush, (struct span){piece.x, row, piece.width}, slot);
     }
 }
@@ -91,7 +91,7 @@ static inline void copy_run(uint32_t *out, const uint32_t *from, int count) {
 static void paint_falling(const struct passage_walk *walk, struct brush *brush, struct span span,
                           uint32_t *out) {
     const struct passage *passage = walk->passage;
-    int lowest = span.y - walk->most_shift, highest = span.y - walk->least_shift;
+    int lowest = span.y - walk->max_shift, highest = span.y - walk->min_shift;
     if (highest < 0 || lowest >= passage->pose.length) {
         slide_paint(&passage->slide, brush, span, out);
         return;
@@ -101,7 +101,7 @@ static void paint_falling(const struct passage_walk *walk, struct brush *brush, 
     if (uncovered)
         new_row = slide_pixels(&passage->slide, brush, span, brush->rows[ROW_NEW]);
 
-    const uint32_t **old_rows = walk->old_rows + (span.y - walk->piece.y + walk->most_shift);
+    const uint32_t **old_rows = walk->old_rows + (span.y - walk->piece.y + walk->max_shift);
     ptrdiff_t ahead = ROWS_AHEAD * passage->old.picture->colour.stride;
     int skipped = span.x - walk->piece.x;
     const struct column *column = column_at(&passage->pose, span.x);

@@ -100,12 +100,12 @@ static double block_height(const struct block *block) {
 }
 
 static void fill(const struct canvas *canvas, struct rect viewer, uint32_t colour) {
-    struct rect held = canvas->picture->held;
-    struct rect rect = rect_intersect(view_turn(canvas->view, viewer), held);
+    struct rect loaded_rect = canvas->picture->loaded_rect;
+    struct rect rect = rect_intersect(view_turn(canvas->view, viewer), loaded_rect);
     if (rect_is_empty(rect))
         return;
     const struct image *image = &canvas->picture->colour;
-    uint32_t *first = (uint32_t *)image_at(image, rect.x - held.x, rect.y - held.y);
+    uint32_t *first = (uint32_t *)image_at(image, rect.x - loaded_rect.x, rect.y - loaded_rect.y);
     for (int x = 0; x < rect.width; x++)
         first[x] = colour;
     for (int y = 1; y < rect.height; y++)
@@ -133,8 +133,9 @@ static struct point turn_point(const struct canvas *canvas, struct point point) 
         point = (struct point){width - point.x, height - point.y};
     else if (canvas->view->rotation == 270)
         point = (struct point){point.y, width - point.x};
-    struct rect held = canvas->picture->held;
-    return (struct point){point.x - (float)held.x - 0.5F, point.y - (float)held.y - 0.5F};
+    struct rect loaded_rect = canvas->picture->loaded_rect;
+    return (struct point){point.x - (float)loaded_rect.x - 0.5F,
+                          point.y - (float)loaded_rect.y - 0.5F};
 }
 
 static void draw_stroke(const struct canvas *canvas, struct point from, struct point to,
@@ -257,9 +258,9 @@ bool plain_card_draw(const struct view *view, struct rect region, uint32_t backg
     }
     *picture = (struct picture){
         .area = area,
-        .held = area,
+        .loaded_rect = area,
         .colour = colour,
-        .fine = {.width = area.width, .height = area.height},
+        .source_rect = {.width = area.width, .height = area.height},
         .background = background,
     };
     struct canvas canvas = {.view = view, .picture = picture};

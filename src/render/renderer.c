@@ -8,9 +8,9 @@
 #include <string.h>
 
 /* Memory, not arithmetic, is the limit beyond this. */
-#define MOST_DEFAULT_THREADS 4
+#define MAX_DEFAULT_THREADS 4
 /* Less than this is done sooner than another thread wakes. */
-#define SMALLEST_PIECE 100000
+#define MIN_PIECE 100000
 /* A thread that is held up then delays only a small part of the frame. */
 #define BANDS_PER_THREAD 8
 
@@ -29,7 +29,7 @@ struct renderer *renderer_create(int threads, const char *cpu) {
     if (!kernels)
         return NULL;
     if (threads == 0)
-        threads = MIN((int)g_get_num_processors(), MOST_DEFAULT_THREADS);
+        threads = MIN((int)g_get_num_processors(), MAX_DEFAULT_THREADS);
     struct renderer *renderer = g_new(struct renderer, 1);
     *renderer = (struct renderer){kernels, pool_create(threads), g_new0(struct brush, threads)};
     return renderer;
@@ -107,7 +107,7 @@ static void paint_piece(void *data, int index, int thread) {
 static void cut_up(struct job *job, struct rect rect, int threads) {
     bool strips = passage_prefers_strips(&job->passage);
     int most = strips || threads == 1 ? threads : threads * BANDS_PER_THREAD;
-    int count = (int)CLAMP((int64_t)rect.width * rect.height / SMALLEST_PIECE, 1, most);
+    int count = (int)CLAMP((int64_t)rect.width * rect.height / MIN_PIECE, 1, most);
     int size = strips ? rect.width : rect.height;
     /* Strips meet at the edges of cache lines. */
     int step = strips ? ((size / count) + 16) & ~15 : (size + count - 1) / count;
@@ -145,7 +145,9 @@ bool renderer_freeze(struct renderer *renderer, const struct scene *scene, struc
         return false;
     struct frame frame = image_frame(&image);
     renderer_paint(renderer, scene, &frame, area, &(struct damage){{area}, 1});
-    *still = (struct picture){
-        .area = area, .held = area, .colour = image, .fine = {0, 0, area.width, area.height}};
+    *still = (struct picture){.area = area,
+                              .loaded_rect = area,
+                              .colour = image,
+                              .source_rect = {0, 0, area.width, area.height}};
     return true;
 }

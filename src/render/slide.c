@@ -7,7 +7,7 @@
 struct rect slide_moving_area(const struct scene_slide *slide, const struct view *view) {
     const struct picture *picture = slide->picture;
     const struct effects *effects = &slide->effects;
-    struct rect area = picture->held;
+    struct rect area = picture->loaded_rect;
     if (effects->zoom.enabled || effects->parallax.strength > 0)
         return area;
     if (effects->haze.preset == HAZE_NONE)
@@ -31,7 +31,7 @@ void slide_prepare(struct slide_painter *painter, const struct painting *paintin
         .haze = effects->haze.preset != HAZE_NONE && picture->haze.pixels ? &picture->haze : NULL,
         .depth = effects->parallax.strength > 0 && picture->depth.pixels ? &picture->depth : NULL,
         .area = picture->area,
-        .fine = picture->fine,
+        .source_rect = picture->source_rect,
         .haze_share = 1,
         .effects = *effects,
         .seconds = usec_to_seconds(elapsed),
@@ -39,7 +39,7 @@ void slide_prepare(struct slide_painter *painter, const struct painting *paintin
             elapsed < slide->zoom_length ? (double)elapsed / (double)slide->zoom_length : 1,
     };
     painter->picture = picture;
-    painter->shown = picture->held;
+    painter->shown = picture->loaded_rect;
     warp_prepare(&painter->warp, painting, &source,
                  rect_intersect(slide_moving_area(slide, &scene->view), region));
     painter->overlays = overlays_prepare(painting, slide, region);

@@ -9,7 +9,7 @@
 #define DOOM_COLUMNS 160
 #define DOOM_ROWS 200
 #define DOOM_TICS_PER_SECOND 35
-#define DOOM_MOST_WAIT 15
+#define DOOM_MAX_WAIT 15
 #define DOOM_FALL_TICS 27
 
 struct transition_plan {
@@ -51,7 +51,7 @@ static double lay_out(struct transition_plan *plan, uint64_t seed) {
     if (transition->type == TRANSITION_DOOM) {
         plan->count = DOOM_COLUMNS;
         plan->pace = DOOM_TICS_PER_SECOND;
-        return draw_waits(plan, seed, DOOM_MOST_WAIT, 1) + DOOM_FALL_TICS;
+        return draw_waits(plan, seed, DOOM_MAX_WAIT, 1) + DOOM_FALL_TICS;
     }
     if (transition->type != TRANSITION_MELT)
         return transition->type == TRANSITION_FADE;
@@ -127,8 +127,8 @@ static int column_edge(const struct transition_plan *plan, int column) {
 }
 
 static struct rect unsettled_part(const struct transition_pose *pose, struct rect region) {
-    int start = MAX(0, pose->least_shift);
-    int size = pose->length + MIN(0, pose->most_shift) - start;
+    int start = MAX(0, pose->min_shift);
+    int size = pose->length + MIN(0, pose->max_shift) - start;
     return rect_intersect(region, pose->axis ? (struct rect){region.x, start, region.width, size}
                                              : (struct rect){start, region.y, size, region.height});
 }
@@ -148,8 +148,8 @@ struct transition_pose transition_pose(const struct transition_plan *plan, usec 
                                    .length = plan->travel,
                                    .column_width = plan->column_width,
                                    .columns = g_new(struct column, MIN(plan->count, end - first)),
-                                   .least_shift = plan->travel,
-                                   .most_shift = -plan->travel};
+                                   .min_shift = plan->travel,
+                                   .max_shift = -plan->travel};
     for (int i = 0; i < plan->count; i++) {
         int column = plan->mirrored ? plan->count - 1 - i : i;
         int left = column_edge(plan, column), right = column_edge(plan, column + 1);
@@ -159,8 +159,8 @@ struct transition_pose transition_pose(const struct transition_plan *plan, usec 
             continue;
         int shift = drop_of(plan, column, progress) * (plan->backward ? -1 : 1);
         pose.columns[pose.count++] = (struct column){start, stop - start, shift};
-        pose.least_shift = MIN(pose.least_shift, shift);
-        pose.most_shift = MAX(pose.most_shift, shift);
+        pose.min_shift = MIN(pose.min_shift, shift);
+        pose.max_shift = MAX(pose.max_shift, shift);
     }
     pose.unsettled = unsettled_part(&pose, region);
     return pose;

@@ -1,5 +1,5 @@
 #include "render/painter.h"
-#include "render/reach.h"
+#include "render/sample_margin.h"
 #include "render/waves.h"
 
 #include <math.h>
@@ -29,15 +29,15 @@ static double zoom_scale(const struct warp_source *source) {
 
 /* The image's pixels for each of the screen's. */
 static double step_of(const struct warp_source *source, int axis) {
-    return size_of(source->fine, axis) / (size_of(source->area, axis) * zoom_scale(source));
+    return size_of(source->source_rect, axis) / (size_of(source->area, axis) * zoom_scale(source));
 }
 
 /* The image's pixels for a displacement of the whole canvas, for an effect that goes as far as
- * `reach` of it. */
+ * `margin` of it. */
 static double gain_of(const struct warp_source *source, const struct view *view, int turned,
-                      double reach) {
+                      double margin) {
     struct axis axis = view_axis(view, turned);
-    double gain = MIN(axis.length * step_of(source, turned), MOST_DISPLACEMENT / MAX(reach, 1e-9));
+    double gain = MIN(axis.length * step_of(source, turned), MAX_DISPLACEMENT / MAX(margin, 1e-9));
     return axis.flipped ? -gain : gain;
 }
 
@@ -57,8 +57,9 @@ static void fill_positions(struct warp *warp, const struct scene *scene, int tur
     double toward = axis.viewer == AXIS_U ? effects->zoom.toward_x : effects->zoom.toward_y;
     toward = axis.flipped ? 1 - toward : toward;
     double step = step_of(source, turned);
-    double first = (toward * size_of(source->fine, turned) * (1 - (1 / zoom_scale(source)))) +
-                   (0.5 * step) - 0.5;
+    double first =
+        (toward * size_of(source->source_rect, turned) * (1 - (1 / zoom_scale(source)))) +
+        (0.5 * step) - 0.5;
     int skipped = start_of(warp->rect, turned) - start_of(source->area, turned);
     int last = (turned == 0 ? source->colour->width : source->colour->height) - 1;
     /* The bias keeps the position above zero, where a cast rounds down. */
@@ -66,7 +67,7 @@ static void fill_positions(struct warp *warp, const struct scene *scene, int tur
     for (int i = 0; i < size_of(warp->rect, turned); i++) {
         double exact = (first + ((skipped + i) * step)) * SUBPIXELS;
         int64_t position = (int64_t)(exact + 0.5 + (double)bias) - bias +
-                           ((int64_t)start_of(source->fine, turned) * SUBPIXELS);
+                           ((int64_t)start_of(source->source_rect, turned) * SUBPIXELS);
         position =
             CLAMP(position, -source->overhang * SUBPIXELS, (last + source->overhang) * SUBPIXELS);
         /* The nearest pixel, since the maps are read there. */
@@ -85,7 +86,7 @@ static void fill_waves(struct warp *warp, const struct view *view, const struct 
     for (int k = 0; k < 2; k++) {
         moves[k] = view_axis(view, k).viewer;
         gain[k] = source->haze_share * TABLE_UNITS *
-                  gain_of(source, view, k, source->haze_share * waves_reach(waves, moves[k]));
+                  gain_of(source, view, k, source->haze_share * waves_max_offset(waves, moves[k]));
     }
     /* The kernels keep the top half of the two tables' product. */
     double cross_gain = axis.viewer == AXIS_U ? INT16_MAX : 2 * gain[warp->crossed];

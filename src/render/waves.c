@@ -109,7 +109,7 @@ struct wave_sample waves_sample(const struct waves *waves, int axis, double posi
     return sample;
 }
 
-double waves_reach(const struct waves *waves, int axis) {
+double waves_max_offset(const struct waves *waves, int axis) {
     double reach = 0;
     for (size_t i = 0; i < waves->count; i++)
         reach += waves->items[i].moves == axis ? waves->items[i].amplitude : 0;

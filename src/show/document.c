@@ -66,7 +66,7 @@ struct census {
 };
 
 /* libyaml looks anchors up in a list. */
-#define MOST_ANCHORS 1000
+#define MAX_ANCHORS 1000
 
 static void note_anchor(struct census *census, char *anchor, size_t size) {
     if (anchor)
@@ -109,8 +109,8 @@ static const char *count_event(struct census *census, const yaml_event_t *event)
         break;
     }
     census->values += size;
-    if (g_hash_table_size(census->sizes) > MOST_ANCHORS)
-        return "more than " G_STRINGIFY(MOST_ANCHORS) " anchors";
+    if (g_hash_table_size(census->sizes) > MAX_ANCHORS)
+        return "more than " G_STRINGIFY(MAX_ANCHORS) " anchors";
     return census->values > CONFIG_MAX_VALUES
                ? "more than " G_STRINGIFY(CONFIG_MAX_VALUES) " values, with aliases written out"
                : NULL;

@@ -1,7 +1,7 @@
 /* Each effect is a switch, a word or a mapping. A mapping changes only the keys that it has. */
 #include "show/values.h"
 
-#define LONGEST_TRANSITION 3600
+#define MAX_TRANSITION 3600
 
 static const char *const presets[] = {"none", "heat", "wave", "jet", "flame", "water", NULL};
 static const char *const types[] = {"melt", "doom", "fade", "cut", NULL};
@@ -82,7 +82,7 @@ void read_zoom(struct reader *reader, yaml_node_t *node, const struct key *key, 
 
 static const struct key transition_keys[] = {
     {"type", read_choice, AT(type), 0, 0, types},
-    {"duration", read_duration, AT(duration), 0.001, LONGEST_TRANSITION, NULL},
+    {"duration", read_duration, AT(duration), 0.001, MAX_TRANSITION, NULL},
     {"direction", read_choice, AT(direction), 0, 0, directions},
     {"seed", read_integer, AT(seed), G_MININT, G_MAXINT, NULL},
     {"column_width", read_number, AT(column_width), 0.1, 1080, NULL},

@@ -1,8 +1,8 @@
 #include "show/values.h"
 
-#define MOST_OVERLAYS 200
-#define MOST_PIXELS 10000
-#define MOST_TEXT 16384
+#define MAX_OVERLAYS 200
+#define MAX_PIXELS 10000
+#define MAX_TEXT 16384
 
 static const char *const anchors[] = {"top-left",     "top",   "top-right",   "left",
                                       "center",       "right", "bottom-left", "bottom",
@@ -25,13 +25,13 @@ static void read_anchor(struct reader *reader, yaml_node_t *node, const struct k
 static const struct key overlay_keys[] = {
     {"svg", read_path, AT(source), 0, 0, NULL},
     {"image", read_path, AT(source), 0, 0, NULL},
-    {"text", read_text, AT(source), 0, MOST_TEXT, NULL},
-    {"qr", read_text, AT(source), 0, MOST_TEXT, NULL},
+    {"text", read_text, AT(source), 0, MAX_TEXT, NULL},
+    {"qr", read_text, AT(source), 0, MAX_TEXT, NULL},
     {"anchor", read_anchor, 0, 0, 0, anchors},
-    {"x", read_length, AT(x), -MOST_PIXELS, MOST_PIXELS, NULL},
-    {"y", read_length, AT(y), -MOST_PIXELS, MOST_PIXELS, NULL},
-    {"width", read_length, AT(width), 1, MOST_PIXELS, NULL},
-    {"height", read_length, AT(height), 1, MOST_PIXELS, NULL},
+    {"x", read_length, AT(x), -MAX_PIXELS, MAX_PIXELS, NULL},
+    {"y", read_length, AT(y), -MAX_PIXELS, MAX_PIXELS, NULL},
+    {"width", read_length, AT(width), 1, MAX_PIXELS, NULL},
+    {"height", read_length, AT(height), 1, MAX_PIXELS, NULL},
     {"margin", read_length, AT(margin), 0, 500, NULL},
     {"opacity", read_share, AT(opacity), 0, 1, NULL},
     {"behind", read_bool, AT(behind), 0, 0, NULL},
@@ -62,8 +62,8 @@ static void read_overlay(struct reader *reader, yaml_node_t *node, struct overla
 
 void read_overlays(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct overlay_list *list = field;
-    if (node_count(node) > MOST_OVERLAYS) {
-        reader_error(reader, node, "a list takes at most %d overlays", MOST_OVERLAYS);
+    if (node_count(node) > MAX_OVERLAYS) {
+        reader_error(reader, node, "a list takes at most %d overlays", MAX_OVERLAYS);
         return;
     }
     list->count = node_count(node);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define MOST_KEYS 32
+#define MAX_KEYS 32
 
 void reader_report(struct reader *reader, enum severity severity, struct place place,
                    const char *format, ...) {
@@ -143,14 +143,14 @@ void reader_each_pair(struct reader *reader, yaml_node_t *node, const char *what
 struct sorting {
     const char *what;
     const struct key *keys;
-    yaml_node_t *values[MOST_KEYS];
+    yaml_node_t *values[MAX_KEYS];
 };
 
 static void sort_pair(struct reader *reader, yaml_node_t *name, yaml_node_t *value, void *data) {
     struct sorting *sorting = data;
     const char *typed = (const char *)name->data.scalar.value;
     g_autofree char *word = word_normalise(typed);
-    const char *names[MOST_KEYS] = {0};
+    const char *names[MAX_KEYS] = {0};
     size_t count = 0;
     for (; sorting->keys[count].name; count++) {
         names[count] = sorting->keys[count].name;

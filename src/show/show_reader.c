@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#define MOST_TILES 16
-#define MOST_OUTPUTS 64
+#define MAX_TILES 16
+#define MAX_OUTPUTS 64
 
 static void read_mode(struct reader *reader, yaml_node_t *node, const struct key *key,
                       void *field) {
@@ -34,10 +34,10 @@ static void read_rotate(struct reader *reader, yaml_node_t *node, const struct k
 #define AT(member) offsetof(struct screen_spec, member)
 
 static const struct key wall_keys[] = {
-    {"columns", read_integer, AT(wall.columns), 1, MOST_TILES, NULL},
-    {"rows", read_integer, AT(wall.rows), 1, MOST_TILES, NULL},
-    {"column", read_integer, AT(wall.column), 1, MOST_TILES, NULL},
-    {"row", read_integer, AT(wall.row), 1, MOST_TILES, NULL},
+    {"columns", read_integer, AT(wall.columns), 1, MAX_TILES, NULL},
+    {"rows", read_integer, AT(wall.rows), 1, MAX_TILES, NULL},
+    {"column", read_integer, AT(wall.column), 1, MAX_TILES, NULL},
+    {"row", read_integer, AT(wall.row), 1, MAX_TILES, NULL},
     {"bezel", read_length, AT(wall.bezel), 0, 500, NULL},
     {0},
 };
@@ -87,8 +87,8 @@ static const struct key output_keys[] = {
 
 static void read_output(struct reader *reader, yaml_node_t *name, yaml_node_t *value, void *data) {
     struct show *show = data;
-    if (show->output_count == MOST_OUTPUTS) {
-        reader_error(reader, name, "at most %d outputs can be listed", MOST_OUTPUTS);
+    if (show->output_count == MAX_OUTPUTS) {
+        reader_error(reader, name, "at most %d outputs can be listed", MAX_OUTPUTS);
         return;
     }
     struct screen_spec *screen = &show->outputs[show->output_count++];
@@ -100,7 +100,7 @@ static void read_output(struct reader *reader, yaml_node_t *name, yaml_node_t *v
 static void read_outputs(struct reader *reader, yaml_node_t *node, const struct key *key,
                          void *field) {
     struct show *show = field;
-    show->outputs = reader_allocate(reader, MOST_OUTPUTS, sizeof *show->outputs);
+    show->outputs = reader_allocate(reader, MAX_OUTPUTS, sizeof *show->outputs);
     reader_each_pair(reader, node, key->name, true, read_output, show);
 }
 
@@ -113,7 +113,7 @@ static void read_variable(struct reader *reader, yaml_node_t *name, yaml_node_t 
         reader_error(reader, name, "%s", error->message);
     if (g_hash_table_size(variables) == VARIABLES_MAX_COUNT)
         reader_error(reader, name, "at most %d variables can be listed", VARIABLES_MAX_COUNT);
-    read_text(reader, value, &(struct key){.name = typed, .most = VARIABLE_MAX_VALUE}, &text);
+    read_text(reader, value, &(struct key){.name = typed, .max = VARIABLE_MAX_VALUE}, &text);
     g_hash_table_insert(variables, g_strdup(typed), g_strdup(text));
 }
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define MOST_SLIDES 10000
-#define LONGEST_SLIDE (366 * 86400)
+#define MAX_SLIDES 10000
+#define MAX_SLIDE (366 * 86400)
 
 const struct slide_spec default_slide = {
     .source = SOURCE_EITHER,
@@ -74,7 +74,7 @@ static const struct key slide_keys[] = {
     {"video", read_path, AT(path), 0, 0, NULL},
     {"folder", read_path, AT(path), 0, 0, NULL},
     {"name", read_text, AT(name), 1, 255, NULL},
-    {"duration", read_duration, AT(duration), 0.01, LONGEST_SLIDE, NULL},
+    {"duration", read_duration, AT(duration), 0.01, MAX_SLIDE, NULL},
     {"recursive", read_bool, AT(recursive), 0, 0, NULL},
     {"hidden", read_bool, AT(hidden), 0, 0, NULL},
     {"fit", read_choice, AT(fit), 0, 0, fits},
@@ -115,9 +115,9 @@ static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_sp
 
 void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct slide_list *list = field;
-    if (node_count(node) > MOST_SLIDES) {
+    if (node_count(node) > MAX_SLIDES) {
         reader_error(reader, node, "a list takes at most %d slides; a folder may hold more",
-                     MOST_SLIDES);
+                     MAX_SLIDES);
         return;
     }
     list->count = node_count(node);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_PERCENT 1000
+#define MAX_PERCENT 1000
 
 bool node_to_bool(const yaml_node_t *node, bool *value) {
     static const char *const yes[] = {"true", "yes", "on", "y", NULL};
@@ -45,10 +45,10 @@ static char *split_number(struct reader *reader, yaml_node_t *node, const struct
 
 static bool check_range(struct reader *reader, yaml_node_t *node, const struct key *key,
                         double number, bool valid) {
-    valid = valid && number >= key->least && number <= key->most;
+    valid = valid && number >= key->min && number <= key->max;
     if (!valid)
         reader_error(reader, node, "%s takes a number from %.10g to %.10g, not \"%s\"", key->name,
-                     key->least, key->most, (const char *)node->data.scalar.value);
+                     key->min, key->max, (const char *)node->data.scalar.value);
     return valid;
 }
 
@@ -83,8 +83,8 @@ void read_length(struct reader *reader, yaml_node_t *node, const struct key *key
         return;
     bool percent = g_str_equal(unit, "%");
     struct key range = *key;
-    range.most = percent ? MIN(key->most / 10, MOST_PERCENT) : key->most;
-    range.least = percent ? key->least / 10 : key->least;
+    range.max = percent ? MIN(key->max / 10, MAX_PERCENT) : key->max;
+    range.min = percent ? key->min / 10 : key->min;
     if (!percent && *unit && !g_str_equal(unit, "px"))
         reader_error(reader, node, "%s takes pixels or a percentage, such as 120 or 50%%",
                      key->name);
@@ -94,26 +94,26 @@ void read_length(struct reader *reader, yaml_node_t *node, const struct key *key
 
 void read_duration(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     const char *text = reader_scalar(reader, node, key->name);
-    usec span = 0;
+    usec range = 0;
     if (!text)
         return;
-    if (!duration_parse(text, &span))
+    if (!duration_parse(text, &range))
         reader_error(reader, node, "%s takes a time such as 10s, 1.5s, 500ms or 1m30s, not \"%s\"",
                      key->name, text);
-    else if (usec_to_seconds(span) < key->least || usec_to_seconds(span) > key->most)
-        reader_error(reader, node, "%s must be from %g to %.10g seconds", key->name, key->least,
-                     key->most);
+    else if (usec_to_seconds(range) < key->min || usec_to_seconds(range) > key->max)
+        reader_error(reader, node, "%s must be from %g to %.10g seconds", key->name, key->min,
+                     key->max);
     else
-        *(usec *)field = span;
+        *(usec *)field = range;
 }
 
 void read_text(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     const char *text = reader_scalar(reader, node, key->name);
     if (!text)
         return;
-    if ((double)strlen(text) < key->least || (double)strlen(text) > key->most)
-        reader_error(reader, node, "%s takes from %g to %g bytes of text", key->name, key->least,
-                     key->most);
+    if ((double)strlen(text) < key->min || (double)strlen(text) > key->max)
+        reader_error(reader, node, "%s takes from %g to %g bytes of text", key->name, key->min,
+                     key->max);
     else if (g_str_has_prefix(text, "\u201c") && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
         reader_warning(reader, node, "curly quotes are part of the value; YAML's are straight");
     *(char **)field = reader_keep(reader, g_strdup(text));
@@ -121,7 +121,7 @@ void read_text(struct reader *reader, yaml_node_t *node, const struct key *key, 
 
 void read_path(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     char *text = NULL;
-    read_text(reader, node, &(struct key){.name = key->name, .least = 1, .most = 4096}, &text);
+    read_text(reader, node, &(struct key){.name = key->name, .min = 1, .max = 4096}, &text);
     if (!text)
         return;
     if (g_uri_peek_scheme(text) && strstr(text, "://"))

@@ -46,7 +46,7 @@ static bool opens_on(const struct window *window, const struct local_time *now, 
 
 static bool is_open(const struct window *window, const struct local_time *now) {
     for (size_t i = 0; i < window->hours.count; i++) {
-        struct span hours = window->hours.items[i];
+        struct range hours = window->hours.items[i];
         bool overnight = hours.last <= hours.first;
         if (now->minute >= hours.first && (overnight || now->minute < hours.last) &&
             opens_on(window, now, 0))

@@ -10,13 +10,13 @@
 #define CLOCK_TIME                                                                                 \
     "(?:(\\d{1,2})(?:[:.h](\\d\\d)?(?::00)?)?\\s*(?:([ap])\\.?m\\.?)?|(noon|midnight))"
 #define DATE "(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)"
-#define MOST_GROUPS 8
+#define MAX_GROUPS 8
 
-typedef bool span_parser(char **groups, struct span *span);
+typedef bool range_parser(char **groups, struct range *range);
 
-struct span_syntax {
+struct range_syntax {
     const char *pattern;
-    span_parser *parse;
+    range_parser *parse;
     const char *advice;
 };
 
@@ -34,16 +34,16 @@ static int weekday_of(const char *word) {
     return -1;
 }
 
-static bool parse_days(char **groups, struct span *span) {
+static bool parse_days(char **groups, struct range *range) {
     if (g_str_has_prefix(groups[0], "weekday"))
-        *span = (struct span){0, 4};
+        *range = (struct range){0, 4};
     else if (g_str_has_prefix(groups[0], "weekend"))
-        *span = (struct span){5, 6};
+        *range = (struct range){5, 6};
     else if (g_str_equal(groups[0], "daily"))
-        *span = (struct span){0, 6};
+        *range = (struct range){0, 6};
     else
-        *span = (struct span){weekday_of(groups[0]), weekday_of(groups[*groups[1] ? 1 : 0])};
-    return span->first >= 0 && span->last >= 0;
+        *range = (struct range){weekday_of(groups[0]), weekday_of(groups[*groups[1] ? 1 : 0])};
+    return range->first >= 0 && range->last >= 0;
 }
 
 /* The groups of one CLOCK_TIME; -1 if there is no such time. */
@@ -65,12 +65,12 @@ static bool is_loose(char **groups) {
     return *groups[0] && !*groups[2] && *groups[0] != '0' && number(groups[0]) <= 12;
 }
 
-static bool parse_hours(char **groups, struct span *span) {
+static bool parse_hours(char **groups, struct range *range) {
     char **end = groups + 4;
-    *span = (struct span){minute_of(groups), minute_of(end)};
+    *range = (struct range){minute_of(groups), minute_of(end)};
     bool ambiguous = (is_loose(groups) && *end[2]) || (is_loose(end) && *groups[2]) ||
-                     (is_loose(groups) && is_loose(end) && span->last < span->first);
-    return span->first >= 0 && span->last >= 0 && !ambiguous;
+                     (is_loose(groups) && is_loose(end) && range->last < range->first);
+    return range->first >= 0 && range->last >= 0 && !ambiguous;
 }
 
 static bool parse_date(char **groups, int *day) {
@@ -82,23 +82,23 @@ static bool parse_date(char **groups, int *day) {
     return true;
 }
 
-static bool parse_dates(char **groups, struct span *span) {
-    return parse_date(groups, &span->first) &&
-           parse_date(groups + (*groups[3] ? 3 : 0), &span->last) && span->first <= span->last;
+static bool parse_dates(char **groups, struct range *range) {
+    return parse_date(groups, &range->first) &&
+           parse_date(groups + (*groups[3] ? 3 : 0), &range->last) && range->first <= range->last;
 }
 
 #define DATE_ADVICE                                                                                \
     "write a date as year-month-day, such as 2026-02-01, so that day and month cannot be mixed up"
 
-static const struct span_syntax days = {"^([a-z]{2,})\\.?(?:" TO "([a-z]{2,})\\.?)?$", parse_days,
-                                        "write days such as sat, mon-fri or weekends"};
-static const struct span_syntax hours = {
+static const struct range_syntax days = {"^([a-z]{2,})\\.?(?:" TO "([a-z]{2,})\\.?)?$", parse_days,
+                                         "write days such as sat, mon-fri or weekends"};
+static const struct range_syntax hours = {
     "^" CLOCK_TIME TO CLOCK_TIME "$", parse_hours,
     "write hours on the 24-hour clock, as 09:00-17:00, or with am and pm on both times"};
-static const struct span_syntax one_date = {"^" DATE "$", parse_dates, DATE_ADVICE};
-static const struct span_syntax dates = {"^" DATE "(?:" TO DATE ")?$", parse_dates, DATE_ADVICE};
+static const struct range_syntax one_date = {"^" DATE "$", parse_dates, DATE_ADVICE};
+static const struct range_syntax dates = {"^" DATE "(?:" TO DATE ")?$", parse_dates, DATE_ADVICE};
 
-static bool parse_span(const struct span_syntax *syntax, const char *text, struct span *span) {
+static bool parse_range(const struct range_syntax *syntax, const char *text, struct range *range) {
     g_autoptr(GRegex) regex = g_regex_new(syntax->pattern, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
@@ -106,45 +106,46 @@ static bool parse_span(const struct span_syntax *syntax, const char *text, struc
     if (!g_regex_match(regex, lower, 0, &match))
         return false;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 1; i <= MOST_GROUPS; i++) {
+    for (int i = 1; i <= MAX_GROUPS; i++) {
         char *group = g_match_info_fetch(match, i);
         g_ptr_array_add(groups, group ? group : g_strdup(""));
     }
-    return syntax->parse((char **)groups->pdata, span);
+    return syntax->parse((char **)groups->pdata, range);
 }
 
 /* One item, a list of them, or several with commas between. */
-static void read_spans(struct reader *reader, yaml_node_t *node, const struct key *key,
-                       void *field) {
-    const struct span_syntax *syntax = key->detail;
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(struct span));
+static void read_ranges(struct reader *reader, yaml_node_t *node, const struct key *key,
+                        void *field) {
+    const struct range_syntax *syntax = key->detail;
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct range));
     for (size_t i = 0; i < node_count(node); i++) {
         yaml_node_t *item = node_item(reader, node, i);
         const char *text = reader_scalar(reader, item, key->name);
         g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", 400);
         for (char **part = parts; *part; part++) {
-            struct span span = {0};
-            if (parse_span(syntax, *part, &span))
-                g_array_append_val(spans, span);
+            struct range range = {0};
+            if (parse_range(syntax, *part, &range))
+                g_array_append_val(ranges, range);
             else
                 reader_error(reader, item, "%s cannot be \"%s\"; %s", key->name, g_strstrip(*part),
                              syntax->advice);
         }
     }
-    if (spans->len == 0 && !reader->failed && syntax != &dates)
+    if (ranges->len == 0 && !reader->failed && syntax != &dates)
         reader_error(reader, node, "%s is empty; %s", key->name, syntax->advice);
-    size_t count = spans->len;
-    *(struct spans *)field = (struct spans){reader_keep(reader, g_array_free(spans, FALSE)), count};
+    size_t count = ranges->len;
+    *(struct ranges *)field =
+        (struct ranges){reader_keep(reader, g_array_free(ranges, FALSE)), count};
 }
 
 static void read_days(struct reader *reader, yaml_node_t *node, const struct key *key,
                       void *field) {
-    struct spans spans;
+    struct ranges ranges;
     unsigned bits = 0;
-    read_spans(reader, node, key, &spans);
-    for (size_t i = 0; i < spans.count; i++) {
-        struct span span = spans.items[i];
-        for (int day = span.first; day <= span.last + (span.last < span.first ? 7 : 0); day++)
+    read_ranges(reader, node, key, &ranges);
+    for (size_t i = 0; i < ranges.count; i++) {
+        struct range range = ranges.items[i];
+        for (int day = range.first; day <= range.last + (range.last < range.first ? 7 : 0); day++)
             bits |= 1U << (day % 7);
     }
     *(unsigned *)field = bits;
@@ -152,12 +153,12 @@ static void read_days(struct reader *reader, yaml_node_t *node, const struct key
 
 static void read_date(struct reader *reader, yaml_node_t *node, const struct key *key,
                       void *field) {
-    struct spans spans;
-    read_spans(reader, node, key, &spans);
-    if (spans.count > 1)
+    struct ranges ranges;
+    read_ranges(reader, node, key, &ranges);
+    if (ranges.count > 1)
         reader_error(reader, node, "%s takes one date", key->name);
-    else if (spans.count == 1)
-        *(int *)field = spans.items[0].first;
+    else if (ranges.count == 1)
+        *(int *)field = ranges.items[0].first;
 }
 
 static void read_variable(struct reader *reader, yaml_node_t *node, const struct key *key,
@@ -173,10 +174,10 @@ static void read_variable(struct reader *reader, yaml_node_t *node, const struct
 
 static const struct key window_keys[] = {
     {"days", read_days, AT(days), .detail = &days},
-    {"hours", read_spans, AT(hours), .detail = &hours},
+    {"hours", read_ranges, AT(hours), .detail = &hours},
     {"from", read_date, AT(from), .detail = &one_date},
     {"until", read_date, AT(until), .detail = &one_date},
-    {"except", read_spans, AT(except), .detail = &dates},
+    {"except", read_ranges, AT(except), .detail = &dates},
     {"if", read_variable, AT(if_variable), .detail = NULL},
     {"unless", read_variable, AT(unless_variable), .detail = NULL},
     {0},

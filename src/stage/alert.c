@@ -11,71 +11,72 @@ static bool is_same_slide(const struct entry *a, const struct entry *b) {
 
 void stage_set_alert(struct stage *stage, const struct stage_alert *alert) {
     struct alert_state *state = &stage->alert;
-    if (!alert || !is_same_slide(alert->slide, state->order.entry))
+    if (!alert || !is_same_slide(alert->slide, state->key.entry))
         failure_clear(&state->slide_failure);
-    sheet_order_finish(&state->order);
+    load_key_finish(&state->key);
     state->active = alert != NULL;
     if (alert) {
-        struct sheet_order order = {
+        struct load_key key = {
             .playlist = alert->playlist,
             .entry = alert->slide,
             .card = {.style = CARD_ALERT, .title = (char *)alert->text},
         };
-        state->order = sheet_order_copy(&order);
+        state->key = load_key_copy(&key);
         return;
     }
     failure_clear(&state->card_failure);
-    if (state->sheet)
+    if (state->loaded)
         stage_begin_showing(stage);
-    g_clear_pointer(&state->sheet, sheet_unref);
+    g_clear_pointer(&state->loaded, loaded_slide_unref);
 }
 
-static void put_up(struct stage *stage, struct sheet *sheet) {
-    sheet_unref(stage->alert.sheet);
-    stage->alert.sheet = sheet;
-    sheet->began = stage->moment.now;
-    sheet->zoom_length = sheet->order.entry ? sheet->order.entry->spec->duration : 0;
+static void put_up(struct stage *stage, struct loaded_slide *loaded) {
+    loaded_slide_unref(stage->alert.loaded);
+    stage->alert.loaded = loaded;
+    loaded->began = stage->moment.now;
+    loaded->zoom_length = loaded->key.entry ? loaded->key.entry->spec->duration : 0;
     stage_begin_showing(stage);
 }
 
 static void note_failure(struct stage *stage, enum error_kind kind, const char *why) {
     struct alert_state *state = &stage->alert;
     if (failure_note(&state->slide_failure, kind, why, stage->moment.now))
-        problems_report(stage, stage_problem_of(state->order.entry, &state->slide_failure));
+        problems_report(stage, stage_problem_of(state->key.entry, &state->slide_failure));
 }
 
-static void check_clip(struct stage *stage, struct sheet *sheet) {
-    if (clip_failure(sheet->clip))
-        note_failure(stage, clip_failure_kind(sheet->clip), clip_failure(sheet->clip));
-    else if (stall_detected(sheet_order_label(&sheet->order)))
+static void check_clip(struct stage *stage, struct loaded_slide *loaded) {
+    if (clip_failure(loaded->clip))
+        note_failure(stage, clip_failure_kind(loaded->clip), clip_failure(loaded->clip));
+    else if (stall_detected(load_key_label(&loaded->key)))
         note_failure(stage, ERROR_PASSING, NOT_ANSWERING);
-    sheet->clip_has_failed = stage->alert.slide_failure.message != NULL;
+    loaded->clip_has_failed = stage->alert.slide_failure.message != NULL;
 }
 
 static void update_slide(struct stage *stage) {
     struct alert_state *state = &stage->alert;
-    struct sheet_order order = stage_order_for(stage, state->order.playlist, state->order.entry);
+    struct load_key key = stage_key_for(stage, state->key.playlist, state->key.entry);
     struct failure *failure = &state->slide_failure;
     usec now = stage->moment.now;
-    if (!failure->message && sheet_fills(state->sheet, &order) && !state->sheet->clip_has_failed) {
-        if (state->sheet->clip)
-            check_clip(stage, state->sheet);
+    if (!failure->message && loaded_slide_fills(state->loaded, &key) &&
+        !state->loaded->clip_has_failed) {
+        if (state->loaded->clip)
+            check_clip(stage, state->loaded);
         return;
     }
-    if (failure->message && !failure_is_due(failure, now) && !loader_find(&state->loader, &order))
+    if (failure->message && !failure_is_due(failure, now) && !loader_find(&state->loader, &key))
         return;
 
-    struct placeholder_values values = stage_values(stage, order.entry->name);
-    struct load *load = loader_want(&state->loader, &order, &values, now, true);
-    if (load->sheet && load->sheet->error) {
-        note_failure(stage, error_kind_of(load->sheet->error), load->sheet->error->message);
+    struct placeholder_values values = stage_values(stage, key.entry->name);
+    struct load *load = loader_want(&state->loader, &key, &values, now, true);
+    if (load->loaded && load->loaded->error) {
+        note_failure(stage, error_kind_of(load->loaded->error), load->loaded->error->message);
         loader_drop(&state->loader, load);
-    } else if (load->sheet) {
+    } else if (load->loaded) {
         /* The pause stays, so that a clip that always breaks off is tried less and less. */
         g_clear_pointer(&failure->message, g_free);
         failure_clear(&state->card_failure);
         put_up(stage, loader_take(&state->loader, load));
-    } else if (!failure->message && stall_detected(sheet_order_label(&order))) {
+    } else if (!failure->message && stall_detected(load_key_label(&key))) {
         note_failure(stage, ERROR_PASSING, NOT_ANSWERING);
     } else if (!failure->message && now - load->started >= SLIDE_PATIENCE) {
         note_failure(stage, ERROR_PASSING, "slow to load, so the alert's words stand in for it");
@@ -84,11 +85,11 @@ static void update_slide(struct stage *stage) {
 
 void alert_update(struct stage *stage) {
     struct alert_state *state = &stage->alert;
-    if (state->order.entry)
+    if (state->key.entry)
         update_slide(stage);
-    if (state->active && (!state->order.entry || state->slide_failure.message)) {
-        struct sheet *card = card_fetch(stage, &state->loader, &state->card_failure,
-                                        &state->order.card, state->sheet);
+    if (state->active && (!state->key.entry || state->slide_failure.message)) {
+        struct loaded_slide *card = card_fetch(stage, &state->loader, &state->card_failure,
+                                               &state->key.card, state->loaded);
         if (card)
             put_up(stage, card);
     }

@@ -1,4 +1,4 @@
-/* Lays a stage's sheets out as a scene. */
+/* Lays a stage's loaded slides out as a scene. */
 #include "stage/parts.h"
 
 #define MINUTE (60 * USEC_PER_SEC)
@@ -7,63 +7,64 @@ static bool is_scheduled(const struct stage *stage, const struct overlay_spec *o
     return when_holds(overlay->when, &stage->moment.local, stage->moment.variables);
 }
 
-static void arrange_overlays(const struct stage *stage, const struct sheet *sheet, GArray *overlays,
-                             usec *wake) {
+static void arrange_overlays(const struct stage *stage, const struct loaded_slide *loaded,
+                             GArray *overlays, usec *wake) {
     const struct moment *moment = &stage->moment;
-    bool sync = stage->player.lineup.playlist->show->sync;
+    bool sync = stage->player.play_order.playlist->show->sync;
     g_array_set_size(overlays, 0);
-    for (size_t i = 0; i < sheet->layer_count; i++) {
-        const struct overlay_spec *spec = &sheet->order.overlays->items[i];
-        const struct layer *layer = &sheet->layers[i];
+    for (size_t i = 0; i < loaded->overlay_count; i++) {
+        const struct overlay_spec *spec = &loaded->key.overlays->items[i];
+        const struct loaded_overlay *item = &loaded->overlays[i];
         if (when_uses_clock(spec->when))
             *wake = MIN(*wake, moment->now + MINUTE - (moment->wall % MINUTE));
-        if (!layer->sprite.image.pixels || !is_scheduled(stage, spec))
+        if (!item->sprite.image.pixels || !is_scheduled(stage, spec))
             continue;
         struct scene_overlay overlay = {
-            .sprite = &layer->sprite,
+            .sprite = &item->sprite,
             .opacity = spec->opacity,
             .behind = spec->behind,
             .haze = spec->haze,
             .scroll = spec->scroll * view_scale(&stage->view),
             /* The shift depends on this box's past, which other boxes do not share. */
-            .began = sheet->began + (sync ? 0 : layer->ticker_shift),
+            .began = loaded->began + (sync ? 0 : item->ticker_shift),
         };
         g_array_append_val(overlays, overlay);
     }
 }
 
-static struct image clip_image(const struct stage *stage, const struct sheet *sheet, usec time,
-                               usec *wake) {
-    usec clip_time = CLAMP(time - sheet->began, 0, sheet->clip_end - 1);
+static struct image clip_image(const struct stage *stage, const struct loaded_slide *loaded,
+                               usec time, usec *wake) {
+    usec clip_time = CLAMP(time - loaded->began, 0, loaded->clip_end - 1);
     usec next_change = USEC_NEVER;
     if (stage->options.offline)
-        clip_wait(sheet->clip, NULL, clip_time);
-    struct image image = *clip_frame(sheet->clip, clip_time, &next_change);
-    if (next_change < sheet->clip_end)
-        *wake = MIN(*wake, sheet->began + next_change);
+        clip_wait(loaded->clip, NULL, clip_time);
+    struct image image = *clip_frame(loaded->clip, clip_time, &next_change);
+    if (next_change < loaded->clip_end)
+        *wake = MIN(*wake, loaded->began + next_change);
     /* The next update has to learn of it. */
     bool is_up =
-        sheet == stage->alert.sheet || (sheet == stage->slide && stage->player.current.entry);
-    if (is_up && !sheet->clip_has_failed && clip_failure(sheet->clip))
+        loaded == stage->alert.loaded || (loaded == stage->slide && stage->player.current.entry);
+    if (is_up && !loaded->clip_has_failed && clip_failure(loaded->clip))
         *wake = time;
     return image;
 }
 
-static struct scene_slide arrange_slide(const struct stage *stage, const struct sheet *sheet,
+static struct scene_slide arrange_slide(const struct stage *stage,
+                                        const struct loaded_slide *loaded,
                                         struct arrangement *arrangement, usec time, usec *wake) {
-    arrangement->picture = sheet->picture;
-    if (sheet->clip)
-        arrangement->picture.colour = clip_image(stage, sheet, time, wake);
-    arrange_overlays(stage, sheet, arrangement->overlays, wake);
+    arrangement->picture = loaded->picture;
+    if (loaded->clip)
+        arrangement->picture.colour = clip_image(stage, loaded, time, wake);
+    arrange_overlays(stage, loaded, arrangement->overlays, wake);
     struct scene_slide slide = {
         .picture = &arrangement->picture,
-        .began = sheet->began,
-        .zoom_length = sheet->zoom_length,
+        .began = loaded->began,
+        .zoom_length = loaded->zoom_length,
         .overlays = (void *)arrangement->overlays->data,
         .overlay_count = arrangement->overlays->len,
     };
-    if (sheet->order.entry)
-        slide.effects = sheet->order.entry->spec->effects;
+    if (loaded->key.entry)
+        slide.effects = loaded->key.entry->spec->effects;
     return slide;
 }
 
@@ -88,9 +89,10 @@ bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wa
     if (player->upcoming.entry && player->upcoming.start > stage->moment.now)
         *wake = MIN(*wake, player->upcoming.start);
 
-    if (stage_can_draw(stage, stage->alert.sheet)) {
+    if (stage_can_draw(stage, stage->alert.loaded)) {
         *scene = empty_scene(stage, time);
-        scene->slide = arrange_slide(stage, stage->alert.sheet, &stage->arranged_slide, time, wake);
+        scene->slide =
+            arrange_slide(stage, stage->alert.loaded, &stage->arranged_slide, time, wake);
         return true;
     }
     /* A screen's first frame is whole: no overlay pops in after it, and no slide before an alert.
@@ -113,13 +115,14 @@ bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wa
     return true;
 }
 
-static const char *tap_on(const struct stage *stage, const struct sheet *sheet, struct rect point) {
-    if (!stage_can_draw(stage, sheet))
+static const char *tap_on(const struct stage *stage, const struct loaded_slide *loaded,
+                          struct rect point) {
+    if (!stage_can_draw(stage, loaded))
         return NULL;
-    for (size_t i = sheet->layer_count; i > 0; i--) {
-        const struct overlay_spec *spec = &sheet->order.overlays->items[i - 1];
+    for (size_t i = loaded->overlay_count; i > 0; i--) {
+        const struct overlay_spec *spec = &loaded->key.overlays->items[i - 1];
         if (spec->tap && is_scheduled(stage, spec) &&
-            rect_contains(sheet->layers[i - 1].sprite.box, point.x, point.y))
+            rect_contains(loaded->overlays[i - 1].sprite.box, point.x, point.y))
             return spec->tap;
     }
     return NULL;
@@ -130,8 +133,8 @@ const char *stage_tap_command(const struct stage *stage, struct point point) {
     struct rect pixel = {tile.x + MIN((int)(point.x * tile.width), tile.width - 1),
                          tile.y + MIN((int)(point.y * tile.height), tile.height - 1), 1, 1};
     pixel = view_turn(&stage->view, pixel);
-    if (stage->alert.sheet)
-        return tap_on(stage, stage->alert.sheet, pixel);
+    if (stage->alert.loaded)
+        return tap_on(stage, stage->alert.loaded, pixel);
     const char *command = tap_on(stage, stage->overlays, pixel);
     return command ? command : tap_on(stage, stage->slide, pixel);
 }

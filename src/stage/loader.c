@@ -8,17 +8,17 @@
 struct load_job {
     struct loader *loader;
     struct load *load; /* NULL once dropped */
-    struct sheet_order order;
+    struct load_key key;
     struct placeholder_values values;
     char *slide_name;
-    struct sheet *sheet;
+    struct loaded_slide *loaded;
     pthread_mutex_t lock;
     struct worker *worker; /* under `lock`, as the thread destroys it and the loop may cancel it */
 };
 
 static void run(void *data) {
     struct load_job *job = data;
-    job->sheet = sheet_load(job->worker, &job->order, &job->values);
+    job->loaded = loaded_slide_load(job->worker, &job->key, &job->values);
     pthread_mutex_lock(&job->lock);
     struct worker *worker = g_steal_pointer(&job->worker);
     pthread_mutex_unlock(&job->lock);
@@ -30,12 +30,12 @@ static void deliver(void *data) {
     struct loader *loader = job->load ? job->loader : NULL;
     if (loader) {
         job->load->job = NULL;
-        job->load->sheet =
-            job->sheet ? g_steal_pointer(&job->sheet) : sheet_failed(&job->order, NO_THREAD);
+        job->load->loaded =
+            job->loaded ? g_steal_pointer(&job->loaded) : loaded_slide_failed(&job->key, NO_THREAD);
     }
     worker_destroy(job->worker);
-    sheet_unref(job->sheet);
-    sheet_order_finish(&job->order);
+    loaded_slide_unref(job->loaded);
+    load_key_finish(&job->key);
     g_hash_table_unref(job->values.variables);
     g_free(job->slide_name);
     pthread_mutex_destroy(&job->lock);
@@ -49,29 +49,27 @@ static void start_job(struct loader *loader, struct load *load,
     struct load_job *job = g_new0(struct load_job, 1);
     job->loader = loader;
     job->load = load;
-    job->order = sheet_order_copy(&load->order);
+    job->key = load_key_copy(&load->key);
     job->slide_name = g_strdup(values->slide);
     job->values = (struct placeholder_values){g_hash_table_ref(values->variables),
                                               values->wall_time, job->slide_name};
     job->worker = worker_create();
-    worker_set_label(job->worker, sheet_order_label(&load->order));
+    worker_set_label(job->worker, load_key_label(&load->key));
     pthread_mutex_init(&job->lock, NULL);
     load->job = job;
     tasks_start(loader->tasks, run, deliver, job);
 }
 
-static struct load *start(struct loader *loader, const struct sheet_order *order,
+static struct load *start(struct loader *loader, const struct load_key *key,
                           const struct placeholder_values *values, usec now) {
     struct load *load = g_new(struct load, 1);
-    *load = (struct load){.order = sheet_order_copy(order),
-                          .started = now,
-                          .due_since = USEC_NEVER,
-                          .ready_at = USEC_NEVER};
+    *load = (struct load){
+        .key = load_key_copy(key), .started = now, .due_since = USEC_NEVER, .ready_at = USEC_NEVER};
     g_ptr_array_add(loader->loads, load);
-    if (stall_allows_start(sheet_order_label(order), false))
+    if (stall_allows_start(load_key_label(key), false))
         start_job(loader, load, values);
     else
-        load->sheet = sheet_failed(order, NOT_ANSWERING);
+        load->loaded = loaded_slide_failed(key, NOT_ANSWERING);
     return load;
 }
 
@@ -85,8 +83,8 @@ static void load_destroy(void *data) {
             worker_cancel(job->worker);
         pthread_mutex_unlock(&job->lock);
     }
-    sheet_unref(load->sheet);
-    sheet_order_finish(&load->order);
+    loaded_slide_unref(load->loaded);
+    load_key_finish(&load->key);
     g_free(load);
 }
 
@@ -101,36 +99,36 @@ void loader_finish(struct loader *loader) {
     g_ptr_array_unref(loader->loads);
 }
 
-struct load *loader_find(const struct loader *loader, const struct sheet_order *order) {
+struct load *loader_find(const struct loader *loader, const struct load_key *key) {
     for (guint i = 0; i < loader->loads->len; i++) {
         struct load *load = loader->loads->pdata[i];
-        if (sheet_order_is_like(&load->order, order))
+        if (load_key_is_like(&load->key, key))
             return load;
     }
     return NULL;
 }
 
-struct load *loader_want(struct loader *loader, const struct sheet_order *order,
+struct load *loader_want(struct loader *loader, const struct load_key *key,
                          const struct placeholder_values *values, usec now, bool urgent) {
-    struct load *load = loader_find(loader, order);
-    if (load && !load->sheet) {
-        load->outdated = load->order.files.stamp != order->files.stamp;
-    } else if (load && sheet_fills(load->sheet, order)) {
-        sheet_order_renew(&load->order, order);
+    struct load *load = loader_find(loader, key);
+    if (load && !load->loaded) {
+        load->outdated = load->key.files.stamp != key->files.stamp;
+    } else if (load && loaded_slide_fills(load->loaded, key)) {
+        load_key_renew(&load->key, key);
     } else if (load && !(load->outdated && urgent)) {
         loader_drop(loader, load);
         load = NULL;
     }
     if (!load)
-        load = start(loader, order, values, now);
+        load = start(loader, key, values, now);
     load->wanted = true;
     return load;
 }
 
-struct sheet *loader_take(struct loader *loader, struct load *load) {
-    struct sheet *sheet = g_steal_pointer(&load->sheet);
+struct loaded_slide *loader_take(struct loader *loader, struct load *load) {
+    struct loaded_slide *loaded = g_steal_pointer(&load->loaded);
     loader_drop(loader, load);
-    return sheet;
+    return loaded;
 }
 
 void loader_drop(struct loader *loader, struct load *load) {
@@ -141,12 +139,12 @@ bool loader_sweep(struct loader *loader) {
     bool running = false;
     for (guint i = loader->loads->len; i > 0; i--) {
         struct load *load = loader->loads->pdata[i - 1];
-        if (!load->wanted && !(load->detached && !load->sheet)) {
+        if (!load->wanted && !(load->detached && !load->loaded)) {
             g_ptr_array_remove_index(loader->loads, i - 1);
             continue;
         }
         load->wanted = false;
-        running = running || !load->sheet;
+        running = running || !load->loaded;
     }
     return running;
 }

@@ -6,7 +6,7 @@
 /* How long a slide that is being decoded may keep the loop waiting, unless it is known to be slow.
  */
 #define DECODE_PATIENCE (5 * USEC_PER_SEC)
-#define LONGEST_STALL_PATIENCE (10 * USEC_PER_SEC)
+#define MAX_STALL_PATIENCE (10 * USEC_PER_SEC)
 /* More at once would only make a weak box slower at each. */
 #define MAX_DECODING 2
 #define MAX_LOADED_AHEAD 4
@@ -14,41 +14,41 @@
 #define STORAGE_BLOCK (500 * USEC_PER_MSEC)
 
 static struct health *health_of(struct stage *stage) {
-    return &stage->player.lineup.health;
+    return &stage->player.play_order.health;
 }
 
-struct sheet_order loads_order(const struct stage *stage, const struct cue *cue) {
-    struct sheet_order order = stage_order_for(stage, stage->player.lineup.playlist, cue->entry);
+struct load_key loads_key(const struct stage *stage, const struct cue *cue) {
+    struct load_key key = stage_key_for(stage, stage->player.play_order.playlist, cue->entry);
     if (cue->in_phase || cue == &stage->player.current)
-        order.clip_time = stage->moment.now - cue->start;
-    return order;
+        key.clip_time = stage->moment.now - cue->start;
+    return key;
 }
 
 static struct load *want(struct stage *stage, const struct cue *cue, bool urgent) {
-    struct sheet_order order = loads_order(stage, cue);
+    struct load_key key = loads_key(stage, cue);
     struct placeholder_values values = stage_values(stage, cue->entry->name);
-    return loader_want(&stage->loader, &order, &values, stage->moment.now, urgent);
+    return loader_want(&stage->loader, &key, &values, stage->moment.now, urgent);
 }
 
 static struct load *find(const struct stage *stage, const struct cue *cue) {
-    struct sheet_order order = loads_order(stage, cue);
-    return loader_find(&stage->loader, &order);
+    struct load_key key = loads_key(stage, cue);
+    return loader_find(&stage->loader, &key);
 }
 
 /* NULL for a card, and if the show has no such slide any more. */
 static const struct entry *entry_of(const struct stage *stage, const struct load *load) {
-    const struct entry *old = load->order.entry;
+    const struct entry *old = load->key.entry;
     const struct entry *entry =
-        old ? playlist_find(stage->player.lineup.playlist, old->name) : NULL;
+        old ? playlist_find(stage->player.play_order.playlist, old->name) : NULL;
     return entry && find(stage, &(struct cue){.entry = entry}) == load ? entry : NULL;
 }
 
 static bool is_stalled(const struct load *load) {
-    return !load->sheet && stall_detected(sheet_order_label(&load->order));
+    return !load->loaded && stall_detected(load_key_label(&load->key));
 }
 
 static bool is_decoding(const struct load *load) {
-    return load->order.entry && !load->sheet && !is_stalled(load);
+    return load->key.entry && !load->loaded && !is_stalled(load);
 }
 
 static bool is_decoding_late(const struct load *load) {
@@ -60,7 +60,7 @@ static bool is_decoding_retry(const struct load *load) {
 }
 
 static bool is_on_time(const struct load *load) {
-    return load->order.entry && !load->is_late && !load->is_retry;
+    return load->key.entry && !load->is_late && !load->is_retry;
 }
 
 static unsigned count_loads(const struct stage *stage, bool (*counts)(const struct load *)) {
@@ -78,21 +78,21 @@ void loads_fail(struct stage *stage, const struct entry *entry, enum error_kind 
 }
 
 static void take_result(struct stage *stage, struct load *load, const struct entry *entry) {
-    const struct sheet *sheet = load->sheet;
+    const struct loaded_slide *loaded = load->loaded;
     usec now = stage->moment.now;
-    if (sheet->error) {
+    if (loaded->error) {
         /* What failed may have been half of a file that is whole by now. */
-        bool changed = load->order.files.stamp != entry->files.stamp;
+        bool changed = load->key.files.stamp != entry->files.stamp;
         if (load->is_retry && !stage->options.offline)
             stage->retries_rest_until = now + REST_AFTER_FAILED_RETRY;
-        loads_fail(stage, entry, changed ? ERROR_PASSING : error_kind_of(sheet->error),
-                   sheet->error->message);
+        loads_fail(stage, entry, changed ? ERROR_PASSING : error_kind_of(loaded->error),
+                   loaded->error->message);
         loader_drop(&stage->loader, load);
         return;
     }
     load->ready_at = now;
     load->is_late = load->is_retry = false;
-    player_loaded(&stage->player, entry, sheet->motion == MOTION_VIDEO ? sheet->clip_length : 0,
+    player_loaded(&stage->player, entry, loaded->motion == MOTION_VIDEO ? loaded->clip_length : 0,
                   now - load->started, &stage->moment);
 }
 
@@ -102,7 +102,7 @@ static const char *why_late(struct stage *stage, const struct load *load,
     usec now = stage->moment.now;
     usec usual = 2 * health_load_time(health_of(stage), entry);
     if (is_stalled(load))
-        return now - load->started >= MIN(usual, LONGEST_STALL_PATIENCE) ? NOT_ANSWERING : NULL;
+        return now - load->started >= MIN(usual, MAX_STALL_PATIENCE) ? NOT_ANSWERING : NULL;
     if (load->due_since == USEC_NEVER || now - load->due_since < DECODE_PATIENCE ||
         now - load->started < usual || count_loads(stage, is_decoding_late) >= MAX_DECODING)
         return NULL;
@@ -126,7 +126,7 @@ void loads_review(struct stage *stage) {
         const struct entry *entry = entry_of(stage, load);
         if (!entry)
             load->detached = false;
-        else if (!load->sheet)
+        else if (!load->loaded)
             check_running(stage, load, entry);
         else if (load->ready_at == USEC_NEVER)
             take_result(stage, load, entry);
@@ -167,9 +167,9 @@ enum fetched loads_fetch(struct stage *stage, const struct cue *cue, bool urgent
         cue->entry != player->request.entry || (!player->paused && player->due <= now);
     if (urgent && holds_up_loop && cue == &player->upcoming && !by_clock)
         load->due_since = MIN(load->due_since, now);
-    if (!load->sheet)
+    if (!load->loaded)
         return FETCH_RUNNING;
-    if (load->sheet->error) {
+    if (load->loaded->error) {
         take_result(stage, load, cue->entry);
         return FETCH_FAILED;
     }
@@ -217,11 +217,12 @@ static void start_retry(struct stage *stage) {
         count_loads(stage, is_decoding_retry) > 0)
         return;
     for (int tries = 0; tries < 2 * MAX_STUCK_PER_STORAGE; tries++) {
-        struct cue cue = {.entry = health_take_retry(health, stage->player.lineup.playlist, now)};
+        struct cue cue = {.entry =
+                              health_take_retry(health, stage->player.play_order.playlist, now)};
         if (!cue.entry)
             break;
-        struct sheet_order order = loads_order(stage, &cue);
-        if (!find(stage, &cue) && stall_allows_start(sheet_order_label(&order), true)) {
+        struct load_key key = loads_key(stage, &cue);
+        if (!find(stage, &cue) && stall_allows_start(load_key_label(&key), true)) {
             struct load *load = want(stage, &cue, true);
             load->is_retry = load->detached = true;
             break;
@@ -241,8 +242,8 @@ void loads_finish_update(struct stage *stage) {
     stage_wake_by(stage, retry_at > now ? retry_at : now + STALL_CHECK);
 }
 
-struct sheet *loads_waiting(const struct stage *stage) {
+struct loaded_slide *loads_waiting(const struct stage *stage) {
     const struct cue *upcoming = &stage->player.upcoming;
     const struct load *load = upcoming->entry ? find(stage, upcoming) : NULL;
-    return load ? load->sheet : NULL;
+    return load ? load->loaded : NULL;
 }

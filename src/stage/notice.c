@@ -1,15 +1,15 @@
 #include "stage/parts.h"
 
 /* Takes over `body`. */
-static struct card make_card(enum card_style style, const char *title, char *body) {
+static struct card_text make_card(enum card_style style, const char *title, char *body) {
     g_autofree char *raw = body;
-    return (struct card){style, g_strdup(title), raw ? g_utf8_make_valid(raw, -1) : NULL};
+    return (struct card_text){style, g_strdup(title), raw ? g_utf8_make_valid(raw, -1) : NULL};
 }
 
 static bool has_schedule_to_wait_for(const struct stage *stage) {
-    const struct lineup *lineup = &stage->player.lineup;
-    for (size_t i = 0; i < lineup->playlist->slide_count; i++) {
-        const struct entry *entry = &lineup->playlist->entries[i];
+    const struct play_order *play_order = &stage->player.play_order;
+    for (size_t i = 0; i < play_order->playlist->slide_count; i++) {
+        const struct entry *entry = &play_order->playlist->entries[i];
         if (!entry->spec->hidden &&
             !when_holds(entry->spec->when, &stage->moment.local, stage->moment.variables))
             return true;
@@ -19,22 +19,22 @@ static bool has_schedule_to_wait_for(const struct stage *stage) {
 
 /* The first reason for which something cannot be shown, or NULL. */
 static char *first_trouble(const struct stage *stage) {
-    const struct lineup *lineup = &stage->player.lineup;
+    const struct play_order *play_order = &stage->player.play_order;
     if (stage->storage_problem)
         return g_strdup(stage->storage_problem);
-    const struct problem *problem = problems_first_error(lineup->playlist->problems);
+    const struct problem *problem = problems_first_error(play_order->playlist->problems);
     if (problem)
         return problem_format(problem);
-    g_autoptr(GArray) failed = health_list_failed(&lineup->health, lineup->playlist);
+    g_autoptr(GArray) failed = health_list_failed(&play_order->health, play_order->playlist);
     if (failed->len == 0)
         return NULL;
     const struct failed_entry *first = &g_array_index(failed, struct failed_entry, 0);
     return g_strdup_printf("%s: %s", first->entry->name, first->failure->message);
 }
 
-struct card notice_card(const struct stage *stage) {
+struct card_text notice_card(const struct stage *stage) {
     const struct player *player = &stage->player;
-    const struct playlist *playlist = player->lineup.playlist;
+    const struct playlist *playlist = player->play_order.playlist;
     if (stage->config_problem)
         return make_card(CARD_PROBLEM, "The show could not be loaded",
                          g_strdup(stage->config_problem));

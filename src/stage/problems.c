@@ -13,11 +13,11 @@ struct stage_problem problems_of_card(const struct failure *failure) {
         .file = "the card's lettering", .message = failure->message, .kind = failure->kind};
 }
 
-static struct stage_problem problem_of_part(struct sheet *sheet, size_t index) {
-    const struct failure *failure = &sheet_part(sheet, index)->failure;
-    if (index == sheet->layer_count)
-        return stage_problem_of(sheet->order.entry, failure);
-    const struct overlay_spec *overlay = &sheet->order.overlays->items[index];
+static struct stage_problem problem_of_part(struct loaded_slide *loaded, size_t index) {
+    const struct failure *failure = &loaded_slide_part(loaded, index)->failure;
+    if (index == loaded->overlay_count)
+        return stage_problem_of(loaded->key.entry, failure);
+    const struct overlay_spec *overlay = &loaded->key.overlays->items[index];
     return (struct stage_problem){.file = overlay->source,
                                   .message = failure->message,
                                   .kind = failure->kind,
@@ -28,20 +28,20 @@ void problems_report(struct stage *stage, struct stage_problem problem) {
     stage->options.problem(stage->options.data, &problem);
 }
 
-void problems_report_parts(struct stage *stage, struct sheet *sheet) {
-    for (size_t i = 0; sheet && i <= sheet->layer_count; i++) {
-        struct part *part = sheet_part(sheet, i);
+void problems_report_parts(struct stage *stage, struct loaded_slide *loaded) {
+    for (size_t i = 0; loaded && i <= loaded->overlay_count; i++) {
+        struct part *part = loaded_slide_part(loaded, i);
         if (part->failure.message && !part->reported) {
             part->reported = true;
-            problems_report(stage, problem_of_part(sheet, i));
+            problems_report(stage, problem_of_part(loaded, i));
         }
     }
 }
 
-static void list_parts(struct sheet *sheet, GArray *problems) {
-    for (size_t i = 0; sheet && i <= sheet->layer_count; i++) {
-        if (sheet_part(sheet, i)->failure.message) {
-            struct stage_problem problem = problem_of_part(sheet, i);
+static void list_parts(struct loaded_slide *loaded, GArray *problems) {
+    for (size_t i = 0; loaded && i <= loaded->overlay_count; i++) {
+        if (loaded_slide_part(loaded, i)->failure.message) {
+            struct stage_problem problem = problem_of_part(loaded, i);
             g_array_append_val(problems, problem);
         }
     }
@@ -58,14 +58,14 @@ static void list_one(GArray *problems, const struct entry *entry, const struct f
 /* What is on screen comes first, since a long list is cut short. */
 GArray *stage_list_problems(const struct stage *stage) {
     GArray *problems = g_array_new(FALSE, FALSE, sizeof(struct stage_problem));
-    list_one(problems, stage->alert.order.entry, &stage->alert.slide_failure);
+    list_one(problems, stage->alert.key.entry, &stage->alert.slide_failure);
     list_one(problems, NULL, &stage->alert.card_failure);
     list_one(problems, NULL, &stage->card_failure);
-    list_parts(stage->alert.sheet, problems);
+    list_parts(stage->alert.loaded, problems);
     list_parts(stage->slide, problems);
     list_parts(stage->overlays, problems);
-    const struct lineup *lineup = &stage->player.lineup;
-    g_autoptr(GArray) failed = health_list_failed(&lineup->health, lineup->playlist);
+    const struct play_order *play_order = &stage->player.play_order;
+    g_autoptr(GArray) failed = health_list_failed(&play_order->health, play_order->playlist);
     for (guint i = 0; i < failed->len; i++) {
         const struct failed_entry *item = &g_array_index(failed, struct failed_entry, i);
         list_one(problems, item->entry, item->failure);

@@ -11,7 +11,7 @@
 
 void slides_end_transition(struct stage *stage) {
     g_clear_pointer(&stage->transition, transition_plan_destroy);
-    g_clear_pointer(&stage->old, sheet_unref);
+    g_clear_pointer(&stage->old, loaded_slide_unref);
 }
 
 static bool transition_runs_at(const struct stage *stage, usec time) {
@@ -35,17 +35,18 @@ static usec zoom_length(const struct stage *stage) {
     return length;
 }
 
-static void put_up(struct stage *stage, struct sheet *sheet) {
-    sheet_unref(stage->slide);
-    stage->slide = sheet;
-    sheet->began = stage->player.current.start;
-    sheet->zoom_length = zoom_length(stage);
-    if (sheet->order.entry)
+static void put_up(struct stage *stage, struct loaded_slide *loaded) {
+    loaded_slide_unref(stage->slide);
+    stage->slide = loaded;
+    loaded->began = stage->player.current.start;
+    loaded->zoom_length = zoom_length(stage);
+    if (loaded->key.entry)
         failure_clear(&stage->card_failure);
 }
 
-/* The sheet for the next transition to start from. One that is interrupted becomes a still. */
-static struct sheet *outgoing_sheet(struct stage *stage, usec start) {
+/* The loaded slide for the next transition to start from. One that is interrupted becomes a still.
+ */
+static struct loaded_slide *outgoing_slide(struct stage *stage, usec start) {
     if (!stage_can_draw(stage, stage->slide))
         return NULL;
     struct scene scene;
@@ -54,37 +55,38 @@ static struct sheet *outgoing_sheet(struct stage *stage, usec start) {
     if (transition_runs_at(stage, start)) {
         compose_slides(stage, start, &scene, &wake);
         if (renderer_freeze(stage->options.renderer, &scene, stage->drawn, &still))
-            return sheet_from_still(&still, &stage->view);
+            return loaded_slide_from_still(&still, &stage->view);
     }
-    return sheet_ref(stage->slide);
+    return loaded_slide_ref(stage->slide);
 }
 
-/* The player has just made `sheet`'s slide its current one. */
-static void change_slide(struct stage *stage, struct sheet *sheet) {
+/* The player has just made `loaded`'s slide its current one. */
+static void change_slide(struct stage *stage, struct loaded_slide *loaded) {
     const struct cue *cue = &stage->player.current;
-    struct sheet *outgoing = outgoing_sheet(stage, cue->start);
+    struct loaded_slide *outgoing = outgoing_slide(stage, cue->start);
     slides_end_transition(stage);
     if (outgoing) {
         stage->old = outgoing;
         stage->transition = plan_transition(stage, cue);
     }
-    put_up(stage, sheet);
+    put_up(stage, loaded);
     stage_begin_showing(stage);
 }
 
-/* Swaps `sheet` in for the current slide where that stands. */
-static void renew(struct stage *stage, struct sheet *sheet) {
+/* Swaps `loaded` in for the current slide where that stands. */
+static void renew(struct stage *stage, struct loaded_slide *loaded) {
     if (!stage->slide || stage->slide->began != stage->player.current.start)
         stage_begin_showing(stage);
-    put_up(stage, sheet);
+    put_up(stage, loaded);
 }
 
-static struct sheet *fetch_card(struct stage *stage, struct sheet *up) {
-    struct card card = notice_card(stage);
-    struct sheet *sheet = card_fetch(stage, &stage->loader, &stage->card_failure, &card, up);
+static struct loaded_slide *fetch_card(struct stage *stage, struct loaded_slide *up) {
+    struct card_text card = notice_card(stage);
+    struct loaded_slide *loaded =
+        card_fetch(stage, &stage->loader, &stage->card_failure, &card, up);
     g_free(card.title);
     g_free(card.body);
-    return sheet;
+    return loaded;
 }
 
 static bool is_slide(const struct entry *entry) {
@@ -92,8 +94,8 @@ static bool is_slide(const struct entry *entry) {
 }
 
 static bool fills_current(struct stage *stage) {
-    struct sheet_order order = loads_order(stage, &stage->player.current);
-    return sheet_fills(stage->slide, &order);
+    struct load_key key = loads_key(stage, &stage->player.current);
+    return loaded_slide_fills(stage->slide, &key);
 }
 
 /* The current slide's files, settings or screen have changed, its clip has stopped, or it was never
@@ -101,7 +103,7 @@ static bool fills_current(struct stage *stage) {
 static bool current_is_outdated(struct stage *stage) {
     const struct entry *entry = stage->player.current.entry;
     if (!is_slide(entry) || entry->files.unlisted ||
-        health_failure(&stage->player.lineup.health, entry))
+        health_failure(&stage->player.play_order.health, entry))
         return false;
     return !fills_current(stage) || stage->slide->clip_has_failed;
 }
@@ -120,14 +122,14 @@ static bool is_searching(struct stage *stage, bool blank) {
     const struct player *player = &stage->player;
     usec now = stage->moment.now;
     bool may_come = is_slide(player->upcoming.entry) || is_slide(player->current.entry) ||
-                    player->lineup.playlist->unfinished;
+                    player->play_order.playlist->unfinished;
     if (!may_come || stage->options.offline || (!blank && player->current.entry != &player_card)) {
         stage->searching_since = stage->stand_in_at = USEC_NEVER;
         return false;
     }
     stage->searching_since = MIN(stage->searching_since, now);
     bool in_trouble =
-        stage->storage_problem || health_next_retry(&player->lineup.health) != USEC_NEVER;
+        stage->storage_problem || health_next_retry(&player->play_order.health) != USEC_NEVER;
     usec patience = in_trouble ? STAND_IN_AFTER_TROUBLE : STAND_IN_AFTER;
     stage->stand_in_at = MIN(stage->stand_in_at, MAX(now, stage->searching_since + patience));
     return true;
@@ -137,41 +139,41 @@ static bool is_searching(struct stage *stage, bool blank) {
 static bool stand_in(struct stage *stage, bool blank) {
     struct cue cue = player_first_fallback(&stage->player, &stage->moment);
     struct load *load = NULL;
-    struct sheet *sheet = NULL;
+    struct loaded_slide *loaded = NULL;
     if (cue.entry && loads_fetch(stage, &cue, true, &load) == FETCH_FAILED)
         return true;
     if (load) {
-        sheet = loader_take(&stage->loader, load);
+        loaded = loader_take(&stage->loader, load);
     } else if (blank &&
                (!cue.entry || stage->moment.now >= stage->stand_in_at + FALLBACK_PATIENCE)) {
         cue.entry = &player_card;
-        sheet = fetch_card(stage, NULL);
+        loaded = fetch_card(stage, NULL);
     }
-    if (!sheet)
+    if (!loaded)
         return false;
     player_stand_in(&stage->player, cue.entry, &stage->moment);
-    change_slide(stage, sheet);
+    change_slide(stage, loaded);
     return true;
 }
 
 static bool advance(struct stage *stage, bool due) {
     struct player *player = &stage->player;
     usec ready_at = stage->moment.now;
-    struct sheet *sheet = NULL;
+    struct loaded_slide *loaded = NULL;
     if (player->upcoming.entry == &player_card) {
-        sheet = due ? fetch_card(stage, NULL) : NULL;
+        loaded = due ? fetch_card(stage, NULL) : NULL;
     } else if (due || !stage->options.offline) {
         struct load *load = NULL;
         enum fetched fetched = loads_fetch(stage, &player->upcoming, due, &load);
         if (fetched != FETCH_READY || !due)
             return fetched == FETCH_FAILED;
         ready_at = load->ready_at;
-        sheet = loader_take(&stage->loader, load);
+        loaded = loader_take(&stage->loader, load);
     }
-    if (!sheet)
+    if (!loaded)
         return false;
     player_advance(player, &stage->moment, ready_at);
-    change_slide(stage, sheet);
+    change_slide(stage, loaded);
     return true;
 }
 
@@ -204,7 +206,7 @@ static bool step(struct stage *stage) {
     bool is_early = searching && now < stage->stand_in_at;
     /* The loop waits under an alert, so that no slide is counted as played unseen. */
     bool due = player->upcoming.entry && player->upcoming.start <= now &&
-               (blank ? !outdated : !stage->alert.sheet) &&
+               (blank ? !outdated : !stage->alert.loaded) &&
                !(is_early && player->upcoming.entry == &player_card);
     if (player->upcoming.entry && !(blank && outdated) && advance(stage, due))
         return true;
@@ -217,7 +219,7 @@ static bool step(struct stage *stage) {
     }
     if (searching && stand_in(stage, blank))
         return true;
-    struct sheet *card = on_card ? fetch_card(stage, stage->slide) : NULL;
+    struct loaded_slide *card = on_card ? fetch_card(stage, stage->slide) : NULL;
     if (card)
         renew(stage, card);
     return false;
@@ -227,32 +229,32 @@ static bool step(struct stage *stage) {
 static void time_current(struct stage *stage) {
     const struct player *player = &stage->player;
     const struct cue *current = &player->current;
-    struct sheet *sheet = stage->slide;
-    if (!sheet || !current->entry)
+    struct loaded_slide *loaded = stage->slide;
+    if (!loaded || !current->entry)
         return;
-    sheet->began = current->start;
-    sheet->clip_end = USEC_NEVER;
-    if (sheet->clip && player->upcoming.entry && player->upcoming.start != USEC_NEVER &&
-        lineup_follows_clip(&player->lineup, current->entry)) {
+    loaded->began = current->start;
+    loaded->clip_end = USEC_NEVER;
+    if (loaded->clip && player->upcoming.entry && player->upcoming.start != USEC_NEVER &&
+        play_order_follows_clip(&player->play_order, current->entry)) {
         usec played = MAX(1, player->upcoming.start - current->start);
-        sheet->clip_end = (played + current->length - 1) / current->length * current->length;
+        loaded->clip_end = (played + current->length - 1) / current->length * current->length;
     }
 }
 
 static void check_clip(struct stage *stage) {
     const struct entry *entry = stage->player.current.entry;
-    struct sheet *sheet = stage->slide;
-    if (!sheet || !sheet->clip || sheet->clip_has_failed || !is_slide(entry) ||
+    struct loaded_slide *loaded = stage->slide;
+    if (!loaded || !loaded->clip || loaded->clip_has_failed || !is_slide(entry) ||
         !fills_current(stage))
         return;
-    const char *why = clip_failure(sheet->clip);
-    enum error_kind kind = why ? clip_failure_kind(sheet->clip) : ERROR_PASSING;
-    uint64_t subject = sheet_order_label(&sheet->order).subject;
+    const char *why = clip_failure(loaded->clip);
+    enum error_kind kind = why ? clip_failure_kind(loaded->clip) : ERROR_PASSING;
+    uint64_t subject = load_key_label(&loaded->key).subject;
     if (!why && !stage->options.offline && process_subject_stalled_for(subject) >= CLIP_STALL)
         why = NOT_ANSWERING;
     if (!why)
         return;
-    sheet->clip_has_failed = true;
+    loaded->clip_has_failed = true;
     loads_fail(stage, entry, kind, why);
     if (kind == ERROR_LASTING)
         player_cut_short(&stage->player);

@@ -17,7 +17,7 @@ static struct rect drawn_region(const struct view *view, const struct playlist *
 }
 
 void stage_configure(struct stage *stage, const struct stage_setup *setup) {
-    if (stage->player.lineup.playlist != setup->playlist)
+    if (stage->player.play_order.playlist != setup->playlist)
         player_set_playlist(&stage->player, setup->playlist);
     stage->retry_at = INT64_MIN;
     if (!view_equal(&stage->view, &setup->view)) {
@@ -37,7 +37,7 @@ void stage_configure(struct stage *stage, const struct stage_setup *setup) {
 
 bool stage_has_setup(const struct stage *stage, const struct stage_setup *setup) {
     return view_equal(&stage->view, &setup->view) && stage->overlay_specs == setup->overlays &&
-           stage->player.lineup.playlist == setup->playlist;
+           stage->player.play_order.playlist == setup->playlist;
 }
 
 struct stage *stage_create(const struct stage_options *options, const struct stage_setup *setup,
@@ -50,8 +50,8 @@ struct stage *stage_create(const struct stage_options *options, const struct sta
     stage->retries_rest_until = INT64_MIN;
     loader_init(&stage->loader, options->tasks, notify_changed, stage);
     loader_init(&stage->alert.loader, options->tasks, notify_changed, stage);
-    stage->typesetter =
-        (struct typesetter){.tasks = options->tasks, .finished = notify_changed, .data = stage};
+    stage->updater =
+        (struct part_updater){.tasks = options->tasks, .finished = notify_changed, .data = stage};
     stage->arranged_slide.overlays = g_array_new(FALSE, FALSE, sizeof(struct scene_overlay));
     stage->arranged_old.overlays = g_array_copy(stage->arranged_slide.overlays);
     stage->arranged_overlays.overlays = g_array_copy(stage->arranged_slide.overlays);
@@ -68,10 +68,10 @@ void stage_destroy(struct stage *stage) {
     loader_finish(&stage->loader);
     loader_finish(&stage->alert.loader);
     failure_clear(&stage->card_failure);
-    typesetter_finish(&stage->typesetter);
-    sheet_unref(stage->slide);
-    sheet_unref(stage->overlays);
-    sheet_unref(stage->next_overlays);
+    part_updater_finish(&stage->updater);
+    loaded_slide_unref(stage->slide);
+    loaded_slide_unref(stage->overlays);
+    loaded_slide_unref(stage->next_overlays);
     g_array_unref(stage->arranged_slide.overlays);
     g_array_unref(stage->arranged_old.overlays);
     g_array_unref(stage->arranged_overlays.overlays);
@@ -94,22 +94,22 @@ struct placeholder_values stage_values(const struct stage *stage, const char *sl
     return (struct placeholder_values){stage->moment.variables, stage->moment.wall, slide};
 }
 
-struct sheet_order stage_order_for(const struct stage *stage, struct playlist *playlist,
-                                   const struct entry *entry) {
-    return (struct sheet_order){.playlist = playlist,
-                                .entry = entry,
-                                .overlays = &entry->spec->overlays,
-                                .files = entry->files,
-                                .view = stage->view,
-                                .drawn = stage->drawn};
+struct load_key stage_key_for(const struct stage *stage, struct playlist *playlist,
+                              const struct entry *entry) {
+    return (struct load_key){.playlist = playlist,
+                             .entry = entry,
+                             .overlays = &entry->spec->overlays,
+                             .files = entry->files,
+                             .view = stage->view,
+                             .drawn = stage->drawn};
 }
 
-bool stage_can_draw(const struct stage *stage, const struct sheet *sheet) {
-    return sheet && view_equal(&sheet->order.view, &stage->view);
+bool stage_can_draw(const struct stage *stage, const struct loaded_slide *loaded) {
+    return loaded && view_equal(&loaded->key.view, &stage->view);
 }
 
 usec stage_epoch(const struct stage *stage) {
-    bool sync = stage->player.lineup.playlist->show->sync;
+    bool sync = stage->player.play_order.playlist->show->sync;
     return sync ? stage->moment.now - stage->moment.wall : stage->options.epoch;
 }
 
@@ -118,7 +118,7 @@ void stage_steer(struct stage *stage, struct point to) {
 }
 
 const char *stage_slide_name(const struct stage *stage) {
-    return stage->slide && stage->slide->order.entry ? stage->slide->order.entry->name : NULL;
+    return stage->slide && stage->slide->key.entry ? stage->slide->key.entry->name : NULL;
 }
 
 void stage_begin_showing(struct stage *stage) {
@@ -127,8 +127,8 @@ void stage_begin_showing(struct stage *stage) {
 }
 
 struct stage_showing stage_showing(const struct stage *stage) {
-    const struct sheet *sheet = stage->alert.sheet ? stage->alert.sheet : stage->slide;
-    const struct entry *entry = sheet ? sheet->order.entry : NULL;
+    const struct loaded_slide *loaded = stage->alert.loaded ? stage->alert.loaded : stage->slide;
+    const struct entry *entry = loaded ? loaded->key.entry : NULL;
     return (struct stage_showing){stage->showing_serial, entry ? entry->name : NULL,
                                   entry ? entry->path : NULL};
 }
@@ -143,31 +143,31 @@ void stage_retry(struct stage *stage) {
     failure_retry_now(&stage->card_failure);
     failure_retry_now(&stage->alert.card_failure);
     failure_retry_now(&stage->alert.slide_failure);
-    sheet_retry_parts(stage->slide);
-    sheet_retry_parts(stage->overlays);
-    sheet_retry_parts(stage->alert.sheet);
+    loaded_slide_retry_parts(stage->slide);
+    loaded_slide_retry_parts(stage->overlays);
+    loaded_slide_retry_parts(stage->alert.loaded);
 }
 
 /* The next set goes up once each of its overlays has been tried. */
 static void swap_overlays(struct stage *stage) {
-    if (!stage->next_overlays || sheet_has_new_parts(stage->next_overlays))
+    if (!stage->next_overlays || loaded_slide_has_new_parts(stage->next_overlays))
         return;
-    sheet_unref(stage->overlays);
+    loaded_slide_unref(stage->overlays);
     stage->overlays = g_steal_pointer(&stage->next_overlays);
 }
 
 static void update_overlays(struct stage *stage) {
-    struct sheet_order order = {.playlist = stage->player.lineup.playlist,
-                                .overlays = stage->overlay_specs,
-                                .files = stage->overlay_files,
-                                .view = stage->view,
-                                .drawn = stage->view.tile};
+    struct load_key key = {.playlist = stage->player.play_order.playlist,
+                           .overlays = stage->overlay_specs,
+                           .files = stage->overlay_files,
+                           .view = stage->view,
+                           .drawn = stage->view.tile};
     /* A set whose files have changed again is finished first, or none might ever be. */
-    if (stage->next_overlays && !sheet_order_is_like(&stage->next_overlays->order, &order))
-        g_clear_pointer(&stage->next_overlays, sheet_unref);
+    if (stage->next_overlays && !load_key_is_like(&stage->next_overlays->key, &key))
+        g_clear_pointer(&stage->next_overlays, loaded_slide_unref);
     swap_overlays(stage);
-    if (!stage->next_overlays && !sheet_fills(stage->overlays, &order)) {
-        stage->next_overlays = sheet_of_new_overlays(&order);
+    if (!stage->next_overlays && !loaded_slide_fills(stage->overlays, &key)) {
+        stage->next_overlays = loaded_slide_of_new_overlays(&key);
         swap_overlays(stage);
     }
     if (stage->overlays)
@@ -197,13 +197,13 @@ void stage_update(struct stage *stage, const struct moment *moment) {
     slides_update(stage);
     update_overlays(stage);
 
-    struct typesetter_sheets sheets = {
-        .visible = {stage->alert.sheet, stage->slide, stage->overlays, stage->next_overlays},
+    struct updated_slides slides = {
+        .visible = {stage->alert.loaded, stage->slide, stage->overlays, stage->next_overlays},
         .waiting = loads_waiting(stage),
         .slide = stage_slide_name(stage)};
-    stage_wake_by(stage, typesetter_update(&stage->typesetter, &sheets, &stage->moment));
-    if (stage->next_overlays && !sheet_has_new_parts(stage->next_overlays))
+    stage_wake_by(stage, part_updater_update(&stage->updater, &slides, &stage->moment));
+    if (stage->next_overlays && !loaded_slide_has_new_parts(stage->next_overlays))
         stage_wake_by(stage, stage->moment.now);
-    for (size_t i = 0; i < VISIBLE_SHEETS; i++)
-        problems_report_parts(stage, sheets.visible[i]);
+    for (size_t i = 0; i < VISIBLE_SLIDES; i++)
+        problems_report_parts(stage, slides.visible[i]);
 }

@@ -2,14 +2,14 @@
  * frame is timed between the rounds of each case, so that both meet the same noise. An argument
  * picks the cases whose names contain it. */
 #include "bench/rivals.h"
-#include "render/reach.h"
+#include "render/sample_margin.h"
 
 #include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { ROUNDS = 7, FRAMES = 60, COPIES = 40, MOST_FRAMES = 256 };
+enum { ROUNDS = 7, FRAMES = 60, COPIES = 40, MAX_FRAMES = 256 };
 
 enum painter { COMPOSITOR, LLVMPIPE, CAIRO };
 
@@ -115,7 +115,7 @@ static void prepare(struct bench *bench) {
     if (scenario->third)
         bench->pictures[0].hazy = (struct rect){0, 720, 1920, 360};
     bench->title = sprite_create(&view, (struct rect){380, 250, 1160, 220},
-                                 reach_of_sprite(&effects.haze, 0.3, &view));
+                                 sample_margin_of_sprite(&effects.haze, 0.3, &view));
     bench->ticker = sprite_create(&view, (struct rect){0, view.height - 105, 3000, 62}, 4);
     bench->ticker.box = view_turn(&view, (struct rect){0, view.height - 115, view.width, 82});
     bench->ticker.period = 3120;
@@ -190,7 +190,7 @@ static bool draws_the_same(struct bench *bench, int index) {
 
 /* The worst frame is the slowest by its median over the rounds, which leaves out the scheduler. */
 static bool run(struct bench *bench) {
-    static double all[ROUNDS * MOST_FRAMES], by_frame[MOST_FRAMES][ROUNDS], copies[ROUNDS * COPIES];
+    static double all[ROUNDS * MAX_FRAMES], by_frame[MAX_FRAMES][ROUNDS], copies[ROUNDS * COPIES];
     const struct scenario *scenario = bench->scenario;
     int frames =
         bench->plan ? (int)(transition_plan_length(bench->plan) * 60 / USEC_PER_SEC) : FRAMES;

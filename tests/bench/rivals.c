@@ -104,7 +104,7 @@ void cairo_melt(const struct scene *scene, const struct image *out) {
     cairo_t *cairo = cairo_create(surfaces[0]);
     cairo_set_operator(cairo, CAIRO_OPERATOR_SOURCE);
     cairo_set_source_surface(cairo, surfaces[1], 0, 0);
-    cairo_rectangle(cairo, 0, 0, out->width, pose.most_shift);
+    cairo_rectangle(cairo, 0, 0, out->width, pose.max_shift);
     cairo_fill(cairo);
     for (const struct column *column = pose.columns; column < pose.columns + pose.count; column++) {
         cairo_set_source_surface(cairo, surfaces[2], 0, column->shift);

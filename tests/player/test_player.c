@@ -57,7 +57,7 @@ static void settle(struct rig *rig, usec now) {
     rig->moment.wall = now + rig->offset;
     rig->moment.local = local_time_at(rig->moment.wall);
     const struct entry *retry =
-        health_take_retry(&player->lineup.health, player->lineup.playlist, now);
+        health_take_retry(&player->play_order.health, player->play_order.playlist, now);
     if (retry)
         load(rig, retry);
     for (int turns = 0;; turns++) {
@@ -76,7 +76,7 @@ static void run_until(struct rig *rig, usec time) {
     const struct player *player = &rig->player;
     for (;;) {
         usec next = MIN(player->wake, player->upcoming.entry ? player->upcoming.start : USEC_NEVER);
-        next = MIN(next, health_next_retry(&player->lineup.health));
+        next = MIN(next, health_next_retry(&player->play_order.health));
         if (next > time)
             break;
         assert_true(next > rig->moment.now);
@@ -151,7 +151,7 @@ static const struct script {
 static void command(struct rig *rig, const struct script *script, const char *word) {
     struct player *player = &rig->player;
     if (word[0] == '>') {
-        player_go_to(player, playlist_find(player->lineup.playlist, word + 1), &rig->moment);
+        player_go_to(player, playlist_find(player->play_order.playlist, word + 1), &rig->moment);
     } else if (g_str_equal(word, "next") || g_str_equal(word, "previous")) {
         player_step(player, word[0] == 'n' ? 1 : -1, &rig->moment);
     } else if (g_str_equal(word, "pause") || g_str_equal(word, "resume")) {

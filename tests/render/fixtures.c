@@ -1,7 +1,7 @@
 #include "render/fixtures.h"
 
 #include "base/random.h"
-#include "render/reach.h"
+#include "render/sample_margin.h"
 
 #include <glib.h>
 #include <math.h>
@@ -85,15 +85,15 @@ struct picture picture_from(const struct artwork *artwork, const struct view *vi
     struct rect area = view_turn(view, view_canvas(view));
     struct picture picture = {
         .area = area,
-        .held = area,
+        .loaded_rect = area,
         .hazy = area,
         .colour = turned(&artwork->colour, view->rotation,
-                         reach_of_picture(effects, view, view_canvas(view)).pad),
+                         sample_margin_of_picture(effects, view, view_canvas(view)).pad),
         .occludes = true,
         .depth = turned(&artwork->depth, view->rotation, 0),
         .haze = turned(&artwork->haze, view->rotation, 0),
     };
-    picture.fine = (struct rect){0, 0, picture.colour.width, picture.colour.height};
+    picture.source_rect = (struct rect){0, 0, picture.colour.width, picture.colour.height};
     image_extend_edges(&picture.colour);
     return picture;
 }

@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "render/fixtures.h"
 #include "render/formats.h"
-#include "render/reach.h"
+#include "render/sample_margin.h"
 
 #include <glib.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static void set_init(struct set *set, const struct artwork art[2], uint64_t seed
         .old = picture_from(&art[0], &view, &old),
         .new = picture_from(&art[1], &view, &new),
         .title = sprite_create(&view, (struct rect){-20, 50, 300, 90},
-                               reach_of_sprite(&new.haze, 1, &view)),
+                               sample_margin_of_sprite(&new.haze, 1, &view)),
         .ticker = sprite_create(&view, (struct rect){30, 405, 250, 30}, 4),
         .slide_overlay = {&set->title, 0.8, true, 1, 0, 0},
         .show_overlay = {&set->ticker, 1, false, 0, 77.7, 0},

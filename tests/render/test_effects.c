@@ -2,13 +2,13 @@
 #include "unit.h"
 
 #include "render/fixtures.h"
-#include "render/reach.h"
+#include "render/sample_margin.h"
 
 #include <glib.h>
 #include <math.h>
 
 enum { WIDTH = 640, HEIGHT = 360 };
-#define LEAST_PSNR 45
+#define MIN_PSNR 45
 #define YEAR (USEC_PER_SEC * 365 * 86400)
 
 struct shift {
@@ -95,13 +95,13 @@ static uint32_t expected_at(const struct artwork *art, const struct scene *scene
 
 static void compare(struct effects effects, int rotation, usec time) {
     const struct rect title_area = {100, 140, 400, 120};
-    double fine = effects.zoom.enabled ? MAX(effects.zoom.from, effects.zoom.to) : 1;
-    struct artwork art = artwork_create((int)(WIDTH * fine), (int)(HEIGHT * fine), 7);
+    double source_rect = effects.zoom.enabled ? MAX(effects.zoom.from, effects.zoom.to) : 1;
+    struct artwork art = artwork_create((int)(WIDTH * source_rect), (int)(HEIGHT * source_rect), 7);
     struct view upright = {WIDTH, HEIGHT, {0, 0, WIDTH, HEIGHT}, 0}, view = upright;
     view.rotation = rotation;
     struct picture picture = picture_from(&art, &view, &effects);
     struct sprite title =
-        sprite_create(&view, title_area, reach_of_sprite(&effects.haze, 0.6, &view));
+        sprite_create(&view, title_area, sample_margin_of_sprite(&effects.haze, 0.6, &view));
     struct sprite upright_title = sprite_create(&upright, title_area, 0);
     struct scene_overlay overlay = {&title, .opacity = 0.9, .behind = true, .haze = 0.6};
     struct scene scene = {view, time, 0.95, 0.1,
@@ -119,7 +119,7 @@ static void compare(struct effects effects, int rotation, usec time) {
     double psnr = psnr_between(&seen, &expected);
     print_message("preset %d, parallax %g, zoom %d, turned %d: %.1f dB\n", effects.haze.preset,
                   effects.parallax.strength, effects.zoom.enabled, rotation, psnr);
-    assert_true(psnr >= LEAST_PSNR);
+    assert_true(psnr >= MIN_PSNR);
     image_finish(&seen);
     image_finish(&expected);
     image_finish(&frame);

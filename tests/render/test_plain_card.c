@@ -18,7 +18,8 @@ static struct picture draw(int width, int height, const char *title, const char 
 }
 
 static uint32_t pixel(const struct picture *picture, int x, int y) {
-    return *(uint32_t *)image_at(&picture->colour, x - picture->held.x, y - picture->held.y);
+    return *(uint32_t *)image_at(&picture->colour, x - picture->loaded_rect.x,
+                                 y - picture->loaded_rect.y);
 }
 
 /* The bounds of what differs from a card with no text. */
@@ -94,7 +95,7 @@ static void glyphs_stand_upright(void **state) {
 static void a_card_is_a_field_with_a_border(void **state) {
     struct picture card = draw(1920, 1080, "Fire", NULL);
     assert_true(rect_equal(card.area, (struct rect){0, 0, 1920, 1080}));
-    assert_true(rect_equal(card.fine, card.area));
+    assert_true(rect_equal(card.source_rect, card.area));
     assert_int_equal(pixel(&card, 26, 540), 0xff000000 | RED);
     assert_int_equal(pixel(&card, 27, 540), WHITE);
     assert_int_equal(pixel(&card, 960, 1043), WHITE);
@@ -202,7 +203,7 @@ static void turned_tiles_of_a_wall_are_parts_of_one_card(void **state) {
         struct view view = view_for_panel(321, 200, i / 4 * 90, &wall);
         struct picture whole = draw(view.width, view.height, title, body), tile;
         assert_true(plain_card_draw(&view, view.tile, RED, title, body, &tile));
-        assert_true(rect_equal(tile.held, view_turn(&view, view.tile)));
+        assert_true(rect_equal(tile.loaded_rect, view_turn(&view, view.tile)));
         assert_int_equal(tile.colour.width, 321);
         for (int y = view.tile.y; y < view.tile.y + view.tile.height; y++) {
             for (int x = view.tile.x; x < view.tile.x + view.tile.width; x++) {

@@ -19,6 +19,6 @@ int syscalls_restrict(bool *applied);
 /* system_files.c: the libraries, fonts and data that decoders read. Some may not exist. */
 GPtrArray *system_files_list(void);
 
-/* tether.c: a thread that ends the process when the daemon has gone. */
-void tether_start(void);
-void tether_stop(void);
+/* parent_watch.c: a thread that ends the process when the daemon has gone. */
+void parent_watch_start(void);
+void parent_watch_stop(void);

@@ -20,8 +20,8 @@ void clip_serve(void);
 
 /* fit.c: where a picture lies, and which part of it this screen needs. */
 struct fitting {
-    struct rect area, held; /* in viewer coordinates */
-    struct rect fine;       /* as in struct picture, but upright */
+    struct rect area, loaded_rect; /* in viewer coordinates */
+    struct rect source_rect;       /* as in struct picture, but upright */
     struct scaling scaling;
 };
 
@@ -33,19 +33,19 @@ struct painter {
     const struct picture_request *request;
     struct source *source;
     struct fitting fitting;
-    struct image wash, occlusion;
+    struct image blurred, occlusion;
 };
 
 bool painter_init(struct painter *painter, const struct picture_request *request, GError **error);
 void painter_finish(struct painter *painter);
 bool painter_draw(struct painter *painter, struct image *colour, GError **error);
 
-/* wash.c: the picture as a small, dim blur that covers the turned canvas. */
-bool wash_create(struct image *wash, struct source *source, const struct view *view,
-                 GError **error);
+/* backdrop.c: the picture as a small, dim blur that covers the turned canvas. */
+bool backdrop_create(struct image *blurred, struct source *source, const struct view *view,
+                     GError **error);
 /* Puts it under what `image`, which covers `area` of the turned canvas, already has. */
-void wash_lay_under(const struct image *wash, const struct view *view, struct rect area,
-                    const struct image *image);
+void backdrop_lay_under(const struct image *blurred, const struct view *view, struct rect area,
+                        const struct image *image);
 
 /* maps.c. A map that the request lacks is left without pixels. */
 bool maps_load(const struct painter *painter, struct image *maps[MAP_KIND_COUNT], GError **error);

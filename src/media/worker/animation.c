@@ -5,7 +5,7 @@
 #include <webp/demux.h>
 
 /* What browsers make of a delay too short to be meant. */
-#define SHORTEST_DELAY_MS 11
+#define MIN_DELAY_MS 11
 #define STAND_IN_DELAY_MS 100
 
 struct animation {
@@ -60,7 +60,7 @@ void animation_init(struct raster *raster, VipsImage *header, bool is_webp) {
     *animation = (struct animation){.is_webp = is_webp, .count = count, .ends = g_new(usec, count)};
     for (int i = 0; i < count; i++) {
         bool is_layer = delays[i] == 0 && any_timed && i + 1 < count;
-        int delay = is_layer ? 0 : delays[i] < SHORTEST_DELAY_MS ? STAND_IN_DELAY_MS : delays[i];
+        int delay = is_layer ? 0 : delays[i] < MIN_DELAY_MS ? STAND_IN_DELAY_MS : delays[i];
         animation->ends[i] = raster->source.length += delay * USEC_PER_MSEC;
     }
     /* With no delay and no loop, the images are the layers of one still. */

@@ -71,8 +71,8 @@ bool card_make(struct job *job, GError **error) {
     const struct load_context *context = &job->request.picture.context;
     struct picture *picture = &job->answer.picture;
     struct rect region = context->region;
-    struct rect area = picture->area = picture->held = view_turn(&context->view, region);
-    picture->fine = (struct rect){0, 0, area.width, area.height};
+    struct rect area = picture->area = picture->loaded_rect = view_turn(&context->view, region);
+    picture->source_rect = (struct rect){0, 0, area.width, area.height};
     scoped_image upright = {0};
     bool turned = context->view.rotation != 0;
     if (!canvas_create(&picture->colour, area.width, area.height, 4, 0, error) ||

@@ -15,12 +15,12 @@ static bool confine(GError **error) {
     g_autoptr(GPtrArray) paths = system_files_list();
     g_autoptr(GArray) files = request_files_list();
     /* Landlock binds only the thread that asks, and those that it starts afterwards. */
-    tether_stop();
+    parent_watch_stop();
     prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
     int failure = landlock_restrict(paths, files, &confinement.landlock);
     if (!failure)
         failure = syscalls_restrict(&confinement.seccomp);
-    tether_start();
+    parent_watch_start();
     if (failure)
         return refuse_as(error, ERROR_PASSING, "cannot confine the decoder: %s",
                          g_strerror(failure));

@@ -3,10 +3,10 @@
 #include <math.h>
 
 /* The cropped part of a very long picture is still found by scaling all of it. */
-#define LONGEST_SIDE 4e6
+#define MAX_SIDE 4e6
 
 static int side(double length) {
-    return (int)lround(CLAMP(length, 1, LONGEST_SIDE));
+    return (int)lround(CLAMP(length, 1, MAX_SIDE));
 }
 
 static struct rect centred(double width, double height, int within_width, int within_height) {
@@ -34,35 +34,38 @@ struct extent {
 
 /* One axis, on the finer grid of a zoom. The grid depends on the whole wall, so that tiles agree.
  */
-static void refine(struct extent whole, struct extent area, struct extent held, double oversample,
-                   struct extent *fine, struct extent *crop, int *scaled) {
-    fine->size = (int)(area.size * oversample);
-    double ratio = (double)fine->size / area.size;
-    int first = (int)floor((held.start - area.start) * ratio);
-    int end = MIN(fine->size, (int)ceil((held.start + held.size - area.start) * ratio));
+static void refine(struct extent whole, struct extent area, struct extent loaded_rect,
+                   double oversample, struct extent *source_rect, struct extent *crop,
+                   int *scaled) {
+    source_rect->size = (int)(area.size * oversample);
+    double ratio = (double)source_rect->size / area.size;
+    int first = (int)floor((loaded_rect.start - area.start) * ratio);
+    int end = MIN(source_rect->size,
+                  (int)ceil((loaded_rect.start + loaded_rect.size - area.start) * ratio));
     int cut = (int)lround((area.start - whole.start) * ratio);
-    fine->start = -first;
+    source_rect->start = -first;
     *crop = (struct extent){cut + first, end - first};
-    *scaled = MAX((int)lround(whole.size * ratio), cut + fine->size);
+    *scaled = MAX((int)lround(whole.size * ratio), cut + source_rect->size);
 }
 
 struct fitting fitting_for(const struct source *source, const struct picture_request *request) {
     const struct view *view = &request->context.view;
     struct rect whole = whole_picture(source, request->fit, view->width, view->height);
     struct rect area = rect_intersect(whole, view_canvas(view));
-    struct rect held = rect_intersect(area, request->context.region);
+    struct rect loaded_rect = rect_intersect(area, request->context.region);
     struct fitting fitting = {.area = area};
-    if (rect_is_empty(held))
+    if (rect_is_empty(loaded_rect))
         return fitting;
-    struct extent fine[2], crop[2];
+    struct extent source_rect[2], crop[2];
     refine((struct extent){whole.x, whole.width}, (struct extent){area.x, area.width},
-           (struct extent){held.x, held.width}, request->oversample, &fine[0], &crop[0],
-           &fitting.scaling.width);
+           (struct extent){loaded_rect.x, loaded_rect.width}, request->oversample, &source_rect[0],
+           &crop[0], &fitting.scaling.width);
     refine((struct extent){whole.y, whole.height}, (struct extent){area.y, area.height},
-           (struct extent){held.y, held.height}, request->oversample, &fine[1], &crop[1],
-           &fitting.scaling.height);
-    fitting.held = held;
-    fitting.fine = (struct rect){fine[0].start, fine[1].start, fine[0].size, fine[1].size};
+           (struct extent){loaded_rect.y, loaded_rect.height}, request->oversample, &source_rect[1],
+           &crop[1], &fitting.scaling.height);
+    fitting.loaded_rect = loaded_rect;
+    fitting.source_rect = (struct rect){source_rect[0].start, source_rect[1].start,
+                                        source_rect[0].size, source_rect[1].size};
     fitting.scaling.crop = (struct rect){crop[0].start, crop[1].start, crop[0].size, crop[1].size};
     return fitting;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define DEFAULT_SIZE 48
-#define LONGEST_TICKER 500000
+#define MAX_TICKER 500000
 /* In ems. */
 #define PADDING_X 0.5
 #define PADDING_Y 0.25
@@ -115,7 +115,7 @@ static void lay_out_ticker(struct artwork *artwork, const struct overlay_spec *o
         lettering->size *= room.height / height;
         text_set_size(lettering->layout, lettering->size);
     }
-    pango_layout_set_width(lettering->layout, LONGEST_TICKER * PANGO_SCALE);
+    pango_layout_set_width(lettering->layout, MAX_TICKER * PANGO_SCALE);
     pango_layout_set_ellipsize(lettering->layout, PANGO_ELLIPSIZE_END);
     struct rect extent = text_extent(lettering->layout);
     artwork->width = MAX(1, extent.width);

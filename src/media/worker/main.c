@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MOST_MEMORY ((rlim_t)1536 << 20)
+#define MAX_MEMORY ((rlim_t)1536 << 20)
 
 static bool count_pages(struct job *job, GError **error) {
     const struct picture_request *request = &job->request.picture;
@@ -97,7 +97,7 @@ static bool serve_one(void) {
 static void limit_memory(void) {
     /* The sanitizers' shadow memory counts toward this limit. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
 #endif
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     /* When the box runs out of memory, the kernel picks this process and not the daemon. */
@@ -128,7 +128,7 @@ int main(void) {
     g_setenv("VIPS_DISC_THRESHOLD", "2g", TRUE);
     limit_memory();
     g_log_set_default_handler(discard_log, NULL);
-    tether_start();
+    parent_watch_start();
     read_faults_init();
     while (serve_one())
         continue;

@@ -17,19 +17,20 @@ bool painter_init(struct painter *painter, const struct picture_request *request
     bool hidden =
         painter->source->opaque && rect_equal(painter->fitting.area, view_canvas(&context->view));
     return !request->blur_background || hidden ||
-           wash_create(&painter->wash, painter->source, &context->view, error);
+           backdrop_create(&painter->blurred, painter->source, &context->view, error);
 }
 
 void painter_finish(struct painter *painter) {
     source_destroy(painter->source);
-    image_finish(&painter->wash);
+    image_finish(&painter->blurred);
     image_finish(&painter->occlusion);
 }
 
 static void lay_background_under(const struct painter *painter, const struct image *colour) {
     const struct view *view = &painter->request->context.view;
-    if (painter->wash.pixels) {
-        wash_lay_under(&painter->wash, view, view_turn(view, painter->fitting.held), colour);
+    if (painter->blurred.pixels) {
+        backdrop_lay_under(&painter->blurred, view, view_turn(view, painter->fitting.loaded_rect),
+                           colour);
         return;
     }
     g_autoptr(cairo_t) cairo = canvas_cairo(colour, 0, 0);
@@ -56,13 +57,13 @@ bool painter_draw(struct painter *painter, struct image *colour, GError **error)
 
 static bool make_backdrop(const struct painter *painter, struct picture *picture, GError **error) {
     const struct load_context *context = &painter->request->context;
-    if (!painter->wash.pixels || painter->request->colour_only ||
+    if (!painter->blurred.pixels || painter->request->colour_only ||
         rect_equal(painter->fitting.area, view_canvas(&context->view)))
         return true;
     struct rect area = picture->backdrop_area = view_turn(&context->view, context->region);
     if (!canvas_create(&picture->backdrop, area.width, area.height, 4, 0, error))
         return false;
-    wash_lay_under(&painter->wash, &context->view, area, &picture->backdrop);
+    backdrop_lay_under(&painter->blurred, &context->view, area, &picture->backdrop);
     /* The top byte is the occlusion, and bars hide no overlay. */
     for (int y = 0; y < area.height; y++) {
         for (int x = 0; x < area.width; x++)
@@ -86,12 +87,12 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     if (!maps_load(painter, maps, error) ||
         !canvas_create(&picture->colour, size.width, size.height, 4, context->pad, error))
         return false;
-    picture->held = view_turn(&context->view, painter->fitting.held);
-    picture->fine = view_turn(&grid, painter->fitting.fine);
+    picture->loaded_rect = view_turn(&context->view, painter->fitting.loaded_rect);
+    picture->source_rect = view_turn(&grid, painter->fitting.source_rect);
     picture->occludes = painter->occlusion.pixels != NULL;
     picture->hazy = canvas_ink(&picture->haze);
-    picture->hazy.x += picture->held.x;
-    picture->hazy.y += picture->held.y;
+    picture->hazy.x += picture->loaded_rect.x;
+    picture->hazy.y += picture->loaded_rect.y;
     return painter_draw(painter, &picture->colour, error);
 }
 
@@ -108,6 +109,6 @@ bool picture_make(struct job *job, GError **error) {
     job->answer.motion = painter.source->motion;
     job->answer.length = painter.source->length;
     attachments_set_text(&job->sent, TEXT_LIVE, painter.source->live_text);
-    return (rect_is_empty(painter.fitting.held) || make_colour(&painter, picture, error)) &&
+    return (rect_is_empty(painter.fitting.loaded_rect) || make_colour(&painter, picture, error)) &&
            make_backdrop(&painter, picture, error);
 }

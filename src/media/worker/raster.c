@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_THREADS 2
+#define MAX_THREADS 2
 /* No encoder pads with this many. */
 #define SUSPECT_ZEROS 4096
 
@@ -20,7 +20,7 @@ static bool start_vips(void) {
     if (started || VIPS_INIT("swelter") != 0)
         return started;
     vips_cache_set_max(0);
-    vips_concurrency_set(MIN(MOST_THREADS, (int)g_get_num_processors()));
+    vips_concurrency_set(MIN(MAX_THREADS, (int)g_get_num_processors()));
     vips_operation_block_set("VipsForeignLoad", TRUE);
     for (size_t i = 0; i < G_N_ELEMENTS(loaders); i++)
         vips_operation_block_set(loaders[i], FALSE);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#define LONGEST_SIDE 1e6
+#define MAX_SIDE 1e6
 /* cairo's surfaces end at 32767 pixels, and a ticker may be longer. */
 #define WIDEST_STRIP 16384
 
@@ -32,8 +32,8 @@ static bool open_file(struct artwork *artwork, struct job *job, struct room room
         across = view_scale(&context->view);
     double width = source->width * (across > 0 ? across : down);
     double height = source->height * (down > 0 ? down : across);
-    *artwork = (struct artwork){.width = (int)lround(CLAMP(width, 1, LONGEST_SIDE)),
-                                .height = (int)lround(CLAMP(height, 1, LONGEST_SIDE)),
+    *artwork = (struct artwork){.width = (int)lround(CLAMP(width, 1, MAX_SIDE)),
+                                .height = (int)lround(CLAMP(height, 1, MAX_SIDE)),
                                 .draw = draw_file,
                                 .data = source,
                                 .destroy = destroy_source};
@@ -42,22 +42,22 @@ static bool open_file(struct artwork *artwork, struct job *job, struct room room
 }
 
 /* Along one axis. */
-struct mooring {
+struct anchor_position {
     double at, anchor;
     double room; /* the most that fits about it inside the margins */
 };
 
-static struct mooring moor(struct length given, double anchor, double whole, double margin,
-                           double scale) {
+static struct anchor_position find_anchor(struct length given, double anchor, double whole,
+                                          double margin, double scale) {
     double at = given.unit ? length_resolve(given, whole, scale)
                            : margin + (anchor * (whole - (2 * margin)));
     double before = anchor > 0 ? (at - margin) / anchor : whole;
     double after = anchor < 1 ? (whole - margin - at) / (1 - anchor) : whole;
-    return (struct mooring){at, anchor, MAX(MIN(before, after), whole / 5)};
+    return (struct anchor_position){at, anchor, MAX(MIN(before, after), whole / 5)};
 }
 
-static int start_of(struct mooring mooring, double size) {
-    return (int)floor(mooring.at - (mooring.anchor * size) + 0.5);
+static int start_of(struct anchor_position position, double size) {
+    return (int)floor(position.at - (position.anchor * size) + 0.5);
 }
 
 static bool make_artwork(struct artwork *artwork, struct job *job, struct room room,
@@ -108,8 +108,10 @@ bool sprite_make(struct job *job, GError **error) {
     struct sprite *sprite = &job->answer.sprite;
     double scale = view_scale(view);
     double margin = length_resolve(overlay->margin, MIN(view->width, view->height), scale);
-    struct mooring across = moor(overlay->x, overlay->anchor_x, view->width, margin, scale);
-    struct mooring down = moor(overlay->y, overlay->anchor_y, view->height, margin, scale);
+    struct anchor_position across =
+        find_anchor(overlay->x, overlay->anchor_x, view->width, margin, scale);
+    struct anchor_position down =
+        find_anchor(overlay->y, overlay->anchor_y, view->height, margin, scale);
     struct room room = {length_resolve(overlay->width, view->width, scale),
                         length_resolve(overlay->height, view->height, scale), across.room,
                         down.room};

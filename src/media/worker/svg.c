@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_BYTES ((size_t)128 << 20)
+#define MAX_BYTES ((size_t)128 << 20)
 #define CSS_DPI 96
 
 struct svg {
@@ -26,10 +26,10 @@ static GBytes *read_document(int fd, GError **error) {
     g_autoptr(GByteArray) text = g_byte_array_new();
     guint8 chunk[65536];
     gssize size = 0;
-    while (text->len <= MOST_BYTES &&
+    while (text->len <= MAX_BYTES &&
            (size = g_input_stream_read(stream, chunk, sizeof chunk, NULL, error)) > 0)
         g_byte_array_append(text, chunk, (guint)size);
-    if (text->len > MOST_BYTES)
+    if (text->len > MAX_BYTES)
         g_set_error(error, SWELTER_ERROR, 0, "an SVG may be at most 128 MiB");
     return size == 0 ? g_byte_array_free_to_bytes(g_steal_pointer(&text)) : NULL;
 }

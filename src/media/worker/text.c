@@ -6,7 +6,7 @@
 
 #define DEFAULT_FONT "Inter, sans-serif Medium"
 #define SMALLEST 2.0
-#define SMALLEST_SHARE_FOR_WHOLE_WORDS 0.3
+#define MIN_SHARE_FOR_WHOLE_WORDS 0.3
 
 static bool is_installed(const char *family) {
     FcPattern *pattern = FcPatternBuild(NULL, FC_FAMILY, FcTypeString, family, NULL);
@@ -84,7 +84,7 @@ static double shrink_for_words(PangoLayout *layout, double size, double width) {
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD);
     text_set_size(layout, size);
     double share = (width - 1) / MAX(1, text_extent(layout).width);
-    return size * CLAMP(share, SMALLEST_SHARE_FOR_WHOLE_WORDS, 1);
+    return size * CLAMP(share, MIN_SHARE_FOR_WHOLE_WORDS, 1);
 }
 
 double text_fit(PangoLayout *layout, double size, double width, double height, bool whole_words) {

@@ -5,13 +5,13 @@
 #include <libavutil/display.h>
 #include <math.h>
 
-#define MOST_PIXELS (8192 * 4352)
-#define MOST_THREADS 4
+#define MAX_PIXELS (8192 * 4352)
+#define MAX_THREADS 4
 /* Decoding up to a time this near is as quick as seeking to it. */
 #define NEAR (2 * USEC_PER_SEC)
 /* A decoder this far behind leaves out the frames that no other depends on. */
 #define BEHIND (200 * USEC_PER_MSEC)
-#define LONGEST_CATCH_UP (100 * USEC_PER_MSEC)
+#define MAX_CATCH_UP (100 * USEC_PER_MSEC)
 /* A file that ends this long before it said it would has lost its end. */
 #define SHORTFALL (500 * USEC_PER_MSEC)
 
@@ -111,7 +111,7 @@ static bool go_to(struct source *source, usec time, bool hurry, GError **error) 
         if (!advance(video, error))
             return false;
     }
-    usec give_up_at = clock_monotonic() + LONGEST_CATCH_UP;
+    usec give_up_at = clock_monotonic() + MAX_CATCH_UP;
     while (source->end <= time && !(hurry && clock_monotonic() > give_up_at)) {
         video->decoder->skip_frame =
             hurry && time - source->end > BEHIND ? AVDISCARD_NONREF : AVDISCARD_DEFAULT;
@@ -172,8 +172,8 @@ static bool open_decoder(struct video *video, GError **error) {
         return refuse(error, "out of memory");
     int result = avcodec_parameters_to_context(video->decoder, video->stream->codecpar);
     video->decoder->pkt_timebase = video->stream->time_base;
-    video->decoder->max_pixels = MOST_PIXELS;
-    video->decoder->thread_count = MIN(MOST_THREADS, (int)g_get_num_processors());
+    video->decoder->max_pixels = MAX_PIXELS;
+    video->decoder->thread_count = MIN(MAX_THREADS, (int)g_get_num_processors());
     result = result < 0 ? result : avcodec_open2(video->decoder, codec, NULL);
     return result >= 0 || refuse(error, "cannot decode the video (%s)", av_err2str(result));
 }

@@ -17,14 +17,14 @@ static void *watch(void *unused) {
     return NULL;
 }
 
-void tether_start(void) {
+void parent_watch_start(void) {
     stop_event = eventfd(0, EFD_CLOEXEC);
-    thread = stop_event < 0 ? NULL : g_thread_try_new("tether", watch, NULL, NULL);
+    thread = stop_event < 0 ? NULL : g_thread_try_new("parent-watch", watch, NULL, NULL);
     if (!thread)
         _exit(WORKER_EXIT_NO_MESSAGE);
 }
 
-void tether_stop(void) {
+void parent_watch_stop(void) {
     eventfd_write(stop_event, 1);
     g_thread_join(thread);
     close(stop_event);

@@ -1,4 +1,4 @@
-/* Keeps the parts of sheets current: draws overlays that have yet to be drawn, text that has
+/* Keeps the parts of loaded slides current: draws overlays that have yet to be drawn, text that has
  * changed, and parts that have failed.
  *
  * A warm worker draws them in batches, and all of one batch go up at the same instant. A part that
@@ -7,10 +7,10 @@
 #pragma once
 
 #include "player/cue.h"
-#include "stage/sheet.h"
+#include "stage/loaded_slide.h"
 #include "stage/tasks.h"
 
-struct typesetter {
+struct part_updater {
     struct tasks *tasks;
     task_step *finished; /* called when a batch is in place */
     void *data;
@@ -20,15 +20,15 @@ struct typesetter {
     GSList *lone_batches;
 };
 
-#define VISIBLE_SHEETS 4
+#define VISIBLE_SLIDES 4
 
-struct typesetter_sheets {
-    struct sheet *visible[VISIBLE_SHEETS]; /* any may be NULL */
-    struct sheet *waiting;                 /* loaded but not yet up, so it yields to the others */
-    const char *slide;                     /* ${slide}, for a sheet that is no slide itself */
+struct updated_slides {
+    struct loaded_slide *visible[VISIBLE_SLIDES]; /* any may be NULL */
+    struct loaded_slide *waiting; /* loaded but not yet up, so it yields to the others */
+    const char *slide;            /* ${slide}, for a loaded slide that is no slide itself */
 };
 
 /* Starts the batches that are needed. Returns the monotonic time at which to call it again. */
-usec typesetter_update(struct typesetter *typesetter, const struct typesetter_sheets *sheets,
-                       const struct moment *moment);
-void typesetter_finish(struct typesetter *typesetter);
+usec part_updater_update(struct part_updater *updater, const struct updated_slides *slides,
+                         const struct moment *moment);
+void part_updater_finish(struct part_updater *updater);

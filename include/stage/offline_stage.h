@@ -4,7 +4,7 @@
 
 #include "stage/stage.h"
 
-struct rehearsal_plan {
+struct offline_plan {
     struct stage_setup setup;
     struct renderer *renderer;
     GHashTable *variables;
@@ -16,14 +16,14 @@ struct rehearsal_plan {
     void *data;
 };
 
-struct rehearsal;
+struct offline_stage;
 
 /* NULL, with errno set, on failure. */
-struct rehearsal *rehearsal_create(const struct rehearsal_plan *plan);
-void rehearsal_destroy(struct rehearsal *rehearsal);
+struct offline_stage *offline_stage_create(const struct offline_plan *plan);
+void offline_stage_destroy(struct offline_stage *offline);
 
 /* One pass through the slides that are scheduled at the first frame. It opens their files. */
-usec rehearsal_loop_length(struct rehearsal *rehearsal);
+usec offline_stage_loop_length(struct offline_stage *offline);
 
 /* The scene `elapsed` after the first frame. Times must not go back. */
-void rehearsal_scene(struct rehearsal *rehearsal, usec elapsed, struct scene *scene);
+void offline_stage_scene(struct offline_stage *offline, usec elapsed, struct scene *scene);

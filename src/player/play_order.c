@@ -1,32 +1,32 @@
-#include "player/lineup.h"
+#include "player/play_order.h"
 
 #include "base/random.h"
 
-void lineup_init(struct lineup *lineup, uint64_t shuffle_seed) {
-    *lineup = (struct lineup){.shuffle_seed = shuffle_seed};
-    health_init(&lineup->health);
+void play_order_init(struct play_order *play_order, uint64_t shuffle_seed) {
+    *play_order = (struct play_order){.shuffle_seed = shuffle_seed};
+    health_init(&play_order->health);
 }
 
-static void forget_orders(struct lineup *lineup) {
-    for (size_t i = 0; i < G_N_ELEMENTS(lineup->orders); i++)
-        g_clear_pointer(&lineup->orders[i].entries, g_ptr_array_unref);
+static void forget_orders(struct play_order *play_order) {
+    for (size_t i = 0; i < G_N_ELEMENTS(play_order->orders); i++)
+        g_clear_pointer(&play_order->orders[i].entries, g_ptr_array_unref);
 }
 
-void lineup_finish(struct lineup *lineup) {
-    forget_orders(lineup);
-    health_finish(&lineup->health);
-    g_clear_pointer(&lineup->playlist, playlist_unref);
+void play_order_finish(struct play_order *play_order) {
+    forget_orders(play_order);
+    health_finish(&play_order->health);
+    g_clear_pointer(&play_order->playlist, playlist_unref);
 }
 
-void lineup_set_playlist(struct lineup *lineup, struct playlist *playlist) {
-    forget_orders(lineup);
-    health_set_playlist(&lineup->health, playlist);
+void play_order_set_playlist(struct play_order *play_order, struct playlist *playlist) {
+    forget_orders(play_order);
+    health_set_playlist(&play_order->health, playlist);
     /* Other settings may mend a slide whose files are the same. */
-    if (lineup->playlist && lineup->playlist->show != playlist->show)
-        health_retry_all(&lineup->health);
+    if (play_order->playlist && play_order->playlist->show != playlist->show)
+        health_retry_all(&play_order->health);
     playlist_ref(playlist);
-    g_clear_pointer(&lineup->playlist, playlist_unref);
-    lineup->playlist = playlist;
+    g_clear_pointer(&play_order->playlist, playlist_unref);
+    play_order->playlist = playlist;
 }
 
 /* A shuffle is a sort by a hash of the name and the pass. Files that come and go in mid-pass then
@@ -37,8 +37,9 @@ static uint64_t shuffle_key(const struct entry *entry, uint64_t seed) {
     return random_next(&seed);
 }
 
-static uint64_t pass_seed(const struct lineup *lineup, int64_t pass) {
-    return random_mix(lineup->playlist->show->sync ? 0 : lineup->shuffle_seed, (uint64_t)pass);
+static uint64_t pass_seed(const struct play_order *play_order, int64_t pass) {
+    return random_mix(play_order->playlist->show->sync ? 0 : play_order->shuffle_seed,
+                      (uint64_t)pass);
 }
 
 struct keyed {
@@ -72,8 +73,8 @@ static void shuffle(GPtrArray *entries, uint64_t seed, uint64_t previous_seed) {
     }
 }
 
-static GPtrArray *arrange(const struct lineup *lineup, enum loop loop, int64_t pass) {
-    const struct playlist *playlist = lineup->playlist;
+static GPtrArray *arrange(const struct play_order *play_order, enum loop loop, int64_t pass) {
+    const struct playlist *playlist = play_order->playlist;
     size_t end = loop == LOOP_SLIDES ? playlist->slide_count : playlist->count;
     GPtrArray *entries = g_ptr_array_new();
     for (size_t i = loop == LOOP_SLIDES ? 0 : playlist->slide_count; i < end; i++) {
@@ -82,39 +83,39 @@ static GPtrArray *arrange(const struct lineup *lineup, enum loop loop, int64_t p
     }
     /* Two slides can only take turns. */
     if (playlist->show->shuffle && entries->len > 2)
-        shuffle(entries, pass_seed(lineup, pass), pass_seed(lineup, pass - 1));
+        shuffle(entries, pass_seed(play_order, pass), pass_seed(play_order, pass - 1));
     return entries;
 }
 
-const GPtrArray *lineup_order(struct lineup *lineup, enum loop loop, int64_t pass) {
-    if (!lineup->playlist->show->shuffle)
+const GPtrArray *play_order_entries(struct play_order *play_order, enum loop loop, int64_t pass) {
+    if (!play_order->playlist->show->shuffle)
         pass = loop;
-    struct order *order = &lineup->orders[pass & 1];
+    struct pass_order *order = &play_order->orders[pass & 1];
     if (!order->entries || order->loop != loop || order->pass != pass) {
         g_clear_pointer(&order->entries, g_ptr_array_unref);
-        *order = (struct order){loop, pass, arrange(lineup, loop, pass)};
+        *order = (struct pass_order){loop, pass, arrange(play_order, loop, pass)};
     }
     return order->entries;
 }
 
-enum loop lineup_loop_of(const struct lineup *lineup, const struct entry *entry) {
-    const struct playlist *playlist = lineup->playlist;
+enum loop play_order_loop_of(const struct play_order *play_order, const struct entry *entry) {
+    const struct playlist *playlist = play_order->playlist;
     return (size_t)(entry - playlist->entries) < playlist->slide_count ? LOOP_SLIDES
                                                                        : LOOP_FALLBACK;
 }
 
-static usec governing_clip_length(const struct lineup *lineup, const struct entry *entry) {
+static usec governing_clip_length(const struct play_order *play_order, const struct entry *entry) {
     /* In sync, a length must not depend on whether this box could open the file. */
-    if (entry->spec->own_duration || lineup->playlist->show->sync)
+    if (entry->spec->own_duration || play_order->playlist->show->sync)
         return 0;
-    return health_clip_length(&lineup->health, entry);
+    return health_clip_length(&play_order->health, entry);
 }
 
-bool lineup_follows_clip(const struct lineup *lineup, const struct entry *entry) {
-    return governing_clip_length(lineup, entry) > 0;
+bool play_order_follows_clip(const struct play_order *play_order, const struct entry *entry) {
+    return governing_clip_length(play_order, entry) > 0;
 }
 
-usec lineup_length(const struct lineup *lineup, const struct entry *entry) {
-    usec clip_length = governing_clip_length(lineup, entry);
+usec play_order_length(const struct play_order *play_order, const struct entry *entry) {
+    usec clip_length = governing_clip_length(play_order, entry);
     return clip_length > 0 ? clip_length : entry->spec->duration;
 }

@@ -20,35 +20,36 @@ static void blur_line(uint8_t *line, int count, ptrdiff_t step) {
     }
 }
 
-bool wash_create(struct image *wash, struct source *source, const struct view *view,
-                 GError **error) {
+bool backdrop_create(struct image *blurred, struct source *source, const struct view *view,
+                     GError **error) {
     double scale = (double)LONGER_SIDE / MAX(view->width, view->height);
     struct scaling scaling = scaling_to_cover(source, MAX(1, (int)lround(view->width * scale)),
                                               MAX(1, (int)lround(view->height * scale)));
     struct rect size = view_turn(view, scaling.crop);
-    if (!canvas_create(wash, size.width, size.height, 4, 0, error) ||
-        !source_draw(source, scaling, view->rotation, wash, error))
+    if (!canvas_create(blurred, size.width, size.height, 4, 0, error) ||
+        !source_draw(source, scaling, view->rotation, blurred, error))
         return false;
     for (int pass = 0; pass < PASSES; pass++) {
-        for (int i = 0; i < wash->height * 4; i++)
-            blur_line(image_at(wash, 0, i / 4) + (i % 4), wash->width, 4);
-        for (int i = 0; i < wash->width * 4; i++)
-            blur_line(wash->pixels + i, wash->height, wash->stride);
+        for (int i = 0; i < blurred->height * 4; i++)
+            blur_line(image_at(blurred, 0, i / 4) + (i % 4), blurred->width, 4);
+        for (int i = 0; i < blurred->width * 4; i++)
+            blur_line(blurred->pixels + i, blurred->height, blurred->stride);
     }
-    g_autoptr(cairo_t) cairo = canvas_cairo(wash, 0, 0);
+    g_autoptr(cairo_t) cairo = canvas_cairo(blurred, 0, 0);
     canvas_set_colour(cairo, SHADE);
     cairo_paint(cairo);
     return true;
 }
 
-void wash_lay_under(const struct image *wash, const struct view *view, struct rect area,
-                    const struct image *image) {
+void backdrop_lay_under(const struct image *blurred, const struct view *view, struct rect area,
+                        const struct image *image) {
     struct rect canvas = view_turn(view, view_canvas(view));
     g_autoptr(cairo_t) cairo = canvas_cairo(image, 0, 0);
     cairo_scale(cairo, (double)image->width / area.width, (double)image->height / area.height);
     cairo_translate(cairo, -area.x, -area.y);
-    cairo_scale(cairo, (double)canvas.width / wash->width, (double)canvas.height / wash->height);
-    cairo_surface_t *surface = canvas_surface(wash, CAIRO_FORMAT_RGB24);
+    cairo_scale(cairo, (double)canvas.width / blurred->width,
+                (double)canvas.height / blurred->height);
+    cairo_surface_t *surface = canvas_surface(blurred, CAIRO_FORMAT_RGB24);
     cairo_set_source_surface(cairo, surface, 0, 0);
     cairo_surface_destroy(surface);
     cairo_pattern_set_extend(cairo_get_source(cairo), CAIRO_EXTEND_PAD);

@@ -1,0 +1,66 @@
+/* The ready pixels of one key. Reference-counted, on one thread once it is loaded. */
+#pragma once
+
+#include "base/failure.h"
+#include "media/clip.h"
+#include "stage/load_key.h"
+
+/* How a loaded slide's picture, or one of its overlays, stands with the part updater. */
+struct part {
+    char *source; /* its text, with placeholders; NULL if the pixels never go stale */
+    char *shown;  /* what that expanded to when it was last drawn, or tried */
+    bool is_new;  /* it has not been tried yet */
+    bool busy;    /* it is being drawn */
+    struct failure failure;
+    bool reported; /* whether anyone has been told of `failure` */
+};
+
+struct loaded_overlay {
+    struct sprite sprite;
+    struct part part;
+    usec ticker_shift; /* keeps a ticker in its place when its text changes length */
+};
+
+struct loaded_slide {
+    unsigned references;
+    struct load_key key;
+    GError *error; /* a loaded slide with an error has no pixels */
+    struct picture picture;
+    struct part picture_part;
+    enum motion motion;
+    usec clip_length;
+    struct clip *clip;
+    struct loaded_overlay *overlays; /* one for each of the key's overlays */
+    size_t overlay_count;
+
+    /* Set when it goes up. */
+    usec began;
+    usec zoom_length;
+    bool clip_has_failed;
+    usec clip_end; /* the clip holds its last frame from this long after `began` */
+};
+
+/* Blocks. */
+struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_key *key,
+                                       const struct placeholder_values *values);
+/* One with a passing error. */
+struct loaded_slide *loaded_slide_failed(const struct load_key *key, const char *why);
+/* A card that needs no worker. */
+struct loaded_slide *loaded_slide_plain_card(const struct load_key *key);
+/* Overlays that are all left for the part updater to draw, so that each can fail alone. */
+struct loaded_slide *loaded_slide_of_new_overlays(const struct load_key *key);
+/* A loaded slide of pixels that are already there, which it takes over. */
+struct loaded_slide *loaded_slide_from_still(struct picture *still, const struct view *view);
+struct loaded_slide *loaded_slide_ref(struct loaded_slide *loaded);
+void loaded_slide_unref(struct loaded_slide *loaded);
+
+/* If the loaded slide fills `key`, it lets go of its older playlist in favour of that key's. */
+bool loaded_slide_fills(struct loaded_slide *loaded, const struct load_key *key);
+
+/* The overlays' parts, and at `overlay_count` the picture's. */
+struct part *loaded_slide_part(struct loaded_slide *loaded, size_t index);
+bool loaded_slide_has_new_parts(const struct loaded_slide *loaded);
+void loaded_slide_retry_parts(struct loaded_slide *loaded);
+
+/* Takes over `source`. */
+void part_set_text(struct part *part, char *source, const struct placeholder_values *values);
