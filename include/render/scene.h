@@ -1,5 +1,16 @@
-/* All that one frame depends on. A scene only borrows what it points to, for the length of a call.
- * Its times are on any one clock; a time before `began` counts as `began`. */
+/*
+ * All that one frame depends on. A scene only borrows what it points to, for the length of a call.
+ * Its times are on any one clock; a time before `began` counts as `began`.
+ *
+ * From the bottom up:
+ *
+ *     layers[0]'s picture              |
+ *     that slide's `behind` overlays   |  these go through
+ *     that slide's own layers          |  layers[0]'s transition
+ *     the scene's further layers
+ *     that slide's other overlays      |  and so do these
+ *     the scene's overlays
+ */
 #pragma once
 
 #include "base/effects.h"
@@ -22,19 +33,37 @@ struct scene_slide {
     usec zoom_length; /* the zoom holds its end after this long */
     const struct scene_overlay *overlays;
     size_t overlay_count;
+    /* The slide's own zones. Only the slides of the scene's layers[0] have any. */
+    const struct scene_layer *layers;
+    size_t layer_count;
 };
 
 /* A transition with its pattern and its length settled; see render/transition.h. */
 struct transition_plan;
 
-struct scene {
+/* An opaque rectangle that is drawn as if it were a small screen. Its pictures, sprites and
+ * transition are in the turned coordinates of its own view. */
+struct scene_layer {
+    /* `tile` is the part that is loaded and may be drawn. The rotation is the scene's. */
     struct view view;
-    usec time;
-    double pointer_x, pointer_y;
+    int x, y;      /* within the scene's canvas, in viewer coordinates; it may reach outside */
+    double radius; /* of its corners, in real pixels */
     struct scene_slide slide;
     /* While a transition runs, which it does from `slide.began`; else NULL and unused. */
     const struct transition_plan *transition;
     struct scene_slide old;
+    /* These lie over the slides, and take no part in the transition. */
+    const struct scene_overlay *overlays;
+    size_t overlay_count;
+};
+
+struct scene {
+    struct view view;
+    usec time;
+    double pointer_x, pointer_y;
+    /* There is at least one. The first has the scene's view, and so covers the canvas. */
+    const struct scene_layer *layers;
+    size_t layer_count;
     const struct scene_overlay *overlays;
     size_t overlay_count;
 };

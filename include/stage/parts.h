@@ -49,6 +49,7 @@ struct stage {
     usec whole_frame_until; /* the first frame waits for the overlays no longer than this */
     bool composed;          /* a slide has been shown in this view */
     struct arrangement arranged_slide, arranged_old, arranged_overlays;
+    struct scene_layer layer;
 };
 
 /* stage.c */

@@ -40,10 +40,12 @@ static void answer(void *data) {
 
 static bool compose(struct screen *screen, struct scene *scene) {
     static const struct picture dark = {0};
+    static struct scene_layer layer;
     if (!screen->stage)
         return false;
     if (!screen->output->powered) {
-        *scene = (struct scene){.view = screen->view, .slide.picture = &dark};
+        layer = (struct scene_layer){.view = screen->view, .slide.picture = &dark};
+        *scene = (struct scene){.view = screen->view, .layers = &layer, .layer_count = 1};
         return true;
     }
     usec wake = USEC_NEVER;

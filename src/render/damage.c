@@ -82,14 +82,14 @@ static void describe_slide(GArray *marks, const struct scene *scene,
 GArray *damage_describe(const struct scene *scene) {
     GArray *marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
     struct transition_pose pose = {0};
-    if (scene->transition)
-        pose = transition_pose(scene->transition, scene->time - scene->slide.began,
+    if (scene->layers->transition)
+        pose = transition_pose(scene->layers->transition, scene->time - scene->layers->slide.began,
                                view_turn(&scene->view, scene->view.tile));
     g_free(pose.columns);
-    add_mark(marks, scene, pose.unsettled, scene->transition ? (uint64_t)scene->time : 0);
-    describe_slide(marks, scene, &scene->slide);
-    describe_overlays(marks, scene, &scene->slide, scene->slide.overlays,
-                      scene->slide.overlay_count);
+    add_mark(marks, scene, pose.unsettled, scene->layers->transition ? (uint64_t)scene->time : 0);
+    describe_slide(marks, scene, &scene->layers->slide);
+    describe_overlays(marks, scene, &scene->layers->slide, scene->layers->slide.overlays,
+                      scene->layers->slide.overlay_count);
     describe_overlays(marks, scene, NULL, scene->overlays, scene->overlay_count);
     return marks;
 }

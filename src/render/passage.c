@@ -15,17 +15,18 @@
 
 void passage_prepare(struct passage *passage, const struct painting *painting, struct rect region) {
     const struct scene *scene = painting->scene;
-    *passage = (struct passage){.changing = scene->transition != NULL};
-    slide_prepare(&passage->slide, painting, &scene->slide, region);
+    *passage = (struct passage){.changing = scene->layers->transition != NULL};
+    slide_prepare(&passage->slide, painting, &scene->layers->slide, region);
     if (!passage->changing)
         return;
-    passage->pose = transition_pose(scene->transition, scene->time - scene->slide.began, region);
+    passage->pose = transition_pose(scene->layers->transition,
+                                    scene->time - scene->layers->slide.began, region);
     const struct transition_pose *pose = &passage->pose;
     g_ptr_array_add(painting->memory, pose->columns);
     *(pose->axis ? &region.y : &region.x) -= pose->max_shift;
     *(pose->axis ? &region.height : &region.width) += pose->max_shift - pose->min_shift;
     struct rect canvas = view_turn(&scene->view, view_canvas(&scene->view));
-    slide_prepare(&passage->old, painting, &scene->old, rect_intersect(region, canvas));
+    slide_prepare(&passage->old, painting, &scene->layers->old, rect_intersect(region, canvas));
 }
 
 bool passage_prefers_strips(const struct passage *passage) {

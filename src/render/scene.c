@@ -15,10 +15,11 @@ static bool any_overlay_moves(const struct scene *scene, const struct scene_slid
 }
 
 bool scene_is_moving(const struct scene *scene) {
-    struct scene_slide slide = scene->slide;
+    struct scene_slide slide = scene->layers->slide;
     if (scene->time - slide.began >= slide.zoom_length)
         slide.effects.zoom.enabled = false;
-    return scene->transition || is_in_view(scene, slide_moving_area(&slide, &scene->view)) ||
+    return scene->layers->transition ||
+           is_in_view(scene, slide_moving_area(&slide, &scene->view)) ||
            any_overlay_moves(scene, &slide, slide.overlays, slide.overlay_count) ||
            any_overlay_moves(scene, NULL, scene->overlays, scene->overlay_count);
 }

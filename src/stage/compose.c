@@ -68,18 +68,23 @@ static struct scene_slide arrange_slide(const struct stage *stage,
     return slide;
 }
 
-static struct scene empty_scene(const struct stage *stage, usec time) {
+static struct scene empty_scene(struct stage *stage, usec time) {
+    stage->layer = (struct scene_layer){.view = stage->view};
     struct point pointer = pointer_at(&stage->pointer, time, stage_epoch(stage));
-    return (struct scene){
-        .view = stage->view, .time = time, .pointer_x = pointer.x, .pointer_y = pointer.y};
+    return (struct scene){.view = stage->view,
+                          .time = time,
+                          .pointer_x = pointer.x,
+                          .pointer_y = pointer.y,
+                          .layers = &stage->layer,
+                          .layer_count = 1};
 }
 
 void compose_slides(struct stage *stage, usec time, struct scene *scene, usec *wake) {
     *scene = empty_scene(stage, time);
-    scene->slide = arrange_slide(stage, stage->slide, &stage->arranged_slide, time, wake);
+    stage->layer.slide = arrange_slide(stage, stage->slide, &stage->arranged_slide, time, wake);
     if (stage->transition) {
-        scene->transition = stage->transition;
-        scene->old = arrange_slide(stage, stage->old, &stage->arranged_old, time, wake);
+        stage->layer.transition = stage->transition;
+        stage->layer.old = arrange_slide(stage, stage->old, &stage->arranged_old, time, wake);
     }
 }
 
@@ -91,7 +96,7 @@ bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wa
 
     if (stage_can_draw(stage, stage->alert.loaded)) {
         *scene = empty_scene(stage, time);
-        scene->slide =
+        stage->layer.slide =
             arrange_slide(stage, stage->alert.loaded, &stage->arranged_slide, time, wake);
         return true;
     }

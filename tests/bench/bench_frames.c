@@ -83,6 +83,7 @@ struct bench {
     struct sprite title, ticker;
     struct scene_overlay overlays[2];
     struct transition_plan *plan;
+    struct scene_layer layers[2];
     struct scene scene;
     struct image buffers[2], still;
     const struct artwork *artwork;
@@ -125,11 +126,17 @@ static void prepare(struct bench *bench) {
     struct transition transition = transition_of(scenario->type);
     bench->plan =
         scenario->changes ? transition_plan_create(&transition, &view, 1, USEC_NEVER) : NULL;
-    struct scene_slide slide = {bench->pictures,   effects,         0,
-                                10 * USEC_PER_SEC, bench->overlays, scenario->title};
-    bench->scene = (struct scene){
-        view, 0, 0, 0, slide, bench->plan, slide, bench->overlays + 1, scenario->ticker};
-    bench->scene.old.picture++;
+    struct scene_slide slide = {.picture = bench->pictures,
+                                .effects = effects,
+                                .zoom_length = 10 * USEC_PER_SEC,
+                                .overlays = bench->overlays,
+                                .overlay_count = scenario->title};
+    bench->layers[0] =
+        (struct scene_layer){.view = view, .slide = slide, .transition = bench->plan, .old = slide};
+    bench->layers[0].old.picture++;
+    bench->scene = scene_of(bench->layers, 0);
+    bench->scene.overlays = bench->overlays + 1;
+    bench->scene.overlay_count = scenario->ticker;
 }
 
 static void finish(struct bench *bench) {

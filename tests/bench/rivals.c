@@ -80,7 +80,7 @@ bool shader_start(const struct artwork *artwork) {
 }
 
 void shader_draw(const struct scene *scene) {
-    double strength = scene->slide.effects.parallax.strength;
+    double strength = scene->layers->slide.effects.parallax.strength;
     glUniform3f(
         glGetUniformLocation(program, "state"), (float)(strength * (scene->pointer_x - 0.5)),
         (float)(strength * (scene->pointer_y - 0.5)), (float)(1.8 * usec_to_seconds(scene->time)));
@@ -98,9 +98,11 @@ static cairo_surface_t *surface_of(const struct image *image) {
 }
 
 void cairo_melt(const struct scene *scene, const struct image *out) {
-    cairo_surface_t *surfaces[] = {surface_of(out), surface_of(&scene->slide.picture->colour),
-                                   surface_of(&scene->old.picture->colour)};
-    struct transition_pose pose = transition_pose(scene->transition, scene->time, scene->view.tile);
+    cairo_surface_t *surfaces[] = {surface_of(out),
+                                   surface_of(&scene->layers->slide.picture->colour),
+                                   surface_of(&scene->layers->old.picture->colour)};
+    struct transition_pose pose =
+        transition_pose(scene->layers->transition, scene->time, scene->view.tile);
     cairo_t *cairo = cairo_create(surfaces[0]);
     cairo_set_operator(cairo, CAIRO_OPERATOR_SOURCE);
     cairo_set_source_surface(cairo, surfaces[1], 0, 0);

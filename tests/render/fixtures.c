@@ -126,6 +126,10 @@ struct transition transition_of(enum transition_type type) {
                                .smooth = true};
 }
 
+struct scene scene_of(const struct scene_layer *layer, usec time) {
+    return (struct scene){.view = layer->view, .time = time, .layers = layer, .layer_count = 1};
+}
+
 struct frame frame_of(const struct image *image, int age) {
     struct frame frame = image_frame(image);
     frame.age = age;

@@ -22,6 +22,9 @@ struct sprite sprite_create(const struct view *view, struct rect area, int pad);
 struct effects effects_with(enum haze_preset preset, double parallax);
 struct transition transition_of(enum transition_type type);
 
+/* A scene of this layer alone. */
+struct scene scene_of(const struct scene_layer *layer, usec time);
+
 struct image image_create(int width, int height, int pixel_size, int pad);
 struct frame frame_of(const struct image *image, int age);
 uint32_t *pixel_of(const struct image *image, int x, int y);

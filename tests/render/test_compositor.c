@@ -16,6 +16,7 @@ struct set {
     struct sprite title, ticker;
     struct scene_overlay slide_overlay, show_overlay;
     struct transition_plan *plan;
+    struct scene_layer layer;
     struct scene scene;
 };
 
@@ -46,10 +47,20 @@ static void set_init(struct set *set, const struct artwork art[2], uint64_t seed
     set->ticker.box = view_turn(&view, (struct rect){30, 400, 640, 40});
     set->ticker.period = 290;
     set->ticker.band = 0x80000000;
-    set->scene =
-        (struct scene){view, .slide = {&set->new, new, 0, USEC_PER_SEC, &set->slide_overlay, 1},
-                       .old = {&set->old, old, -USEC_PER_SEC, 3 * USEC_PER_SEC, NULL, 0},
-                       .overlays = &set->show_overlay};
+    set->layer = (struct scene_layer){
+        .view = view,
+        .slide = {.picture = &set->new,
+                  .effects = new,
+                  .zoom_length = USEC_PER_SEC,
+                  .overlays = &set->slide_overlay,
+                  .overlay_count = 1},
+        .old = {.picture = &set->old,
+                .effects = old,
+                .began = -USEC_PER_SEC,
+                .zoom_length = 3 * USEC_PER_SEC},
+    };
+    set->scene = scene_of(&set->layer, 0);
+    set->scene.overlays = &set->show_overlay;
 }
 
 static void set_finish(struct set *set) {
@@ -86,15 +97,18 @@ static void test_threads_kernels_ages_and_tiles_change_nothing(void **state) {
         for (int index = 0, flips = 0; index < 8; index++) {
             scene->time = index * 210000;
             scene->pointer_x = scene->pointer_y = (index & 2) / 2.0;
-            scene->transition = scene->time < USEC_PER_SEC ? set.plan : NULL;
+            set.layer.transition = scene->time < USEC_PER_SEC ? set.plan : NULL;
             scene->overlay_count = index % 4 != 2;
             struct frame frame = frame_of(&buffers[flips % 2], flips < 2 ? 0 : 2);
             flips += !rect_is_empty(compositor_draw(compositor, scene, &frame));
             struct image fresh = draw_once(plain, scene);
             assert_same_view(&buffers[(flips + 1) % 2], &scene->view, &fresh, &scene->view);
 
+            struct scene_layer layer = set.layer;
+            layer.view.tile = (struct rect){index * 50, 300 - (index * 40), 333, 150};
             struct scene tile = *scene;
-            tile.view.tile = (struct rect){index * 50, 300 - (index * 40), 333, 150};
+            tile.view = layer.view;
+            tile.layers = &layer;
             struct image part = draw_once(renderer, &tile);
             assert_same_view(&part, &tile.view, &fresh, &scene->view);
             image_finish(&part);
@@ -117,9 +131,11 @@ static void test_a_ticker_moves_left_and_alone_is_redrawn(void **state) {
         struct sprite ticker = sprite_create(&view, (struct rect){0, 70, 60, 20}, 4);
         ticker.box = view_turn(&view, (struct rect){0, 70, 200, 20});
         ticker.period = 75;
-        struct scene scene = {view, .slide.picture = &(struct picture){.background = 0x204060},
-                              .overlays = &(struct scene_overlay){&ticker, 1, .scroll = 10},
-                              .overlay_count = 1};
+        struct scene_layer layer = {.view = view,
+                                    .slide.picture = &(struct picture){.background = 0x204060}};
+        struct scene scene = scene_of(&layer, 0);
+        scene.overlays = &(struct scene_overlay){.sprite = &ticker, .opacity = 1, .scroll = 10};
+        scene.overlay_count = 1;
         struct renderer *renderer = renderer_create(1, NULL);
         struct compositor *compositor = compositor_create(renderer);
         struct image before = draw_once(renderer, &scene), after = draw_once(renderer, &scene);

@@ -59,7 +59,7 @@ static double sample(const struct image *image, double x, double y, int channel,
 
 static uint32_t expected_at(const struct artwork *art, const struct scene *scene,
                             const struct sprite *title, int x, int y) {
-    const struct effects *effects = &scene->slide.effects;
+    const struct effects *effects = &scene->layers->slide.effects;
     const struct zoom *zoom = &effects->zoom;
     double t = usec_to_seconds(scene->time), u = (x + 0.5) / WIDTH, v = (y + 0.5) / HEIGHT;
     double scale = zoom->enabled ? zoom->from + ((zoom->to - zoom->from) * t / 10) : 1;
@@ -78,7 +78,7 @@ static uint32_t expected_at(const struct artwork *art, const struct scene *scene
         (((haze.v * hazy) + (effects->parallax.strength * (scene->pointer_y - 0.5) * depth)) /
          scale * art->colour.height);
 
-    const struct scene_overlay *overlay = scene->slide.overlays;
+    const struct scene_overlay *overlay = scene->layers->slide.overlays;
     double ink_x = x + 0.5 - title->area.x + (overlay->haze * haze.u * WIDTH);
     double ink_y = y + 0.5 - title->area.y + (overlay->haze * haze.v * HEIGHT);
     double strength =
@@ -104,8 +104,15 @@ static void compare(struct effects effects, int rotation, usec time) {
         sprite_create(&view, title_area, sample_margin_of_sprite(&effects.haze, 0.6, &view));
     struct sprite upright_title = sprite_create(&upright, title_area, 0);
     struct scene_overlay overlay = {&title, .opacity = 0.9, .behind = true, .haze = 0.6};
-    struct scene scene = {view, time, 0.95, 0.1,
-                          .slide = {&picture, effects, 0, 10 * USEC_PER_SEC, &overlay, 1}};
+    struct scene_layer layer = {.view = view,
+                                .slide = {.picture = &picture,
+                                          .effects = effects,
+                                          .zoom_length = 10 * USEC_PER_SEC,
+                                          .overlays = &overlay,
+                                          .overlay_count = 1}};
+    struct scene scene = scene_of(&layer, time);
+    scene.pointer_x = 0.95;
+    scene.pointer_y = 0.1;
 
     struct renderer *renderer = renderer_create(2, NULL);
     struct image frame = draw_once(renderer, &scene);
@@ -170,9 +177,10 @@ static void test_no_wave_folds_the_picture(void **state) {
         effects.haze.amplitude = HAZE_MAX_AMPLITUDE;
         effects.haze.horizon = turn / 70.0;
         struct picture picture = picture_from(&art, &view, &effects);
-        struct image frame = draw_once(
-            renderer, &(struct scene){view, turn * 77777,
-                                      .slide = {.picture = &picture, .effects = effects}});
+        struct scene_layer layer = {.view = view,
+                                    .slide = {.picture = &picture, .effects = effects}};
+        struct scene scene = scene_of(&layer, turn * 77777);
+        struct image frame = draw_once(renderer, &scene);
         for (int i = 64; i < 64 * 256; i++)
             assert_true(seen_at(&frame, &view, i % 64, i / 64) >=
                         seen_at(&frame, &view, i % 64, (i / 64) - 1));

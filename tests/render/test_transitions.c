@@ -50,10 +50,12 @@ static void rig_finish(struct rig *rig) {
 }
 
 static struct image frame_at(const struct rig *rig, double seconds) {
-    return draw_once(rig->renderer,
-                     &(struct scene){rig->view, llround(seconds * USEC_PER_SEC),
-                                     .slide.picture = &rig->new, .transition = rig->plan,
-                                     .old.picture = &rig->old});
+    struct scene_layer layer = {.view = rig->view,
+                                .slide.picture = &rig->new,
+                                .transition = rig->plan,
+                                .old.picture = &rig->old};
+    struct scene scene = scene_of(&layer, llround(seconds * USEC_PER_SEC));
+    return draw_once(rig->renderer, &scene);
 }
 
 /* Checks that every line is the new slide down to some point and the old one, unstretched, from
