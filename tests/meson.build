@@ -124,6 +124,7 @@ if fuse.found()
     'storage.Failing',
     'storage.Hung',
     'storage.HungClips',
+    'storage.Lagging',
     'workers.Descriptors',
     'workers.Killed',
     'workers.Slow',
@@ -134,7 +135,7 @@ if fuse.found()
       args: ['-m', 'unittest', 'faults.test_' + name],
       env: test_env,
       depends: [programs, fault_tools],
-      suite: 'faults',
+      suite: name in ['storage.Hung', 'workers.Killed'] ? ['faults', 'threaded'] : 'faults',
       timeout: 900,
     )
   endforeach
@@ -158,7 +159,7 @@ test(
   python,
   args: ['-m', 'guest.test_guest'],
   env: test_env,
-  depends: [programs, executable('touch', 'guest/touch.c', override_options: 'b_sanitize=none')],
+  depends: [programs, fault_tools, executable('touch', 'guest/touch.c', override_options: 'b_sanitize=none')],
   suite: 'guest',
   timeout: 1200,
 )

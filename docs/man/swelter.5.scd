@@ -297,8 +297,9 @@ A time given with *--clock* is always believed.
 
 *mode*
 	Such as *1920x1080* or *1920x1080@60*. The default is the panel's preferred
-	mode, but 1080p at 50 to 60 Hz on a 4K panel. A mode that the display does not
-	offer is logged, and the default is used.
+	mode, but 1080p at 50 to 60 Hz on a 4K panel. With no preferred mode, a smooth
+	rate counts for more than size. A mode that the display does not offer is
+	logged, and the default is used.
 
 *rotate*
 	The picture turns clockwise by *0*, *90*, *180* or *270*, on top of any
@@ -362,6 +363,8 @@ slides:
 - A folder: 200,000 files.
 - A picture: 256 megapixels and 1 GiB; an SVG 128 MiB; a PDF 2000 pages.
 - A clip: 8K.
+- A ticker: 140 megapixels, which is about 4,000 letters at size 200 on a 1080p
+  screen; more is an error. At any size it is cut short at 500,000 pixels.
 - Decoding one file: 1.5 GiB of memory, and 30 s (see *swelter*(1)).
 - Haze or parallax: 250 pixels of displacement each.
 

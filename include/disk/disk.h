@@ -2,7 +2,8 @@
  * and say which file system they are on as they go.
  *
  * When one stalls, the other calls move to a new helper, which is told to leave that file system
- * alone. So storage that hangs costs one process, and holds up only the calls that need it. */
+ * alone. So storage that hangs costs one process, and holds up only the calls that need it. Slow
+ * storage is left to two helpers in the same way. */
 #pragma once
 
 #include "base/clock.h"
@@ -26,6 +27,8 @@ struct disk_listener {
     void (*delayed)(void *data, enum disk_delay delay);
     /* The call is over. One of `result` and `error` is NULL. */
     void (*done)(void *data, GVariant *result, const GError *error);
+    bool is_urgent; /* it waits behind no other call; there can be only a few of these */
+    bool writes;    /* healthy storage can take all of `patience` over that */
 };
 
 /* `inotify` is for DISK_LIST, and may be -1. */

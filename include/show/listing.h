@@ -20,7 +20,8 @@ struct listed_file {
     uint64_t stamp;   /* changes when the file does; 0 if it is absent */
     uint64_t storage; /* its file system; 0 if that is not known */
     uint32_t path;    /* see listing_path */
-    uint32_t is_pdf;
+    uint16_t is_pdf;
+    uint16_t is_gap; /* no file, but a name that could not be looked at, for a passing reason */
 };
 
 struct listing {
@@ -41,6 +42,8 @@ struct listing *listing_make(const char *path, enum listing_mode mode, storage_g
                              GError **error);
 /* What is known of a path that could not be looked at: `error` is its one problem. */
 struct listing *listing_of_error(const char *path, enum listing_mode mode, const GError *error);
+/* Puts what `earlier` had in place of what could not be looked at. Only before it is shared. */
+void listing_fill_gaps(struct listing *listing, const struct listing *earlier);
 struct listing *listing_ref(struct listing *listing);
 void listing_unref(struct listing *listing);
 typedef struct listing Listing;

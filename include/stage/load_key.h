@@ -29,6 +29,7 @@ void load_key_finish(struct load_key *key);
 bool load_key_equal(const struct load_key *a, const struct load_key *b);
 /* The same, but that their files may have changed in between. */
 bool load_key_is_like(const struct load_key *a, const struct load_key *b);
+bool load_key_same_overlay(const struct overlay_spec *a, const struct overlay_spec *b);
 /* Lets a copy go of its older playlist, in favour of that of an equal key. */
 void load_key_renew(struct load_key *copy, const struct load_key *key);
 /* For its workers. A reload leaves it as it is. */

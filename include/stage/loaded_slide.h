@@ -60,6 +60,9 @@ bool loaded_slide_fills(struct loaded_slide *loaded, const struct load_key *key)
 /* The overlays' parts, and at `overlay_count` the picture's. */
 struct part *loaded_slide_part(struct loaded_slide *loaded, size_t index);
 bool loaded_slide_has_new_parts(const struct loaded_slide *loaded);
+/* Overlays whose trouble will pass take the pixels that they have in `earlier`, which may be NULL.
+ */
+void loaded_slide_keep_overlays(struct loaded_slide *loaded, struct loaded_slide *earlier);
 void loaded_slide_retry_parts(struct loaded_slide *loaded);
 
 /* Takes over `source`. */

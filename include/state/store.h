@@ -32,8 +32,9 @@ void store_set_variables(struct store *store, GHashTable *variables);
 void store_unset_variable(struct store *store, const char *name);
 
 const struct alert *store_alert(const struct store *store);
-/* Copies it. NULL is no alert. */
+/* Copies it. Against both of these, a stored alert of a higher priority that is read later wins. */
 void store_set_alert(struct store *store, const struct alert *alert);
+void store_dismiss_alert(struct store *store, int priority);
 
 /* The text of the last config that loaded, if that was from `path`; else NULL. */
 const char *store_config(const struct store *store, const char *path);

@@ -69,9 +69,11 @@ static void print_variables(json_t *variables, json_t *overridden) {
 }
 
 static void print_confinement(json_t *confinement) {
+    bool lacks_seccomp = json_is_false(json_object_get(confinement, "seccomp"));
     if (json_is_false(json_object_get(confinement, "landlock")))
-        print_row("Note", "the kernel has no Landlock, so decoders can read and write other files");
-    if (json_is_false(json_object_get(confinement, "seccomp")))
+        print_row("Note", "the kernel has no Landlock, so decoders can %s other files",
+                  lacks_seccomp ? "read and write" : "read");
+    if (lacks_seccomp)
         print_row("Note", "the kernel has no seccomp, so decoders can use every system call");
 }
 

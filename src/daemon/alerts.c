@@ -31,15 +31,16 @@ static void publish(struct daemon *daemon, struct reply *reply) {
     commands_reply_once_saved(daemon, reply);
 }
 
-static void end_alert(struct daemon *daemon, struct reply *reply) {
+static void end_alert(struct daemon *daemon, int priority, struct reply *reply) {
     log_info("the alert has ended");
-    store_set_alert(daemon->store, NULL);
+    store_dismiss_alert(daemon->store, priority);
     daemon->alert_ends = 0;
     publish(daemon, reply);
 }
 
 static int on_deadline(sd_event_source *source, uint64_t now, void *data) {
-    end_alert(data, NULL);
+    struct daemon *daemon = data;
+    end_alert(daemon, store_alert(daemon->store)->priority, NULL);
     return 0;
 }
 
@@ -101,10 +102,10 @@ void alerts_raise(struct daemon *daemon, const struct command *command, struct r
 void alerts_dismiss(struct daemon *daemon, const struct command *command, struct reply *reply) {
     const struct alert *alert = store_alert(daemon->store);
     if (alert->active && !is_outranked(alert, command->priority, reply)) {
-        end_alert(daemon, reply);
+        end_alert(daemon, command->priority, reply);
     } else if (!alert->active) {
         /* One may be stored that could not be read yet. */
-        store_set_alert(daemon->store, NULL);
+        store_dismiss_alert(daemon->store, command->priority);
         commands_reply_once_saved(daemon, reply);
     }
 }

@@ -12,6 +12,7 @@
 #define STALL (200 * USEC_PER_MSEC)
 #define SLOW_AFTER USEC_PER_SEC
 #define MAX_WORKING_HELPERS 3
+#define MAX_SLOW_PER_STORAGE 2
 /* A request can be lost for good on storage that has recovered, so one more helper may try. */
 #define MAX_UNKILLABLE 2
 
@@ -20,9 +21,11 @@ struct disk_call {
     GVariant *arguments;
     const struct disk_listener *listener; /* NULL once it is cancelled */
     void *data;
+    bool is_urgent;
+    usec hung_after; /* how long a stall has to be to say that the storage hangs */
     usec asked_at;
     enum disk_delay delay;
-    uint64_t blocked_by; /* the hung storage that it waits for, or 0 */
+    uint64_t blocked_by; /* the hung or busy storage that it waits for, or 0 */
     usec blocked_at;
 };
 
@@ -35,7 +38,7 @@ struct helper {
     size_t sent;
     GByteArray *reply;
     uint64_t storage;
-    usec stalled_for;
+    usec began, stalled_for;
 };
 
 struct disk {
@@ -160,12 +163,14 @@ static struct helper *helper_create(struct disk *disk, GError **error) {
     return helper;
 }
 
-static void helper_begin(struct helper *helper, struct disk_call *call, const GArray *hung) {
+static void helper_begin(struct helper *helper, struct disk_call *call, const GArray *avoid) {
     helper->call = call;
+    helper->began = clock_monotonic();
     helper->sent = 0;
-    helper->request = g_variant_ref_sink(g_variant_new(
-        "(usv@at)", DISK_WIRE_VERSION, call->operation, call->arguments,
-        g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, hung->data, hung->len, sizeof(uint64_t))));
+    helper->request = g_variant_ref_sink(
+        g_variant_new("(usv@at)", DISK_WIRE_VERSION, call->operation, call->arguments,
+                      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, avoid->data, avoid->len,
+                                                sizeof(uint64_t))));
     process_expect(helper->process, true);
     sd_event_source_set_io_events(helper->source, EPOLLOUT);
 }
@@ -182,7 +187,7 @@ static GArray *hung_storage(struct disk *disk) {
     GArray *hung = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < disk->helpers->len; i++) {
         const struct helper *helper = disk->helpers->pdata[i];
-        if (helper->stalled_for >= STALL)
+        if (helper->call && helper->stalled_for >= helper->call->hung_after)
             g_array_append_val(hung, helper->storage);
     }
     for (guint i = disk->abandoned->len; i > 0; i--) {
@@ -196,6 +201,23 @@ static GArray *hung_storage(struct disk *disk) {
     return hung;
 }
 
+static bool is_slow(const struct helper *helper) {
+    return helper->call && clock_monotonic() - helper->began >= SLOW_AFTER;
+}
+
+static void add_busy_storage(const struct disk *disk, GArray *storages) {
+    for (guint i = 0; i < disk->helpers->len; i++) {
+        const struct helper *helper = disk->helpers->pdata[i];
+        unsigned slow = 0;
+        for (guint k = 0; k <= i; k++) {
+            const struct helper *other = disk->helpers->pdata[k];
+            slow += other->storage == helper->storage && is_slow(other);
+        }
+        if (slow >= MAX_SLOW_PER_STORAGE)
+            g_array_append_val(storages, helper->storage);
+    }
+}
+
 /* Returns an idle helper, or else NULL and how many others count as working. */
 static struct helper *idle_helper(const struct disk *disk, unsigned *working) {
     *working = 0;
@@ -204,24 +226,25 @@ static struct helper *idle_helper(const struct disk *disk, unsigned *working) {
         if (!helper->call)
             return helper;
         /* One that never got as far as any storage is no reason to start more without end. */
-        *working += helper->stalled_for < STALL || !helper->storage;
+        *working += (helper->stalled_for < STALL && !is_slow(helper)) || !helper->storage;
     }
     return NULL;
 }
 
 /* Returns false if there is no helper for it yet. */
-static bool start_call(struct disk *disk, struct disk_call *call, const GArray *hung) {
+static bool start_call(struct disk *disk, struct disk_call *call, const GArray *avoid) {
     unsigned working = 0;
     struct helper *helper = idle_helper(disk, &working);
     /* One helper is the cheapest, while it keeps up. */
-    if (!helper &&
-        working >= (clock_monotonic() - call->asked_at < STALL ? 1 : MAX_WORKING_HELPERS))
+    bool has_waited = clock_monotonic() - call->asked_at >= STALL;
+    if (!helper && !(has_waited && call->is_urgent) &&
+        working >= (has_waited ? MAX_WORKING_HELPERS : 1))
         return false;
     g_autoptr(GError) error = NULL;
     if (!helper)
         helper = helper_create(disk, &error);
     if (helper)
-        helper_begin(helper, call, hung);
+        helper_begin(helper, call, avoid);
     else
         call_finish(call, NULL, error);
     return true;
@@ -229,15 +252,19 @@ static bool start_call(struct disk *disk, struct disk_call *call, const GArray *
 
 static void dispatch(struct disk *disk) {
     g_autoptr(GArray) hung = hung_storage(disk);
+    g_autoptr(GArray) hung_or_busy = g_array_copy(hung);
+    add_busy_storage(disk, hung_or_busy);
     for (GList *link = disk->waiting.head, *next = NULL; link; link = next) {
         struct disk_call *call = link->data;
+        const GArray *avoid = call->is_urgent ? hung : hung_or_busy;
         next = link->next;
+        if (call->blocked_by && !contains(hung, call->blocked_by))
+            call->blocked_at = clock_monotonic();
         if (!call->listener)
             call_destroy(call);
-        else if (call->blocked_by && contains(hung, call->blocked_by))
+        else if ((call->blocked_by && contains(avoid, call->blocked_by)) ||
+                 !start_call(disk, call, avoid))
             continue;
-        else if (!start_call(disk, call, hung))
-            break;
         g_queue_delete_link(&disk->waiting, link);
     }
     unsigned working = 0;
@@ -262,7 +289,10 @@ static void judge_delay(struct disk_call *call, usec stalled_for, usec now) {
 static void check_helper(struct helper *helper, usec now) {
     struct disk *disk = helper->disk;
     helper->stalled_for = process_stalled_for(helper->process);
-    if (helper->stalled_for < process_time_limit()) {
+    /* One that hangs stays, since it shows when its storage is back. */
+    bool is_unwanted = !helper->call->listener && !helper->call->is_urgent && is_slow(helper) &&
+                       helper->stalled_for < STALL;
+    if (helper->stalled_for < process_time_limit() && !is_unwanted) {
         judge_delay(helper->call, helper->stalled_for, now);
         return;
     }
@@ -295,8 +325,10 @@ struct disk_call *disk_call(struct disk *disk, const char *operation, GVariant *
                                .arguments = g_variant_ref_sink(arguments),
                                .listener = listener,
                                .data = data,
+                               .is_urgent = listener->is_urgent,
+                               .hung_after = listener->writes ? listener->patience : STALL,
                                .asked_at = clock_monotonic()};
-    g_queue_push_tail(&disk->waiting, call);
+    g_queue_insert_before(&disk->waiting, call->is_urgent ? disk->waiting.head : NULL, call);
     alarm_set(disk->timer, call->asked_at);
     return call;
 }

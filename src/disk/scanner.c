@@ -75,6 +75,8 @@ static bool take_result(struct item *item, GVariant *result) {
     g_autoptr(GVariant) packed = g_variant_get_child_value(result, 0);
     g_autoptr(GVariant) watches = g_variant_get_child_value(result, 1);
     g_autoptr(Listing) listing = listing_unpack(packed);
+    if (item->listing && listing->incomplete)
+        listing_fill_gaps(listing, item->listing);
     bool news = item->unreachable || !item->listing || !listing_equal(item->listing, listing) ||
                 !g_variant_equal(item->watches, watches);
     if (listing->incomplete)
@@ -113,7 +115,8 @@ static void on_side_done(void *data, GVariant *result, const GError *error) {
 }
 
 static void list_the_rest(struct item *item) {
-    static const struct disk_listener listener = {PATIENCE, on_side_delayed, on_side_done};
+    static const struct disk_listener listener = {
+        .patience = PATIENCE, .delayed = on_side_delayed, .done = on_side_done};
     if (!item->side_call && item->mode != LIST_FILE && item->mode != LIST_CONFIG)
         item->side_call = ask(item, &listener);
 }
@@ -147,11 +150,14 @@ static void on_done(void *data, GVariant *result, const GError *error) {
 }
 
 static void start(struct item *item) {
-    static const struct disk_listener listener = {PATIENCE, on_delayed, on_done};
+    static const struct disk_listener usual = {
+        .patience = PATIENCE, .delayed = on_delayed, .done = on_done};
+    static const struct disk_listener urgent = {
+        .patience = PATIENCE, .delayed = on_delayed, .done = on_done, .is_urgent = true};
     item->again = false;
     item->delay = DISK_ON_TIME;
     item->scanner->calls_by_delay[DISK_ON_TIME]++;
-    item->call = ask(item, &listener);
+    item->call = ask(item, item->mode == LIST_CONFIG ? &urgent : &usual);
 }
 
 void scanner_need(struct scanner *scanner, const char *path, enum listing_mode mode, bool afresh) {

@@ -99,6 +99,50 @@ static void add_file(struct listing *listing, const char *path, uint64_t storage
     append_file(listing, path, file);
 }
 
+static void add_gap(struct listing *listing, const char *path, const char *why) {
+    add_problem(listing, path, ERROR_PASSING, why);
+    append_file(listing, path, (struct listed_file){.is_gap = true});
+}
+
+/* The place of each file, and of the first file under each folder, counted from 1. */
+static GHashTable *index_paths(const struct listing *listing) {
+    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < listing->files->len; i++) {
+        char *path = g_strdup(listing_path(listing, i));
+        for (; !g_hash_table_contains(places, path); path = g_path_get_dirname(path))
+            g_hash_table_insert(places, path, GUINT_TO_POINTER(i + 1));
+        g_free(path);
+    }
+    return places;
+}
+
+static bool is_at_or_under(const char *path, const char *top) {
+    return g_str_has_prefix(path, top) && strchr("/", path[strlen(top)]);
+}
+
+void listing_fill_gaps(struct listing *listing, const struct listing *earlier) {
+    g_autoptr(GHashTable) places = index_paths(earlier);
+    g_autoptr(GArray) files = listing->files;
+    g_autoptr(GString) paths = listing->paths;
+    listing->files = g_array_new(FALSE, FALSE, sizeof(struct listed_file));
+    listing->paths = g_string_new(NULL);
+    for (guint i = 0; i < files->len; i++) {
+        struct listed_file file = g_array_index(files, struct listed_file, i);
+        const char *path = paths->str + file.path;
+        guint place = file.is_gap ? GPOINTER_TO_UINT(g_hash_table_lookup(places, path)) : 0;
+        if (place == 0)
+            append_file(listing, path, file);
+        for (guint k = place - 1;
+             place > 0 && k < earlier->files->len && is_at_or_under(listing_path(earlier, k), path);
+             k++)
+            append_file(listing, listing_path(earlier, k), *listing_file(earlier, k));
+    }
+}
+
+static bool is_passing(int failure) {
+    return failure && error_kind_of_errno(failure) == ERROR_PASSING;
+}
+
 struct walk {
     struct listing *listing;
     bool recursive;
@@ -147,17 +191,24 @@ static int walk_folder(const struct walk *walk, const char *path, uint64_t stora
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) irregular = g_hash_table_new(NULL, NULL);
     int failure = read_names(path, names, irregular);
+    if (is_passing(failure)) {
+        add_gap(listing, path, g_strerror(failure));
+        return failure;
+    }
     if (failure && failure != ENOENT)
-        add_problem(listing, path, error_kind_of_errno(failure), g_strerror(failure));
+        add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
 
     for (guint i = 0; i < names->len && listing->files->len <= FOLDER_MAX_FILES; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
         bool is_plain = !g_hash_table_contains(irregular, names->pdata[i]);
         bool is_guarded = !is_plain && walk->guard;
         uint64_t child_storage = is_guarded ? walk->guard(child) : storage;
+        struct stat status = {0};
         if (is_guarded && !child_storage) {
-            add_problem(listing, child, ERROR_PASSING, NOT_ANSWERING);
-        } else if (is_plain || !g_file_test(child, G_FILE_TEST_IS_DIR)) {
+            add_gap(listing, child, NOT_ANSWERING);
+        } else if (!is_plain && stat(child, &status) < 0 && is_passing(errno)) {
+            add_gap(listing, child, g_strerror(errno));
+        } else if (!S_ISDIR(status.st_mode)) {
             if (!file_is_live_photo_clip(names, i))
                 add_file(listing, child, child_storage);
         } else if (walk->recursive) {
@@ -210,10 +261,6 @@ static bool add_config(struct listing *listing, const char *path, const struct s
 static bool is_taken_as_folder(const char *path, enum listing_mode mode) {
     mode &= ~LIST_RECURSIVE;
     return mode == LIST_FOLDER || (mode == LIST_EITHER && g_str_has_suffix(path, "/"));
-}
-
-static bool is_passing(int failure) {
-    return failure && error_kind_of_errno(failure) == ERROR_PASSING;
 }
 
 static bool fill(struct listing *listing, const char *path, enum listing_mode mode,

@@ -179,7 +179,7 @@ static void add_folder(const struct builder *builder, struct entry common,
         playlist->first_folder = spec->path;
     common.in_folder = true;
     for (guint i = 0; i < listing->files->len; i++) {
-        if (file_map_kinds(listing_path(listing, i)))
+        if (listing_file(listing, i)->is_gap || file_map_kinds(listing_path(listing, i)))
             continue;
         struct entry entry = common;
         entry.path = g_string_chunk_insert(playlist->strings, listing_path(listing, i));

@@ -126,7 +126,10 @@ void show_visit(const struct show *show, show_visitor *visit, void *data) {
 
 static void add_names(void *names, const struct slide_spec *slide,
                       const struct overlay_spec *overlay) {
-    when_add_variables(slide ? slide->when : overlay->when, names);
+    if (slide)
+        when_add_variables(slide->when, names);
+    if (overlay)
+        when_add_variables(overlay->when, names);
     if (!overlay || overlay_has_file(overlay))
         return;
     g_autofree char **used = placeholder_variables(overlay->source);

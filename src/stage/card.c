@@ -30,13 +30,11 @@ struct loaded_slide *card_fetch(struct stage *stage, struct loader *loader, stru
         note_failure(stage, failure, error_kind_of(load->loaded->error),
                      load->loaded->error->message);
         loader_drop(loader, load);
-    } else if (stage->options.offline) {
-        return NULL;
-    } else if (!load->is_late &&
+    } else if (!stage->options.offline && !load->is_late &&
                (now - load->started >= PATIENCE || stall_detected(load_key_label(&key)))) {
         load->is_late = true;
         note_failure(stage, failure, ERROR_PASSING, "the decoder does not answer");
-    } else if (!failure->message) {
+    } else if (stage->options.offline || !failure->message) {
         return NULL;
     }
     return is_up ? NULL : loaded_slide_plain_card(&key);

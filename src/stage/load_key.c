@@ -19,8 +19,65 @@ void load_key_finish(struct load_key *key) {
     *key = (struct load_key){0};
 }
 
-static bool same_slide(const struct entry *a, const struct entry *b) {
-    return a && b ? a->spec == b->spec && g_str_equal(a->name, b->name) : a == b;
+/* Settings are compared by what the pixels depend on, so that an edit to some other part of the
+ * config loads nothing again. */
+static bool same_length(struct length a, struct length b) {
+    return a.unit == b.unit && a.value == b.value;
+}
+
+static bool same_colour(struct colour a, struct colour b) {
+    return a.set == b.set && a.argb == b.argb;
+}
+
+bool load_key_same_overlay(const struct overlay_spec *a, const struct overlay_spec *b) {
+    return a->kind == b->kind && g_str_equal(a->source, b->source) && a->anchor_x == b->anchor_x &&
+           a->anchor_y == b->anchor_y && same_length(a->x, b->x) && same_length(a->y, b->y) &&
+           same_length(a->width, b->width) && same_length(a->height, b->height) &&
+           same_length(a->margin, b->margin) && a->haze == b->haze && a->scroll == b->scroll &&
+           g_strcmp0(a->font, b->font) == 0 && same_length(a->size, b->size) &&
+           same_colour(a->color, b->color) && same_colour(a->background, b->background) &&
+           a->align == b->align;
+}
+
+static bool same_overlays(const struct overlay_list *a, const struct overlay_list *b) {
+    if (a == b || !a || !b)
+        return a == b;
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = load_key_same_overlay(&a->items[i], &b->items[i]);
+    return same;
+}
+
+static bool same_maps(const struct map_spec *a, const struct map_spec *b) {
+    for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
+        if (g_strcmp0(a[kind].path, b[kind].path) != 0 || a[kind].channel != b[kind].channel ||
+            a[kind].invert != b[kind].invert)
+            return false;
+    }
+    return true;
+}
+
+static bool same_margin(const struct load_key *a, const struct load_key *b) {
+    const struct effects *first = &a->entry->spec->effects, *second = &b->entry->spec->effects;
+    struct sample_margin one = sample_margin_of_picture(first, &a->view, a->drawn);
+    struct sample_margin other = sample_margin_of_picture(second, &b->view, b->drawn);
+    return rect_equal(one.region, other.region) && one.pad == other.pad &&
+           one.oversample == other.oversample &&
+           sample_margin_of_sprite(&first->haze, 1, &a->view) ==
+               sample_margin_of_sprite(&second->haze, 1, &b->view);
+}
+
+static bool same_slide(const struct load_key *a, const struct load_key *b) {
+    if (!a->entry || !b->entry)
+        return a->entry == b->entry;
+    if (!g_str_equal(a->entry->name, b->entry->name))
+        return false;
+    const struct slide_spec *first = a->entry->spec, *second = b->entry->spec;
+    return first == second ||
+           (g_strcmp0(a->entry->path, b->entry->path) == 0 && a->entry->page == b->entry->page &&
+            first->fit == second->fit && first->background == second->background &&
+            first->blur_background == second->blur_background &&
+            same_maps(first->maps, second->maps) && same_margin(a, b));
 }
 
 static bool same_card(const struct card_text *a, const struct card_text *b) {
@@ -29,7 +86,7 @@ static bool same_card(const struct card_text *a, const struct card_text *b) {
 }
 
 bool load_key_is_like(const struct load_key *a, const struct load_key *b) {
-    return same_slide(a->entry, b->entry) && a->overlays == b->overlays &&
+    return same_slide(a, b) && same_overlays(a->overlays, b->overlays) &&
            same_card(&a->card, &b->card) && view_equal(&a->view, &b->view) &&
            rect_equal(a->drawn, b->drawn);
 }
@@ -39,7 +96,7 @@ bool load_key_equal(const struct load_key *a, const struct load_key *b) {
 }
 
 void load_key_renew(struct load_key *copy, const struct load_key *key) {
-    if (copy->playlist == key->playlist)
+    if (copy->playlist == key->playlist && copy->overlays == key->overlays)
         return;
     struct load_key newer = load_key_copy(key);
     load_key_finish(copy);

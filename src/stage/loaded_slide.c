@@ -31,6 +31,23 @@ bool loaded_slide_has_new_parts(const struct loaded_slide *loaded) {
     return false;
 }
 
+void loaded_slide_keep_overlays(struct loaded_slide *loaded, struct loaded_slide *earlier) {
+    if (!earlier || !view_equal(&loaded->key.view, &earlier->key.view))
+        return;
+    for (size_t i = 0; i < loaded->overlay_count; i++) {
+        struct loaded_overlay *item = &loaded->overlays[i];
+        if (!item->part.failure.message || !failure_is_passing(&item->part.failure))
+            continue;
+        for (size_t k = 0; !item->sprite.image.pixels && k < earlier->overlay_count; k++) {
+            if (!load_key_same_overlay(&loaded->key.overlays->items[i],
+                                       &earlier->key.overlays->items[k]))
+                continue;
+            item->sprite = earlier->overlays[k].sprite;
+            earlier->overlays[k].sprite = (struct sprite){0};
+        }
+    }
+}
+
 void loaded_slide_retry_parts(struct loaded_slide *loaded) {
     for (size_t i = 0; loaded && i <= loaded->overlay_count; i++)
         failure_retry_now(&loaded_slide_part(loaded, i)->failure);

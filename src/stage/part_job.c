@@ -71,8 +71,9 @@ void part_job_fail(struct part_job *job, enum error_kind kind, const char *why, 
 
 /* Whole laps are taken off the ticker's time, since a lap is about to change its length. */
 static usec shift_after_laps(const struct part_job *job, const struct loaded_overlay *old) {
+    const struct overlay_spec *overlay = &job->key.overlays->items[job->index];
     usec elapsed = job->moment.now - job->loaded->began;
-    double speed = overlay_of(job)->scroll * view_scale(&job->key.view);
+    double speed = overlay->scroll * view_scale(&job->key.view);
     if (old->part.is_new)
         return 0;
     if (old->sprite.period <= 0 || speed == 0)

@@ -60,7 +60,8 @@ static void install_up_to(struct batch *batch, guint end) {
 static bool drew_only_live_text(const struct batch *batch) {
     for (guint i = 0; i < batch->end; i++) {
         const struct part_job *job = batch->jobs->pdata[i];
-        if (!job->is_picture && job->key.overlays->items[job->index].kind == OVERLAY_IMAGE)
+        if (!job->is_picture && job->key.overlays->items[job->index].kind == OVERLAY_IMAGE &&
+            !loaded_slide_part(job->loaded, job->index)->source)
             return false;
     }
     return true;

@@ -152,6 +152,7 @@ void stage_retry(struct stage *stage) {
 static void swap_overlays(struct stage *stage) {
     if (!stage->next_overlays || loaded_slide_has_new_parts(stage->next_overlays))
         return;
+    loaded_slide_keep_overlays(stage->next_overlays, stage->overlays);
     loaded_slide_unref(stage->overlays);
     stage->overlays = g_steal_pointer(&stage->next_overlays);
 }

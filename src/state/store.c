@@ -54,6 +54,7 @@ struct store {
     /* Removals that are not on disk yet, which what is read from there must not undo. */
     GHashTable *unset;
     bool unset_all, alert_is_newer;
+    int newer_priority; /* the highest of those alerts and dismissals */
 };
 
 char *store_default_folder(void) {
@@ -93,7 +94,9 @@ static bool take_in_live(struct store *store, json_t *root) {
         .slide = (char *)text_at(stored, "slide"),
         .priority = (int)json_integer_value(json_object_get(stored, "priority")),
         .deadline = json_is_integer(deadline) ? MAX(0, json_integer_value(deadline)) : USEC_NEVER};
-    if (!store->alert_is_newer && !store->alert.active)
+    bool outranks = (alert.text || alert.slide) && alert.priority > store->newer_priority &&
+                    alert.deadline > clock_wall();
+    if (store->alert_is_newer ? outranks : !store->alert.active)
         replace_alert(store, &alert);
     return true;
 }
@@ -212,7 +215,11 @@ static void on_set_aside(void *data, GVariant *result, const GError *error) {
 }
 
 static void set_aside(struct stored_file *file, const char *why) {
-    static const struct disk_listener listener = {WRITE_PATIENCE, on_delayed, on_set_aside};
+    static const struct disk_listener listener = {.patience = WRITE_PATIENCE,
+                                                  .delayed = on_delayed,
+                                                  .done = on_set_aside,
+                                                  .is_urgent = true,
+                                                  .writes = true};
     log_error("%s: %s", file->path, why);
     g_free(file->set_aside);
     file->set_aside = g_strdup_printf("%s.unread-%" G_GINT64_FORMAT, file->path, clock_wall());
@@ -283,8 +290,13 @@ static GVariant *encode(const struct stored_file *file) {
 }
 
 static void exchange(struct stored_file *file) {
-    static const struct disk_listener reading = {READ_PATIENCE, on_delayed, on_exchanged};
-    static const struct disk_listener writing = {WRITE_PATIENCE, on_delayed, on_exchanged};
+    static const struct disk_listener reading = {
+        .patience = READ_PATIENCE, .delayed = on_delayed, .done = on_exchanged, .is_urgent = true};
+    static const struct disk_listener writing = {.patience = WRITE_PATIENCE,
+                                                 .delayed = on_delayed,
+                                                 .done = on_exchanged,
+                                                 .is_urgent = true,
+                                                 .writes = true};
     if (file->call)
         return;
     file->writing = file->changes;
@@ -347,10 +359,19 @@ const struct alert *store_alert(const struct store *store) {
     return &store->alert;
 }
 
-void store_set_alert(struct store *store, const struct alert *alert) {
+static void change_alert(struct store *store, const struct alert *alert, int priority) {
     replace_alert(store, alert);
+    store->newer_priority = store->alert_is_newer ? MAX(store->newer_priority, priority) : priority;
     store->alert_is_newer = true;
     save(store, LIVE_FILE);
+}
+
+void store_set_alert(struct store *store, const struct alert *alert) {
+    change_alert(store, alert, alert->priority);
+}
+
+void store_dismiss_alert(struct store *store, int priority) {
+    change_alert(store, NULL, priority);
 }
 
 const char *store_config(const struct store *store, const char *path) {

@@ -6,7 +6,8 @@ import re
 import shutil
 import time
 
-from e2e.harness import BLUE, GREEN, RED, SOURCE, Case
+from e2e.harness import BLUE, GREEN, RED, SOURCE, Case, wait_for
+from e2e.standin import StandIn
 
 RELEASE = SOURCE / "tests/fixtures/release-1"
 # A weekday morning, a weekend noon and a night, so that each side of the schedules is seen.
@@ -54,9 +55,12 @@ class Configs(Case):
                 self.assertEqual(self.playlists(config), config.with_suffix(".txt").read_text())
 
 
-class State(Case):
+class State(StandIn):
+    def restart(self):
+        return self.play(self.folder / "swelter.yaml")
+
     def assertRestored(self, daemon, variables, deadline):
-        daemon.wait_for_picture(lambda shot: tuple(shot[0, 0]) == (0xB3, 0x12, 0x1B), "the alert")
+        wait_for(lambda: (shot := self.scanned_out()) is not None and tuple(shot[0, 0]) == (0xB3, 0x12, 0x1B), "the alert")
         status = daemon.status()
         self.assertEqual(status["variables"], {"tea": "3.00", **variables})
         self.assertEqual({key: status["alert"][key] for key in ALERT}, ALERT)
@@ -71,16 +75,17 @@ class State(Case):
         self.picture("été.png", GREEN)
         self.picture("b.png", BLUE)
         self.show("slides: [", "swelter.yaml")
+        self.plug()
 
-        daemon = self.start("swelter.yaml")
+        daemon = self.restart()
         self.assertRestored(daemon, VARIABLES, deadline)
         self.assertNotEqual(daemon.do("set", variables={"new": "1"}).get("stored"), False)
         daemon.kill()
 
-        daemon = self.start("swelter.yaml")
+        daemon = self.restart()
         self.assertRestored(daemon, {**VARIABLES, "new": "1"}, deadline)
         self.assertFalse(daemon.send("dismiss", priority=6)["ok"])
         daemon.do("dismiss", priority=7)
-        daemon.wait_for_colour(GREEN)
+        self.expect(GREEN)
         self.assertEqual([slide["name"] for slide in daemon.do("list")["slides"]], ["été.png", "second"])
         self.assertEqual(list(daemon.state.glob("*.unread-*")), [])

@@ -37,6 +37,19 @@ class Text(Case):
         self.write("whole.svg", SVG.format("<tspan>Only $4.20<tspan></tspan> each</tspan>"))
         self.assertSamePicture(self.render("split.svg", "--set", "price=4.20"), self.render("whole.svg"))
 
+    def test_one_worker_keeps_an_svg_current_under_either_key(self):
+        self.write("live.svg", SVG.format("${v}"))
+        for key in ("svg", "image"):
+            daemon = self.start(self.show(f"slides: [{{background: red}}]\noverlays: [{{{key}: live.svg}}]"), name=key)
+            daemon.wait_for_slide("slide 1")
+            seen = set()
+            for value in range(12):
+                before = daemon.screenshot()
+                daemon.do("set", variables={"v": str(value)})
+                daemon.wait_for_picture(lambda shot, before=before: (shot != before).any())
+                seen.update(daemon.children("librsvg"))
+            self.assertLessEqual(len(seen), 3, key)
+
     def test_built_in_variables(self):
         clock = ["--clock", "2026-12-26T07:05:09"]
         live = self.overlay(*clock, text="${date} ${slide} ${unset}.", size="640x360")

@@ -3,8 +3,10 @@
  * Mounts FOLDER again, with nothing cached. CONTROL is a symbolic link whose text says how to
  * behave just now: "FAULT OPERATIONS [PART OF A PATH]".
  *
- *   FAULT        none, hang, fail (EIO), deny (EACCES), full (ENOSPC), or slow (a megabyte a
- * second) OPERATIONS   all, read, or late (reads past the first 512 KiB)
+ *   FAULT       none, hang, fail (EIO), deny (EACCES), full (ENOSPC), slow (a megabyte a second),
+ *               lag (20 ms for each request) or sync (3 s for each write)
+ *
+ *   OPERATIONS  all, read, or late (reads past the first 512 KiB)
  *
  * A request that hangs has been taken from the kernel, so its process cannot even be killed. */
 #define FUSE_USE_VERSION 31
@@ -20,6 +22,8 @@
 #include <unistd.h>
 
 #define HANG_POLL_USEC 20000
+#define LAG_USEC 20000
+#define SYNC_USEC 3000000
 #define LATE_OFFSET 524288
 
 enum operation { LOOK, READ, LATE_READ, WRITE };
@@ -41,6 +45,10 @@ static char *fault_for(const char *path, enum operation operation) {
 static int suffer(const char *path, enum operation operation, size_t size) {
     for (;;) {
         g_autofree char *fault = fault_for(path, operation);
+        if (g_str_equal(fault, "lag"))
+            g_usleep(LAG_USEC);
+        if (g_str_equal(fault, "sync") && operation == WRITE && size > 0)
+            g_usleep(SYNC_USEC);
         if (g_str_equal(fault, "slow"))
             g_usleep(size);
         if (g_str_equal(fault, "fail"))

@@ -6,7 +6,6 @@ import os
 import resource
 import signal
 import subprocess
-import unittest
 from pathlib import Path
 
 from PIL import Image
@@ -93,13 +92,14 @@ def exhaust_descriptors(daemon, exhausted=True):
     resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (8 if exhausted else soft, hard))
 
 
-@unittest.skipUnless(os.access("/dev/fuse", os.W_OK), "needs /dev/fuse")
 class FaultCase(StandIn):
     def setUp(self):
         super().setUp()
         self.plug()
 
     def mount(self, name="share"):
+        if not os.access("/dev/fuse", os.W_OK):
+            self.skipTest("needs /dev/fuse")
         mount = Mount(self.folder, name)
         self.addCleanup(mount.close)
         return mount

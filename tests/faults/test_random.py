@@ -132,7 +132,7 @@ class Random(FaultCase):
         self.stepped.write(bytes(8))
 
     def break_storage(self):
-        fault = self.random.choice([("hang", "all"), ("hang", "read"), ("fail", "all"), ("fail", "read"), ("full", "all")])
+        fault = self.random.choice([("hang", "all"), ("hang", "read"), ("fail", "all"), ("fail", "read"), ("full", "all"), ("lag", "all")])
         self.random.choice([self.mounts[0], *self.mounts]).set(*fault)
 
     def mend_storage(self):

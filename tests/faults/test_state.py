@@ -75,6 +75,21 @@ class State(FaultCase):
             daemon.stop()
             self.assertEqual(self.stored()["variables"], {"soup": "leek", "tea": fault})
 
+    def test_an_alert_that_was_not_read_yields_only_to_its_own_priority(self):
+        for priority, survivor in ((8, "Fire"), (9, None)):
+            daemon = self.restart()
+            daemon.do("alert", text="Fire", priority=9)
+            daemon.stop()
+            self.disk.set("fail", "read")
+            daemon = self.restart()
+            daemon.do("alert", text="Sale", seconds=3600)
+            daemon.do("dismiss", priority=priority)
+            self.disk.recover()
+            self.expect_no_problem(daemon)
+            self.expect_words() if survivor else self.expect(RED)
+            daemon.stop()
+            self.assertEqual(self.stored().get("alert"), survivor and {"text": survivor, "priority": 9})
+
     def test_a_set_just_after_the_recovery_erases_nothing(self):
         daemon = self.restart()
         daemon.do("set", variables={"soup": "leek"})

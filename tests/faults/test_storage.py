@@ -1,11 +1,13 @@
 """Storage that hangs or fails under the show's files."""
 
+import os
+import shutil
 import subprocess
 import time
 import unittest
 
-from e2e.harness import BLUE, GREEN, RED, WHITE, wait_for
-from faults.harness import CUTS, HAS_VIDEO, FaultCase, children, count, pdf, svg
+from e2e.harness import BLUE, BUILD, GREEN, RED, WHITE, centre, wait_for
+from faults.harness import CUTS, HAS_VIDEO, FaultCase, children, clip, count, pdf, svg
 
 PRICE = '<text x="20" y="120" font-size="90" fill="white">${price}</text>'
 
@@ -128,6 +130,40 @@ class Hung(Storage):
 
 
 @unittest.skipUnless(HAS_VIDEO, "built without video")
+class Lagging(Storage):
+    def test_slow_folders_hold_up_neither_saves_nor_reloads(self):
+        for name in "abcd":
+            (self.share.real / name).mkdir()
+            for number in range(2000):
+                os.link(self.folder / "r.png", self.share.real / name / f"{number}.png")
+        daemon = self.play("defaults: {duration: 1h, transition: cut}\nslides: [g.png, share/a/, share/b/, share/c/, share/d/]")
+        wait_for(lambda: len(daemon.send("list").get("slides", [])) == 8001, "the listing")
+        daemon.do("alert", text="Now")
+        # Each listing now takes minutes.
+        self.share.set("lag")
+        daemon.do("reload")
+        self.assertNotIn("stored", daemon.do("dismiss"))
+        self.assertNotIn("alert", (daemon.state / "state.json").read_text())
+        self.assertEqual(daemon.status()["problems"], [])
+        self.configure("slides: [r.png]")
+        daemon.do("reload")
+        self.assertEqual([slide["name"] for slide in daemon.do("list")["slides"]], ["r.png"])
+        self.expect(RED)
+        wait_for(lambda: not daemon.children("swelter-disk"), "the listings to be given up", patience=20)
+
+    def test_a_slow_save_is_not_taken_for_hung_storage(self):
+        self.configure("slides: [in/b.png]", "share.real/show.yaml")
+        daemon = self.play(self.share.path / "show.yaml", "--state", self.share.path / "state")
+        self.expect(BLUE)
+        daemon.do("set", variables={"a": "0"})
+        self.share.set("sync")
+        with daemon.connect() as saving:
+            saving.socket.sendall(b'{"command": "set", "variables": {"a": "1"}}\n')
+            time.sleep(0.4)
+            daemon.do("reload")
+            self.assertTrue(saving.read()["ok"])
+
+
 class HungClips(Storage):
     def setUp(self):
         """Ten seconds of noise, of which only the first two can be read."""
@@ -203,6 +239,45 @@ class Failing(Storage):
         self.expect(BLUE)
         self.share.recover()
         self.expect_no_problem(daemon)
+
+    def test_so_does_a_folder_inside_it(self):
+        for name in ("sub/c.png", "sub/deep/d.png", "z.png"):
+            self.picture(f"share.real/in/{name}", GREEN)
+        daemon = self.play("slides: [{folder: share/in, recursive: true, duration: 1h}]")
+        self.expect(BLUE)
+        self.share.set("fail", "all", "/in/sub")
+        self.picture("share.real/in/zz.png", GREEN)
+        daemon.do("reload")
+        self.expect_problem(daemon, "in/sub")
+        names = [slide["name"] for slide in daemon.do("list")["slides"]]
+        self.assertEqual(names, ["b.png", "sub/c.png", "sub/deep/d.png", "z.png", "zz.png"])
+
+    def test_an_overlay_stays_while_another_changes(self):
+        self.picture("share.real/logo.png", WHITE)
+        self.picture("badge.png", BLUE)
+        config = "slides: [r.png]\noverlays: [{image: share/logo.png, width: 20%}, {image: badge.png, anchor: top, width: 9%}]"
+        self.play(config)
+        self.expect(self.render("show.yaml"))
+        self.picture("badge.png", GREEN)
+        changed = self.render("show.yaml")
+        self.picture("badge.png", BLUE)
+        self.expect(self.render("show.yaml"))
+        self.share.set("fail")
+        self.picture("badge.png", GREEN)
+        self.expect(changed)
+        self.assertEqual(centre(changed), WHITE)
+
+    @unittest.skipUnless(HAS_VIDEO, "built without video")
+    def test_reload_finds_video_support_that_was_installed_since(self):
+        clip(self.folder / "a.mp4", GREEN)
+        for part in ("src/cli/swelter", "src/media/worker/swelter-worker", "src/disk/helper/swelter-disk"):
+            shutil.copy(BUILD / part, self.write(f"lean/{part}", ""))
+        show = self.configure("slides: [a.mp4]")
+        daemon = self.start(show, "--backend", "auto", env=self.preload(), program=self.folder / "lean/src/cli/swelter")
+        self.expect_problem(daemon, "swelter-video")
+        shutil.copy(BUILD / "src/media/worker/video.so", self.folder / "lean/src/media/worker")
+        daemon.do("reload")
+        self.expect(GREEN, tolerance=4)
 
     def test_the_card_for_an_outage_does_not_ask_for_pictures(self):
         (self.share.real / "empty").mkdir()

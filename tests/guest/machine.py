@@ -86,6 +86,7 @@ def make_base(packages):
     depends = ",".join(output_of("dpkg-deb", "-f", package, "Depends") for package in packages)
     names = sorted({item.split()[0] for item in depends.split(",")} - {"swelter"})
     names += ["systemd-sysv", "dbus", "kmod", "linux-image-amd64", "initramfs-tools", "login", "procps", "tzdata"]
+    names += ["fuse3"]
     # Not all of drivers/media: in the oldest kernel every display driver needs its CEC module.
     unused = ["sound", "drivers/net", "drivers/gpu/drm/amd", "drivers/media/usb", "drivers/media/pci"]
     base = HOME / ("base-" + hashlib.sha256(" ".join([*names, *unused, OLDEST_RELEASE]).encode()).hexdigest()[:8])
@@ -124,7 +125,8 @@ def make_disk():
         (root / name).write_text(text)
     for name, package in packages.items():
         shutil.copy(package, root / f"root/{name}.deb")
-    shutil.copy(BUILD / "tests/touch", root / "root/touch")
+    for tool in ("touch", "faultfs"):
+        shutil.copy(BUILD / "tests" / tool, root / "root" / tool)
     install = "dpkg -P swelter-video swelter && dpkg -i /root/swelter*.deb && systemctl enable agent"
     run("chroot", root, "sh", "-c", install, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
     (HOME / "disk").unlink(missing_ok=True)

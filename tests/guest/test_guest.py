@@ -113,6 +113,27 @@ class GuestCase(Case):
         self.guest.sh("swelterctl dismiss")
         self.expect(picture)
 
+    def check_hung_storage(self):
+        self.play(COLOURS)
+        self.guest.sh(
+            "mkdir -p /srv/real /srv/share; cp /etc/swelter/b.png /srv/real\n"
+            "/root/faultfs /srv/real /run/fault /srv/share -o allow_other,max_threads=50"
+        )
+        self.addCleanup(self.guest.sh, "rm -f /run/fault; umount -l /srv/share")
+        self.play("defaults: {transition: cut, fit: stretch, duration: 2s}\nslides: [r.png, g.png, /srv/share/]")
+        self.expect_colour(BLUE)
+        self.guest.sh("ln -s 'hang all' /run/fault")
+        for restart in (False, True):
+            if restart:
+                self.guest.sh("systemctl restart swelter")
+            wait_for(lambda: "/srv/share" in str(self.guest.status()["problems"]), "the problem", PATIENCE)
+            for colour in (RED, GREEN, RED):
+                self.expect_colour(colour)
+        self.guest.sh("rm /run/fault")
+        self.expect_colour(BLUE)
+        wait_for(lambda: not self.guest.status()["problems"], "the problem to clear", PATIENCE)
+        self.play(COLOURS)
+
     def check_replug(self):
         picture = self.play_still()
         self.plug(1, "off")
@@ -144,7 +165,14 @@ class OldestKernel(GuestCase):
     def test_05_unplugged_and_replugged(self):
         self.check_replug()
 
-    def test_06_nothing_went_wrong(self):
+    def test_06_storage_that_hangs(self):
+        self.check_hung_storage()
+
+    def test_07_it_says_that_there_is_no_landlock(self):
+        self.assertEqual(self.guest.status()["confinement"], {"landlock": False, "seccomp": True})
+        self.assertIn("no Landlock, so decoders can read other files", self.guest.sh("swelterctl status"))
+
+    def test_08_nothing_went_wrong(self):
         self.assertEqual(self.guest.status()["problems"], [])
         self.assertEqual(self.unit("NRestarts"), "0")
 
@@ -161,6 +189,7 @@ class Guest(GuestCase):
         report = self.guest.sh("systemd-analyze security swelter | tail -n 1")
         print(report.strip(), file=sys.stderr)
         self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
+        self.assertEqual(self.guest.status()["confinement"], {"landlock": True, "seccomp": True})
         self.assertEqual(self.guest.sh("ps -o user= -C swelter").split(), ["swelter"])
         self.assertEqual(self.guest.sh("stat -c '%a %G' /run/swelter/control"), "660 swelter\n")
         self.assertRegex(self.guest.sh("swelter outputs"), r"Virtual-1: connected\n +640x480@")
