@@ -1,20 +1,41 @@
-#include "base/log.h"
-#include "daemon/parts.h"
+#include "daemon/alerts.h"
 
-/* On the monotonic clock. */
-static usec end_time(struct daemon *daemon) {
-    const struct alert *alert = store_alert(daemon->store);
-    if (!alert->active || alert->deadline == USEC_NEVER)
-        return USEC_NEVER;
-    struct moment moment = daemon_moment(daemon, clock_monotonic());
-    return daemon->alert_ends ? daemon->alert_ends : moment.now + (alert->deadline - moment.wall);
+#include "base/alarm.h"
+#include "base/log.h"
+
+/* An alert that was raised in this run lasts its duration, whatever happens to the wall clock. */
+struct duration_end {
+    usec monotonic; /* 0 if there is none, and the stored deadline rules */
+    usec deadline;  /* the same time as the store has it, which tells whose end this is */
+};
+
+struct alerts {
+    struct alerts_options options;
+    sd_event_source *timer;
+    struct duration_end end;
+};
+
+const struct alert *alerts_current(const struct alerts *alerts) {
+    const struct alert *alert = store_alert(alerts->options.store);
+    return alert->active ? alert : NULL;
 }
 
-json_t *alerts_describe(struct daemon *daemon) {
-    const struct alert *alert = store_alert(daemon->store);
-    if (!alert->active)
+/* On the monotonic clock. */
+static usec end_time(const struct alerts *alerts) {
+    const struct alert *alert = alerts_current(alerts);
+    if (!alert || alert->deadline == USEC_NEVER)
+        return USEC_NEVER;
+    if (alerts->end.monotonic)
+        return alerts->end.monotonic;
+    usec now = clock_monotonic();
+    return now + (alert->deadline - wall_clock_at(alerts->options.clock, now));
+}
+
+json_t *alerts_describe(const struct alerts *alerts) {
+    const struct alert *alert = alerts_current(alerts);
+    if (!alert)
         return json_null();
-    usec ends = end_time(daemon);
+    usec ends = end_time(alerts);
     json_t *seconds = ends == USEC_NEVER
                           ? json_null()
                           : json_real(usec_to_seconds(MAX(0, ends - clock_monotonic())));
@@ -22,68 +43,63 @@ json_t *alerts_describe(struct daemon *daemon) {
                      json_text(alert->slide), "priority", alert->priority, "seconds", seconds);
 }
 
-static void publish(struct daemon *daemon, struct reply *reply) {
-    alerts_apply(daemon);
-    screens_refresh(daemon);
-    control_broadcast(daemon->control, "alert",
-                      json_pack("{s:o}", "alert", alerts_describe(daemon)));
-    service_update_status(daemon);
-    commands_reply_once_saved(daemon, reply);
+/* After a step of the clock, the stored deadline has to be told in the new time. */
+static void follow_clock(struct alerts *alerts) {
+    struct alert alert = *alerts_current(alerts);
+    alert.deadline = wall_clock_at(alerts->options.clock, alerts->end.monotonic);
+    if (alert.deadline == alerts->end.deadline)
+        return;
+    alerts->end.deadline = alert.deadline;
+    store_set_alert(alerts->options.store, &alert);
 }
 
-static void end_alert(struct daemon *daemon, int priority, struct reply *reply) {
+void alerts_update(struct alerts *alerts) {
+    const struct alert *alert = alerts_current(alerts);
+    /* The end of an alert that has been replaced must not end its successor. */
+    if (!alert || alert->deadline != alerts->end.deadline)
+        alerts->end = (struct duration_end){0};
+    if (alerts->end.monotonic)
+        follow_clock(alerts);
+    alarm_set(alerts->timer, end_time(alerts));
+    alerts->options.changed(alerts->options.data);
+}
+
+static void publish(struct alerts *alerts) {
+    alerts_update(alerts);
+    control_broadcast(alerts->options.control, "alert",
+                      json_pack("{s:o}", "alert", alerts_describe(alerts)));
+}
+
+static void end_alert(struct alerts *alerts, int priority) {
     log_info("the alert has ended");
-    store_dismiss_alert(daemon->store, priority);
-    daemon->alert_ends = 0;
-    publish(daemon, reply);
+    store_dismiss_alert(alerts->options.store, priority);
+    publish(alerts);
 }
 
 static int on_deadline(sd_event_source *source, uint64_t now, void *data) {
-    struct daemon *daemon = data;
-    end_alert(daemon, store_alert(daemon->store)->priority, NULL);
+    struct alerts *alerts = data;
+    end_alert(alerts, store_alert(alerts->options.store)->priority);
     return 0;
 }
 
-/* After a step of the clock, the stored deadline has to be told in the new time. */
-static void follow_clock(struct daemon *daemon, usec ends) {
-    if (ends == USEC_NEVER || !daemon->alert_ends)
-        return;
-    struct alert alert = *store_alert(daemon->store);
-    alert.deadline = daemon_moment(daemon, ends).wall;
-    if (alert.deadline != store_alert(daemon->store)->deadline)
-        store_set_alert(daemon->store, &alert);
+static bool refuse_if_outranked(const struct alerts *alerts, const struct request *request) {
+    const struct alert *alert = alerts_current(alerts);
+    if (!alert || request->command->priority >= alert->priority)
+        return false;
+    reply_fail(request->reply,
+               "an alert of priority %d is up; this needs a priority at least as high",
+               alert->priority);
+    return true;
 }
 
-void alerts_apply(struct daemon *daemon) {
-    const struct alert *alert = store_alert(daemon->store);
-    usec ends = end_time(daemon);
-    follow_clock(daemon, ends);
-    daemon_set_timer(daemon, &daemon->alert_timer, ends, on_deadline);
-    for (guint i = 0; i < daemon->screens->len; i++) {
-        const struct screen *screen = daemon->screens->pdata[i];
-        struct stage_alert shown = {.text = alert->text ? alert->text : alert->slide};
-        if (alert->slide)
-            shown.slide =
-                catalogue_find(daemon->catalogue, screen->name, alert->slide, &shown.playlist);
-        if (screen->stage)
-            stage_set_alert(screen->stage, alert->active ? &shown : NULL);
-    }
-}
-
-static bool is_outranked(const struct alert *alert, int priority, struct reply *reply) {
-    bool outranked = alert->active && priority < alert->priority;
-    if (outranked)
-        reply_fail(reply, "an alert of priority %d is up; this needs a priority at least as high",
-                   alert->priority);
-    return outranked;
-}
-
-void alerts_raise(struct daemon *daemon, const struct command *command, struct reply *reply) {
+void alerts_raise(struct alerts *alerts, const struct request *request) {
+    const struct command *command = request->command;
+    const struct config_snapshot *snapshot = config_current(alerts->options.config);
     struct playlist *playlist = NULL;
-    if (is_outranked(store_alert(daemon->store), command->priority, reply))
+    if (refuse_if_outranked(alerts, request))
         return;
-    if (!command->text && !catalogue_find(daemon->catalogue, NULL, command->slide, &playlist)) {
-        commands_refuse_slide(daemon, command, reply);
+    if (!command->text && !config_snapshot_find(snapshot, NULL, command->slide, &playlist)) {
+        request_refuse_slide(request, snapshot);
         return;
     }
     struct alert alert = {.text = command->text,
@@ -91,21 +107,38 @@ void alerts_raise(struct daemon *daemon, const struct command *command, struct r
                           .priority = command->priority,
                           .deadline = USEC_NEVER};
     if (command->duration > 0) {
-        daemon->alert_ends = clock_monotonic() + command->duration;
-        alert.deadline = daemon_moment(daemon, daemon->alert_ends).wall;
+        usec ends = clock_monotonic() + command->duration;
+        alert.deadline = wall_clock_at(alerts->options.clock, ends);
+        alerts->end = (struct duration_end){.monotonic = ends, .deadline = alert.deadline};
     }
-    store_set_alert(daemon->store, &alert);
+    store_set_alert(alerts->options.store, &alert);
     log_info("alert: %s", alert.text ? alert.text : alert.slide);
-    publish(daemon, reply);
+    publish(alerts);
+    request_reply_once_saved(request, alerts->options.store);
 }
 
-void alerts_dismiss(struct daemon *daemon, const struct command *command, struct reply *reply) {
-    const struct alert *alert = store_alert(daemon->store);
-    if (alert->active && !is_outranked(alert, command->priority, reply)) {
-        end_alert(daemon, command->priority, reply);
-    } else if (!alert->active) {
-        /* One may be stored that could not be read yet. */
-        store_dismiss_alert(daemon->store, command->priority);
-        commands_reply_once_saved(daemon, reply);
-    }
+void alerts_dismiss(struct alerts *alerts, const struct request *request) {
+    if (refuse_if_outranked(alerts, request))
+        return;
+    /* With none up, one may still be stored that could not be read yet. */
+    if (alerts_current(alerts))
+        end_alert(alerts, request->command->priority);
+    else
+        store_dismiss_alert(alerts->options.store, request->command->priority);
+    request_reply_once_saved(request, alerts->options.store);
+}
+
+struct alerts *alerts_create(const struct alerts_options *options) {
+    struct alerts *alerts = g_new(struct alerts, 1);
+    *alerts = (struct alerts){.options = *options,
+                              .timer = alarm_create(options->loop, on_deadline, alerts)};
+    alarm_set(alerts->timer, end_time(alerts));
+    return alerts;
+}
+
+void alerts_destroy(struct alerts *alerts) {
+    if (!alerts)
+        return;
+    sd_event_source_disable_unref(alerts->timer);
+    g_free(alerts);
 }

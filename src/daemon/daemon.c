@@ -1,7 +1,18 @@
+/* Makes the owners, and is the only file that knows what follows from a change in each.
+ *
+ *   store, watcher -> config -> variables -+
+ *   store, wall clock -> alerts -----------+-> screens -> service
+ *   socket, signals, bindings -> commands -+
+ *
+ * They start in three steps: the store is read, then the config, and then the rest is made. */
+#include "daemon/daemon.h"
+
 #include "base/alarm.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "daemon/parts.h"
+#include "daemon/bindings.h"
+#include "daemon/commands.h"
+#include "daemon/service.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -9,26 +20,305 @@
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
-#define LAST_SAVE_PATIENCE (2 * USEC_PER_SEC)
+#define LAST_SAVE_TIMEOUT (2 * USEC_PER_SEC)
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGCHLD};
 
-struct moment daemon_moment(struct daemon *daemon, usec now) {
-    struct moment moment = calendar_moment(&daemon->calendar, now);
-    moment.variables = daemon->variables;
-    return moment;
+struct daemon {
+    const struct daemon_options *options;
+    char *show_path;
+    usec started, started_wall;
+    enum { STARTING, RUNNING, FINISHING } phase;
+    sd_event *loop;
+    sd_event_source *stop_timer; /* NULL until it is told to stop */
+
+    struct tasks *tasks;
+    struct wall_clock *clock;
+    struct control *control;
+    struct watcher *watcher;
+    struct disk *disk;
+    struct store *store;
+    struct config *config; /* NULL until the store has been read */
+
+    /* NULL until the config has been read. */
+    struct live_variables *variables;
+    struct alerts *alerts;
+    struct screens *screens;
+    struct playback *playback;
+    struct slide_lists *lists;
+    struct screenshots *screenshots;
+    struct bindings *bindings;
+    struct service *service;
+};
+
+static void on_last_save(void *data, bool stored) {
+    struct daemon *daemon = data;
+    if (daemon->phase != FINISHING)
+        sd_event_exit(daemon->loop, EXIT_SUCCESS);
 }
 
-bool daemon_has_display(const struct daemon *daemon) {
-    const char *backend = daemon->options->backend.name;
-    return !g_str_equal(backend, "headless") && !g_str_equal(backend, "pipe");
+static int on_stop_timer(sd_event_source *source, uint64_t now, void *daemon) {
+    on_last_save(daemon, false);
+    return 0;
 }
 
-void daemon_set_timer(struct daemon *daemon, sd_event_source **source, usec at,
-                      sd_event_time_handler_t handler) {
-    if (!*source)
-        *source = alarm_create(daemon->loop, handler, daemon);
-    alarm_set(*source, at);
+/* Saves the state, if that is quick, and then ends the loop. */
+static void stop(struct daemon *daemon) {
+    if (daemon->stop_timer)
+        return;
+    daemon->stop_timer = alarm_create(daemon->loop, on_stop_timer, daemon);
+    alarm_set(daemon->stop_timer, clock_monotonic() + LAST_SAVE_TIMEOUT);
+    store_check(daemon->store);
+    store_wait(daemon->store, on_last_save, daemon);
+}
+
+static void on_upgrade(void *daemon) {
+    if (!service_has_upgrade())
+        return;
+    log_info("stopping, so that the new version is started");
+    stop(daemon);
+}
+
+static void on_request(void *data, const struct request *request) {
+    const struct daemon *daemon = data;
+    struct status_sources status = {
+        .store = daemon->store,
+        .config = daemon->config,
+        .variables = daemon->variables,
+        .alerts = daemon->alerts,
+        .screens = daemon->screens,
+        .started = daemon->started,
+    };
+    struct command_targets targets = {
+        .store = daemon->store,
+        .config = daemon->config,
+        .variables = daemon->variables,
+        .alerts = daemon->alerts,
+        .screens = daemon->screens,
+        .playback = daemon->playback,
+        .lists = daemon->lists,
+        .screenshots = daemon->screenshots,
+        .status = &status,
+    };
+    commands_run(&targets, request);
+}
+
+static void on_socket_command(void *daemon, const struct command *command, struct reply *reply) {
+    on_request(daemon,
+               &(struct request){.command = command, .origin = ORIGIN_SOCKET, .reply = reply});
+}
+
+static void on_screens_changed(void *data) {
+    struct daemon *daemon = data;
+    if (daemon->phase == RUNNING)
+        service_update(daemon->service);
+}
+
+/* Something has changed that bears on what is shown. */
+static void on_content_changed(void *data) {
+    struct daemon *daemon = data;
+    screens_update(daemon->screens);
+    service_update(daemon->service);
+}
+
+static void on_clock_changed(void *data) {
+    struct daemon *daemon = data;
+    if (daemon->phase == RUNNING)
+        alerts_update(daemon->alerts);
+}
+
+static void on_files_changed(void *data) {
+    struct daemon *daemon = data;
+    /* The state folder may be on a file system that has just been mounted. */
+    store_check(daemon->store);
+    if (daemon->config)
+        config_rescan(daemon->config);
+}
+
+static void on_store_changed(void *data) {
+    struct daemon *daemon = data;
+    if (daemon->config)
+        config_rebuild(daemon->config);
+    if (daemon->phase != RUNNING)
+        return;
+    live_variables_update(daemon->variables);
+    alerts_update(daemon->alerts);
+}
+
+/* The outputs need the config's modes, and a command needs something to act on. */
+static bool start_playing(struct daemon *daemon, GError **error) {
+    daemon->variables = live_variables_create(&(struct live_variables_options){
+        .store = daemon->store,
+        .config = daemon->config,
+        .changed = on_content_changed,
+        .data = daemon,
+    });
+    daemon->alerts = alerts_create(&(struct alerts_options){
+        .loop = daemon->loop,
+        .clock = daemon->clock,
+        .store = daemon->store,
+        .config = daemon->config,
+        .control = daemon->control,
+        .changed = on_content_changed,
+        .data = daemon,
+    });
+    struct screens_options screens = {
+        .loop = daemon->loop,
+        .tasks = daemon->tasks,
+        .renderer = daemon->options->renderer,
+        .backend = &daemon->options->backend,
+        .started = daemon->started,
+        .started_wall = daemon->started_wall,
+        .clock = daemon->clock,
+        .config = daemon->config,
+        .variables = daemon->variables,
+        .alerts = daemon->alerts,
+        .control = daemon->control,
+        .changed = on_screens_changed,
+        .found_upgrade = on_upgrade,
+        .data = daemon,
+    };
+    daemon->screens = screens_create(&screens, error);
+    if (!daemon->screens)
+        return false;
+    daemon->playback = playback_create(&(struct playback_options){
+        .config = daemon->config,
+        .screens = daemon->screens,
+        .changed = on_content_changed,
+        .data = daemon,
+    });
+    daemon->lists = slide_lists_create(daemon->tasks, daemon->config, daemon->screens);
+    daemon->screenshots =
+        screenshots_create(daemon->tasks, daemon->options->renderer, daemon->screens);
+    daemon->bindings = bindings_create(&(struct bindings_options){
+        .loop = daemon->loop,
+        .config = daemon->config,
+        .screens = daemon->screens,
+        .playback = daemon->playback,
+        .control = daemon->control,
+        .run = on_request,
+        .data = daemon,
+    });
+    control_start(daemon->control);
+    daemon->service = service_create(&(struct service_options){
+        .loop = daemon->loop,
+        .config = daemon->config,
+        .alerts = daemon->alerts,
+        .screens = daemon->screens,
+    });
+    daemon->phase = RUNNING;
+    return true;
+}
+
+static void on_config_changed(void *data, bool has_new_show) {
+    struct daemon *daemon = data;
+    wall_clock_tick_minutes(daemon->clock,
+                            config_snapshot_power_uses_clock(config_current(daemon->config)));
+    if (daemon->phase == STARTING) {
+        g_autoptr(GError) error = NULL;
+        if (!start_playing(daemon, &error)) {
+            log_error("%s", error->message);
+            sd_event_exit(daemon->loop, EXIT_FAILURE);
+        }
+        return;
+    }
+    if (has_new_show)
+        live_variables_update(daemon->variables);
+    on_content_changed(daemon);
+    bindings_update(daemon->bindings);
+}
+
+static void on_first_read(void *data, bool stored) {
+    struct daemon *daemon = data;
+    if (daemon->phase == FINISHING)
+        return;
+    daemon->config = config_create(&(struct config_options){
+        .loop = daemon->loop,
+        .tasks = daemon->tasks,
+        .disk = daemon->disk,
+        .watcher = daemon->watcher,
+        .store = daemon->store,
+        .control = daemon->control,
+        .path = daemon->show_path,
+        .changed = on_config_changed,
+        .data = daemon,
+    });
+}
+
+static int on_signal(sd_event_source *source, const struct signalfd_siginfo *info, void *data) {
+    static const struct command reload = {.verb = VERB_RELOAD};
+    struct daemon *daemon = data;
+    if (info->ssi_signo == SIGCHLD)
+        process_reap();
+    else if (info->ssi_signo != SIGHUP)
+        stop(daemon);
+    else if (daemon->phase == RUNNING)
+        on_request(daemon, &(struct request){.command = &reload, .origin = ORIGIN_SIGNAL});
+    return 0;
+}
+
+static int on_tasks(sd_event_source *source, int fd, uint32_t events, void *data) {
+    tasks_dispatch(data);
+    return 0;
+}
+
+/* Returns a negative errno on failure, as sd-event does. */
+static int start_loop(struct daemon *daemon) {
+    int result = sd_event_new(&daemon->loop);
+    for (size_t i = 0; result >= 0 && i < G_N_ELEMENTS(handled_signals); i++)
+        result = sd_event_add_signal(daemon->loop, NULL, handled_signals[i], on_signal, daemon);
+    if (result < 0)
+        return result;
+    daemon->tasks = tasks_create();
+    if (!daemon->tasks)
+        return -errno;
+    daemon->clock = wall_clock_create(daemon->loop, on_clock_changed, daemon);
+    if (!daemon->clock)
+        return -errno;
+    return sd_event_add_io(daemon->loop, NULL, tasks_fd(daemon->tasks), EPOLLIN, on_tasks,
+                           daemon->tasks);
+}
+
+static bool start(struct daemon *daemon, GError **error) {
+    int result = start_loop(daemon);
+    if (result < 0)
+        return refuse(error, "cannot start the event loop: %s", g_strerror(-result));
+    /* The socket comes first: a second daemon must touch neither the state nor the display. */
+    daemon->control = control_create(daemon->loop, daemon->options->socket_path, on_socket_command,
+                                     daemon, error);
+    if (!daemon->control)
+        return false;
+    const char *given = daemon->options->state_folder;
+    g_autofree char *state_folder = given ? g_strdup(given) : store_default_folder();
+    daemon->watcher = watcher_create(daemon->loop, on_files_changed, daemon);
+    daemon->disk = disk_create(daemon->loop, watcher_inotify(daemon->watcher));
+    daemon->store =
+        store_create(daemon->loop, daemon->disk, state_folder, on_store_changed, daemon);
+    store_wait(daemon->store, on_first_read, daemon);
+    return true;
+}
+
+/* Each goes before what it uses. */
+static void finish(struct daemon *daemon) {
+    daemon->phase = FINISHING;
+    service_destroy(daemon->service);
+    bindings_destroy(daemon->bindings);
+    screenshots_destroy(daemon->screenshots);
+    slide_lists_destroy(daemon->lists);
+    playback_destroy(daemon->playback);
+    screens_destroy(daemon->screens);
+    alerts_destroy(daemon->alerts);
+    live_variables_destroy(daemon->variables);
+    config_destroy(daemon->config);
+    tasks_destroy(daemon->tasks);
+    store_destroy(daemon->store);
+    disk_destroy(daemon->disk);
+    watcher_destroy(daemon->watcher);
+    control_destroy(daemon->control);
+    wall_clock_destroy(daemon->clock);
+    sd_event_source_unref(daemon->stop_timer);
+    sd_event_unref(daemon->loop);
+    g_free(daemon->show_path);
 }
 
 void daemon_block_signals(void) {
@@ -42,163 +332,6 @@ void daemon_block_signals(void) {
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
-static void on_last_save(void *data, bool stored) {
-    struct daemon *daemon = data;
-    if (!daemon->stopping)
-        sd_event_exit(daemon->loop, EXIT_SUCCESS);
-}
-
-static int on_stop_timer(sd_event_source *source, uint64_t now, void *daemon) {
-    on_last_save(daemon, false);
-    return 0;
-}
-
-void daemon_stop(struct daemon *daemon) {
-    if (daemon->stop_timer)
-        return;
-    daemon_set_timer(daemon, &daemon->stop_timer, clock_monotonic() + LAST_SAVE_PATIENCE,
-                     on_stop_timer);
-    store_check(daemon->store);
-    store_wait(daemon->store, on_last_save, daemon);
-}
-
-static int on_signal(sd_event_source *source, const struct signalfd_siginfo *info, void *data) {
-    struct daemon *daemon = data;
-    if (info->ssi_signo == SIGCHLD)
-        process_reap();
-    else if (info->ssi_signo != SIGHUP)
-        daemon_stop(daemon);
-    else if (daemon->catalogue)
-        reload_request(daemon, NULL);
-    return 0;
-}
-
-static int on_tasks(sd_event_source *source, int fd, uint32_t events, void *data) {
-    tasks_dispatch(data);
-    return 0;
-}
-
-static void on_clock(void *data) {
-    struct daemon *daemon = data;
-    if (!daemon->catalogue)
-        return;
-    alerts_apply(daemon);
-    screens_refresh(daemon);
-}
-
-static void on_files(void *data) {
-    struct daemon *daemon = data;
-    /* The state folder may be on a file system that has just been mounted. */
-    store_check(daemon->store);
-    if (daemon->reloader)
-        reloader_request(daemon->reloader, NULL);
-}
-
-static void on_stored_state(void *data) {
-    struct daemon *daemon = data;
-    if (daemon->reloader)
-        reloader_rebuild(daemon->reloader);
-    if (!daemon->catalogue)
-        return;
-    variables_merge(daemon);
-    alerts_apply(daemon);
-    screens_refresh(daemon);
-}
-
-/* The outputs need the config's modes, and a command needs something to act on. */
-static void start_outputs(struct daemon *daemon) {
-    g_autoptr(GError) error = NULL;
-    daemon->backend =
-        backend_create(daemon->loop, &daemon->options->backend, &screens_listener, daemon, &error);
-    if (!daemon->backend) {
-        log_error("%s", error->message);
-        sd_event_exit(daemon->loop, EXIT_FAILURE);
-        return;
-    }
-    bindings_configure(daemon);
-    control_start(daemon->control);
-    service_start(daemon);
-}
-
-static void on_catalogue(void *data, const struct catalogue *catalogue,
-                         const struct catalogue *old) {
-    reload_install(data, catalogue, old);
-    if (!old)
-        start_outputs(data);
-}
-
-static void on_first_read(void *data, bool stored) {
-    struct daemon *daemon = data;
-    if (daemon->stopping)
-        return;
-    daemon->reloader = reloader_create(&(struct reloader_options){.loop = daemon->loop,
-                                                                  .tasks = daemon->tasks,
-                                                                  .disk = daemon->disk,
-                                                                  .watcher = daemon->watcher,
-                                                                  .store = daemon->store,
-                                                                  .path = daemon->show_path,
-                                                                  .changed = on_catalogue,
-                                                                  .data = daemon});
-}
-
-static bool start_loop(struct daemon *daemon, GError **error) {
-    int result = sd_event_new(&daemon->loop);
-    for (size_t i = 0; result >= 0 && i < G_N_ELEMENTS(handled_signals); i++)
-        result = sd_event_add_signal(daemon->loop, NULL, handled_signals[i], on_signal, daemon);
-    if (result >= 0) {
-        daemon->tasks = tasks_create();
-        result = daemon->tasks ? sd_event_add_io(daemon->loop, NULL, tasks_fd(daemon->tasks),
-                                                 EPOLLIN, on_tasks, daemon->tasks)
-                               : -errno;
-    }
-    if (result >= 0 && !calendar_init(&daemon->calendar, daemon->loop, on_clock, daemon))
-        result = -errno;
-    return result >= 0 || refuse(error, "cannot start the event loop: %s", g_strerror(-result));
-}
-
-static bool start(struct daemon *daemon, GError **error) {
-    if (!start_loop(daemon, error))
-        return false;
-    /* The socket comes first: a second daemon must touch neither the state nor the display. */
-    daemon->control =
-        control_create(daemon->loop, daemon->options->socket_path, commands_run, daemon, error);
-    if (!daemon->control)
-        return false;
-    const char *given = daemon->options->state_folder;
-    g_autofree char *state_folder = given ? g_strdup(given) : store_default_folder();
-    daemon->watcher = watcher_create(daemon->loop, on_files, daemon);
-    daemon->disk = disk_create(daemon->loop, watcher_inotify(daemon->watcher));
-    daemon->store = store_create(daemon->loop, daemon->disk, state_folder, on_stored_state, daemon);
-    store_wait(daemon->store, on_first_read, daemon);
-    return true;
-}
-
-static void finish(struct daemon *daemon) {
-    daemon->stopping = true;
-    g_clear_pointer(&daemon->input, input_destroy);
-    g_clear_pointer(&daemon->backend, backend_destroy);
-    casting_finish(daemon);
-    screenshot_cancel_all(daemon);
-    reloader_destroy(daemon->reloader);
-    tasks_destroy(daemon->tasks);
-    store_destroy(daemon->store);
-    disk_destroy(daemon->disk);
-    control_destroy(daemon->control);
-    watcher_destroy(daemon->watcher);
-    calendar_finish(&daemon->calendar);
-    sd_event_source_unref(daemon->alert_timer);
-    sd_event_source_unref(daemon->idle_timer);
-    sd_event_source_unref(daemon->watchdog_timer);
-    sd_event_source_unref(daemon->stop_timer);
-    sd_event_unref(daemon->loop);
-
-    g_ptr_array_unref(daemon->screens);
-    g_clear_pointer(&daemon->variables, g_hash_table_unref);
-    g_clear_pointer(&daemon->hidden_values, g_hash_table_unref);
-    g_clear_pointer(&daemon->reported, g_hash_table_unref);
-    g_free(daemon->show_path);
-}
-
 int daemon_run(const struct daemon_options *options) {
     /* Short-lived threads would each leave a heap of their own behind. */
     mallopt(M_ARENA_MAX, 1);
@@ -207,7 +340,6 @@ int daemon_run(const struct daemon_options *options) {
         .show_path = g_canonicalize_filename(options->show_path, NULL),
         .started = clock_monotonic(),
         .started_wall = clock_wall(),
-        .screens = g_ptr_array_new_with_free_func(screen_destroy),
     };
     g_autoptr(GError) error = NULL;
     int status = EXIT_FAILURE;

@@ -6,8 +6,8 @@
 #include "stage/stall.h"
 
 /* How long one document that is being parsed may keep the others waiting. */
-#define PATIENCE (2 * USEC_PER_SEC)
-#define VARIABLES_PATIENCE USEC_PER_SEC
+#define JOB_TIMEOUT (2 * USEC_PER_SEC)
+#define VARIABLES_TIMEOUT USEC_PER_SEC
 #define MAX_JOBS 12
 #define PROBE_SIDE 16
 
@@ -94,11 +94,11 @@ static void enqueue(struct documents *documents, struct record *record) {
 
 static void note_failure(struct documents *documents, struct record *record, enum error_kind kind,
                          const char *why) {
-    bool news = failure_note(&record->failure, kind, why, clock_monotonic());
+    bool has_changed = failure_note(&record->failure, kind, why, clock_monotonic());
     if (!record->file.is_pdf)
         return;
     documents->retry_at = MIN(documents->retry_at, record->failure.retry_at);
-    if (news)
+    if (has_changed)
         documents->listener.changed(documents->listener.data);
 }
 
@@ -133,7 +133,8 @@ static void take_result(struct documents *documents, struct record *record, cons
     bool is_same_file = job->file.stamp == record->file.stamp;
     enum error_kind kind = job->has_run && is_same_file ? error_kind_of(job->error) : ERROR_PASSING;
     bool failed = job->error || !job->has_run;
-    bool news = record->file.is_pdf && (record->pages != job->pages || record->failure.message);
+    bool has_changed =
+        record->file.is_pdf && (record->pages != job->pages || record->failure.message);
     if (!failed || kind == ERROR_LASTING) {
         record->is_known = is_same_file;
         record->pages = job->pages;
@@ -147,7 +148,7 @@ static void take_result(struct documents *documents, struct record *record, cons
     failure_clear(&record->failure);
     if (!is_same_file)
         enqueue(documents, record);
-    if (news)
+    if (has_changed)
         documents->listener.changed(documents->listener.data);
 }
 
@@ -260,7 +261,7 @@ static int on_timer(sd_event_source *source, uint64_t time, void *data) {
     struct job *job = documents->current;
     usec now = clock_monotonic();
     bool hangs = job && stall_detected(job->label);
-    if (hangs || (job && now - job->started >= PATIENCE)) {
+    if (hangs || (job && now - job->started >= JOB_TIMEOUT)) {
         documents->current = NULL;
         note_failure(documents, job->record, ERROR_PASSING, hangs ? NOT_ANSWERING : "slow to read");
     }
@@ -328,7 +329,8 @@ static void enqueue_if_unread(void *path, void *value, void *documents) {
 
 void documents_find_variables(struct documents *documents, variables_handler *done, void *data) {
     struct waiter *waiter = g_new(struct waiter, 1);
-    *waiter = (struct waiter){done, data, clock_monotonic() + VARIABLES_PATIENCE};
+    *waiter = (struct waiter){
+        .done = done, .data = data, .deadline = clock_monotonic() + VARIABLES_TIMEOUT};
     g_queue_push_tail(&documents->waiters, waiter);
     g_hash_table_foreach(documents->records, enqueue_if_unread, documents);
     proceed(documents);

@@ -1,6 +1,6 @@
-/* The reply to `metrics`, in Prometheus's text format. */
+#include "daemon/metrics.h"
+
 #include "build_config.h"
-#include "daemon/parts.h"
 #include "media/worker.h"
 
 static void describe(GString *text, const char *name, const char *type, const char *help) {
@@ -75,38 +75,39 @@ static void add_histogram(GString *text, const struct screen *screen) {
     add_sample(text, "render_seconds_count", screen, "", (double)count);
 }
 
-static void add_screens(GString *text, const GPtrArray *screens) {
+static void add_screens(GString *text, const struct screens *screens) {
     for (size_t m = 0; m < G_N_ELEMENTS(screen_metrics); m++) {
         describe(text, screen_metrics[m].name, screen_metrics[m].type, screen_metrics[m].help);
-        for (guint i = 0; i < screens->len; i++)
-            add_sample(text, screen_metrics[m].name, screens->pdata[i], "",
-                       screen_metrics[m].read(screens->pdata[i]));
+        for (size_t i = 0; i < screens_count(screens); i++)
+            add_sample(text, screen_metrics[m].name, screens_at(screens, i), "",
+                       screen_metrics[m].read(screens_at(screens, i)));
     }
     describe(text, "render_seconds", "histogram", "Time taken to draw a frame.");
-    for (guint i = 0; i < screens->len; i++) {
-        const struct screen *screen = screens->pdata[i];
+    for (size_t i = 0; i < screens_count(screens); i++) {
+        const struct screen *screen = screens_at(screens, i);
         if (screen->output)
             add_histogram(text, screen);
     }
 }
 
-void metrics_report(struct daemon *daemon, const struct command *command, struct reply *reply) {
+void metrics_report(const struct status_sources *sources, const struct request *request) {
     g_autoptr(GString) text = g_string_new(NULL);
-    json_t *problems = status_problems(daemon);
+    json_t *problems = status_problems(sources);
     describe(text, "build_info", "gauge", "The version that is running.");
     g_string_append(text, "swelter_build_info{version=\"" SWELTER_VERSION "\"} 1\n");
     add_plain(text, "start_time_seconds", "When the daemon started, in Unix time.",
-              usec_to_seconds(daemon_moment(daemon, daemon->started).wall));
+              usec_to_seconds(screens_moment(sources->screens, sources->started).wall));
     add_plain(text, "config_loaded", "Whether the config on disk is the one that plays.",
-              !daemon->catalogue->failure);
+              !config_current(sources->config)->failure);
     add_plain(text, "problems", "Problems listed by the status verb.",
               (double)json_array_size(problems));
-    add_plain(text, "alert_active", "Whether an alert is up.", store_alert(daemon->store)->active);
+    add_plain(text, "alert_active", "Whether an alert is up.",
+              alerts_current(sources->alerts) != NULL);
     add_plain(text, "load_failures_total", "Slides and overlays that could not be loaded.",
-              (double)daemon->load_failures);
+              (double)screens_load_failures(sources->screens));
     add_plain(text, "worker_restarts_total", "Workers that crashed or were stopped at a limit.",
               (double)worker_death_count());
-    add_screens(text, daemon->screens);
+    add_screens(text, sources->screens);
     json_decref(problems);
-    reply_succeed(reply, json_pack("{s:o}", "text", json_text(text->str)));
+    reply_succeed(request->reply, json_pack("{s:o}", "text", json_text(text->str)));
 }

@@ -1,126 +1,299 @@
-#include "base/log.h"
-#include "daemon/parts.h"
+#include "daemon/screens.h"
 
-void screen_destroy(void *data) {
-    struct screen *screen = data;
-    g_free(screen->name);
-    g_free(screen);
+#include "base/log.h"
+#include "daemon/stage_assignment.h"
+
+struct screens {
+    struct screens_options options;
+    struct backend *backend;
+    const struct config_snapshot *snapshot; /* that the stages were set up from */
+    GPtrArray *all;
+    enum power power; /* for screens that have yet to appear */
+    uint64_t load_failures;
+};
+
+size_t screens_count(const struct screens *screens) {
+    return screens->all->len;
 }
 
-struct screen *screens_find(const struct daemon *daemon, const char *name) {
-    for (guint i = 0; i < daemon->screens->len; i++) {
-        struct screen *screen = daemon->screens->pdata[i];
+const struct screen *screens_at(const struct screens *screens, size_t index) {
+    return screens->all->pdata[index];
+}
+
+static struct screen *find(const struct screens *screens, const char *name) {
+    for (guint i = 0; i < screens->all->len; i++) {
+        struct screen *screen = screens->all->pdata[i];
         if (screen->output && (!name || g_ascii_strcasecmp(name, screen->name) == 0))
             return screen;
     }
     return NULL;
 }
 
-static void announce(const struct screen *screen, const char *state) {
-    control_broadcast(screen->daemon->control, "output",
-                      json_pack("{s:o, s:s}", "name", json_text(screen->name), "state", state));
-    service_update_status(screen->daemon);
+const struct screen *screens_find(const struct screens *screens, const char *name) {
+    return find(screens, name);
 }
 
-static bool wants_power(const struct screen *screen, const struct moment *moment) {
-    const struct daemon *daemon = screen->daemon;
-    if (store_alert(daemon->store)->active)
+GPtrArray *screens_list_stages(const struct screens *screens) {
+    GPtrArray *stages = g_ptr_array_new();
+    for (guint i = 0; i < screens->all->len; i++) {
+        const struct screen *screen = screens->all->pdata[i];
+        if (!g_ptr_array_find(stages, screen->stage, NULL))
+            g_ptr_array_add(stages, screen->stage);
+    }
+    return stages;
+}
+
+struct moment screens_moment(const struct screens *screens, usec now) {
+    return wall_clock_moment(screens->options.clock, now,
+                             live_variables_values(screens->options.variables));
+}
+
+bool screens_are_virtual(const struct screens *screens) {
+    const char *backend = screens->options.backend->name;
+    return g_str_equal(backend, "headless") || g_str_equal(backend, "pipe");
+}
+
+const char *screens_waiting_reason(const struct screens *screens) {
+    return backend_waiting_reason(screens->backend);
+}
+
+uint64_t screens_load_failures(const struct screens *screens) {
+    return screens->load_failures;
+}
+
+static void announce(const struct screens *screens, const struct screen *screen,
+                     const char *state) {
+    control_broadcast(screens->options.control, "output",
+                      json_pack("{s:o, s:s}", "name", json_text(screen->name), "state", state));
+    screens->options.changed(screens->options.data);
+}
+
+static void end_play(const struct screens *screens, struct screen *screen, usec at) {
+    if (screens->snapshot->show->proof_of_play && !screens_are_virtual(screens))
+        play_log(&screen->play, screen->name, at);
+    play_clear(&screen->play);
+}
+
+static void note_play(const struct screens *screens, struct screen *screen,
+                      const struct moment *shown) {
+    struct stage_showing showing = stage_showing(screen->stage);
+    if (showing.serial == screen->play.serial)
+        return;
+    end_play(screens, screen, shown->now);
+    play_begin(&screen->play, &showing, shown);
+    if (showing.name) {
+        screen->plays++;
+        control_broadcast(screens->options.control, "slide",
+                          json_pack("{s:o, s:o}", "output", json_text(screen->name), "slide",
+                                    json_text(showing.name)));
+    }
+    screens->options.changed(screens->options.data);
+}
+
+static bool wants_power(const struct screens *screens, const struct screen *screen,
+                        const struct moment *moment) {
+    if (alerts_current(screens->options.alerts))
         return true;
     if (screen->power != POWER_AUTO)
         return screen->power == POWER_ON;
-    const struct screen_spec *spec = show_screen(daemon->catalogue->show, screen->name);
+    const struct screen_spec *spec = show_screen(screens->snapshot->show, screen->name);
     /* A box that does not know the time yet must not stay dark on account of it. */
     return (!moment->local.known && when_uses_clock(spec->when)) ||
            when_holds(spec->when, &moment->local, moment->variables);
 }
 
-static void refresh(struct screen *screen, const struct moment *moment) {
-    if (!screen->output)
-        return;
-    bool power = wants_power(screen, moment);
+static void refresh_screen(const struct screens *screens, struct screen *screen,
+                           const struct moment *moment) {
+    bool power = wants_power(screens, screen, moment);
     if (power != screen->output->powered) {
         log_info("%s: power %s", screen->name, power ? "on" : "off");
-        play_end(screen, moment->now);
+        end_play(screens, screen, moment->now);
         output_set_power(screen->output, power);
         screen->blank_since = USEC_NEVER;
-        announce(screen, power ? "on" : "off");
+        announce(screens, screen, power ? "on" : "off");
     }
     /* Loads start now rather than with the next frame. */
-    if (screen->stage && power) {
+    if (power) {
         stage_update(screen->stage, moment);
         output_request_frame(screen->output, 0);
     }
 }
 
-void screens_refresh_stage(void *data, struct stage *stage) {
-    struct daemon *daemon = data;
-    struct moment moment = daemon_moment(daemon, clock_monotonic());
-    for (guint i = 0; i < daemon->screens->len; i++) {
-        struct screen *screen = daemon->screens->pdata[i];
-        if (!stage || screen->stage == stage)
-            refresh(screen, &moment);
+/* The screens that show `stage`, or with NULL all of them. */
+static void refresh(const struct screens *screens, const struct stage *stage) {
+    struct moment moment = screens_moment(screens, clock_monotonic());
+    for (guint i = 0; i < screens->all->len; i++) {
+        struct screen *screen = screens->all->pdata[i];
+        if (screen->output && (!stage || screen->stage == stage))
+            refresh_screen(screens, screen, &moment);
     }
 }
 
-void screens_refresh(struct daemon *daemon) {
-    screens_refresh_stage(daemon, NULL);
+static void on_stage_changed(void *screens, struct stage *stage) {
+    refresh(screens, stage);
+}
+
+static void on_stage_problem(void *data, const struct stage_problem *problem) {
+    struct screens *screens = data;
+    screens->load_failures++;
+    log_warning("%s: %s", problem->file, problem->message);
+    control_broadcast(screens->options.control, "problem",
+                      json_pack("{s:o, s:o}", "file", json_text(problem->file), "error",
+                                json_text(problem->message)));
+    if (problem->kind == ERROR_UPGRADED)
+        screens->options.found_upgrade(screens->options.data);
+}
+
+static struct stage_assignment assignment_of(const struct screens *screens, struct screen *screen) {
+    const struct output *output = screen->output;
+    if (output)
+        screen->view = screen_view(show_screen(screens->snapshot->show, screen->name),
+                                   output->mode.width, output->mode.height, output->panel_rotation);
+    struct stage_assignment assignment = {
+        .stage = screen->stage,
+        .setup = config_snapshot_setup(screens->snapshot, screen->name),
+        .is_independent = screen->is_independent,
+        .is_connected = output != NULL,
+        .is_showing = screen->play.serial != 0,
+    };
+    assignment.setup.view = screen->view;
+    return assignment;
+}
+
+static void assign_stages(struct screens *screens) {
+    struct stage_options options = {
+        .tasks = screens->options.tasks,
+        .renderer = screens->options.renderer,
+        .epoch = screens->options.started,
+        .shuffle_seed = (uint64_t)screens->options.started_wall,
+        .changed = on_stage_changed,
+        .problem = on_stage_problem,
+        .data = screens,
+    };
+    struct moment moment = screens_moment(screens, clock_monotonic());
+    guint count = screens->all->len;
+    g_autofree struct stage_assignment *assignments = g_new(struct stage_assignment, count);
+    for (guint i = 0; i < count; i++)
+        assignments[i] = assignment_of(screens, screens->all->pdata[i]);
+    stages_assign(assignments, count, &options, &moment);
+    for (guint i = 0; i < count; i++)
+        ((struct screen *)screens->all->pdata[i])->stage = assignments[i].stage;
+}
+
+static void take_snapshot(struct screens *screens, const struct config_snapshot *snapshot) {
+    bool has_new_show = snapshot->show != screens->snapshot->show;
+    screens->snapshot = snapshot;
+    if (has_new_show) {
+        for (guint i = 0; i < screens->all->len; i++)
+            ((struct screen *)screens->all->pdata[i])->is_independent = false;
+        backend_reconfigure(screens->backend);
+    }
+    assign_stages(screens);
+}
+
+static void show_alert(const struct screens *screens, const struct screen *screen) {
+    const struct alert *alert = alerts_current(screens->options.alerts);
+    if (!alert) {
+        stage_set_alert(screen->stage, NULL);
+        return;
+    }
+    struct stage_alert shown = {.text = alert->text ? alert->text : alert->slide};
+    if (alert->slide)
+        shown.slide =
+            config_snapshot_find(screens->snapshot, screen->name, alert->slide, &shown.playlist);
+    stage_set_alert(screen->stage, &shown);
+}
+
+void screens_update(struct screens *screens) {
+    const struct config_snapshot *snapshot = config_current(screens->options.config);
+    if (snapshot != screens->snapshot)
+        take_snapshot(screens, snapshot);
+    for (guint i = 0; i < screens->all->len; i++)
+        show_alert(screens, screens->all->pdata[i]);
+    refresh(screens, NULL);
+}
+
+void screens_retry(struct screens *screens) {
+    g_autoptr(GPtrArray) stages = screens_list_stages(screens);
+    for (guint i = 0; i < stages->len; i++)
+        stage_retry(stages->pdata[i]);
+    refresh(screens, NULL);
+}
+
+void screens_set_power(struct screens *screens, const char *output, enum power power) {
+    const struct screen *only = output ? find(screens, output) : NULL;
+    if (!only)
+        screens->power = power;
+    for (guint i = 0; i < screens->all->len; i++) {
+        struct screen *screen = screens->all->pdata[i];
+        if (!only || screen == only)
+            screen->power = power;
+    }
+    refresh(screens, NULL);
+}
+
+void screens_separate(struct screens *screens, const char *output) {
+    struct screen *screen = find(screens, output);
+    if (!screen || screen->is_independent || screens->all->len == 1)
+        return;
+    screen->is_independent = true;
+    assign_stages(screens);
+    screens_update(screens);
 }
 
 static struct mode wanted_mode(void *data, const char *name) {
-    const struct daemon *daemon = data;
-    struct mode_spec mode = show_screen(daemon->catalogue->show, name)->mode;
-    return (struct mode){mode.width, mode.height, mode.refresh};
+    const struct screens *screens = data;
+    struct mode_spec mode = show_screen(screens->snapshot->show, name)->mode;
+    return (struct mode){.width = mode.width, .height = mode.height, .refresh = mode.refresh};
 }
 
 /* A display that comes back under another name, as on a new card, carries on where one left off. */
-static struct screen *vacant_screen(struct daemon *daemon, const char *name) {
+static struct screen *vacant_screen(struct screens *screens, const char *name) {
     struct screen *vacant = NULL;
-    for (guint i = 0; i < daemon->screens->len; i++) {
-        struct screen *screen = daemon->screens->pdata[i];
+    for (guint i = 0; i < screens->all->len; i++) {
+        struct screen *screen = screens->all->pdata[i];
         if (!screen->output && (!vacant || g_str_equal(screen->name, name)))
             vacant = screen;
     }
     if (!vacant) {
         vacant = g_new0(struct screen, 1);
-        vacant->daemon = daemon;
-        g_ptr_array_add(daemon->screens, vacant);
+        g_ptr_array_add(screens->all, vacant);
     }
     if (g_strcmp0(vacant->name, name) != 0) {
         g_free(vacant->name);
         vacant->name = g_strdup(name);
-        vacant->power = daemon->power;
-        vacant->independent = false;
+        vacant->power = screens->power;
+        vacant->is_independent = false;
         vacant->plays = 0;
     }
     return vacant;
 }
 
 static void on_added(void *data, struct output *output) {
-    struct daemon *daemon = data;
-    struct screen *screen = vacant_screen(daemon, output->name);
+    struct screens *screens = data;
+    struct screen *screen = vacant_screen(screens, output->name);
     screen->output = output;
     screen->blank_since = USEC_NEVER;
-    screen->compositor = compositor_create(daemon->options->renderer);
+    screen->compositor = compositor_create(screens->options.renderer);
     output->data = screen;
-    announce(screen, "added");
-    casting_update(daemon);
+    assign_stages(screens);
+    announce(screens, screen, "added");
+    screens_update(screens);
 }
 
-static void on_removed(void *data, struct output *output) {
+static void on_removed(void *screens, struct output *output) {
     struct screen *screen = output->data;
-    play_end(screen, clock_monotonic());
+    end_play(screens, screen, clock_monotonic());
     g_clear_pointer(&screen->compositor, compositor_destroy);
     screen->output = NULL;
-    announce(screen, "removed");
+    announce(screens, screen, "removed");
 }
 
-static struct rect on_draw(void *data, struct output *output, const struct frame *frame,
+static struct rect on_draw(void *screens, struct output *output, const struct frame *frame,
                            usec shown_at) {
     struct screen *screen = output->data;
     struct rect damage = {0};
-    if (!screen->stage)
-        return damage;
-    struct moment moment = daemon_moment(data, shown_at);
+    struct moment moment = screens_moment(screens, shown_at);
     struct scene scene;
     usec wake = USEC_NEVER;
     stage_update(screen->stage, &moment);
@@ -128,7 +301,7 @@ static struct rect on_draw(void *data, struct output *output, const struct frame
     if (stage_compose(screen->stage, shown_at, &scene, &wake)) {
         screen->blank_since = USEC_NEVER;
         damage = compositor_draw(screen->compositor, &scene, frame);
-        play_note(screen, shown_at);
+        note_play(screens, screen, &moment);
         if (scene_is_moving(&scene))
             wake = shown_at;
     }
@@ -137,4 +310,34 @@ static struct rect on_draw(void *data, struct output *output, const struct frame
     return damage;
 }
 
-const struct output_listener screens_listener = {wanted_mode, on_added, on_removed, on_draw};
+static void screen_destroy(void *data) {
+    struct screen *screen = data;
+    g_free(screen->name);
+    g_free(screen);
+}
+
+struct screens *screens_create(const struct screens_options *options, GError **error) {
+    static const struct output_listener listener = {
+        .wanted_mode = wanted_mode, .added = on_added, .removed = on_removed, .draw = on_draw};
+    struct screens *screens = g_new(struct screens, 1);
+    *screens = (struct screens){.options = *options,
+                                .snapshot = config_current(options->config),
+                                .all = g_ptr_array_new_with_free_func(screen_destroy)};
+    screens->backend = backend_create(options->loop, options->backend, &listener, screens, error);
+    if (!screens->backend) {
+        screens_destroy(screens);
+        return NULL;
+    }
+    return screens;
+}
+
+void screens_destroy(struct screens *screens) {
+    if (!screens)
+        return;
+    g_clear_pointer(&screens->backend, backend_destroy);
+    g_autoptr(GPtrArray) stages = screens_list_stages(screens);
+    for (guint i = 0; i < stages->len; i++)
+        stage_destroy(stages->pdata[i]);
+    g_ptr_array_unref(screens->all);
+    g_free(screens);
+}

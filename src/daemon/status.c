@@ -1,6 +1,7 @@
-/* The reply to `status`. */
+#include "daemon/status.h"
+
 #include "build_config.h"
-#include "daemon/parts.h"
+#include "daemon/playback.h"
 #include "media/worker.h"
 
 /* A folder of rubbish must not make a reply of megabytes. */
@@ -32,10 +33,10 @@ static void add_playlist_errors(void *slides, void *value, void *problems) {
     add_errors(problems, playlist->problems);
 }
 
-static void add_storage_problems(json_t *problems, const struct daemon *daemon) {
+static void add_storage_problems(json_t *problems, const struct status_sources *sources) {
     g_autoptr(GPtrArray) found = problems_create();
-    store_add_problems(daemon->store, found);
-    reloader_add_problems(daemon->reloader, found);
+    store_add_problems(sources->store, found);
+    config_add_storage_problems(sources->config, found);
     for (guint i = 0; i < found->len; i++) {
         const struct problem *problem = found->pdata[i];
         add_problem(problems, problem->file, problem->message);
@@ -50,12 +51,12 @@ static void add_stage_problems(void *stage, void *problems) {
     }
 }
 
-json_t *status_problems(struct daemon *daemon) {
+json_t *status_problems(const struct status_sources *sources) {
     json_t *problems = json_array();
-    add_errors(problems, daemon->catalogue->problems);
-    add_storage_problems(problems, daemon);
-    g_hash_table_foreach(daemon->catalogue->playlists, add_playlist_errors, problems);
-    g_autoptr(GPtrArray) stages = casting_stages(daemon, NULL);
+    add_errors(problems, config_current(sources->config)->problems);
+    add_storage_problems(problems, sources);
+    g_hash_table_foreach(config_current(sources->config)->playlists, add_playlist_errors, problems);
+    g_autoptr(GPtrArray) stages = screens_list_stages(sources->screens);
     g_ptr_array_foreach(stages, add_stage_problems, problems);
     return problems;
 }
@@ -75,11 +76,7 @@ static json_t *describe_notes(const struct output *output) {
 }
 
 static json_t *slide_of(const struct screen *screen) {
-    return json_text(screen && screen->stage ? stage_slide_name(screen->stage) : NULL);
-}
-
-static bool is_paused(const struct screen *screen) {
-    return screen && screen->stage && stage_player(screen->stage)->paused;
+    return json_text(screen ? stage_slide_name(screen->stage) : NULL);
 }
 
 static json_t *describe_output(const struct screen *screen) {
@@ -88,7 +85,7 @@ static json_t *describe_output(const struct screen *screen) {
         "{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o}", "name",
         json_text(screen->name), "width", output->mode.width, "height", output->mode.height,
         "refresh", output->mode.refresh, "rotate", screen->view.rotation, "power", output->powered,
-        "slide", slide_of(screen), "paused", is_paused(screen), "frames",
+        "slide", slide_of(screen), "paused", playback_is_paused(screen), "frames",
         (json_int_t)output->stats.frames, "dropped", (json_int_t)output->stats.dropped, "fps",
         output->mode.refresh / MAX(1, output->rate_divisor), "notes", describe_notes(output));
 }
@@ -109,21 +106,22 @@ static json_t *describe_confinement(void) {
                      confinement.seccomp);
 }
 
-void status_report(struct daemon *daemon, const struct command *command, struct reply *reply) {
+void status_report(const struct status_sources *sources, const struct request *request) {
     json_t *outputs = json_array();
-    for (guint i = 0; i < daemon->screens->len; i++) {
-        const struct screen *screen = daemon->screens->pdata[i];
+    for (size_t i = 0; i < screens_count(sources->screens); i++) {
+        const struct screen *screen = screens_at(sources->screens, i);
         if (screen->output)
             json_array_append_new(outputs, describe_output(screen));
     }
-    const struct screen *screen = screens_find(daemon, command->output);
-    reply_succeed(reply, json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
-                                   "protocol", PROTOCOL_VERSION, "version", SWELTER_VERSION,
-                                   "slide", slide_of(screen), "paused", is_paused(screen), "sync",
-                                   daemon->catalogue->show->sync, "alert", alerts_describe(daemon),
-                                   "variables", describe_variables(daemon->variables), "overridden",
-                                   describe_variables(daemon->hidden_values), "confinement",
-                                   describe_confinement(), "problems", status_problems(daemon),
-                                   "waiting", json_text(backend_waiting_reason(daemon->backend)),
-                                   "outputs", outputs));
+    const struct screen *screen = screens_find(sources->screens, request->command->output);
+    reply_succeed(
+        request->reply,
+        json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "protocol",
+                  PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide", slide_of(screen), "paused",
+                  playback_is_paused(screen), "sync", config_current(sources->config)->show->sync,
+                  "alert", alerts_describe(sources->alerts), "variables",
+                  describe_variables(live_variables_values(sources->variables)), "overridden",
+                  describe_variables(live_variables_hidden(sources->variables)), "confinement",
+                  describe_confinement(), "problems", status_problems(sources), "waiting",
+                  json_text(screens_waiting_reason(sources->screens)), "outputs", outputs));
 }

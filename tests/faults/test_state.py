@@ -90,6 +90,22 @@ class State(FaultCase):
             daemon.stop()
             self.assertEqual(self.stored().get("alert"), survivor and {"text": survivor, "priority": 9})
 
+    def test_an_alert_that_is_read_late_keeps_its_own_end(self):
+        daemon = self.restart()
+        daemon.do("alert", text="Fire", priority=9, seconds=36000)
+        deadline = self.stored()["alert"]["deadline"]
+        daemon.stop()
+        self.disk.set("fail", "read")
+        daemon = self.restart()
+        daemon.do("alert", text="Sale", seconds=3600)
+        self.disk.recover()
+        self.expect_no_problem(daemon)
+        alert = daemon.status()["alert"]
+        self.assertEqual(alert["text"], "Fire")
+        self.assertGreater(alert["seconds"], 3600)
+        daemon.stop()
+        self.assertEqual(self.stored()["alert"]["deadline"], deadline)
+
     def test_a_set_just_after_the_recovery_erases_nothing(self):
         daemon = self.restart()
         daemon.do("set", variables={"soup": "leek"})

@@ -1,10 +1,16 @@
-/* The reply to `list`. A long one is written on a thread, and only one at a time. */
-#include "daemon/parts.h"
+#include "daemon/slide_lists.h"
 
 #define MAX_SLIDES_ON_LOOP 2000
 
+struct slide_lists {
+    struct tasks *tasks;
+    const struct config *config;
+    const struct screens *screens;
+    GQueue long_jobs; /* the first is being written */
+};
+
 struct list_job {
-    struct daemon *daemon;
+    struct slide_lists *lists; /* NULL once that has gone */
     struct reply *reply;
     struct playlist *playlist;
     struct health health;
@@ -52,32 +58,33 @@ static void answer(void *data) {
 }
 
 static void end_long_list(void *data) {
-    GQueue *queue = &((struct list_job *)data)->daemon->long_lists;
-    struct daemon *daemon = ((struct list_job *)data)->daemon;
-    answer(g_queue_pop_head(queue));
-    while (daemon->stopping && queue->length > 0)
-        answer(g_queue_pop_head(queue));
-    if (queue->length > 0)
-        tasks_start(daemon->tasks, write_slides, end_long_list, g_queue_peek_head(queue));
+    struct slide_lists *lists = ((struct list_job *)data)->lists;
+    answer(data);
+    if (!lists)
+        return;
+    g_queue_pop_head(&lists->long_jobs);
+    if (lists->long_jobs.length > 0)
+        tasks_start(lists->tasks, write_slides, end_long_list,
+                    g_queue_peek_head(&lists->long_jobs));
 }
 
-void list_report(struct daemon *daemon, const struct command *command, struct reply *reply) {
-    const struct screen *screen = screens_find(daemon, command->output);
+void slide_lists_report(struct slide_lists *lists, const struct request *request) {
+    const char *output = request->command->output;
+    const struct screen *screen = screens_find(lists->screens, output);
     const struct player *player = screen ? stage_player(screen->stage) : NULL;
-    struct playlist *playlist = player
-                                    ? player->play_order.playlist
-                                    : catalogue_setup(daemon->catalogue, command->output).playlist;
-    if (playlist->unfinished && playlist->slide_count == 0 &&
-        reloader_is_listing(daemon->reloader)) {
-        reply_fail(reply, "the slides are still being listed; try again in a moment");
+    struct playlist *playlist =
+        player ? player->play_order.playlist
+               : config_snapshot_setup(config_current(lists->config), output).playlist;
+    if (playlist->unfinished && playlist->slide_count == 0 && config_is_listing(lists->config)) {
+        reply_fail(request->reply, "the slides are still being listed; try again in a moment");
         return;
     }
     struct list_job *job = g_new(struct list_job, 1);
-    *job = (struct list_job){.daemon = daemon,
-                             .reply = reply,
+    *job = (struct list_job){.lists = lists,
+                             .reply = request->reply,
                              .playlist = playlist_ref(playlist),
                              .current = player ? player->current.entry : NULL,
-                             .moment = daemon_moment(daemon, clock_monotonic())};
+                             .moment = screens_moment(lists->screens, clock_monotonic())};
     g_hash_table_ref(job->moment.variables);
     if (player)
         health_copy(&job->health, &player->play_order.health);
@@ -88,7 +95,24 @@ void list_report(struct daemon *daemon, const struct command *command, struct re
         answer(job);
         return;
     }
-    g_queue_push_tail(&daemon->long_lists, job);
-    if (daemon->long_lists.length == 1)
-        tasks_start(daemon->tasks, write_slides, end_long_list, job);
+    g_queue_push_tail(&lists->long_jobs, job);
+    if (lists->long_jobs.length == 1)
+        tasks_start(lists->tasks, write_slides, end_long_list, job);
+}
+
+struct slide_lists *slide_lists_create(struct tasks *tasks, const struct config *config,
+                                       const struct screens *screens) {
+    struct slide_lists *lists = g_new(struct slide_lists, 1);
+    *lists = (struct slide_lists){.tasks = tasks, .config = config, .screens = screens};
+    return lists;
+}
+
+void slide_lists_destroy(struct slide_lists *lists) {
+    if (!lists)
+        return;
+    struct list_job *running = g_queue_pop_head(&lists->long_jobs);
+    if (running)
+        running->lists = NULL;
+    g_queue_clear_full(&lists->long_jobs, answer);
+    g_free(lists);
 }

@@ -4,14 +4,14 @@
 
 #include "stage/stage.h"
 
-struct catalogue_source {
+struct config_source {
     const char *path;
     struct listing *config; /* what is at `path` */
     char *saved_text;       /* the last config that loaded from `path`, or NULL */
-    const struct catalogue *previous;
+    const struct config_snapshot *previous;
 };
 
-struct catalogue {
+struct config_snapshot {
     /* The config on disk; failing that the previous one, the saved one, or else an empty show. */
     struct show *show;
     bool has_show;         /* false for the empty one */
@@ -27,13 +27,21 @@ struct catalogue {
 };
 
 /* A config whose text is unchanged keeps its show, so that nothing is loaded again. */
-struct catalogue *catalogue_read_config(const struct catalogue_source *source);
-/* Takes a scanner's snapshot, and the page counts by path. It may be called again. */
-void catalogue_build(struct catalogue *catalogue, GHashTable *listings, GHashTable *page_counts);
-void catalogue_destroy(struct catalogue *catalogue);
+struct config_snapshot *config_snapshot_parse(const struct config_source *source);
+/* Takes the listings of scanner_snapshot, and the page counts by path. It may be called again. */
+void config_snapshot_build(struct config_snapshot *snapshot, GHashTable *listings,
+                           GHashTable *page_counts);
+void config_snapshot_destroy(struct config_snapshot *snapshot);
+
+/* Whether any display's power follows the time. */
+bool config_snapshot_power_uses_clock(const struct config_snapshot *snapshot);
+/* What was found wrong when the playlists were built. */
+void config_snapshot_add_playlist_problems(const struct config_snapshot *snapshot,
+                                           GPtrArray *problems);
 
 /* All of a stage's setup but its view. */
-struct stage_setup catalogue_setup(const struct catalogue *catalogue, const char *output);
+struct stage_setup config_snapshot_setup(const struct config_snapshot *snapshot,
+                                         const char *output);
 /* Looks in `output`'s playlist and then in the others. Sets `playlist` if it finds one. */
-const struct entry *catalogue_find(const struct catalogue *catalogue, const char *output,
-                                   const char *name, struct playlist **playlist);
+const struct entry *config_snapshot_find(const struct config_snapshot *snapshot, const char *output,
+                                         const char *name, struct playlist **playlist);

@@ -1,0 +1,22 @@
+/* Turns keys and touches into the commands that the show binds them to. */
+#pragma once
+
+#include "daemon/playback.h"
+
+struct bindings;
+
+struct bindings_options {
+    sd_event *loop;
+    const struct config *config;
+    const struct screens *screens;
+    const struct playback *playback;
+    struct control *control; /* is told of each key and gesture */
+    void (*run)(void *data, const struct request *request);
+    void *data;
+};
+
+struct bindings *bindings_create(const struct bindings_options *options);
+void bindings_destroy(struct bindings *bindings);
+
+/* Opens or closes the input devices, as the show says. */
+void bindings_update(struct bindings *bindings);

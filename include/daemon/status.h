@@ -1,0 +1,18 @@
+/* The reply to `status`. */
+#pragma once
+
+#include "daemon/screens.h"
+
+/* What a report reads. */
+struct status_sources {
+    const struct store *store;
+    const struct config *config;
+    const struct live_variables *variables;
+    const struct alerts *alerts;
+    const struct screens *screens;
+    usec started; /* when the daemon did */
+};
+
+void status_report(const struct status_sources *sources, const struct request *request);
+/* Its array of problems. */
+json_t *status_problems(const struct status_sources *sources);

@@ -1,0 +1,176 @@
+#include "daemon/config_snapshot.h"
+
+#include "daemon/documents.h"
+#include "show/files.h"
+
+#include <string.h>
+
+/* More than can be read while a `set` waits. */
+#define MAX_SVGS 200
+
+static bool is_same_show(const struct show *a, const struct show *b) {
+    return g_strcmp0(a->text, b->text) == 0;
+}
+
+static struct show *show_to_fall_back_on(const struct config_source *source) {
+    if (source->previous && source->previous->has_show)
+        return show_ref(source->previous->show);
+    if (!source->saved_text)
+        return NULL;
+    g_autoptr(GPtrArray) ignored = problems_create();
+    return show_parse(source->path, source->saved_text, strlen(source->saved_text), ignored);
+}
+
+static struct show *empty_show(const char *path) {
+    static const char text[] = "slides: []";
+    g_autoptr(GPtrArray) ignored = problems_create();
+    return show_parse(path, text, sizeof text - 1, ignored);
+}
+
+static void unref_playlist(void *playlist) {
+    playlist_unref(playlist);
+}
+
+struct config_snapshot *config_snapshot_parse(const struct config_source *source) {
+    struct config_snapshot *snapshot = g_new0(struct config_snapshot, 1);
+    snapshot->problems = problems_create();
+    snapshot->playlists = g_hash_table_new_full(NULL, NULL, NULL, unref_playlist);
+    snapshot->overlay_files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    snapshot->variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    snapshot->documents = g_ptr_array_new_with_free_func(g_free);
+
+    const struct config_snapshot *previous = source->previous;
+    struct show *show = show_from_listing(source->path, source->config, snapshot->problems);
+    if (!show) {
+        snapshot->failure = problem_format(problems_first_error(snapshot->problems));
+        show = show_to_fall_back_on(source);
+    } else if (previous && previous->has_show && is_same_show(show, previous->show)) {
+        show_unref(show);
+        show = show_ref(previous->show);
+    }
+    snapshot->has_show = show != NULL;
+    snapshot->show = show ? show : empty_show(source->path);
+    show_add_variables(snapshot->show, snapshot->variables);
+    return snapshot;
+}
+
+struct known_files {
+    GHashTable *listings, *page_counts;
+};
+
+static struct listing *find_listing(void *data, const char *path, enum listing_mode mode) {
+    struct listing *listing = snapshot_find(((struct known_files *)data)->listings, path, mode);
+    return listing ? listing_ref(listing) : NULL;
+}
+
+static int find_page_count(void *data, const char *path) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(((struct known_files *)data)->page_counts, path));
+}
+
+static void add_screen(struct config_snapshot *snapshot, const struct screen_spec *screen,
+                       const struct file_source *source) {
+    struct file_summary summary = overlays_summary(screen->overlays, source);
+    g_hash_table_insert(snapshot->overlay_files, (void *)screen->overlays,
+                        g_memdup2(&summary, sizeof summary));
+    snapshot->knows_every_file &= !summary.unlisted;
+    if (g_hash_table_contains(snapshot->playlists, screen->slides))
+        return;
+    struct playlist *playlist = playlist_build(snapshot->show, screen->slides, source);
+    g_hash_table_insert(snapshot->playlists, (void *)screen->slides, playlist);
+    snapshot->knows_every_file &= !playlist->unfinished;
+}
+
+static void find_documents(struct config_snapshot *snapshot, GHashTable *listings) {
+    unsigned svgs = 0;
+    GHashTableIter all;
+    void *listing = NULL;
+    g_hash_table_iter_init(&all, listings);
+    while (g_hash_table_iter_next(&all, NULL, &listing)) {
+        for (guint i = 0; i < ((struct listing *)listing)->files->len; i++) {
+            const char *path = listing_path(listing, i);
+            const struct listed_file *file = listing_file(listing, i);
+            if (!file->is_pdf && !(file_is_named(path, "svg svgz") && ++svgs <= MAX_SVGS))
+                continue;
+            struct document *document = g_malloc(sizeof *document + strlen(path) + 1);
+            document->file = *file;
+            memcpy(document->path, path, strlen(path) + 1);
+            g_ptr_array_add(snapshot->documents, document);
+        }
+    }
+    snapshot->knows_every_file &= svgs <= MAX_SVGS;
+}
+
+void config_snapshot_build(struct config_snapshot *snapshot, GHashTable *listings,
+                           GHashTable *page_counts) {
+    const struct show *show = snapshot->show;
+    struct known_files known = {.listings = listings, .page_counts = page_counts};
+    struct file_source source = {find_listing, find_page_count, &known};
+    g_hash_table_remove_all(snapshot->playlists);
+    g_ptr_array_set_size(snapshot->documents, 0);
+    snapshot->knows_every_file = snapshot->has_show;
+    add_screen(snapshot, &show->display, &source);
+    for (size_t i = 0; i < show->output_count; i++)
+        add_screen(snapshot, &show->outputs[i], &source);
+    find_documents(snapshot, listings);
+}
+
+void config_snapshot_destroy(struct config_snapshot *snapshot) {
+    if (!snapshot)
+        return;
+    g_ptr_array_unref(snapshot->documents);
+    g_ptr_array_unref(snapshot->problems);
+    g_hash_table_unref(snapshot->playlists);
+    g_hash_table_unref(snapshot->overlay_files);
+    g_hash_table_unref(snapshot->variables);
+    g_free(snapshot->storage_problem);
+    g_free(snapshot->failure);
+    show_unref(snapshot->show);
+    g_free(snapshot);
+}
+
+bool config_snapshot_power_uses_clock(const struct config_snapshot *snapshot) {
+    const struct show *show = snapshot->show;
+    bool uses = when_uses_clock(show->display.when);
+    for (size_t i = 0; i < show->output_count; i++)
+        uses = uses || when_uses_clock(show->outputs[i].when);
+    return uses;
+}
+
+static void add_playlist_problems(void *slides, void *playlist, void *problems) {
+    problems_extend(problems, ((const struct playlist *)playlist)->problems);
+}
+
+void config_snapshot_add_playlist_problems(const struct config_snapshot *snapshot,
+                                           GPtrArray *problems) {
+    g_hash_table_foreach(snapshot->playlists, add_playlist_problems, problems);
+}
+
+struct stage_setup config_snapshot_setup(const struct config_snapshot *snapshot,
+                                         const char *output) {
+    const struct screen_spec *screen = show_screen(snapshot->show, output);
+    const struct file_summary *files =
+        g_hash_table_lookup(snapshot->overlay_files, screen->overlays);
+    return (struct stage_setup){
+        .playlist = g_hash_table_lookup(snapshot->playlists, screen->slides),
+        .overlays = screen->overlays,
+        .overlay_files = *files,
+        .storage_problem = snapshot->storage_problem,
+        .config_problem = snapshot->has_show ? NULL : snapshot->failure,
+    };
+}
+
+static const struct entry *find_in(const struct config_snapshot *snapshot, const char *output,
+                                   const char *name, struct playlist **playlist) {
+    *playlist = config_snapshot_setup(snapshot, output).playlist;
+    return playlist_find(*playlist, name);
+}
+
+const struct entry *config_snapshot_find(const struct config_snapshot *snapshot, const char *output,
+                                         const char *name, struct playlist **playlist) {
+    const struct entry *entry = find_in(snapshot, output, name, playlist);
+    if (!entry)
+        entry = find_in(snapshot, NULL, name, playlist);
+    for (size_t i = 0; !entry && i < snapshot->show->output_count; i++)
+        entry = find_in(snapshot, snapshot->show->outputs[i].output, name, playlist);
+    return entry;
+}
