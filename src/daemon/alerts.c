@@ -45,7 +45,7 @@ json_t *alerts_describe(const struct alerts *alerts) {
 
 /* After a step of the clock, the stored deadline has to be told in the new time. */
 static void follow_clock(struct alerts *alerts) {
-    struct alert alert = *alerts_current(alerts);
+    struct alert alert = *store_alert(alerts->options.store);
     alert.deadline = wall_clock_at(alerts->options.clock, alerts->end.monotonic);
     if (alert.deadline == alerts->end.deadline)
         return;
