@@ -1,6 +1,6 @@
 #pragma once
 
-#include "output/output.h"
+#include "output/backend.h"
 #include "render/compositor.h"
 
 struct daemon_options {

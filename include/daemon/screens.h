@@ -4,7 +4,7 @@
 #include "daemon/alerts.h"
 #include "daemon/live_variables.h"
 #include "daemon/play.h"
-#include "output/output.h"
+#include "output/backend.h"
 
 /* A connector. It keeps its place in the show while its display is unplugged. Others only read it.
  */

@@ -3,6 +3,8 @@
 
 #include "output/output.h"
 
+#include <systemd/sd-event.h>
+
 /* A flip that has taken this long is lost. */
 #define FLIP_TIMEOUT USEC_PER_SEC
 

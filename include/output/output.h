@@ -1,5 +1,6 @@
 /* Displays behind one interface. Everything happens on the event loop, and the listener is never
- * called from inside one of these functions. */
+ * called from inside one of these functions, or of a backend's. A device's side of an output is in
+ * output/display.h. */
 #pragma once
 
 #include "base/clock.h"
@@ -8,8 +9,6 @@
 
 #include <glib.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <systemd/sd-event.h>
 
 struct mode {
     int width, height;
@@ -50,26 +49,6 @@ struct output_listener {
                         usec shown_at);
 };
 
-struct backend_options {
-    const char *name;   /* auto, kms, fbdev, headless or pipe */
-    const char *device; /* NULL: find one */
-    int width, height;  /* for headless and pipe */
-};
-
-struct backend;
-
-/* Succeeds with no display too, and waits for one. When a pipe's reader goes, the loop is exited
- * with status 0. */
-struct backend *backend_create(sd_event *loop, const struct backend_options *options,
-                               const struct output_listener *listener, void *data, GError **error);
-/* Removes every output (the one case of a call to the listener from within), and gives the console
- * back. */
-void backend_destroy(struct backend *backend);
-/* Asks `wanted_mode` again, after a reload. Outputs whose mode stays are not disturbed. */
-void backend_reconfigure(struct backend *backend);
-/* Why there is no output, for a person; NULL if there is one. */
-const char *backend_waiting_reason(const struct backend *backend);
-
 /* Asks for one call of `draw`, for the first frame seen at or after the monotonic time `at`; 0 is
  * as soon as can be. The earliest request wins, and a call uses it up. It may be made from `draw`.
  */
@@ -79,6 +58,3 @@ void output_set_power(struct output *output, bool on);
 /* For the watchdog: how long frames that are due have not reached the display. It is 0 while the
  * output is off, and carries on from where it was when it comes on again. */
 usec output_overdue(const struct output *output);
-
-/* `swelter outputs`: every card, connector and mode, and every framebuffer. False if none. */
-bool backend_list_displays(FILE *stream);

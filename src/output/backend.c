@@ -1,10 +1,19 @@
 /* Finds the devices, and looks again whenever udev or a failure gives cause. */
+#include "output/backend.h"
+
 #include "base/alarm.h"
 #include "base/log.h"
-#include "output/devices.h"
-#include "output/kms.h"
+#include "output/console.h"
+#include "output/fbdev.h"
+#include "output/kms/card.h"
+#include "output/virtual.h"
 
+#include <glob.h>
 #include <libudev.h>
+#include <unistd.h>
+
+#define CARD_PATTERN "/dev/dri/card*"
+#define FRAMEBUFFER_PATTERN "/dev/fb[0-9]*"
 
 #define RETRY (500 * USEC_PER_MSEC)
 #define RETRY_REFUSED_MODES (5 * USEC_PER_SEC)
@@ -28,8 +37,24 @@ struct backend {
     struct console *console;
 };
 
+/* The paths that match, in order, or just `only` if that is not NULL. */
+static char **devices_matching(const char *pattern, const char *only) {
+    glob_t found = {0};
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    if (only && access(only, F_OK) == 0)
+        g_strv_builder_add(paths, only);
+    else if (!only && glob(pattern, 0, NULL, &found) == 0)
+        g_strv_builder_addv(paths, (const char **)found.gl_pathv);
+    globfree(&found);
+    return g_strv_builder_end(paths);
+}
+
+static void request_review(void *backend) {
+    alarm_set(((struct backend *)backend)->review, 0);
+}
+
 static gboolean has_path(const void *card, const void *path) {
-    return g_str_equal(((const struct card *)card)->path, path);
+    return g_str_equal(card_path(card), path);
 }
 
 struct findings {
@@ -42,8 +67,12 @@ static void open_cards(struct backend *backend, char **paths, struct findings *f
         if (g_ptr_array_find_with_equal_func(backend->cards, *paths, has_path, NULL))
             continue;
         struct card *card = NULL;
-        enum card_result result = card_open(&card, *paths, &backend->context, backend->review,
-                                            findings->obstacle ? NULL : &findings->obstacle);
+        struct card_options options = {.path = *paths,
+                                       .context = &backend->context,
+                                       .changed = request_review,
+                                       .data = backend};
+        enum card_result result =
+            card_open(&card, &options, findings->obstacle ? NULL : &findings->obstacle);
         if (result == CARD_NOT_KMS)
             continue;
         findings->any_card = true;
@@ -60,10 +89,11 @@ static void review_cards(struct backend *backend, struct findings *findings) {
     g_auto(GStrv) paths = devices_matching(CARD_PATTERN, backend->device);
     for (guint i = backend->cards->len; i > 0; i--) {
         struct card *card = backend->cards->pdata[i - 1];
-        card->lost = card->lost || !g_strv_contains((const char *const *)paths, card->path);
+        if (!g_strv_contains((const char *const *)paths, card_path(card)))
+            card_set_gone(card);
         card_update(card, backend->must_probe);
-        if (card->lost && card_release(card)) {
-            log_warning("%s has gone, or was taken", card->path);
+        if (card_is_lost(card) && card_release(card)) {
+            log_warning("%s has gone, or was taken", card_path(card));
             card_destroy(g_ptr_array_remove_index(backend->cards, i - 1));
         }
     }
@@ -71,8 +101,8 @@ static void review_cards(struct backend *backend, struct findings *findings) {
     for (guint i = 0; i < backend->cards->len; i++) {
         const struct card *card = backend->cards->pdata[i];
         findings->any_card = true;
-        findings->any_output = findings->any_output || card->heads->len > 0;
-        findings->any_refusal = findings->any_refusal || card->refusals->len > 0;
+        findings->any_output = findings->any_output || card_has_outputs(card);
+        findings->any_refusal = findings->any_refusal || card_has_refusals(card);
     }
 }
 
@@ -137,7 +167,7 @@ static int on_udev(sd_event_source *source, int fd, uint32_t events, void *data)
          (device = udev_monitor_receive_device(backend->monitor));)
         udev_device_unref(device);
     backend->must_probe = true;
-    alarm_set(backend->review, 0);
+    request_review(backend);
     return 0;
 }
 
@@ -157,14 +187,14 @@ struct backend *backend_create(sd_event *loop, const struct backend_options *opt
                                const struct output_listener *listener, void *data, GError **error) {
     bool automatic = g_str_equal(options->name, "auto");
     struct backend *backend = g_new(struct backend, 1);
-    *backend = (struct backend){.context = {loop, listener, data},
+    *backend = (struct backend){.context = {.loop = loop, .listener = listener, .data = data},
                                 .device = options->device,
                                 .takes_kms = automatic || g_str_equal(options->name, "kms"),
                                 .takes_fbdev = automatic || g_str_equal(options->name, "fbdev"),
                                 .review = alarm_create(loop, review, backend),
                                 .cards = g_ptr_array_new()};
     sd_event_source_set_priority(backend->review, SD_EVENT_PRIORITY_IMPORTANT);
-    alarm_set(backend->review, 0);
+    request_review(backend);
     if (backend->takes_kms || backend->takes_fbdev) {
         listen_to_udev(backend);
         return backend;
@@ -183,10 +213,10 @@ static void destroy_cards(GPtrArray *cards) {
     for (guint i = 0; i < cards->len; i++) {
         struct card *card = cards->pdata[i];
         /* One whose thread is stuck in the kernel is left for the end of the process. */
-        if (committer_drain(card->committer, deadline))
+        if (card_wait(card, deadline))
             card_destroy(card);
         else
-            log_warning("%s does not answer; leaving it as it is", card->path);
+            log_warning("%s does not answer; leaving it as it is", card_path(card));
     }
     g_ptr_array_unref(cards);
 }
@@ -207,9 +237,22 @@ void backend_destroy(struct backend *backend) {
 }
 
 void backend_reconfigure(struct backend *backend) {
-    alarm_set(backend->review, 0);
+    request_review(backend);
 }
 
 const char *backend_waiting_reason(const struct backend *backend) {
     return backend->waiting_reason;
+}
+
+bool backend_list_displays(FILE *stream) {
+    g_auto(GStrv) cards = devices_matching(CARD_PATTERN, NULL);
+    g_auto(GStrv) framebuffers = devices_matching(FRAMEBUFFER_PATTERN, NULL);
+    bool any = false;
+    for (char **path = cards; *path; path++)
+        any = card_describe(*path, stream) || any;
+    for (char **path = framebuffers; *path; path++)
+        any = fbdev_describe(*path, stream) || any;
+    if (!*cards && !*framebuffers)
+        (void)fputs("There is no display device: no " CARD_PATTERN " and no /dev/fb*.\n", stream);
+    return any;
 }

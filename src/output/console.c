@@ -1,7 +1,9 @@
-#include "output/devices.h"
+#include "output/console.h"
 
 #include <fcntl.h>
+#include <glib.h>
 #include <linux/kd.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -21,7 +23,7 @@ struct console *console_take(void) {
     if (fd < 0)
         return NULL;
     struct console *console = g_new(struct console, 1);
-    *console = (struct console){fd, K_UNICODE};
+    *console = (struct console){.fd = fd, .keyboard_mode = K_UNICODE};
     /* A keyboard that is off already was left so by a daemon that was killed. */
     if (ioctl(fd, KDGKBMODE, &mode) == 0 && mode != K_OFF)
         console->keyboard_mode = mode;

@@ -1,6 +1,7 @@
+#include "output/fbdev.h"
+
 #include "base/log.h"
 #include "base/problem.h"
-#include "output/devices.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,7 @@
+#include "output/pipe.h"
+
 #include "base/image.h"
 #include "base/problem.h"
-#include "output/devices.h"
 #include "output/y4m.h"
 
 #include <errno.h>
@@ -35,7 +36,6 @@ static void copy_rect(const struct image *to, const uint8_t *from, ptrdiff_t str
         memcpy(image_at(to, rect.x, y), from + (y * stride) + (rect.x * 4), (size_t)rect.width * 4);
 }
 
-/* No frame is the dark screen. */
 void pipe_update(struct pipe *pipe, const struct frame *frame, struct rect damage) {
     pthread_mutex_lock(&pipe->lock);
     if (frame) {

@@ -1,6 +1,8 @@
+#include "output/virtual.h"
+
 #include "base/image.h"
 #include "base/problem.h"
-#include "output/devices.h"
+#include "output/pipe.h"
 
 #define REFRESH 60
 
@@ -38,7 +40,8 @@ static bool prepare(struct virtual_display *virtual, bool piped, GError **error)
 
 struct virtual_display *virtual_create(int width, int height, bool piped, GError **error) {
     struct virtual_display *virtual = g_new0(struct virtual_display, 1);
-    virtual->display.output.mode = (struct mode){width, height, REFRESH};
+    virtual->display.output.mode = (struct mode){
+        .width = width, .height = height, .refresh = REFRESH};
     virtual->display.buffer_count = 2;
     if (!prepare(virtual, piped, error))
         g_clear_pointer(&virtual, virtual_destroy);

@@ -1,4 +1,4 @@
-#include "output/committer.h"
+#include "output/kms/committer.h"
 
 #include "base/problem.h"
 

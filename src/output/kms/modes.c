@@ -1,4 +1,4 @@
-#include "output/kms.h"
+#include "output/kms/modes.h"
 
 #include <math.h>
 #include <string.h>
