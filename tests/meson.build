@@ -30,6 +30,7 @@ foreach name, needs : {
   'render/check_kernels': render,
   'render/test_compositor': fixtures,
   'render/test_effects': fixtures,
+  'render/test_layers': fixtures,
   'render/test_plain_card': render,
   'render/test_transitions': fixtures,
   'show/test_config': show,

@@ -34,7 +34,18 @@ struct effects {
     struct zoom zoom;
 };
 
-enum transition_type { TRANSITION_MELT, TRANSITION_DOOM, TRANSITION_FADE, TRANSITION_CUT };
+/* A row gives a kind of transition its constant, its name in the config, and the name of its
+ * `struct transition_kind` in src/render. The first is the default. */
+#define TRANSITION_TYPES(ROW)                                                                      \
+    ROW(MELT, melt)                                                                                \
+    ROW(DOOM, doom)                                                                                \
+    ROW(FADE, fade)                                                                                \
+    ROW(CUT, cut)
+
+#define TRANSITION_CONSTANT(CONSTANT, name) TRANSITION_##CONSTANT,
+enum transition_type { TRANSITION_TYPES(TRANSITION_CONSTANT) };
+#undef TRANSITION_CONSTANT
+
 enum direction { DIRECTION_DOWN, DIRECTION_UP, DIRECTION_LEFT, DIRECTION_RIGHT };
 
 struct transition {

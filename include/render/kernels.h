@@ -48,9 +48,6 @@ struct kernels {
     void (*mix)(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, uint8_t weight);
 };
 
-/* The sets that this processor can run, slowest first, ending in NULL. */
-const struct kernels *const *kernels_available(void);
-
 extern const struct kernels kernels_scalar, kernels_sse2, kernels_avx2, kernels_neon;
 
 /*

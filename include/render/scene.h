@@ -70,3 +70,39 @@ struct scene {
 
 /* Whether time alone changes the frame. Parallax counts, because the pointer drifts. */
 bool scene_is_moving(const struct scene *scene);
+
+/* Where things lie, in turned coordinates. `view` is that of the layer or scene that holds them. */
+struct pixman_region32;
+
+/* Black, for no slide. */
+const struct picture *slide_picture(const struct scene_slide *slide);
+/* The part of the picture that the effects move. */
+struct rect slide_moving_area(const struct scene_slide *slide, const struct view *view);
+
+/* `slide` is NULL for an overlay that belongs to none. */
+bool overlay_scrolls(const struct scene_overlay *overlay);
+bool overlay_shimmers(const struct scene_overlay *overlay, const struct scene_slide *slide);
+struct rect overlay_bounds(const struct scene_overlay *overlay, const struct scene_slide *slide,
+                           const struct view *view);
+
+struct rect layer_rect(const struct scene_layer *layer, const struct view *view);
+/* No more than fits the layer. */
+double layer_radius(const struct scene_layer *layer);
+/* The side of the square at each corner that is not wholly opaque. */
+int layer_corner_size(const struct scene_layer *layer);
+/* Takes what these layers hide out of `region`. */
+void layers_hide(const struct scene_layer *layers, size_t count, const struct view *view,
+                 struct pixman_region32 *region);
+
+/* Something that is drawn. A pixel changes only if the parts that show in it do. */
+struct scene_part {
+    /* The part shows where `rect` meets `visible`: the tile, less what layers hide. */
+    const struct pixman_region32 *visible;
+    struct rect rect;
+    struct rect moving; /* what time alone may still change */
+    uint64_t hash;      /* of all that its pixels depend on */
+};
+
+typedef void scene_visitor(const struct scene_part *part, void *data);
+
+void scene_visit(const struct scene *scene, scene_visitor *visitor, void *data);

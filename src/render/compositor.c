@@ -1,4 +1,6 @@
-#include "render/renderer.h"
+#include "render/compositor.h"
+
+#include "render/damage.h"
 
 #include <string.h>
 
@@ -9,26 +11,37 @@ struct compositor {
     struct renderer *renderer;
     GArray *description;
     struct rect tile;
-    struct damage history[MAX_AGE]; /* the newest first */
+    pixman_region32_t history[MAX_AGE]; /* what each frame changed, the newest first */
     int remembered;
 };
 
 struct compositor *compositor_create(struct renderer *renderer) {
     struct compositor *compositor = g_new0(struct compositor, 1);
     compositor->renderer = renderer;
+    for (int age = 0; age < MAX_AGE; age++)
+        pixman_region32_init(&compositor->history[age]);
     return compositor;
 }
 
 void compositor_destroy(struct compositor *compositor) {
-    if (compositor && compositor->description)
-        g_array_unref(compositor->description);
+    if (!compositor)
+        return;
+    g_clear_pointer(&compositor->description, g_array_unref);
+    for (int age = 0; age < MAX_AGE; age++)
+        pixman_region32_fini(&compositor->history[age]);
     g_free(compositor);
+}
+
+static void remember(struct compositor *compositor, const pixman_region32_t *changed) {
+    pixman_region32_fini(&compositor->history[MAX_AGE - 1]);
+    memmove(compositor->history + 1, compositor->history, (MAX_AGE - 1) * sizeof *changed);
+    compositor->history[0] = region_within(changed, compositor->tile);
+    compositor->remembered = MIN(compositor->remembered + 1, MAX_AGE);
 }
 
 struct rect compositor_draw(struct compositor *compositor, const struct scene *scene,
                             const struct frame *frame) {
     struct rect tile = view_turn(&scene->view, scene->view.tile);
-    const struct damage whole = {{tile}, 1};
     g_autoptr(GArray) before = compositor->description;
     compositor->description = damage_describe(scene);
     if (!rect_equal(tile, compositor->tile))
@@ -36,20 +49,16 @@ struct rect compositor_draw(struct compositor *compositor, const struct scene *s
     compositor->tile = tile;
 
     bool known = before && compositor->remembered > 0;
-    struct damage changed = known ? damage_between(before, compositor->description) : whole;
-    if (changed.count == 0 && frame->age != 0)
+    g_auto(pixman_region32_t) changed =
+        known ? damage_between(before, compositor->description) : region_of(tile);
+    if (!pixman_region32_not_empty(&changed) && frame->age != 0)
         return (struct rect){0};
-    memmove(compositor->history + 1, compositor->history, (MAX_AGE - 1) * sizeof changed);
-    compositor->history[0] = changed;
-    compositor->remembered = MIN(compositor->remembered + 1, MAX_AGE);
+    remember(compositor, &changed);
 
     bool stale = frame->age == 0 || frame->age > compositor->remembered;
-    struct damage owed = stale ? whole : changed;
-    for (int age = 1; !stale && age < frame->age; age++) {
-        for (int i = 0; i < compositor->history[age].count; i++)
-            damage_add(&owed, compositor->history[age].rects[i]);
-    }
+    g_auto(pixman_region32_t) owed = region_of(stale ? tile : (struct rect){0});
+    for (int age = 0; !stale && age < frame->age; age++)
+        pixman_region32_union(&owed, &owed, &compositor->history[age]);
     renderer_paint(compositor->renderer, scene, frame, tile, &owed);
-    struct rect bounds = damage_bounds(frame->age == 0 ? &whole : &changed);
-    return (struct rect){bounds.x - tile.x, bounds.y - tile.y, bounds.width, bounds.height};
+    return rect_move(frame->age == 0 ? tile : region_bounds(&changed), -tile.x, -tile.y);
 }

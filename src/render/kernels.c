@@ -1,9 +1,5 @@
-/* The reference kernels, and the choice among the others. */
+/* The reference kernels. */
 #include "render/kernels.h"
-
-#if defined(__arm__)
-#include <sys/auxv.h>
-#endif
 
 static int shift_of(const struct warp_row *row, const struct warp_axis *axis, int start, int x) {
     int wave = axis->row_wave + axis->wave[x] + (axis->cross[x] * axis->row_cross >> 16);
@@ -67,16 +63,3 @@ static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, 
 }
 
 const struct kernels kernels_scalar = {"scalar", warp, blend, mix};
-
-const struct kernels *const *kernels_available(void) {
-    static const struct kernels *sets[4] = {&kernels_scalar};
-#if defined(__x86_64__) || defined(__i386__)
-    sets[1] = __builtin_cpu_supports("sse2") ? &kernels_sse2 : NULL;
-    sets[2] = __builtin_cpu_supports("avx2") ? &kernels_avx2 : NULL;
-#elif defined(__aarch64__)
-    sets[1] = &kernels_neon;
-#elif defined(__arm__) && defined(__ARM_PCS_VFP)
-    sets[1] = getauxval(AT_HWCAP) & HWCAP_ARM_NEON ? &kernels_neon : NULL;
-#endif
-    return sets;
-}

@@ -19,6 +19,7 @@ foreach name, flags : kernel_sets
 endforeach
 
 fribidi = dependency('fribidi', version: '>=1.0', include_type: 'system')
+pixman = dependency('pixman-1', version: '>=0.42', include_type: 'system')
 unifont_dir = get_option('unifont_dir')
 glyphs = custom_target(
   input: files(
@@ -35,24 +36,29 @@ render_lib = static_library(
   files(
     'bitmap_font.c',
     'compositor.c',
+    'cpu.c',
     'damage.c',
+    'fade.c',
     'formats.c',
     'kernels.c',
-    'overlays.c',
-    'passage.c',
+    'layer_painter.c',
+    'melt.c',
+    'overlay_painter.c',
+    'picture_painter.c',
     'plain_card.c',
     'plain_text.c',
     'pool.c',
-    'sample_margin.c',
     'renderer.c',
+    'sample_margin.c',
     'scene.c',
-    'slide.c',
+    'scene_painter.c',
+    'scratch.c',
     'transition.c',
     'warp.c',
     'waves.c',
   ),
   glyphs,
   link_whole: kernel_libs,
-  dependencies: [base, fribidi],
+  dependencies: [base, fribidi, pixman],
 )
-render = declare_dependency(link_with: render_lib, dependencies: [base])
+render = declare_dependency(link_with: render_lib, dependencies: [base, pixman])

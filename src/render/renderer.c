@@ -1,11 +1,11 @@
 /* Cuts what has to be painted into pieces, and hands them to the threads. */
 #include "render/renderer.h"
 
+#include "render/cpu.h"
 #include "render/formats.h"
-#include "render/passage.h"
 #include "render/pool.h"
-
-#include <string.h>
+#include "render/scene_painter.h"
+#include "render/scratch.h"
 
 /* Memory, not arithmetic, is the limit beyond this. */
 #define MAX_DEFAULT_THREADS 4
@@ -17,12 +17,12 @@
 struct renderer {
     const struct kernels *kernels;
     struct pool *pool;
-    struct brush *brushes;
+    struct scratch *scratches; /* one for each thread */
 };
 
 struct renderer *renderer_create(int threads, const char *cpu) {
     const struct kernels *kernels = NULL;
-    for (const struct kernels *const *set = kernels_available(); *set; set++) {
+    for (const struct kernels *const *set = cpu_kernels(); *set; set++) {
         if (!cpu || g_ascii_strcasecmp(cpu, (*set)->name) == 0)
             kernels = *set;
     }
@@ -31,19 +31,21 @@ struct renderer *renderer_create(int threads, const char *cpu) {
     if (threads == 0)
         threads = MIN((int)g_get_num_processors(), MAX_DEFAULT_THREADS);
     struct renderer *renderer = g_new(struct renderer, 1);
-    *renderer = (struct renderer){kernels, pool_create(threads), g_new0(struct brush, threads)};
+    *renderer = (struct renderer){.kernels = kernels,
+                                  .pool = pool_create(threads),
+                                  .scratches = g_new(struct scratch, threads)};
+    for (int i = 0; i < pool_threads(renderer->pool); i++)
+        scratch_init(&renderer->scratches[i], kernels);
     return renderer;
 }
 
 void renderer_destroy(struct renderer *renderer) {
     if (!renderer)
         return;
-    for (int i = 0; i < pool_threads(renderer->pool); i++) {
-        g_free(renderer->brushes[i].rows[0]);
-        g_free(renderer->brushes[i].ring);
-    }
+    for (int i = 0; i < pool_threads(renderer->pool); i++)
+        scratch_finish(&renderer->scratches[i]);
     pool_destroy(renderer->pool);
-    g_free(renderer->brushes);
+    g_free(renderer->scratches);
     g_free(renderer);
 }
 
@@ -55,57 +57,39 @@ int renderer_threads(const struct renderer *renderer) {
     return pool_threads(renderer->pool);
 }
 
-static void ready_brush(struct brush *brush, const struct kernels *kernels, int width,
-                        bool melting) {
-    brush->kernels = kernels;
-    if (!melting) {
-        g_clear_pointer(&brush->ring, g_free);
-        brush->ring_size = 0;
-    }
-    if (width + WARP_OVERRUN <= brush->row_length)
-        return;
-    brush->row_length = (width + (2 * WARP_OVERRUN)) / WARP_OVERRUN * WARP_OVERRUN;
-    g_free(brush->rows[0]);
-    brush->rows[0] = g_new0(uint32_t, (size_t)ROW_COUNT * brush->row_length);
-    for (int row = 1; row < ROW_COUNT; row++)
-        brush->rows[row] = brush->rows[row - 1] + brush->row_length;
-}
-
 struct job {
     struct renderer *renderer;
     const struct frame *frame;
-    struct rect region;
-    struct passage passage;
-    struct overlay_stack overlays;
+    struct rect area;
+    struct scene_painter painter;
     GArray *pieces;
 };
 
 static void paint_piece(void *data, int index, int thread) {
     const struct job *job = data;
     const struct frame *frame = job->frame;
-    struct brush *brush = &job->renderer->brushes[thread];
+    struct scratch *scratch = &job->renderer->scratches[thread];
     struct rect piece = g_array_index(job->pieces, struct rect, index);
     bool direct = frame->format == PIXEL_XRGB8888;
-    struct passage_walk walk;
-    passage_walk_init(&walk, &job->passage, brush, piece);
+    scratch_begin_piece(scratch, piece);
+    uint32_t *unconverted = scratch_take_row(scratch);
     for (struct span span = {piece.x, piece.y, piece.width}; span.y < piece.y + piece.height;
          span.y++) {
-        int x = span.x - job->region.x, y = span.y - job->region.y;
-        uint32_t *out = direct ? (uint32_t *)(void *)(frame->pixels + (y * frame->stride)) + x
-                               : brush->rows[ROW_CONVERT];
+        int x = span.x - job->area.x, y = span.y - job->area.y;
+        uint32_t *out =
+            direct ? (uint32_t *)(void *)(frame->pixels + (y * frame->stride)) + x : unconverted;
         if (direct)
             prefetch_narrow(out, span.count, frame->stride);
-        passage_walk_to(&walk, brush, span.y);
-        overlays_paint(&job->overlays, passage_paint, &walk, brush, brush->rows[ROW_SCENE], span,
-                       out);
+        painter_paint(job->painter.root, scratch, span, out);
         if (!direct)
             frame_store(frame, x, y, out, span.count);
     }
-    passage_walk_finish(&walk);
+    scratch_return_rows(scratch, 1);
 }
 
 static void cut_up(struct job *job, struct rect rect, int threads) {
-    bool strips = passage_prefers_strips(&job->passage);
+    /* Bands, one above another, would each fill their row caches afresh. */
+    bool strips = !rect_is_empty(rect_intersect(rect, job->painter.cached));
     int most = strips || threads == 1 ? threads : threads * BANDS_PER_THREAD;
     int count = (int)CLAMP((int64_t)rect.width * rect.height / MIN_PIECE, 1, most);
     int size = strips ? rect.width : rect.height;
@@ -120,21 +104,21 @@ static void cut_up(struct job *job, struct rect rect, int threads) {
 }
 
 void renderer_paint(struct renderer *renderer, const struct scene *scene, const struct frame *frame,
-                    struct rect region, const struct damage *damage) {
-    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+                    struct rect area, const pixman_region32_t *damage) {
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(struct rect));
-    struct painting painting = {scene, memory};
-    struct rect bounds = damage_bounds(damage);
-    struct job job = {.renderer = renderer, .frame = frame, .region = region, .pieces = pieces};
-    passage_prepare(&job.passage, &painting, bounds);
-    job.overlays = overlays_prepare(&painting, NULL, bounds);
+    struct job job = {.renderer = renderer, .frame = frame, .area = area, .pieces = pieces};
+    scene_painter_init(&job.painter, scene, damage);
 
     int threads = renderer_threads(renderer);
+    struct rect widest = rect_bound(area, view_turn(&scene->view, view_canvas(&scene->view)));
     for (int i = 0; i < threads; i++)
-        ready_brush(&renderer->brushes[i], renderer->kernels, bounds.width, job.passage.changing);
-    for (int i = 0; i < damage->count; i++)
-        cut_up(&job, damage->rects[i], threads);
+        scratch_reserve(&renderer->scratches[i], widest.width, job.painter.cache_count);
+    int count = 0;
+    const pixman_box32_t *boxes = pixman_region32_rectangles(damage, &count);
+    for (int i = 0; i < count; i++)
+        cut_up(&job, rect_from_box(&boxes[i]), threads);
     pool_run(renderer->pool, paint_piece, &job, (int)pieces->len);
+    scene_painter_finish(&job.painter);
 }
 
 bool renderer_freeze(struct renderer *renderer, const struct scene *scene, struct rect region,
@@ -144,7 +128,8 @@ bool renderer_freeze(struct renderer *renderer, const struct scene *scene, struc
     if (!image_allocate(&image))
         return false;
     struct frame frame = image_frame(&image);
-    renderer_paint(renderer, scene, &frame, area, &(struct damage){{area}, 1});
+    g_auto(pixman_region32_t) whole = region_of(area);
+    renderer_paint(renderer, scene, &frame, area, &whole);
     *still = (struct picture){.area = area,
                               .loaded_rect = area,
                               .colour = image,

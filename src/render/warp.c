@@ -1,5 +1,8 @@
-#include "render/painter.h"
+#include "render/warp.h"
+
+#include "base/picture.h"
 #include "render/sample_margin.h"
+#include "render/scratch.h"
 #include "render/waves.h"
 
 #include <math.h>
@@ -9,6 +12,23 @@
 #define RUN 8
 /* The kernels take a map's 255 for 255/256. */
 #define TABLE_UNITS (2.0 * SUBPIXELS * 256 / 255)
+
+/* The tables of one turned axis, by position along it. */
+struct warp_tables {
+    int32_t *source;
+    int16_t *start, *wave[2], *cross;
+    int16_t parallax;
+};
+
+struct warp {
+    struct painter base;
+    struct warp_source source;
+    struct rect rect;
+    struct warp_tables axes[2];
+    int crossed; /* the axis that the product of the `cross` tables moves */
+    int16_t *skip;
+    uint8_t *white;
+};
 
 static int16_t table_entry(double value) {
     return (int16_t)(value < 0 ? value - 0.5 : value + 0.5);
@@ -42,15 +62,15 @@ static double gain_of(const struct warp_source *source, const struct view *view,
 }
 
 /* Where each pixel along one axis looks when the maps are black. */
-static void fill_positions(struct warp *warp, const struct scene *scene, int turned) {
+static void fill_positions(struct warp *warp, const struct paint_context *context, int turned) {
     const struct warp_source *source = &warp->source;
     const struct effects *effects = &source->effects;
     struct warp_tables *tables = &warp->axes[turned];
-    struct axis axis = view_axis(&scene->view, turned);
+    struct axis axis = view_axis(context->view, turned);
 
-    double pointer = (axis.viewer == AXIS_U ? scene->pointer_x : scene->pointer_y) - 0.5;
+    double pointer = (axis.viewer == AXIS_U ? context->pointer_x : context->pointer_y) - 0.5;
     double parallax = effects->parallax.strength * CLAMP(pointer, -0.5, 0.5) *
-                      gain_of(source, &scene->view, turned, effects->parallax.strength / 2);
+                      gain_of(source, context->view, turned, effects->parallax.strength / 2);
     tables->parallax = table_entry(parallax * TABLE_UNITS);
     int at_black = table_entry(-parallax * effects->parallax.focus * SUBPIXELS);
 
@@ -101,43 +121,15 @@ static void fill_waves(struct warp *warp, const struct view *view, const struct 
     }
 }
 
-void warp_prepare(struct warp *warp, const struct painting *painting,
-                  const struct warp_source *source, struct rect rect) {
-    const struct view *view = &painting->scene->view;
-    *warp =
-        (struct warp){.source = *source, .rect = rect, .crossed = view_is_sideways(view) ? 0 : 1};
-    if (rect_is_empty(rect))
-        return;
-    struct waves waves = waves_at(waves_of(&source->effects.haze), source->seconds);
-    for (int turned = 0; turned < 2; turned++) {
-        size_t count = (size_t)size_of(rect, turned) + WARP_OVERRUN;
-        int16_t *table = painting_allocate(painting, 4 * count, sizeof *table);
-        warp->axes[turned] =
-            (struct warp_tables){painting_allocate(painting, count, sizeof(int32_t)),
-                                 table,
-                                 {table + count, table + (2 * count)},
-                                 table + (3 * count),
-                                 0};
-        fill_positions(warp, painting->scene, turned);
-        if (waves.count > 0)
-            fill_waves(warp, view, &waves, turned);
-    }
-    size_t width = (size_t)rect.width + WARP_OVERRUN;
-    warp->white = memset(painting_allocate(painting, width, 1), 0xff, width);
-    warp->skip = painting_allocate(painting, width, sizeof *warp->skip);
-    for (int i = 0; i < rect.width; i++)
-        warp->skip[i] = (int16_t)(warp->axes[0].source[i] - warp->axes[0].source[0] - i);
-}
-
 static const uint8_t *map_row(const struct warp *warp, const struct image *map, struct span at,
-                              void *scratch) {
+                              void *staging) {
     if (!map || !map->pixels)
         return warp->white;
     const int32_t *columns = warp->axes[0].source + at.x;
     const uint8_t *row = image_at(map, 0, warp->axes[1].source[at.y]);
     if (!warp->source.effects.zoom.enabled)
         return row + columns[0];
-    uint8_t *zoomed = scratch;
+    uint8_t *zoomed = staging;
 #pragma GCC unroll 4
     for (int i = 0; i < at.count; i += RUN) {
         /* A gentle zoom seldom skips a pixel, so most runs can be copied whole. */
@@ -158,7 +150,9 @@ static struct warp_axis row_axis(const struct warp *warp, int turned, struct spa
         (int16_t)(turned == warp->crossed ? rows->cross[at.y] : 0), warp->axes[turned].parallax};
 }
 
-void warp_paint(const struct warp *warp, struct brush *brush, struct span span, uint32_t *out) {
+static void paint(const struct painter *base, struct scratch *scratch, struct span span,
+                  uint32_t *out) {
+    const struct warp *warp = (const void *)base;
     const struct warp_source *source = &warp->source;
     const struct image *map = source->haze ? source->haze : source->depth;
     struct span at = {span.x - warp->rect.x, span.y - warp->rect.y, span.count};
@@ -171,10 +165,40 @@ void warp_paint(const struct warp *warp, struct brush *brush, struct span span, 
         .start_y = warp->axes[1].start[at.y],
         .x = row_axis(warp, 0, at),
         .y = row_axis(warp, 1, at),
-        .haze = map_row(warp, source->haze, at, brush->rows[ROW_HAZE]),
-        .depth = map_row(warp, source->depth, at, brush->rows[ROW_DEPTH]),
+        .haze = map_row(warp, source->haze, at, scratch_take_row(scratch)),
+        .depth = map_row(warp, source->depth, at, scratch_take_row(scratch)),
         .source_ahead = ROWS_AHEAD * source->colour->stride,
         .map_ahead = map && !source->effects.zoom.enabled ? ROWS_AHEAD * map->stride : 0,
     };
-    brush->kernels->warp(out, &row, span.count);
+    scratch->kernels->warp(out, &row, span.count);
+    scratch_return_rows(scratch, 2);
+}
+
+const struct painter *warp_painter(const struct paint_context *context,
+                                   const struct warp_source *source, struct rect region) {
+    struct warp *warp = paint_allocate(context, 1, sizeof *warp);
+    *warp = (struct warp){.base.paint = paint,
+                          .source = *source,
+                          .rect = region,
+                          .crossed = view_is_sideways(context->view) ? 0 : 1};
+    struct waves waves = waves_at(waves_of(&source->effects.haze), source->seconds);
+    for (int turned = 0; turned < 2; turned++) {
+        size_t count = (size_t)size_of(region, turned) + WARP_OVERRUN;
+        int16_t *table = paint_allocate(context, 4 * count, sizeof *table);
+        warp->axes[turned] = (struct warp_tables){
+            .source = paint_allocate(context, count, sizeof(int32_t)),
+            .start = table,
+            .wave = {table + count, table + (2 * count)},
+            .cross = table + (3 * count),
+        };
+        fill_positions(warp, context, turned);
+        if (waves.count > 0)
+            fill_waves(warp, context->view, &waves, turned);
+    }
+    size_t width = (size_t)region.width + WARP_OVERRUN;
+    warp->white = memset(paint_allocate(context, width, 1), 0xff, width);
+    warp->skip = paint_allocate(context, width, sizeof *warp->skip);
+    for (int i = 0; i < region.width; i++)
+        warp->skip[i] = (int16_t)(warp->axes[0].source[i] - warp->axes[0].source[0] - i);
+    return &warp->base;
 }

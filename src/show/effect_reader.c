@@ -2,9 +2,10 @@
 #include "show/values.h"
 
 #define MAX_TRANSITION 3600
+#define TYPE_NAME(CONSTANT, name) #name,
 
 static const char *const presets[] = {"none", "heat", "wave", "jet", "flame", "water", NULL};
-static const char *const types[] = {"melt", "doom", "fade", "cut", NULL};
+static const char *const types[] = {TRANSITION_TYPES(TYPE_NAME) NULL};
 static const char *const directions[] = {"down", "up", "left", "right", NULL};
 
 static const struct key haze_keys[] = {

@@ -17,7 +17,7 @@ struct scenario {
     const char *name;
     double target; /* for the median, in copies */
     enum haze_preset preset;
-    bool parallax, third, zoom, ticker, title, changes, large, wall;
+    bool parallax, third, zoom, ticker, title, changes, large, wall, zone;
     enum transition_type type;
     int rotation, threads;
     const char *cpu;
@@ -41,6 +41,11 @@ static const struct scenario scenarios[] = {
     {"doom of live slides, titles, ticker", 7, HAZE_HEAT, .parallax = true, .changes = true,
      .title = true, .ticker = true, .type = TRANSITION_DOOM},
     {"ticker over a still", 0.3, .ticker = true},
+    {"haze", 0, HAZE_HEAT, .zone = false},
+    {"haze, zone of a third", 0, HAZE_HEAT, .zone = true},
+    {"parallax", 0, .parallax = true},
+    {"parallax, zone of a third", 0, .parallax = true, .zone = true},
+    {"melt of stills, zone of a third", 0, .changes = true, .zone = true},
     {"wave and parallax, turned", 0, HAZE_WAVE, .parallax = true, .rotation = 90},
     {"heat and parallax, turned", 0, HAZE_HEAT, .parallax = true, .rotation = 90},
     {"melt of stills, turned", 0, .changes = true, .rotation = 90},
@@ -64,6 +69,9 @@ static const struct comparison {
     {"wave and parallax, llvmpipe", "wave and parallax", 0, INFINITY},
     {"melt of stills, cairo", "melt of stills", 3, INFINITY},
     {"doom of stills, cairo", "doom of stills", 3, INFINITY},
+    {"haze, zone of a third", "haze", 0, 0.4},
+    {"parallax, zone of a third", "parallax", 0, 0.4},
+    {"melt of stills, zone of a third", "melt of stills", 0, 0.4},
     {"wave and parallax, turned", "wave and parallax", 0, 1.25},
     {"heat and parallax, turned", "heat and parallax", 0, 1.25},
     {"melt of stills, turned", "melt of stills", 0, 1.25},
@@ -104,6 +112,9 @@ static void prepare(struct bench *bench) {
     int width = scenario->large ? 3840 : 1920, height = width * 9 / 16;
     struct view view = view_for_panel(width, height, scenario->rotation,
                                       scenario->wall ? &(struct wall){2, 2, 2, 2, 0} : NULL);
+    struct view screen = view;
+    if (scenario->zone)
+        view.width = view.tile.width = screen.width / 3;
     struct effects effects = effects_with(scenario->preset, scenario->parallax ? 0.015 : 0);
     effects.zoom = (struct zoom){scenario->zoom, 1, 1.1, 0.7, 0.4};
     int tenths = scenario->zoom ? 11 : 10;
@@ -134,7 +145,13 @@ static void prepare(struct bench *bench) {
     bench->layers[0] =
         (struct scene_layer){.view = view, .slide = slide, .transition = bench->plan, .old = slide};
     bench->layers[0].old.picture++;
+    if (scenario->zone) {
+        bench->layers[1] = bench->layers[0];
+        bench->layers[1].x = screen.width - view.width;
+        bench->layers[0] = (struct scene_layer){.view = screen};
+    }
     bench->scene = scene_of(bench->layers, 0);
+    bench->scene.layer_count += scenario->zone;
     bench->scene.overlays = bench->overlays + 1;
     bench->scene.overlay_count = scenario->ticker;
 }

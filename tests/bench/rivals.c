@@ -1,5 +1,7 @@
 #include "bench/rivals.h"
 
+#include "render/melt.h"
+
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES2/gl2.h>
@@ -101,14 +103,16 @@ void cairo_melt(const struct scene *scene, const struct image *out) {
     cairo_surface_t *surfaces[] = {surface_of(out),
                                    surface_of(&scene->layers->slide.picture->colour),
                                    surface_of(&scene->layers->old.picture->colour)};
-    struct transition_pose pose =
-        transition_pose(scene->layers->transition, scene->time, scene->view.tile);
+    const struct transition_plan *plan = scene->layers->transition;
+    struct melt_pose pose =
+        melt_pose(plan, transition_progress(plan, scene->time), scene->view.tile);
     cairo_t *cairo = cairo_create(surfaces[0]);
     cairo_set_operator(cairo, CAIRO_OPERATOR_SOURCE);
     cairo_set_source_surface(cairo, surfaces[1], 0, 0);
     cairo_rectangle(cairo, 0, 0, out->width, pose.max_shift);
     cairo_fill(cairo);
-    for (const struct column *column = pose.columns; column < pose.columns + pose.count; column++) {
+    for (const struct melt_column *column = pose.columns; column < pose.columns + pose.count;
+         column++) {
         cairo_set_source_surface(cairo, surfaces[2], 0, column->shift);
         cairo_rectangle(cairo, column->start, column->shift, column->width,
                         out->height - column->shift);

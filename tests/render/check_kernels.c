@@ -2,7 +2,7 @@
  * guard words. It needs only libc, so that it also runs cross-compiled. With an argument, that set
  * must be among those checked. */
 #include "base/random.h"
-#include "render/kernels.h"
+#include "render/cpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,7 +85,7 @@ int main(int argc, char **argv) {
     bool found = argc < 2;
     for (size_t i = 0; i < sizeof source / sizeof *source; i++)
         source[i] = (uint32_t)random_next(&seed);
-    for (const struct kernels *const *set = kernels_available() + 1; *set; set++) {
+    for (const struct kernels *const *set = cpu_kernels() + 1; *set; set++) {
         for (int round = 0; round < ROUNDS; round++) {
             if (!agrees(*set, round)) {
                 printf("%s %s differs in round %d\n", (*set)->name, names[round % 3], round);
