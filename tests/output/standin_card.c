@@ -474,10 +474,13 @@ int card_commit(struct card *card, const GArray *changes, uint32_t flags, bool l
     int result = prepare(card, &commit, changes);
     if (result < 0)
         return result;
-    if (!blocks && semaphore)
+    if (!blocks && semaphore) {
         wait_for_semaphore(card, &commit);
+        /* Another CRTC may have gone off in the meantime. */
+        result = prepare(card, &commit, changes);
+    }
     if (!blocks)
-        return commit_without_blocking(card, &commit);
+        return result < 0 ? result : commit_without_blocking(card, &commit);
     for (int i = 0; i < card->crtc_count; i++) {
         if (commit.touched >> i & 1)
             wait_for_flip(card, i, locks);
