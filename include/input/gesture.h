@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/clock.h"
-#include "input/input.h"
+
+#include <stdbool.h>
+
+enum swipe { SWIPE_LEFT, SWIPE_RIGHT, SWIPE_UP, SWIPE_DOWN };
 
 struct gesture_tracker {
     bool down;

@@ -1,10 +1,9 @@
 /* Keyboards, mice and touch screens through libinput, as they come and go. */
 #pragma once
 
-#include <stdbool.h>
-#include <systemd/sd-event.h>
+#include "input/gesture.h"
 
-enum swipe { SWIPE_LEFT, SWIPE_RIGHT, SWIPE_UP, SWIPE_DOWN };
+#include <systemd/sd-event.h>
 
 /* `output` is the connector that udev ties the device to (WL_OUTPUT), or NULL. Points run from 0 to
  * 1 across the screen as the viewer sees it. */

@@ -9,7 +9,8 @@
 #define STRAIGHTNESS 1.3
 
 void gesture_begin(struct gesture_tracker *gesture, double x, double y, usec at) {
-    *gesture = (struct gesture_tracker){true, at, x, y, x, y, 0};
+    *gesture = (struct gesture_tracker){
+        .down = true, .began = at, .start_x = x, .start_y = y, .x = x, .y = y};
 }
 
 void gesture_move(struct gesture_tracker *gesture, double x, double y) {

@@ -1,6 +1,7 @@
+#include "input/input.h"
+
 #include "base/log.h"
 #include "base/view.h"
-#include "input/gesture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -139,7 +140,7 @@ struct input *input_create(sd_event *loop, const struct input_listener *listener
                                 udev ? libinput_udev_create_context(&interface, NULL, udev) : NULL,
                             .mouse = {.x = 0.5, .y = 0.5}};
     udev_unref(udev);
-    /* It would complain of every event that waited for a frame to be drawn. */
+    /* It would log_libinput of every event that waited for a frame to be drawn. */
     if (input->libinput)
         libinput_log_set_handler(input->libinput, ignore_log);
     if (input->libinput && libinput_udev_assign_seat(input->libinput, "seat0") == 0 &&

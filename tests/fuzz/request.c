@@ -1,6 +1,6 @@
 /* Any bytes on a connection get whole lines of JSON back, and any words get a command or an error.
  */
-#include "control/client.h"
+#include "control/clients.h"
 #include "fuzz/fuzz.h"
 
 #include <string.h>
@@ -24,24 +24,23 @@ static void check_replies(char *replies) {
 }
 
 static void converse(const uint8_t *data, size_t size) {
-    struct control control = {.clients = g_ptr_array_new_with_free_func(client_close),
-                              .handler = obey};
+    sd_event *loop = NULL;
     g_autoptr(GString) replies = g_string_new(NULL);
     int ends[2];
-    if (sd_event_new(&control.loop) < 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) < 0 ||
+    if (sd_event_new(&loop) < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) < 0 ||
         write(ends[0], data, size) < 0)
         g_error("cannot set up the connection");
     shutdown(ends[0], SHUT_WR);
-    client_accept(&control, ends[1]);
-    while (sd_event_run(control.loop, 0) > 0) {
+    struct clients *clients = clients_create(loop, obey, NULL);
+    clients_add(clients, ends[1]);
+    while (sd_event_run(loop, 0) > 0) {
         char chunk[4096];
         for (ssize_t length = 0; (length = read(ends[0], chunk, sizeof chunk)) > 0;)
             g_string_append_len(replies, chunk, length);
     }
     check_replies(replies->str);
-    g_ptr_array_unref(control.clients);
-    sd_event_unref(control.loop);
+    clients_destroy(clients);
+    sd_event_unref(loop);
     close(ends[0]);
 }
 

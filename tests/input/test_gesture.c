@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-static void strokes_are_told_apart(void **state) {
+static void gestures_are_told_apart(void **state) {
     static const struct {
         double across, down, seconds;
         enum gesture_kind kind;
@@ -41,7 +41,7 @@ static void a_finger_that_wanders_and_returns_has_not_tapped(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(strokes_are_told_apart),
+        cmocka_unit_test(gestures_are_told_apart),
         cmocka_unit_test(a_finger_that_wanders_and_returns_has_not_tapped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

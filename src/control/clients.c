@@ -1,6 +1,6 @@
-/* One connection. It is not read while it is owed a reply or has one unsent, and it gets one line
+/* A connection is not read while it is owed a reply or has one unsent, and it gets one line
  * for each turn of the loop, so that it can neither pile up memory nor crowd out a frame. */
-#include "control/client.h"
+#include "control/clients.h"
 
 #include "base/log.h"
 #include "command/address.h"
@@ -10,13 +10,22 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* With those that have hung up, but may have left requests behind. */
+#define MAX_CONNECTIONS 256
 #define CHUNK 4096
 #define MAX_UNSENT_EVENTS ((size_t)256 * 1024)
 /* Of all clients together. The newest reply may pass this on its own. */
 #define MAX_UNSENT ((size_t)16 * 1024 * 1024)
 
+struct clients {
+    sd_event *loop;
+    GPtrArray *all;
+    control_handler *handler;
+    void *data;
+};
+
 struct client {
-    struct control *control;
+    struct clients *clients;
     int fd;
     sd_event_source *source;
     GString *line, *unsent;
@@ -72,7 +81,7 @@ static int append(const char *bytes, size_t size, void *text) {
 static void queue(struct client *client, const json_t *message, const char *key,
                   const GString *value) {
     size_t total = 0;
-    GPtrArray *clients = client->control->clients;
+    GPtrArray *clients = client->clients->all;
     for (guint i = clients->len; i > 0; i--) {
         struct client *other = clients->pdata[i - 1];
         total += other->unsent->len;
@@ -124,11 +133,9 @@ void reply_fail(struct reply *reply, const char *format, ...) {
         log_warning("%s", message);
 }
 
-void control_broadcast(struct control *control, const char *name, json_t *fields) {
-    json_auto_t *event = json_pack("{s:s}", "event", name);
-    json_object_update_new(event, fields);
-    for (guint i = 0; i < control->clients->len; i++) {
-        struct client *client = control->clients->pdata[i];
+void clients_broadcast(struct clients *clients, const json_t *event) {
+    for (guint i = 0; i < clients->all->len; i++) {
+        struct client *client = clients->all->pdata[i];
         if (client->watching && client->unsent->len > MAX_UNSENT_EVENTS)
             cut_off(client);
         else if (client->watching)
@@ -138,7 +145,7 @@ void control_broadcast(struct control *control, const char *name, json_t *fields
 
 static struct reply *owe_reply(struct client *client, json_t *id) {
     client->owed = g_new(struct reply, 1);
-    *client->owed = (struct reply){client, json_incref(id)};
+    *client->owed = (struct reply){.client = client, .id = json_incref(id)};
     return client->owed;
 }
 
@@ -163,7 +170,7 @@ static void handle_line(struct client *client) {
         reply_succeed(reply, NULL);
         client->watching = true;
     } else {
-        client->control->handler(client->control->data, &command, reply);
+        client->clients->handler(client->clients->data, &command, reply);
     }
     command_finish(&command);
 }
@@ -201,30 +208,13 @@ static int on_ready(sd_event_source *source, int fd, uint32_t events, void *data
         read_on(client);
     if (client->ended && !client->owed && !client->unsent->len &&
         (!client->watching || client->hung_up))
-        g_ptr_array_remove(client->control->clients, client);
+        g_ptr_array_remove(client->clients->all, client);
     else
         rearm(client);
     return 0;
 }
 
-void client_accept(struct control *control, int fd) {
-    struct client *client = g_new(struct client, 1);
-    *client = (struct client){
-        .control = control, .fd = fd, .line = g_string_new(NULL), .unsent = g_string_new(NULL)};
-    if (sd_event_add_io(control->loop, &client->source, fd, EPOLLIN, on_ready, client) < 0)
-        client_close(client);
-    else
-        g_ptr_array_add(control->clients, client);
-}
-
-unsigned client_count_connected(const struct control *control) {
-    unsigned count = 0;
-    for (guint i = 0; i < control->clients->len; i++)
-        count += !((const struct client *)control->clients->pdata[i])->hung_up;
-    return count;
-}
-
-void client_close(void *data) {
+static void client_close(void *data) {
     struct client *client = data;
     if (client->owed)
         client->owed->client = NULL;
@@ -233,4 +223,40 @@ void client_close(void *data) {
     g_string_free(client->line, TRUE);
     g_string_free(client->unsent, TRUE);
     g_free(client);
+}
+
+void clients_add(struct clients *clients, int fd) {
+    struct client *client = g_new(struct client, 1);
+    *client = (struct client){
+        .clients = clients, .fd = fd, .line = g_string_new(NULL), .unsent = g_string_new(NULL)};
+    if (sd_event_add_io(clients->loop, &client->source, fd, EPOLLIN, on_ready, client) < 0)
+        client_close(client);
+    else
+        g_ptr_array_add(clients->all, client);
+}
+
+bool clients_have_room(const struct clients *clients) {
+    unsigned connected = 0;
+    for (guint i = 0; i < clients->all->len; i++)
+        connected += !((const struct client *)clients->all->pdata[i])->hung_up;
+    return clients->all->len < MAX_CONNECTIONS && connected < MAX_CLIENTS;
+}
+
+struct clients *clients_create(sd_event *loop, control_handler *handler, void *data) {
+    struct clients *clients = g_new(struct clients, 1);
+    *clients = (struct clients){.loop = loop,
+                                .all = g_ptr_array_new_with_free_func(client_close),
+                                .handler = handler,
+                                .data = data};
+    return clients;
+}
+
+void clients_destroy(struct clients *clients) {
+    g_ptr_array_unref(clients->all);
+    g_free(clients);
+}
+
+json_t *json_text(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
 }
