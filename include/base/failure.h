@@ -17,7 +17,7 @@ struct failure {
     usec pause, retry_at;
 };
 
-/* Returns whether the message is news. */
+/* Returns whether the message is new. */
 bool failure_note(struct failure *failure, enum error_kind kind, const char *message, usec now);
 bool failure_note_error(struct failure *failure, const GError *error, usec now);
 void failure_clear(struct failure *failure);

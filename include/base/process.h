@@ -38,8 +38,8 @@ void process_set_label(struct process *process, struct process_label label);
 /* Whether it owes an answer. Only then can it count as stalled. */
 void process_expect(struct process *process, bool expecting);
 
-/* How it ended, waiting for that at most `patience`. */
-struct process_end process_wait(struct process *process, usec patience);
+/* How it ended, waiting for that at most `timeout`. */
+struct process_end process_wait(struct process *process, usec timeout);
 
 /* The processor time that all its threads have used. */
 usec process_cpu_time(const struct process *process);

@@ -17,18 +17,18 @@ struct disk_call;
 enum disk_delay {
     DISK_ON_TIME,
     DISK_SLOW, /* do not wait for it, but nothing need be wrong */
-    DISK_HUNG, /* its storage has not answered for the call's patience */
+    DISK_HUNG, /* its storage has not answered for the call's timeout */
 };
 
 /* Called from the event loop, never from inside one of the functions below. */
 struct disk_listener {
-    usec patience;
+    usec timeout;
     /* The call goes on. */
     void (*delayed)(void *data, enum disk_delay delay);
     /* The call is over. One of `result` and `error` is NULL. */
     void (*done)(void *data, GVariant *result, const GError *error);
     bool is_urgent; /* it waits behind no other call; there can be only a few of these */
-    bool writes;    /* healthy storage can take all of `patience` over that */
+    bool writes;    /* healthy storage can take all of `timeout` over that */
 };
 
 /* `inotify` is for DISK_LIST, and may be -1. */

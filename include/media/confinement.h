@@ -3,6 +3,10 @@
 
 #include <stdbool.h>
 
+struct confinement {
+    bool landlock, seccomp;
+};
+
 /* 0 without Landlock. */
 int landlock_abi(void);
 bool kernel_has_seccomp(void);

@@ -2,12 +2,14 @@
  *
  * Every request blocks until the worker answers, dies or runs out of time, so the daemon makes them
  * on threads. The process starts with the first request, and again after it has died or when a
- * request names files that it is not confined to. Keep the
- * handle for a warm worker; destroy it after one slide for a disposable one. */
+ * request names files that it is not confined to. Keep the handle for a warm worker; destroy it
+ * after one slide for a disposable one. */
 #pragma once
 
 #include "base/process.h"
+#include "media/confinement.h"
 
+struct call;
 struct worker;
 
 struct worker *worker_create(void);
@@ -23,10 +25,30 @@ void worker_cancel(struct worker *worker);
 /* How many workers have crashed or been killed for a limit, in this process's life. */
 uint64_t worker_death_count(void);
 
-struct confinement {
-    bool landlock, seccomp;
-};
-
 /* What the latest worker to answer runs under; before that, what the kernel offers. Never blocks.
  */
 struct confinement worker_confinement(void);
+
+/* For the files of this folder; see media/call.h. `owner`, which may be `worker` itself, is watched
+ * for worker_cancel. */
+bool worker_call(struct worker *worker, struct worker *owner, struct call *call, GError **error);
+
+/* The rest is for a clip, which talks to its worker itself once the call has been answered. */
+
+/* A process's socket closes a moment before it is known how it ended. */
+#define WORKER_EXIT_TIME USEC_PER_SEC
+
+/* With the label of `owner`. */
+struct worker *worker_create_for(const struct worker *owner);
+/* `worker` may be NULL. */
+bool worker_is_cancelled(const struct worker *worker);
+int worker_socket(const struct worker *worker);
+/* Says whether it owes an answer, and starts its time limit again. */
+void worker_expect(struct worker *worker, bool expecting);
+/* Waits a moment for something to read. */
+bool worker_poll(const struct worker *worker);
+/* Call it often while an answer is owed. Past the time limit, it ends the process and fails. */
+bool worker_check_time(struct worker *worker, GError **error);
+bool worker_has_ended(struct worker *worker);
+/* Lets go of a process whose socket has closed, and sets `error` to why it did. */
+void worker_reap(struct worker *worker, usec timeout, GError **error);

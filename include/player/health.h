@@ -26,7 +26,7 @@ void health_set_playlist(struct health *health, const struct playlist *playlist)
 /* `clip_length` is 0 for anything but a video. */
 void health_note_loaded(struct health *health, const struct entry *entry, usec clip_length,
                         usec load_time);
-/* Returns whether this is news. */
+/* Returns whether this is new. */
 bool health_note_failed(struct health *health, const struct entry *entry, enum error_kind kind,
                         const char *why, usec now);
 /* Passes over every slide on `entry`'s storage until then. */

@@ -10,8 +10,8 @@ static const struct backoff lasting = {5 * USEC_PER_SEC, USEC_PER_SEC * 6 * 3600
 
 bool failure_note(struct failure *failure, enum error_kind kind, const char *message, usec now) {
     const struct backoff *backoff = kind == ERROR_LASTING ? &lasting : &passing;
-    bool news = g_strcmp0(failure->message, message) != 0;
-    if (news) {
+    bool is_new = g_strcmp0(failure->message, message) != 0;
+    if (is_new) {
         g_free(failure->message);
         failure->message = g_strdup(message);
     }
@@ -19,7 +19,7 @@ bool failure_note(struct failure *failure, enum error_kind kind, const char *mes
     failure->kind = kind;
     failure->pause = CLAMP(pause, backoff->first, backoff->longest);
     failure->retry_at = now + failure->pause;
-    return news;
+    return is_new;
 }
 
 bool failure_note_error(struct failure *failure, const GError *error, usec now) {

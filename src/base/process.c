@@ -179,13 +179,13 @@ void process_expect(struct process *process, bool expecting) {
     pthread_mutex_unlock(&lock);
 }
 
-struct process_end process_wait(struct process *process, usec patience) {
+struct process_end process_wait(struct process *process, usec timeout) {
     if (process->end.known)
         return process->end;
     /* glibc has no wrapper before 2.36. */
-    int pidfd = patience > 0 ? (int)syscall(SYS_pidfd_open, process->pid, 0) : -1;
+    int pidfd = timeout > 0 ? (int)syscall(SYS_pidfd_open, process->pid, 0) : -1;
     if (pidfd >= 0) {
-        poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, (int)(patience / USEC_PER_MSEC));
+        poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, (int)(timeout / USEC_PER_MSEC));
         close(pidfd);
     }
     int status = 0;

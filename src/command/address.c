@@ -17,10 +17,11 @@ char *address_default(void) {
 
 bool address_make(struct sockaddr_un *address, const char *path, GError **error) {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    return (*path && g_strlcpy(address->sun_path, path, sizeof address->sun_path) <
-                         sizeof address->sun_path) ||
-           refuse(error, "a socket's path takes 1 to %zu bytes: %s", sizeof address->sun_path - 1,
-                  path);
+    if (!*path ||
+        g_strlcpy(address->sun_path, path, sizeof address->sun_path) >= sizeof address->sun_path)
+        return refuse(error, "a socket's path takes 1 to %zu bytes: %s",
+                      sizeof address->sun_path - 1, path);
+    return true;
 }
 
 int address_connect(const struct sockaddr_un *address, int flags) {

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define EXIT_USAGE 2
-#define PATIENCE_SECONDS 120
+#define TIMEOUT_SECONDS 120
 #define FORM_WIDTH 22
 
 struct invocation {
@@ -81,7 +81,9 @@ static bool take_file(struct invocation *invocation, GError **error) {
         else if (!g_str_has_prefix(words->pdata[i], "--"))
             invocation->file = g_ptr_array_remove_index(words, i);
     }
-    return invocation->file || refuse(error, "the form is: screenshot FILE");
+    if (!invocation->file)
+        return refuse(error, "the form is: screenshot FILE");
+    return true;
 }
 
 static char *make_request(struct invocation *invocation, GError **error) {
@@ -136,14 +138,15 @@ static bool save_screenshot(json_t *reply, const char *path, GError **error) {
     gsize size = 0;
     g_autofree guchar *png =
         g_base64_decode(json_string_value(json_object_get(reply, "png")), &size);
-    if (g_str_equal(path, "-"))
-        return fwrite(png, 1, size, stdout) == size ||
-               refuse(error, "cannot write: %s", g_strerror(errno));
-    return g_file_set_contents_full(path, (char *)png, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
-                                    error);
+    if (!g_str_equal(path, "-"))
+        return g_file_set_contents_full(path, (char *)png, (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                                        0666, error);
+    if (fwrite(png, 1, size, stdout) != size)
+        return refuse(error, "cannot write: %s", g_strerror(errno));
+    return true;
 }
 
-static bool converse(const struct invocation *invocation, FILE *stream, GError **error) {
+static bool read_reply(const struct invocation *invocation, FILE *stream, GError **error) {
     json_auto_t *reply = read_message(stream, invocation->json, error);
     if (!reply)
         return false;
@@ -167,14 +170,14 @@ static bool ask(const struct invocation *invocation, const char *request, GError
     int fd = connect_to_daemon(invocation->socket, error);
     if (fd < 0)
         return false;
-    struct timeval patience = {.tv_sec = invocation->verb == VERB_WATCH ? 0 : PATIENCE_SECONDS};
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    struct timeval timeout = {.tv_sec = invocation->verb == VERB_WATCH ? 0 : TIMEOUT_SECONDS};
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     /* If this fails, the daemon has refused the connection, and its reason can still be read. */
     send(fd, request, strlen(request), MSG_NOSIGNAL);
     FILE *stream = fdopen(fd, "r");
     if (!stream)
         return refuse(error, "%s", g_strerror(errno));
-    bool done = converse(invocation, stream, error);
+    bool done = read_reply(invocation, stream, error);
     (void)fclose(stream);
     return done;
 }

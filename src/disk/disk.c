@@ -276,7 +276,7 @@ static void judge_delay(struct disk_call *call, usec stalled_for, usec now) {
     if (!call->listener)
         return;
     enum disk_delay delay = DISK_ON_TIME;
-    if (stalled_for >= call->listener->patience)
+    if (stalled_for >= call->listener->timeout)
         delay = DISK_HUNG;
     else if (stalled_for >= STALL || now - call->asked_at >= SLOW_AFTER)
         delay = DISK_SLOW;
@@ -326,7 +326,7 @@ struct disk_call *disk_call(struct disk *disk, const char *operation, GVariant *
                                .listener = listener,
                                .data = data,
                                .is_urgent = listener->is_urgent,
-                               .hung_after = listener->writes ? listener->patience : STALL,
+                               .hung_after = listener->writes ? listener->timeout : STALL,
                                .asked_at = clock_monotonic()};
     g_queue_insert_before(&disk->waiting, call->is_urgent ? disk->waiting.head : NULL, call);
     alarm_set(disk->timer, call->asked_at);

@@ -2,7 +2,7 @@
 
 #include "base/alarm.h"
 
-#define PATIENCE (1500 * USEC_PER_MSEC)
+#define TIMEOUT (1500 * USEC_PER_MSEC)
 
 struct item {
     struct scanner *scanner;
@@ -65,10 +65,10 @@ static void retry_by(struct scanner *scanner, usec at) {
 
 /* This and take_result return whether anything is new. */
 static bool note_failure(struct item *item, enum error_kind kind, const char *message) {
-    bool news = failure_note(&item->failure, kind, message, clock_monotonic());
+    bool is_new = failure_note(&item->failure, kind, message, clock_monotonic());
     item->unreachable = true;
     retry_by(item->scanner, item->failure.retry_at);
-    return news;
+    return is_new;
 }
 
 static bool take_result(struct item *item, GVariant *result) {
@@ -77,14 +77,14 @@ static bool take_result(struct item *item, GVariant *result) {
     g_autoptr(Listing) listing = listing_unpack(packed);
     if (item->listing && listing->incomplete)
         listing_fill_gaps(listing, item->listing);
-    bool news = item->unreachable || !item->listing || !listing_equal(item->listing, listing) ||
-                !g_variant_equal(item->watches, watches);
+    bool is_new = item->unreachable || !item->listing || !listing_equal(item->listing, listing) ||
+                  !g_variant_equal(item->watches, watches);
     if (listing->incomplete)
         note_failure(item, ERROR_PASSING, "incomplete");
     else
         failure_clear(&item->failure);
     item->unreachable = false;
-    if (!news)
+    if (!is_new)
         return false;
     listing_unref(item->listing);
     item->listing = g_steal_pointer(&listing);
@@ -96,8 +96,8 @@ static bool take_result(struct item *item, GVariant *result) {
     return true;
 }
 
-static void tell(const struct scanner *scanner, bool news) {
-    if (news)
+static void tell(const struct scanner *scanner, bool is_new) {
+    if (is_new)
         scanner->listener.changed(scanner->listener.data);
     scanner->listener.progressed(scanner->listener.data);
 }
@@ -116,7 +116,7 @@ static void on_side_done(void *data, GVariant *result, const GError *error) {
 
 static void list_the_rest(struct item *item) {
     static const struct disk_listener listener = {
-        .patience = PATIENCE, .delayed = on_side_delayed, .done = on_side_done};
+        .timeout = TIMEOUT, .delayed = on_side_delayed, .done = on_side_done};
     if (!item->side_call && item->mode != LIST_FILE && item->mode != LIST_CONFIG)
         item->side_call = ask(item, &listener);
 }
@@ -127,14 +127,14 @@ static void on_delayed(void *data, enum disk_delay delay) {
     scanner->calls_by_delay[item->delay]--;
     scanner->calls_by_delay[delay]++;
     item->delay = delay;
-    bool news = false;
+    bool is_new = false;
     if (delay == DISK_HUNG) {
         /* What is known to hang inside a folder is not laid to the folder again. */
         if (!item->listing || !item->listing->incomplete)
-            news = note_failure(item, ERROR_PASSING, NOT_ANSWERING);
+            is_new = note_failure(item, ERROR_PASSING, NOT_ANSWERING);
         list_the_rest(item);
     }
-    tell(scanner, news);
+    tell(scanner, is_new);
 }
 
 static void start(struct item *item);
@@ -142,18 +142,18 @@ static void start(struct item *item);
 static void on_done(void *data, GVariant *result, const GError *error) {
     struct item *item = data;
     end_call(item);
-    bool news = result ? take_result(item, result)
-                       : note_failure(item, error_kind_of(error), error->message);
+    bool is_new = result ? take_result(item, result)
+                         : note_failure(item, error_kind_of(error), error->message);
     if (item->again)
         start(item);
-    tell(item->scanner, news);
+    tell(item->scanner, is_new);
 }
 
 static void start(struct item *item) {
     static const struct disk_listener usual = {
-        .patience = PATIENCE, .delayed = on_delayed, .done = on_done};
+        .timeout = TIMEOUT, .delayed = on_delayed, .done = on_done};
     static const struct disk_listener urgent = {
-        .patience = PATIENCE, .delayed = on_delayed, .done = on_done, .is_urgent = true};
+        .timeout = TIMEOUT, .delayed = on_delayed, .done = on_done, .is_urgent = true};
     item->again = false;
     item->delay = DISK_ON_TIME;
     item->scanner->calls_by_delay[DISK_ON_TIME]++;

@@ -1,19 +1,21 @@
 /* A worker may have been taken over by a file, so nothing that it claims is used unchecked. */
+#include "media/load.h"
+
 #include "media/call.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#define FARTHEST (1 << 24)
+#define MAX_COORDINATE (1 << 24)
 #define MAX_CLIP (INT64_C(366) * 86400 * USEC_PER_SEC)
 
-static bool is_sane(struct rect rect) {
-    return llabs(rect.x) < FARTHEST && llabs(rect.y) < FARTHEST && rect.width >= 0 &&
-           rect.height >= 0 && rect.width < FARTHEST && rect.height < FARTHEST;
+static bool is_valid_rect(struct rect rect) {
+    return llabs(rect.x) < MAX_COORDINATE && llabs(rect.y) < MAX_COORDINATE && rect.width >= 0 &&
+           rect.height >= 0 && rect.width < MAX_COORDINATE && rect.height < MAX_COORDINATE;
 }
 
 static bool covers(const struct image *image, struct rect rect) {
-    return is_sane(rect) && image->width == rect.width && image->height == rect.height &&
+    return is_valid_rect(rect) && image->width == rect.width && image->height == rect.height &&
            (!image->pixels || image->pixel_size == 4);
 }
 
@@ -21,14 +23,15 @@ static bool is_map_of(const struct image *map, const struct image *colour) {
     return !map->pixels || (map->width == colour->width && map->height == colour->height);
 }
 
-static bool is_finer_by_at_most(int source_rect, int coarse, double oversample) {
-    return source_rect >= coarse && source_rect <= coarse * oversample;
+static bool is_within_oversample(int sampled, int plain, double oversample) {
+    return sampled >= plain && sampled <= plain * oversample;
 }
 
-static bool picture_is_sound(const struct picture *picture, int pad, double oversample) {
+static bool picture_is_valid(const struct picture *picture, int pad, double oversample) {
     const struct image *colour = &picture->colour;
-    if (!covers(&picture->backdrop, picture->backdrop_area) || !is_sane(picture->area) ||
-        !is_sane(picture->loaded_rect) || !is_sane(picture->source_rect) || !is_sane(picture->hazy))
+    if (!covers(&picture->backdrop, picture->backdrop_area) || !is_valid_rect(picture->area) ||
+        !is_valid_rect(picture->loaded_rect) || !is_valid_rect(picture->source_rect) ||
+        !is_valid_rect(picture->hazy))
         return false;
     if (!colour->pixels)
         return rect_is_empty(picture->loaded_rect);
@@ -36,14 +39,15 @@ static bool picture_is_sound(const struct picture *picture, int pad, double over
            (pad == 0 || colour->stride / 4 <= PICTURE_MAX_ROW) &&
            colour->width >= picture->loaded_rect.width &&
            colour->height >= picture->loaded_rect.height &&
-           is_finer_by_at_most(picture->source_rect.width, picture->area.width, oversample) &&
-           is_finer_by_at_most(picture->source_rect.height, picture->area.height, oversample) &&
+           is_within_oversample(picture->source_rect.width, picture->area.width, oversample) &&
+           is_within_oversample(picture->source_rect.height, picture->area.height, oversample) &&
            is_map_of(&picture->depth, colour) && is_map_of(&picture->haze, colour);
 }
 
-static bool sprite_is_sound(const struct sprite *sprite, int pad) {
-    return covers(&sprite->image, sprite->area) && is_sane(sprite->box) && sprite->period >= 0 &&
-           sprite->period < FARTHEST && (!sprite->image.pixels || sprite->image.pad == pad) &&
+static bool sprite_is_valid(const struct sprite *sprite, int pad) {
+    return covers(&sprite->image, sprite->area) && is_valid_rect(sprite->box) &&
+           sprite->period >= 0 && sprite->period < MAX_COORDINATE &&
+           (!sprite->image.pixels || sprite->image.pad == pad) &&
            (sprite->period > 0 || sprite->image.stride / 4 <= PICTURE_MAX_ROW);
 }
 
@@ -61,8 +65,8 @@ static bool fetch(struct worker *worker, struct call *call, GError **error) {
         else if (!attachments_map_image(&call->received, files++, images[i]))
             failure = errno;
     }
-    if (!picture_is_sound(&answer->picture, request->context.pad, MAX(1, request->oversample)) ||
-        !sprite_is_sound(&answer->sprite, request->context.pad))
+    if (!picture_is_valid(&answer->picture, request->context.pad, MAX(1, request->oversample)) ||
+        !sprite_is_valid(&answer->sprite, request->context.pad))
         failure = failure ? failure : EBADMSG;
     if (failure) {
         picture_finish(&answer->picture);

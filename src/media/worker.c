@@ -1,5 +1,6 @@
+#include "media/worker.h"
+
 #include "media/call.h"
-#include "media/confinement.h"
 #include "media/wire.h"
 
 #include <errno.h>
@@ -151,8 +152,8 @@ static bool explain_end(struct process_end end, GError **error) {
                      "the decoder crashed or ran out of memory (%s)", g_strsignal(end.signal));
 }
 
-void worker_reap(struct worker *worker, usec patience, GError **error) {
-    explain_end(process_wait(worker->process, patience), error);
+void worker_reap(struct worker *worker, usec timeout, GError **error) {
+    explain_end(process_wait(worker->process, timeout), error);
     stop(worker);
     deaths++;
 }
@@ -251,5 +252,7 @@ bool worker_call(struct worker *worker, struct worker *owner, struct call *call,
     if (attachments_text(&call->received, TEXT_LIVE) &&
         (request->kind != REQUEST_SPRITE || overlay_has_file(&request->overlay)))
         worker->drew_live_file = true;
-    return !refusal || refuse(error, "%.1000s", refusal);
+    if (refusal)
+        return refuse(error, "%.1000s", refusal);
+    return true;
 }

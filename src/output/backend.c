@@ -59,7 +59,7 @@ static gboolean has_path(const void *card, const void *path) {
 
 struct findings {
     bool any_card, any_output, any_refusal;
-    GError *obstacle; /* what may pass by itself, and so calls for another try */
+    GError *passing_error; /* what may pass by itself, and so calls for another try */
 };
 
 static void open_cards(struct backend *backend, char **paths, struct findings *findings) {
@@ -72,7 +72,7 @@ static void open_cards(struct backend *backend, char **paths, struct findings *f
                                        .changed = request_review,
                                        .data = backend};
         enum card_result result =
-            card_open(&card, &options, findings->obstacle ? NULL : &findings->obstacle);
+            card_open(&card, &options, findings->passing_error ? NULL : &findings->passing_error);
         if (result == CARD_NOT_KMS)
             continue;
         findings->any_card = true;
@@ -111,14 +111,14 @@ static void review_framebuffers(struct backend *backend, struct findings *findin
         g_clear_pointer(&backend->fbdev, fbdev_destroy);
     g_auto(GStrv) paths = devices_matching(FRAMEBUFFER_PATTERN, backend->device);
     for (char **path = paths; *path && !backend->fbdev; path++)
-        backend->fbdev =
-            fbdev_open(*path, &backend->context, findings->obstacle ? NULL : &findings->obstacle);
+        backend->fbdev = fbdev_open(*path, &backend->context,
+                                    findings->passing_error ? NULL : &findings->passing_error);
     findings->any_output = backend->fbdev != NULL;
 }
 
 static const char *why_waiting(const struct backend *backend, const struct findings *findings) {
-    if (findings->obstacle)
-        return findings->obstacle->message;
+    if (findings->passing_error)
+        return findings->passing_error->message;
     if (findings->any_refusal)
         return "the card refused every mode of the display";
     if (findings->any_card)
@@ -153,10 +153,10 @@ static int review(sd_event_source *source, uint64_t now, void *data) {
     sd_event_source_get_time(backend->review, &asked);
     backend->must_probe = asked == UINT64_MAX && reason && findings.any_refusal;
     if (asked == UINT64_MAX &&
-        (findings.obstacle || (reason && (!findings.any_card || findings.any_refusal))))
+        (findings.passing_error || (reason && (!findings.any_card || findings.any_refusal))))
         alarm_set(backend->review,
                   clock_monotonic() + (backend->must_probe ? RETRY_REFUSED_MODES : RETRY));
-    g_clear_error(&findings.obstacle);
+    g_clear_error(&findings.passing_error);
     return 0;
 }
 

@@ -11,9 +11,9 @@
 #include <string.h>
 
 #define FORMAT 1
-#define READ_PATIENCE (1500 * USEC_PER_MSEC)
+#define READ_TIMEOUT (1500 * USEC_PER_MSEC)
 /* A healthy memory card can take seconds to sync. */
-#define WRITE_PATIENCE (4 * USEC_PER_SEC)
+#define WRITE_TIMEOUT (4 * USEC_PER_SEC)
 
 enum { LIVE_FILE, CONFIG_FILE, FILE_COUNT };
 
@@ -215,7 +215,7 @@ static void on_set_aside(void *data, GVariant *result, const GError *error) {
 }
 
 static void set_aside(struct stored_file *file, const char *why) {
-    static const struct disk_listener listener = {.patience = WRITE_PATIENCE,
+    static const struct disk_listener listener = {.timeout = WRITE_TIMEOUT,
                                                   .delayed = on_delayed,
                                                   .done = on_set_aside,
                                                   .is_urgent = true,
@@ -260,7 +260,7 @@ static void on_exchanged(void *data, GVariant *result, const GError *error) {
     struct stored_file *file = data;
     g_autoptr(GVariant) sent = g_steal_pointer(&file->sent);
     file->call = NULL;
-    bool is_news = false;
+    bool is_new = false;
     if (result) {
         g_autoptr(GVariant) before = file->content;
         file->content = g_variant_get_maybe(result);
@@ -270,10 +270,10 @@ static void on_exchanged(void *data, GVariant *result, const GError *error) {
         } else if (!is_same(file->content, before)) {
             /* Whatever this run has changed has to go into the file that is there now. */
             file->changes += file->changes > 0;
-            is_news = file->content != NULL;
+            is_new = file->content != NULL;
         }
     }
-    if (is_news) {
+    if (is_new) {
         take_in(file);
         file->store->changed(file->store->data);
     }
@@ -291,8 +291,8 @@ static GVariant *encode(const struct stored_file *file) {
 
 static void exchange(struct stored_file *file) {
     static const struct disk_listener reading = {
-        .patience = READ_PATIENCE, .delayed = on_delayed, .done = on_exchanged, .is_urgent = true};
-    static const struct disk_listener writing = {.patience = WRITE_PATIENCE,
+        .timeout = READ_TIMEOUT, .delayed = on_delayed, .done = on_exchanged, .is_urgent = true};
+    static const struct disk_listener writing = {.timeout = WRITE_TIMEOUT,
                                                  .delayed = on_delayed,
                                                  .done = on_exchanged,
                                                  .is_urgent = true,

@@ -1,7 +1,7 @@
 /* Linked into a test build of the worker, in place of drawing a picture. It tries each thing that a
  * worker must not do, on what the test put in $FORBIDDEN_FOLDER and on the program that started it,
  * and answers with an error that lists them as NAME=1 if it succeeded, or NAME=0. */
-#include "media/worker/jobs.h"
+#include "media/worker/job.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

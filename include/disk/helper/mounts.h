@@ -12,4 +12,4 @@ void mounts_begin(const uint64_t *hung, size_t count);
 uint64_t mounts_enter(const char *path);
 
 /* The hung file system that last turned mounts_enter away, or 0. */
-uint64_t mounts_obstacle(void);
+uint64_t mounts_blocked_by(void);

@@ -40,11 +40,6 @@ struct source_request {
     const struct load_context *context;
 };
 
-/* By its first bytes alone. Leaves errno set when it fails. */
-bool source_detect_svg(int fd, bool *svg);
-
-/* The path must be one of the current request's. */
-struct source *source_open(const struct source_request *request, GError **error);
 void source_destroy(struct source *source);
 typedef struct source Source;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_destroy)
@@ -53,10 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_destroy)
 bool source_draw(struct source *source, struct scaling scaling, int rotation, struct image *out,
                  GError **error);
 
-/* `fd` stays the caller's. libvips and FFmpeg take longer to start than an alert may, so the last
- * two are in modules that are loaded only for a file that needs them. */
+/* Each type of file has one. `fd` stays the caller's. */
 typedef struct source *source_opener(int fd, const struct source_request *request, GError **error);
-source_opener svg_open, raster_open, video_open;
 
 /* Adds a sentence to the context's warnings, if they are wanted and it is new. */
 void source_warn(const struct load_context *context, const char *format, ...) G_GNUC_PRINTF(2, 3);

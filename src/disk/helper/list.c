@@ -1,8 +1,9 @@
 /* A path can change at any of its components, so each folder on the way is watched for the next
  * name, through symbolic links too. */
+#include "disk/helper/list.h"
+
 #include "base/process.h"
 #include "disk/helper/mounts.h"
-#include "disk/helper/operations.h"
 
 #include <errno.h>
 #include <linux/magic.h>

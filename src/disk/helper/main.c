@@ -1,7 +1,8 @@
-/* swelter-disk: lists, reads and writes files for the daemon, which it spares their hangs. */
+/* swelter-disk: lists, reads and writes files for the daemon, which so never hangs on them. */
 #include "base/process.h"
+#include "disk/helper/list.h"
 #include "disk/helper/mounts.h"
-#include "disk/helper/operations.h"
+#include "disk/helper/write.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 
 static const struct {
     const char *name;
-    disk_operation *run;
+    GVariant *(*run)(GVariant *arguments, GError **error);
 } operations[] = {
     {DISK_LIST, list_and_watch},
     {DISK_EXCHANGE, exchange_file},
@@ -44,8 +45,9 @@ static bool serve_one(void) {
         return false;
     g_autoptr(GError) error = NULL;
     GVariant *result = carry_out(request, &error);
-    g_autoptr(GVariant) reply = g_variant_ref_sink(g_variant_new(
-        "(mvi^ayt)", result, error_kind_of(error), error ? error->message : "", mounts_obstacle()));
+    g_autoptr(GVariant) reply =
+        g_variant_ref_sink(g_variant_new("(mvi^ayt)", result, error_kind_of(error),
+                                         error ? error->message : "", mounts_blocked_by()));
     for (size_t sent = 0; sent < g_variant_get_size(reply);) {
         if (!disk_wire_send(PROCESS_SOCKET, reply, &sent, 0))
             return false;

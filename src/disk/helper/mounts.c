@@ -17,7 +17,7 @@
 static GHashTable *storage_by_point;
 static const uint64_t *hung_storage;
 static size_t hung_count;
-static uint64_t announced, obstacle;
+static uint64_t announced, blocked_by;
 
 /* A later line hides an earlier one at the same point. The device number is the same for every
  * mount of one file system, and new when a share is mounted again. */
@@ -48,11 +48,11 @@ void mounts_begin(const uint64_t *hung, size_t count) {
     }
     hung_storage = hung;
     hung_count = count;
-    obstacle = 0;
+    blocked_by = 0;
 }
 
-uint64_t mounts_obstacle(void) {
-    return obstacle;
+uint64_t mounts_blocked_by(void) {
+    return blocked_by;
 }
 
 /* `real` has no symbolic link before its last name. */
@@ -71,7 +71,7 @@ static uint64_t enter(const char *real) {
     uint64_t storage = storage_of(real);
     for (size_t i = 0; i < hung_count; i++) {
         if (hung_storage[i] == storage) {
-            obstacle = storage;
+            blocked_by = storage;
             return 0;
         }
     }

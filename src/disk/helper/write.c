@@ -1,6 +1,7 @@
+#include "disk/helper/write.h"
+
 #include "base/failure.h"
 #include "disk/helper/mounts.h"
-#include "disk/helper/operations.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,7 +9,9 @@
 #include <unistd.h>
 
 static bool enter(const char *path, GError **error) {
-    return mounts_enter(path) || refuse_as(error, ERROR_PASSING, NOT_ANSWERING);
+    if (!mounts_enter(path))
+        return refuse_as(error, ERROR_PASSING, NOT_ANSWERING);
+    return true;
 }
 
 /* An absent file leaves `content` NULL. */
@@ -21,20 +24,21 @@ static bool read_file(const char *path, GVariant **content, GError **error) {
             g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, text, length, TRUE, g_free, text));
         return true;
     }
-    return unread->code == G_FILE_ERROR_NOENT || unread->code == G_FILE_ERROR_NOTDIR ||
-           refuse_as(error, ERROR_PASSING, "%s", unread->message);
+    if (unread->code == G_FILE_ERROR_NOENT || unread->code == G_FILE_ERROR_NOTDIR)
+        return true;
+    return refuse_as(error, ERROR_PASSING, "%s", unread->message);
 }
 
 /* A power cut during a write leaves GLib's temporary file behind. */
-static void sweep(const char *folder, const char *path) {
+static void remove_leftovers(const char *folder, const char *path) {
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *escaped = g_regex_escape_string(name, -1);
     g_autofree char *pattern = g_strdup_printf("^%s\\.[0-9A-Z]{6}$", escaped);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *other = NULL; listing && (other = g_dir_read_name(listing));) {
-        g_autofree char *litter = g_build_filename(folder, other, NULL);
+        g_autofree char *leftover = g_build_filename(folder, other, NULL);
         if (g_regex_match_simple(pattern, other, G_REGEX_RAW, 0))
-            unlink(litter);
+            unlink(leftover);
     }
 }
 
@@ -63,7 +67,7 @@ GVariant *exchange_file(GVariant *arguments, GError **error) {
     if (!enter(path, error) || !read_file(path, &found, error))
         return NULL;
     if (!expected)
-        sweep(folder, path);
+        remove_leftovers(folder, path);
     if (!wanted || !is_same(found, expected) || is_same(found, wanted))
         return g_variant_new_maybe(G_VARIANT_TYPE_BYTESTRING, found);
     return write_file(folder, path, wanted, error) ? g_variant_new_maybe(NULL, wanted) : NULL;

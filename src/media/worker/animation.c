@@ -1,6 +1,5 @@
-/* Animated GIF and WebP, decoded one frame at a time. libvips would decode every frame of a WebP
- * before giving the first, so those go to libwebp. */
-#include "media/worker/raster.h"
+/* libvips would decode every frame of a WebP before giving the first, so those go to libwebp. */
+#include "media/worker/animation.h"
 
 #include <webp/demux.h>
 
@@ -9,7 +8,8 @@
 #define STAND_IN_DELAY_MS 100
 
 struct animation {
-    bool is_webp;
+    struct source *source;
+    struct animation_file file;
     int count;
     usec *ends; /* of each frame; one that is only a layer of the next ends as it starts */
     int current;
@@ -44,31 +44,34 @@ static void clear_invented_delays(GMappedFile *file, int *delays, int count) {
     }
 }
 
-void animation_init(struct raster *raster, VipsImage *header, bool is_webp) {
+struct animation *animation_create(struct source *source, const struct animation_file *file,
+                                   VipsImage *header) {
     int *reported = NULL;
     int count = 0;
     if (vips_image_get_n_pages(header) < 2 ||
         vips_image_get_array_int(header, "delay", &reported, &count) || count < 2)
-        return;
+        return NULL;
     g_autofree int *delays = g_memdup2(reported, (size_t)count * sizeof *delays);
-    if (!is_webp)
-        clear_invented_delays(raster->file, delays, count);
+    if (!file->is_webp)
+        clear_invented_delays(file->bytes, delays, count);
     bool any_timed = false;
     for (int i = 0; i < count; i++)
         any_timed = any_timed || delays[i] > 0;
-    struct animation *animation = raster->animation = g_new(struct animation, 1);
-    *animation = (struct animation){.is_webp = is_webp, .count = count, .ends = g_new(usec, count)};
+    struct animation *animation = g_new(struct animation, 1);
+    *animation = (struct animation){
+        .source = source, .file = *file, .count = count, .ends = g_new(usec, count)};
     for (int i = 0; i < count; i++) {
         bool is_layer = delays[i] == 0 && any_timed && i + 1 < count;
         int delay = is_layer ? 0 : delays[i] < MIN_DELAY_MS ? STAND_IN_DELAY_MS : delays[i];
-        animation->ends[i] = raster->source.length += delay * USEC_PER_MSEC;
+        animation->ends[i] = source->length += delay * USEC_PER_MSEC;
     }
     /* With no delay and no loop, the images are the layers of one still. */
     int plays = 0;
     bool is_still = !any_timed && vips_image_get_int(header, "loop", &plays) == 0 && plays == 1;
-    raster->source.motion = is_still ? MOTION_STILL : MOTION_ANIMATION;
-    raster->source.opaque = false;
-    animation_go_to(&raster->source, is_still ? raster->source.length : 0, false, NULL);
+    source->motion = is_still ? MOTION_STILL : MOTION_ANIMATION;
+    source->opaque = false;
+    animation_go_to(animation, is_still ? source->length : 0);
+    return animation;
 }
 
 void animation_destroy(struct animation *animation) {
@@ -80,21 +83,19 @@ void animation_destroy(struct animation *animation) {
     g_free(animation);
 }
 
-bool animation_go_to(struct source *source, usec time, bool hurry, GError **error) {
-    struct animation *animation = ((struct raster *)source)->animation;
+void animation_go_to(struct animation *animation, usec time) {
+    struct source *source = animation->source;
     int index = time < source->start ? 0 : animation->current;
     while (index + 1 < animation->count && animation->ends[index] <= time)
         index++;
     animation->current = index;
     source->start = index > 0 ? animation->ends[index - 1] : 0;
     source->end = animation->ends[index];
-    return true;
 }
 
-static VipsImage *webp_frame(struct raster *raster) {
-    struct animation *animation = raster->animation;
-    WebPData data = {(const uint8_t *)g_mapped_file_get_contents(raster->file),
-                     g_mapped_file_get_length(raster->file)};
+static VipsImage *webp_frame(struct animation *animation) {
+    WebPData data = {(const uint8_t *)g_mapped_file_get_contents(animation->file.bytes),
+                     g_mapped_file_get_length(animation->file.bytes)};
     WebPAnimInfo info;
     if (!animation->webp)
         animation->webp = WebPAnimDecoderNew(&data, NULL);
@@ -117,13 +118,13 @@ static VipsImage *webp_frame(struct raster *raster) {
 }
 
 /* libvips gives the frames as one tall picture, which can be read only from top to bottom. */
-static VipsImage *gif_frame(struct raster *raster) {
-    struct animation *animation = raster->animation;
+static VipsImage *gif_frame(struct animation *animation) {
     if (animation->decoded > animation->current)
         g_clear_object(&animation->gif);
     if (!animation->gif)
-        animation->gif = vips_image_new_from_source(raster->input, raster->options, "n", -1,
-                                                    "access", VIPS_ACCESS_SEQUENTIAL, NULL);
+        animation->gif =
+            vips_image_new_from_source(animation->file.input, animation->file.options, "n", -1,
+                                       "access", VIPS_ACCESS_SEQUENTIAL, NULL);
     if (!animation->gif)
         return NULL;
     animation->decoded = animation->current + 1;
@@ -135,9 +136,6 @@ static VipsImage *gif_frame(struct raster *raster) {
     return vips_image_copy_memory(strip);
 }
 
-VipsImage *animation_frame(struct raster *raster, GError **error) {
-    VipsImage *frame = raster->animation->is_webp ? webp_frame(raster) : gif_frame(raster);
-    if (!frame)
-        raster_failed(error);
-    return frame;
+VipsImage *animation_frame(struct animation *animation) {
+    return animation->file.is_webp ? webp_frame(animation) : gif_frame(animation);
 }

@@ -1,4 +1,7 @@
-#include "media/worker/jobs.h"
+#include "media/worker/backdrop.h"
+
+#include "media/worker/canvas.h"
+#include "media/worker/fit.h"
 
 #include <math.h>
 

@@ -12,7 +12,9 @@ bool canvas_create(struct image *image, int width, int height, int pixel_size, i
     if ((double)width * height > CANVAS_MAX_PIXELS)
         return refuse(error, "%d by %d pixels is too large to draw", width, height);
     *image = image_layout(width, height, pixel_size, pad);
-    return image_allocate(image) || refuse(error, "out of memory");
+    if (!image_allocate(image))
+        return refuse(error, "out of memory");
+    return true;
 }
 
 struct image canvas_part(const struct image *image, struct rect rect) {

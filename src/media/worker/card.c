@@ -1,6 +1,7 @@
-/* Whole screens of text: alerts, and the notices for when nothing can play. */
+#include "media/worker/card.h"
+
 #include "base/random.h"
-#include "media/worker/jobs.h"
+#include "media/worker/canvas.h"
 #include "media/worker/text.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
-/* The worker's side of a clip. Its times run on through the laps. */
-#include "media/worker/jobs.h"
+#include "media/worker/clip.h"
+
+#include "media/worker/painter.h"
 #include "media/worker/read_faults.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@ static struct image ring, slot;
 bool clip_begin(struct job *job, GError **error) {
     const struct picture_request *request = &job->request.picture;
     struct image *maps[MAP_KIND_COUNT] = {[MAP_OCCLUSION] = &painter.occlusion};
-    if (!painter_init(&painter, request, error) || !maps_load(&painter, maps, error))
+    if (!painter_init(&painter, request, error) || !painter_load_maps(&painter, maps, error))
         return false;
     const struct image *layout = &job->request.image;
     slot = image_layout(layout->width, layout->height, layout->pixel_size, layout->pad);
@@ -20,8 +21,9 @@ bool clip_begin(struct job *job, GError **error) {
         size.height != slot.height)
         return refuse_as(error, ERROR_PASSING, "the file changed while it was being opened");
     ring.size = CLIP_SLOTS * slot.size;
-    return image_map(&ring, job->received.files[0], true) ||
-           refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
+    if (!image_map(&ring, job->received.files[0], true))
+        return refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
+    return true;
 }
 
 void clip_serve(void) {

@@ -1,7 +1,11 @@
 #include "media/worker/confine.h"
 
+#include "media/worker/landlock.h"
+#include "media/worker/parent_watch.h"
 #include "media/worker/read_faults.h"
 #include "media/worker/request_files.h"
+#include "media/worker/syscalls.h"
+#include "media/worker/system_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,6 @@
-#include "media/worker/jobs.h"
+#include "media/worker/encode.h"
+
+#include "media/worker/canvas.h"
 
 #include <cgif.h>
 #include <errno.h>
@@ -14,8 +16,9 @@
 
 static bool take_frame(struct job *job, struct image *frame, GError **error) {
     *frame = job->request.image;
-    return attachments_map_image(&job->received, 0, frame) ||
-           refuse_as(error, ERROR_PASSING, "cannot take the frame: %s", g_strerror(errno));
+    if (!attachments_map_image(&job->received, 0, frame))
+        return refuse_as(error, ERROR_PASSING, "cannot take the frame: %s", g_strerror(errno));
+    return true;
 }
 
 static cairo_status_t append(void *bytes, const unsigned char *data, unsigned length) {
@@ -39,8 +42,9 @@ bool png_make(struct job *job, GError **error) {
     cairo_surface_destroy(surface);
     if (status)
         return refuse(error, "%s", cairo_status_to_string(status));
-    return attachments_add_bytes(&job->sent, png->data, png->len) ||
-           refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
+    if (!attachments_add_bytes(&job->sent, png->data, png->len))
+        return refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
+    return true;
 }
 
 static struct {
@@ -70,7 +74,9 @@ bool gif_begin(struct job *job, GError **error) {
                           .height = (uint16_t)size->height,
                           .pWriteFn = write_gif};
     gif.encoder = gif.file ? cgif_newgif(&config) : NULL;
-    return gif.encoder || cannot_write(error);
+    if (!gif.encoder)
+        return cannot_write(error);
+    return true;
 }
 
 /* The frame with what has not noticeably changed left transparent. */
@@ -133,9 +139,13 @@ bool gif_add(struct job *job, GError **error) {
     liq_attr_destroy(settings);
     g_free(indices);
     g_free(changes);
-    return added || cannot_write(error);
+    if (!added)
+        return cannot_write(error);
+    return true;
 }
 
 bool gif_end(struct job *job, GError **error) {
-    return (cgif_close(gif.encoder) == CGIF_OK && fclose(gif.file) == 0) || cannot_write(error);
+    if (cgif_close(gif.encoder) != CGIF_OK || fclose(gif.file) != 0)
+        return cannot_write(error);
+    return true;
 }

@@ -1,4 +1,4 @@
-#include "media/worker/jobs.h"
+#include "media/worker/fit.h"
 
 #include <math.h>
 
@@ -34,9 +34,9 @@ struct extent {
 
 /* One axis, on the finer grid of a zoom. The grid depends on the whole wall, so that tiles agree.
  */
-static void refine(struct extent whole, struct extent area, struct extent loaded_rect,
-                   double oversample, struct extent *source_rect, struct extent *crop,
-                   int *scaled) {
+static void oversample_axis(struct extent whole, struct extent area, struct extent loaded_rect,
+                            double oversample, struct extent *source_rect, struct extent *crop,
+                            int *scaled) {
     source_rect->size = (int)(area.size * oversample);
     double ratio = (double)source_rect->size / area.size;
     int first = (int)floor((loaded_rect.start - area.start) * ratio);
@@ -57,12 +57,12 @@ struct fitting fitting_for(const struct source *source, const struct picture_req
     if (rect_is_empty(loaded_rect))
         return fitting;
     struct extent source_rect[2], crop[2];
-    refine((struct extent){whole.x, whole.width}, (struct extent){area.x, area.width},
-           (struct extent){loaded_rect.x, loaded_rect.width}, request->oversample, &source_rect[0],
-           &crop[0], &fitting.scaling.width);
-    refine((struct extent){whole.y, whole.height}, (struct extent){area.y, area.height},
-           (struct extent){loaded_rect.y, loaded_rect.height}, request->oversample, &source_rect[1],
-           &crop[1], &fitting.scaling.height);
+    oversample_axis((struct extent){whole.x, whole.width}, (struct extent){area.x, area.width},
+                    (struct extent){loaded_rect.x, loaded_rect.width}, request->oversample,
+                    &source_rect[0], &crop[0], &fitting.scaling.width);
+    oversample_axis((struct extent){whole.y, whole.height}, (struct extent){area.y, area.height},
+                    (struct extent){loaded_rect.y, loaded_rect.height}, request->oversample,
+                    &source_rect[1], &crop[1], &fitting.scaling.height);
     fitting.loaded_rect = loaded_rect;
     fitting.source_rect = (struct rect){source_rect[0].start, source_rect[1].start,
                                         source_rect[0].size, source_rect[1].size};

@@ -1,9 +1,11 @@
+#include "media/worker/landlock.h"
+
 #include "media/confinement.h"
-#include "media/worker/confine.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
+#include <stdint.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
-/* A `text` overlay. */
-#include "media/worker/jobs.h"
+#include "media/worker/lettering.h"
+
+#include "media/worker/canvas.h"
 #include "media/worker/text.h"
 
 #include <math.h>
@@ -90,8 +91,8 @@ static double alignment(const struct overlay_spec *overlay, PangoLayout *layout)
 static void lay_out_block(struct artwork *artwork, const struct overlay_spec *overlay,
                           struct room room) {
     struct lettering *lettering = artwork->data;
-    double width = room.width > 0 ? room.width : room.most_width;
-    double height = room.height > 0 ? room.height : room.most_height;
+    double width = room.width > 0 ? room.width : room.max_width;
+    double height = room.height > 0 ? room.height : room.max_height;
     double em = overlay->background.set ? MIN(lettering->size, MIN(width / 4, height / 2)) : 0;
     double inset_x = round(PADDING_X * em), inset_y = round(PADDING_Y * em);
     lettering->size = text_fit(lettering->layout, lettering->size, width - (2 * inset_x),

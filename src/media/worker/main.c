@@ -1,7 +1,14 @@
 /* swelter-worker: answers requests on the socket that it inherits. Only swelter starts it. */
 #include "media/wire.h"
+#include "media/worker/card.h"
+#include "media/worker/clip.h"
 #include "media/worker/confine.h"
+#include "media/worker/encode.h"
+#include "media/worker/jobs.h"
+#include "media/worker/parent_watch.h"
+#include "media/worker/picture.h"
 #include "media/worker/read_faults.h"
+#include "media/worker/source_open.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -15,8 +22,8 @@
 
 static bool count_pages(struct job *job, GError **error) {
     const struct picture_request *request = &job->request.picture;
-    g_autoptr(Source) source =
-        source_open(&(struct source_request){request->path, 0, false, &request->context}, error);
+    g_autoptr(Source) source = source_open(
+        &(struct source_request){.path = request->path, .context = &request->context}, error);
     job->answer.pages = source ? source->pages : 0;
     return source != NULL;
 }

@@ -1,5 +1,6 @@
-/* A decoder that hangs must not outlive a daemon that was killed. */
-#include "media/worker/confine.h"
+#include "media/worker/parent_watch.h"
+
+#include "media/message.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>

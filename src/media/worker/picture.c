@@ -1,59 +1,13 @@
-/* A slide's picture: fitted, laid over its background, turned, and with its maps. */
-#include "media/worker/jobs.h"
+#include "media/worker/picture.h"
+
+#include "media/worker/backdrop.h"
+#include "media/worker/canvas.h"
+#include "media/worker/painter.h"
 
 #include <sys/resource.h>
 
 /* The next slide has seconds to spare, and the frames being drawn now do not. */
 #define BACKGROUND_NICENESS 10
-
-bool painter_init(struct painter *painter, const struct picture_request *request, GError **error) {
-    const struct load_context *context = &request->context;
-    *painter = (struct painter){.request = request};
-    painter->source =
-        source_open(&(struct source_request){request->path, request->page, false, context}, error);
-    if (!painter->source)
-        return false;
-    painter->fitting = fitting_for(painter->source, request);
-    bool hidden =
-        painter->source->opaque && rect_equal(painter->fitting.area, view_canvas(&context->view));
-    return !request->blur_background || hidden ||
-           backdrop_create(&painter->blurred, painter->source, &context->view, error);
-}
-
-void painter_finish(struct painter *painter) {
-    source_destroy(painter->source);
-    image_finish(&painter->blurred);
-    image_finish(&painter->occlusion);
-}
-
-static void lay_background_under(const struct painter *painter, const struct image *colour) {
-    const struct view *view = &painter->request->context.view;
-    if (painter->blurred.pixels) {
-        backdrop_lay_under(&painter->blurred, view, view_turn(view, painter->fitting.loaded_rect),
-                           colour);
-        return;
-    }
-    g_autoptr(cairo_t) cairo = canvas_cairo(colour, 0, 0);
-    canvas_set_colour(cairo, 0xff000000 | painter->request->background);
-    cairo_set_operator(cairo, CAIRO_OPERATOR_DEST_OVER);
-    cairo_paint(cairo);
-}
-
-bool painter_draw(struct painter *painter, struct image *colour, GError **error) {
-    if (!source_draw(painter->source, painter->fitting.scaling,
-                     painter->request->context.view.rotation, colour, error))
-        return false;
-    if (!painter->source->opaque)
-        lay_background_under(painter, colour);
-    for (int y = 0; y < painter->occlusion.height; y++) {
-        const uint8_t *map = image_at(&painter->occlusion, 0, y);
-        uint8_t *row = image_at(colour, 0, y);
-        for (int x = 0; x < colour->width; x++)
-            row[(4 * x) + 3] = map[x];
-    }
-    image_extend_edges(colour);
-    return true;
-}
 
 static bool make_backdrop(const struct painter *painter, struct picture *picture, GError **error) {
     const struct load_context *context = &painter->request->context;
@@ -84,7 +38,7 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     if (context->pad > 0 &&
         image_layout(size.width, 1, 4, context->pad).stride / 4 > PICTURE_MAX_ROW)
         return refuse(error, "the wall is too wide for this slide's effects");
-    if (!maps_load(painter, maps, error) ||
+    if (!painter_load_maps(painter, maps, error) ||
         !canvas_create(&picture->colour, size.width, size.height, 4, context->pad, error))
         return false;
     picture->loaded_rect = view_turn(&context->view, painter->fitting.loaded_rect);

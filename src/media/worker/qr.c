@@ -1,4 +1,7 @@
-#include "media/worker/jobs.h"
+#include "media/worker/qr.h"
+
+#include "media/worker/canvas.h"
+#include "media/worker/source.h"
 
 #include <math.h>
 #include <qrencode.h>

@@ -1,5 +1,6 @@
-/* Raster pictures and PDFs, through libvips. */
 #include "media/worker/raster.h"
+
+#include "media/worker/animation.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -10,7 +11,16 @@
 /* No encoder pads with this many. */
 #define SUSPECT_ZEROS 4096
 
-/* Only these are tried, since the others that libvips has are not fit for strangers' files. */
+struct raster {
+    struct source source;
+    GMappedFile *file;
+    VipsSource *input;
+    char *options;
+    bool converts_colour, is_rgb, is_cmyk, inverts_ink;
+    struct animation *animation;
+};
+
+/* Only these are tried, since the others that libvips has are not fit for untrusted files. */
 static const char *const loaders[] = {
     "VipsForeignLoadJpeg", "VipsForeignLoadPng",  "VipsForeignLoadWebp", "VipsForeignLoadNsgif",
     "VipsForeignLoadTiff", "VipsForeignLoadHeif", "VipsForeignLoadPdf"};
@@ -34,7 +44,8 @@ static bool is_allowed(const char *loader) {
     return allowed;
 }
 
-bool raster_failed(GError **error) {
+/* Turns libvips's last error into `error`, and returns false. */
+static bool raster_failed(GError **error) {
     const char *text = vips_error_buffer();
     g_set_error(error, SWELTER_ERROR, 0, "damaged, incomplete or of an unsupported kind (%.*s)",
                 (int)MIN(strcspn(text, "\n"), 200), text);
@@ -82,7 +93,7 @@ static bool stores_plain_ink(GMappedFile *file) {
 }
 
 /* The thumbnail call has no black point compensation, and so shows the blackest ink as grey. */
-static VipsImage *ink_to_light(struct raster *raster, struct scaling scaling, GError **error) {
+static VipsImage *cmyk_to_rgb(struct raster *raster, struct scaling scaling, GError **error) {
     const struct source *source = &raster->source;
     double shrink =
         MAX(1, floor(MIN(source->width / scaling.width, source->height / scaling.height) / 2));
@@ -99,10 +110,22 @@ static VipsImage *ink_to_light(struct raster *raster, struct scaling scaling, GE
     return light;
 }
 
+static VipsImage *current_frame(struct raster *raster, GError **error) {
+    VipsImage *frame = animation_frame(raster->animation);
+    if (!frame)
+        raster_failed(error);
+    return frame;
+}
+
+static bool go_to(struct source *source, usec time, bool hurry, GError **error) {
+    animation_go_to(((struct raster *)source)->animation, time);
+    return true;
+}
+
 static bool draw(struct source *source, struct scaling scaling, struct image *out, GError **error) {
     struct raster *raster = (struct raster *)source;
-    g_autoptr(Vips) frame = raster->animation ? animation_frame(raster, error)
-                            : raster->is_cmyk ? ink_to_light(raster, scaling, error)
+    g_autoptr(Vips) frame = raster->animation ? current_frame(raster, error)
+                            : raster->is_cmyk ? cmyk_to_rgb(raster, scaling, error)
                                               : NULL;
     if ((raster->animation || raster->is_cmyk) && !frame)
         return false;
@@ -118,7 +141,9 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
         return raster_failed(error);
     if (steps[3]->Bands < 3)
         return refuse(error, "its colour space is not supported");
-    return vips_sink_disc(steps[3], store_rows, out) == 0 || raster_failed(error);
+    if (vips_sink_disc(steps[3], store_rows, out) != 0)
+        return raster_failed(error);
+    return true;
 }
 
 static void finish(struct source *source) {
@@ -172,13 +197,17 @@ static bool read_header(struct raster *raster, const struct source_request *requ
     raster->is_cmyk = header->Type == VIPS_INTERPRETATION_CMYK;
     raster->inverts_ink =
         raster->is_cmyk && strstr(loader, "Jpeg") && stores_plain_ink(raster->file);
-    if (strstr(loader, "Webp") || strstr(loader, "Nsgif"))
-        animation_init(raster, header, strstr(loader, "Webp"));
+    struct animation_file file = {.bytes = raster->file,
+                                  .input = raster->input,
+                                  .options = raster->options,
+                                  .is_webp = strstr(loader, "Webp") != NULL};
+    if (file.is_webp || strstr(loader, "Nsgif"))
+        raster->animation = animation_create(source, &file, header);
     return true;
 }
 
 struct source *raster_open(int fd, const struct source_request *request, GError **error) {
-    static const struct source_kind kind = {draw, animation_go_to, finish};
+    static const struct source_kind kind = {.draw = draw, .go_to = go_to, .finish = finish};
     /* By descriptor, since libvips reads a name such as "menu.jpg[2]" as options. */
     VipsSource *input = start_vips() ? vips_source_new_from_descriptor(fd) : NULL;
     if (!input) {

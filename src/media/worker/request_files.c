@@ -1,6 +1,6 @@
 #include "media/worker/request_files.h"
 
-#include "media/worker/source.h"
+#include "media/worker/file_type.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,14 +29,14 @@ static int open_folder(const char *path, int flags) {
 /* Returns an errno value. */
 static int open_file(struct request_file *file) {
     struct stat status;
-    bool is_svg = false;
+    enum file_type type = FILE_RASTER;
     file->fd = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file->fd < 0 || fstat(file->fd, &status) < 0)
         return errno;
     file->is_regular = S_ISREG(status.st_mode);
-    if (file->is_regular && !source_detect_svg(file->fd, &is_svg))
+    if (file->is_regular && !file_type_detect(file->fd, &type))
         return errno;
-    if (!is_svg)
+    if (type != FILE_SVG)
         return 0;
     /* As librsvg finds it: the folder of the name, even if the name is a link to elsewhere. */
     g_autofree char *name = g_canonicalize_filename(file->path, NULL);

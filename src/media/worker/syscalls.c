@@ -1,10 +1,11 @@
 /* The calls that a decoder may make. Any other fails with ENOSYS, so that a library that tries a
  * newer call falls back on an older one. None of these changes a file that it opens, even without
  * Landlock. */
-#include "media/worker/confine.h"
+#include "media/worker/syscalls.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/prctl.h>

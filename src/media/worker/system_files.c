@@ -1,4 +1,4 @@
-#include "media/worker/confine.h"
+#include "media/worker/system_files.h"
 
 #include <dirent.h>
 #include <fontconfig/fontconfig.h>

@@ -1,7 +1,10 @@
-/* Clips, through FFmpeg. One frame is decoded ahead, since only it tells when the current one ends.
- */
+/* One frame is decoded ahead, since only it tells when the current one ends. */
 #include "media/worker/video.h"
 
+#include "media/worker/video_scale.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
 #include <libavutil/display.h>
 #include <math.h>
 
@@ -153,7 +156,9 @@ static bool open_file(struct video *video, int fd, GError **error) {
             !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
             video->stream = stream;
     }
-    return video->stream || refuse(error, "the file has no video track");
+    if (!video->stream)
+        return refuse(error, "the file has no video track");
+    return true;
 }
 
 static bool open_decoder(struct video *video, GError **error) {
@@ -175,7 +180,9 @@ static bool open_decoder(struct video *video, GError **error) {
     video->decoder->max_pixels = MAX_PIXELS;
     video->decoder->thread_count = MIN(MAX_THREADS, (int)g_get_num_processors());
     result = result < 0 ? result : avcodec_open2(video->decoder, codec, NULL);
-    return result >= 0 || refuse(error, "cannot decode the video (%s)", av_err2str(result));
+    if (result < 0)
+        return refuse(error, "cannot decode the video (%s)", av_err2str(result));
+    return true;
 }
 
 static int rotation_of(AVStream *stream) {

@@ -1,6 +1,6 @@
-/* A decoded frame to RGB at the size of the screen. */
+#include "media/worker/video_scale.h"
+
 #include "media/worker/canvas.h"
-#include "media/worker/video.h"
 
 #include <libavutil/pixdesc.h>
 #include <math.h>
@@ -85,5 +85,7 @@ bool video_scale(struct video_scaler *scaler, const AVFrame *frame, struct scali
             target, (struct rect){crop.x - to.x, crop.y - to.y, crop.width, crop.height});
         canvas_turn(&wanted, out, 0);
     }
-    return done || refuse(error, "cannot convert %s frames", av_get_pix_fmt_name(frame->format));
+    if (!done)
+        return refuse(error, "cannot convert %s frames", av_get_pix_fmt_name(frame->format));
+    return true;
 }

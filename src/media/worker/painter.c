@@ -1,5 +1,9 @@
-#include "media/worker/jobs.h"
+#include "media/worker/painter.h"
+
+#include "media/worker/backdrop.h"
+#include "media/worker/canvas.h"
 #include "media/worker/read_faults.h"
+#include "media/worker/source_open.h"
 
 #include <math.h>
 
@@ -28,7 +32,8 @@ static void extract(const struct image *drawn, const struct map_spec *spec, stru
 static bool draw_map(const struct painter *painter, const char *path, struct image *drawn,
                      GError **error) {
     const struct load_context *context = &painter->request->context;
-    g_autoptr(Source) map = source_open(&(struct source_request){path, 0, true, context}, error);
+    g_autoptr(Source) map = source_open(
+        &(struct source_request){.path = path, .is_data = true, .context = context}, error);
     if (!map)
         return false;
     const struct source *picture = painter->source;
@@ -44,7 +49,8 @@ static bool draw_map(const struct painter *painter, const char *path, struct ima
            source_draw(map, painter->fitting.scaling, context->view.rotation, drawn, error);
 }
 
-bool maps_load(const struct painter *painter, struct image *maps[MAP_KIND_COUNT], GError **error) {
+bool painter_load_maps(const struct painter *painter, struct image *maps[MAP_KIND_COUNT],
+                       GError **error) {
     scoped_image drawn = {0};
     const char *drawn_path = NULL;
     /* A fault so far is the picture's, and must not be put down to a map. */
@@ -64,5 +70,55 @@ bool maps_load(const struct painter *painter, struct image *maps[MAP_KIND_COUNT]
             return false;
         extract(&drawn, spec, maps[kind]);
     }
+    return true;
+}
+
+bool painter_init(struct painter *painter, const struct picture_request *request, GError **error) {
+    const struct load_context *context = &request->context;
+    *painter = (struct painter){.request = request};
+    painter->source = source_open(
+        &(struct source_request){.path = request->path, .page = request->page, .context = context},
+        error);
+    if (!painter->source)
+        return false;
+    painter->fitting = fitting_for(painter->source, request);
+    bool hidden =
+        painter->source->opaque && rect_equal(painter->fitting.area, view_canvas(&context->view));
+    return !request->blur_background || hidden ||
+           backdrop_create(&painter->blurred, painter->source, &context->view, error);
+}
+
+void painter_finish(struct painter *painter) {
+    source_destroy(painter->source);
+    image_finish(&painter->blurred);
+    image_finish(&painter->occlusion);
+}
+
+static void lay_background_under(const struct painter *painter, const struct image *colour) {
+    const struct view *view = &painter->request->context.view;
+    if (painter->blurred.pixels) {
+        backdrop_lay_under(&painter->blurred, view, view_turn(view, painter->fitting.loaded_rect),
+                           colour);
+        return;
+    }
+    g_autoptr(cairo_t) cairo = canvas_cairo(colour, 0, 0);
+    canvas_set_colour(cairo, 0xff000000 | painter->request->background);
+    cairo_set_operator(cairo, CAIRO_OPERATOR_DEST_OVER);
+    cairo_paint(cairo);
+}
+
+bool painter_draw(struct painter *painter, struct image *colour, GError **error) {
+    if (!source_draw(painter->source, painter->fitting.scaling,
+                     painter->request->context.view.rotation, colour, error))
+        return false;
+    if (!painter->source->opaque)
+        lay_background_under(painter, colour);
+    for (int y = 0; y < painter->occlusion.height; y++) {
+        const uint8_t *map = image_at(&painter->occlusion, 0, y);
+        uint8_t *row = image_at(colour, 0, y);
+        for (int x = 0; x < colour->width; x++)
+            row[(4 * x) + 3] = map[x];
+    }
+    image_extend_edges(colour);
     return true;
 }

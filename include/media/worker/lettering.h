@@ -1,0 +1,6 @@
+/* A `text` overlay. */
+#pragma once
+
+#include "media/worker/artwork.h"
+
+artwork_maker lettering_make;
