@@ -137,9 +137,14 @@ class Pictures(Case):
         self.picture("b.png", BLUE)
         daemon = self.start(self.show("slides: [slow.svg, b.png]"), env={"SWELTER_LOAD_SECONDS": "4"})
         worker = wait_for(lambda: daemon.children("swelter-worker"))[0]
-        os.kill(worker, signal.SIGSTOP)
-        wait_for(lambda: "(stopped)" in Path(f"/proc/{worker}/status").read_text())
-        inherited = [os.readlink(path) for path in Path(f"/proc/{worker}/fd").iterdir()]
+
+        def stop_once_it_watches_its_parent():
+            os.kill(worker, signal.SIGSTOP)
+            wait_for(lambda: "(stopped)" in Path(f"/proc/{worker}/status").read_text())
+            files = [os.readlink(path) for path in Path(f"/proc/{worker}/fd").iterdir()]
+            return files if "anon_inode:[eventfd]" in files else os.kill(worker, signal.SIGCONT)
+
+        inherited = wait_for(stop_once_it_watches_its_parent, "the worker's eventfd")
         self.assertEqual(sum(name.startswith("socket:") for name in inherited), 1, inherited)
         # The worker makes one eventfd of its own, to watch its parent with.
         self.assertEqual([name for name in inherited if name.startswith("anon_inode:")], ["anon_inode:[eventfd]"])
