@@ -90,6 +90,7 @@ foreach name, suites : {
   'releases': [],
   'render': [],
   'run': ['threaded'],
+  'structure': ['once'],
   'sync': [],
   'text': ['threaded'],
   'video': ['threaded'],
