@@ -76,6 +76,10 @@ foreach module : [
   subdir('src' / module)
 endforeach
 
+# Two ways to run it without installing it: build/swelter, and `meson devenv`.
+configure_file(input: 'scripts/uninstalled', output: 'swelter', copy: true)
+meson.add_devenv({'SWELTER_BUILD': meson.project_build_root()})
+
 subdir('config')
 subdir('systemd')
 subdir('docs')

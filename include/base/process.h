@@ -27,8 +27,9 @@ struct process_end {
     size_t peak_size; /* resident, in bytes; 0 if it never outgrew its parent */
 };
 
-/* `name` is a program of Swelter's own, and `folder` is where it is built, under src. `extra_file`
- * may be -1. Every error is a passing one. */
+/* `name` is a program of Swelter's own, and `folder` is where it is built, under src. The installed
+ * one is started, unless $SWELTER_BUILD names a build folder. `extra_file` may be -1. Every error
+ * is a passing one. */
 struct process *process_start(const char *folder, const char *name, int extra_file, GError **error);
 /* Kills it, logs what it printed, and never waits. NULL is allowed. */
 void process_destroy(struct process *process);

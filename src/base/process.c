@@ -47,13 +47,11 @@ usec process_time_limit(void) {
     return seconds * USEC_PER_SEC;
 }
 
-/* A program in the build tree uses those that were built with it. */
 static char *program_path(const char *folder, const char *name) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = g_path_get_dirname(self ? self : "/");
-    g_autofree char *built = g_build_filename(home, "../../src", folder, name, NULL);
-    return access(built, X_OK) == 0 ? g_steal_pointer(&built)
-                                    : g_build_filename(SWELTER_WORKER_DIR, name, NULL);
+    const char *build = g_getenv("SWELTER_BUILD");
+    if (build && *build)
+        return g_build_filename(build, "src", folder, name, NULL);
+    return g_build_filename(SWELTER_WORKER_DIR, name, NULL);
 }
 
 static int spawn(pid_t *pid, char *path, int socket, int stderr_pipe, int extra_file) {

@@ -69,13 +69,12 @@ class Forbidden(LoadingCase):
             "FORBIDDEN_TCP": str(self.listen(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0))[1]),
             "FORBIDDEN_UDP": str(self.listen(socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0))[1]),
             "XDG_CACHE_HOME": str(folder / "cache"),
+            "SWELTER_BUILD": str(folder),
             # LeakSanitizer cannot work in a process that is still traced.
             "ASAN_OPTIONS": "detect_leaks=0",
         }
-        program = self.write(folder / "tests/media/load_files", "")
-        shutil.copy(LOAD_FILES, program)
         shutil.copy(BUILD / "tests/media/forbidden_worker", self.write(folder / "src/media/worker/swelter-worker", ""))
-        answer = self.loader(without(lacking, program), env)("picture", picture)
+        answer = self.loader(without(lacking, LOAD_FILES), env)("picture", picture)
         succeeded, refused = (set(re.findall(rf"(\S+)={outcome}", answer)) for outcome in (1, 0))
         self.assertIn("ptrace", succeeded | refused, answer)
         return succeeded, refused

@@ -1,5 +1,7 @@
+import os
 import shutil
 import subprocess
+from unittest import mock
 
 from e2e.harness import SOURCE, Case, pixels
 
@@ -14,6 +16,8 @@ class Install(Case):
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         shutil.rmtree(source)
 
+        self.enterContext(mock.patch.dict(os.environ))
+        del os.environ["SWELTER_BUILD"]
         swelter = prefix / "bin/swelter"
         self.assertIn("desert", subprocess.check_output([swelter, "check"], text=True))
         subprocess.run([swelter, "render", prefix / "etc/swelter/swelter.yaml", "--size", "160x90", "-o", self.folder / "a.png"], check=True)

@@ -1,8 +1,10 @@
+import os
 import signal
 import socket
+import subprocess
 import time
 
-from e2e.harness import BLACK, BLUE, BUILD, GREEN, PATIENCE, RED, Case, photograph, wait_for
+from e2e.harness import BLACK, BLUE, BUILD, GREEN, PATIENCE, RED, Case, centre, photograph, pixels, wait_for
 
 
 class Run(Case):
@@ -129,7 +131,7 @@ class Run(Case):
                 self.write(tree / part, (BUILD / "src" / part).read_bytes()).chmod(0o755)
             (tree / "media/worker").mkdir(parents=True)
             (tree / "media/worker/swelter-worker").symlink_to(BUILD / "src/media/worker/swelter-worker")
-            daemon = self.start(self.show("slides: [r.png]"), name=name, program=tree / "cli/swelter", env=env)
+            daemon = self.start(self.show("slides: [r.png]"), name=name, program=tree / "cli/swelter", env={**env, "SWELTER_BUILD": str(tree.parent)})
             daemon.wait_for_slide("r.png")
             self.write(tree / "cli/swelter", "")
             self.write(tree / "media/worker/swelter-worker", newer_worker).chmod(0o755)
@@ -141,6 +143,21 @@ class Run(Case):
                 self.assertIn("upgraded; restart it", str(daemon.status()["problems"]))
                 self.assertEqual(daemon.status()["slide"], "r.png")
                 daemon.stop()
+
+    def test_it_takes_workers_from_a_build_folder_only_when_it_is_told_to(self):
+        self.picture("r.png", RED)
+        program = self.write("src/cli/swelter", (BUILD / "src/cli/swelter").read_bytes())
+        worker = self.write("src/media/worker/swelter-worker", f"#!/bin/sh\ntouch '{self.folder}/started'\n")
+        program.chmod(0o755)
+        worker.chmod(0o755)
+        for build in ("", str(self.folder)):
+            subprocess.run([program, "check", self.folder / "r.png"], env={**os.environ, "SWELTER_BUILD": build}, capture_output=True)
+            self.assertEqual((self.folder / "started").exists(), bool(build))
+
+    def test_the_script_in_the_build_folder_finds_the_workers(self):
+        command = [BUILD / "swelter", "render", self.picture("r.png", RED), "--size", "32x18", "-o", self.folder / "frame.png"]
+        subprocess.run(command, env={**os.environ, "SWELTER_BUILD": ""}, check=True)
+        self.assertEqual(centre(pixels(self.folder / "frame.png")), RED)
 
     def test_sigint_ends_it_cleanly(self):
         self.picture("a.png", RED)

@@ -148,9 +148,9 @@ class Video(Case):
 
     def test_without_the_module_a_clip_is_skipped_with_the_reason(self):
         self.clip("a.mp4", numbered(2), *H264)
-        for part in ("src/cli/swelter", "src/media/worker/swelter-worker"):
-            shutil.copy(BUILD / part, self.write(f"lean/{part}", ""))
-        result = subprocess.run([self.folder / "lean/src/cli/swelter", "check", self.folder / "a.mp4"], capture_output=True, text=True)
+        worker = "src/media/worker/swelter-worker"
+        shutil.copy(BUILD / worker, self.write(f"lean/{worker}", ""))
+        result = self.swelter("check", "a.mp4", env={"SWELTER_BUILD": str(self.folder / "lean")})
         self.assertIn("swelter-video", result.stderr)
 
 

@@ -3,13 +3,12 @@
 import errno
 import fcntl
 import os
-import shutil
 import socket
 import struct
 import subprocess
 
 from e2e.harness import BUILD, PATIENCE, RED, photograph
-from e2e.loading import LOAD_FILES, WORKER, LoadingCase, linking, svg
+from e2e.loading import WORKER, LoadingCase, linking, svg
 
 UPGRADED = "Swelter has been upgraded; restart it"
 # The sizes of the first release's request and answer, by the size of a pointer.
@@ -107,9 +106,7 @@ class Upgrades(LoadingCase):
     def loader_with_worker(self, code):
         worker = self.write("src/media/worker/swelter-worker", f"#!/usr/bin/python3\nimport socket\ndaemon = socket.socket(fileno=3)\n{code}\n")
         worker.chmod(0o755)
-        program = self.write("tests/media/load_files", "")
-        shutil.copy(LOAD_FILES, program)
-        return self.loader([program])
+        return self.loader(env={"SWELTER_BUILD": str(self.folder)})
 
     def test_the_first_release_is_told_in_an_answer_of_its_own_size(self):
         answer, texts = self.ask_worker(b"1.0.0".ljust(FIRST_RELEASE[0], b"\0"))

@@ -270,10 +270,10 @@ class Failing(Storage):
     @unittest.skipUnless(HAS_VIDEO, "built without video")
     def test_reload_finds_video_support_that_was_installed_since(self):
         clip(self.folder / "a.mp4", GREEN)
-        for part in ("src/cli/swelter", "src/media/worker/swelter-worker", "src/disk/helper/swelter-disk"):
+        for part in ("src/media/worker/swelter-worker", "src/disk/helper/swelter-disk"):
             shutil.copy(BUILD / part, self.write(f"lean/{part}", ""))
         show = self.configure("slides: [a.mp4]")
-        daemon = self.start(show, "--backend", "auto", env=self.preload(), program=self.folder / "lean/src/cli/swelter")
+        daemon = self.play(show, env={"SWELTER_BUILD": str(self.folder / "lean")})
         self.expect_problem(daemon, "swelter-video")
         shutil.copy(BUILD / "src/media/worker/video.so", self.folder / "lean/src/media/worker")
         daemon.do("reload")
