@@ -26,7 +26,8 @@ The daemon never opens a path that a client names.
 # REQUESTS
 
 *swelterctl*(1) says what each does. Those about slides, power and screenshots
-also take *output*, a connector's name. An unknown field is an error.
+also take *output*, a connector's name. Those about slides also take *zone*;
+without it they mean the main playlist. An unknown field is an error.
 
 *status*
 	Replies with *protocol* (1), *version*, *slide* (a name or null), *paused*,
@@ -38,18 +39,24 @@ also take *output*, a connector's name. An unknown field is an error.
 
 	*confinement*: *landlock* and *seccomp*, each true if the decoders run under it.
 
-	*problems*: up to 200, each with *file* and *error*.
+	*problems*: up to 200, each with *file*, *error* and, if it is in one, *zone*.
 
 	*outputs*: each with *name*, *width*, *height*, *refresh*, *rotate*, *power*
 	(a boolean), *slide*, *paused*, *frames*, *dropped*, *fps* (the rate at which
-	motion is drawn) and *notes* (sentences for a person).
+	motion is drawn), *notes* (sentences for a person) and *zones*.
+
+	*zones*: those of the first output, or the one asked for. Each has *name*,
+	*slide*, *paused*, *visible*, and its *x*, *y*, *width* and *height* in the
+	screen's pixels.
+
+	Asked about a *zone*, the reply repeats it, and *slide* and *paused* are its own.
 
 *list*
 	Replies with *slides*, each with *name*, *duration* (seconds), *current*,
 	*skipped* and *why*.
 
 *next*, *previous*, *pause*, *resume*, *toggle*, *reload*
-	Take no fields.
+	Take no fields of their own.
 
 *goto*
 	Takes *slide*.
@@ -92,10 +99,11 @@ effect and the reply has *stored* as false. It is saved when the disk works agai
 Each has *event*, which is one of:
 
 *slide*
-	With *output* and *slide*, when that slide's first frame is drawn.
+	With *output* and *slide*, when that slide's first frame is drawn. One of a
+	zone also has *zone*.
 
 *problem*
-	With *file* and *error*.
+	With *file*, *error* and, if it is in one, *zone*.
 
 *output*
 	With *name*, and *state*: "added", "removed", "on" or "off".

@@ -77,7 +77,8 @@ slide and prints a note. *--threads* and *--cpu* are as above.
 	The first frame's time since the start of the show, or of *--slide*.
 
 *--frames* _N_, *--length* _TIME_
-	The default is one frame for _x.png_, and one whole loop for the others.
+	The default is one frame for _x.png_, and one whole loop for the others. With
+	zones, that is the longest of their loops and the main one.
 
 *--fps* _N_
 	The default is 60. For a GIF it is 50, which is also the most.
@@ -88,6 +89,9 @@ slide and prints a note. *--threads* and *--cpu* are as above.
 
 *--slide* _NAME_
 	Start the show with this slide, with no transition into it.
+
+*--zone* _NAME_
+	The slide of *--slide* is one of this zone. The whole screen is still drawn.
 
 *--pointer* _X_,_Y_
 	Hold the parallax here, each from 0 to 1, instead of drifting.
@@ -102,13 +106,14 @@ slide and prints a note. *--threads* and *--cpu* are as above.
 # CHECK
 
 Opens every file that the show names, reports each problem on standard error as
-_file_:_line_:_column_: _message_, and prints the playlist with its timing, as it
+_file_:_line_:_column_: _message_, and prints each playlist with its timing, as it
 is now or at *--clock*. Of a clip, only the first frame is decoded.
 
 It also warns of what would be drawn wrong without a word: SVG features that
 librsvg ignores, missing fonts and linked pictures, a map of another shape than
 its picture or with no picture, parallax with no depth map, a variable that nothing
-sets, and a binding that names no slide. Warnings alone leave the exit status 0.
+sets, a zone that reaches past the screen, and a binding that names no slide or
+zone. Warnings alone leave the exit status 0.
 
 # OUTPUTS
 

@@ -7,7 +7,7 @@ swelter - the config of a Swelter show
 # DESCRIPTION
 
 A config is YAML in UTF-8, so JSON works too. Paths are relative to the config
-file. Only *slides* is required.
+file. It needs *slides* or *zones*, and all else is optional.
 
 ```
 defaults: {duration: 8s, transition: doom}
@@ -65,6 +65,9 @@ _colour_
 *overlays*
 	A list of overlays above every slide and transition.
 
+*zones*
+	Parts of the screen with playlists of their own; see *ZONES*.
+
 *fallback*
 	A slide, a folder or a list, for when no slide can play. Without one, a card
 	says why.
@@ -76,8 +79,9 @@ _colour_
 	The display keys for every output.
 
 *outputs*
-	By connector name, as *swelter outputs* lists them: display keys, and *slides*
-	or *overlays* that replace the top-level ones. Other outputs mirror the show.
+	By connector name, as *swelter outputs* lists them: display keys, and
+	*slides*, *zones* or *overlays* that replace the top-level ones. Other outputs
+	mirror the show.
 
 *shuffle*: _switch_
 	Play each slide once a pass, in an order that differs from pass to pass.
@@ -123,6 +127,9 @@ _colour_
 
 *overlays*
 	A list of overlays that belong to the slide and melt with it.
+
+*zones*
+	Zones that belong to the slide and melt with it; see *ZONES*.
 
 *when*
 	See *SCHEDULES*.
@@ -225,6 +232,15 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 	length. Text wraps at its width and shrinks to fit its height. A QR code is
 	216 by default.
 
+*fit*
+	For a picture with both *width* and *height*: *stretch* (the default), *cover*,
+	which crops it, *contain*, or *none* for its own size, cropped. One that comes
+	out smaller keeps to its anchor.
+
+*radius*: _length_
+	Round a picture's corners. A percentage is of the picture's shorter side, so
+	50% makes a square picture round.
+
 *opacity*: _share_
 	The default is 1.
 
@@ -250,6 +266,70 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 	two colours; and *left*, *center*, *right* or *auto*, which follows the anchor.
 	Without a background, text has a soft outline that keeps it legible on any
 	picture; *transparent* turns that off. A QR code takes the two colours.
+
+# ZONES
+
+A zone is a rectangle with a playlist and a clock of its own. It can show all
+that a screen can, but no zones. *zones* is a mapping of names to zones, at the
+top level, under an output, on a slide or in *defaults*.
+
+```
+zones:
+  menu: {width: 66%, height: 90%, slides: [menu.svg]}
+  photos:
+    x: 66%
+    width: 34%
+    height: 90%
+    defaults: {fit: cover, transition: drip}
+    slides: [food/, promo.mp4]
+  ticker:
+    y: 90%
+    height: 10%
+    defaults: {background: maroon}
+    overlays: [{text: "Soup: ${soup}", scroll: 120}]
+```
+
+*anchor*, *x*, *y*, *width*, *height*, *margin*
+	As for an overlay, but *anchor* is *top-left* by default, *margin* is 0, and the
+	size is that of the whole screen inside the margin. So a zone with an *x* needs
+	a *width* too.
+
+*radius*: _length_
+	Round its corners. A percentage is of the zone's shorter side.
+
+*slides*, *fallback*, *overlays*
+	As at the top level, but the zone's own. Without *slides*, a zone is its
+	overlays on its background.
+
+*defaults*, *shuffle*
+	These start from the top level's. A zone does not inherit *image*, *video*,
+	*maps*, *overlays* or *zones* from those defaults.
+
+*when*
+	The zone is absent outside this schedule; see *SCHEDULES*.
+
+*tap*
+	A command, as in *INPUT*, such as *next --zone photos*.
+
+Inside a zone, fits and percentages are of the zone. Pixels stay those of the
+screen, so text of size 48 is equally large everywhere. A transition treats the
+zone as a small screen.
+
+From the bottom up lie the slide's picture, its *behind* overlays, its zones, the
+screen's zones, the slide's other overlays and the screen's overlays. Zones are
+opaque, and lie in the order written. With no *slides*, the screen is black between
+its zones; *slides: [{background: ivory}]* gives it a colour.
+
+A slide's zones stand still while it is away, and go on from there when it
+returns. Slides that have their zones from *defaults*, or from one folder, share
+them, so those zones play on from slide to slide.
+
+A zone whose slides are not scheduled is absent. So is one with nothing that can be
+shown, if a picture lies beneath it; otherwise a card in it says why. The top-level
+*fallback* plays on a screen without *slides* only while all its zones are absent.
+
+Zones that appear together wait for each other, but for no more than a second.
+After that, a slow or bad file holds up only its own zone.
 
 # VARIABLES
 
@@ -321,7 +401,8 @@ clock too, so boxes with the same show and the same time agree.
 
 The loop is the slides that are scheduled now, so it may jump when a schedule
 changes. A clip lasts its *duration*, not its own length. A broken file's slot
-holds the picture before it, and a slide that loads late joins in phase.
+holds the picture before it, and a slide that loads late joins in phase. Each zone
+has its own loop; that of a slide's zone counts only the time that the slide is up.
 
 *next*, *previous* and *goto* show their slide for its duration on this box, which
 then rejoins the others. *pause* holds this box's slide, and *resume* rejoins.
@@ -360,6 +441,9 @@ slides:
 
 - A config: 4 MiB, 32 levels, 1000 anchors, a million values with aliases written out.
 - A list: 10,000 slides, 200 overlays, 1000 variables.
+- Zones: 16 on a screen and 16 on a slide, and 256 in a config. Of each 16, eight
+  can play clips or animations at once. A config that always asks for more is
+  refused. Otherwise the further clips are skipped, and *status* says so.
 - A folder: 200,000 files.
 - A picture: 256 megapixels and 1 GiB; an SVG 128 MiB; a PDF 2000 pages.
 - A clip: 8K.

@@ -21,15 +21,21 @@ swelterctl - control a running Swelter
 	Aim a verb about slides, power or screenshots at one screen. A mirror that is
 	given slide commands of its own leaves the others until the config changes.
 
+*--zone* _NAME_
+	Aim *status*, *list*, *next*, *previous*, *goto*, *pause*, *resume* or *toggle*
+	at that zone. Without it they mean the main playlist alone. If several slides
+	have a zone of this name, it means the one that is playing, or else all of them.
+
 *--help*, *--version*
 	Print that, and exit.
 
 # VERBS
 
 *status*
-	The slide, the outputs, any alert, the variables and the problems. It says so
-	if the box is too slow for every refresh, a panel offers a larger mode, a value
-	that was set hides the config's, or the kernel cannot confine the decoders.
+	The slide, the outputs and their zones, any alert, the variables and the
+	problems. It says so if the box is too slow for every refresh, a panel offers a
+	larger mode, a value that was set hides the config's, or the kernel cannot
+	confine the decoders.
 
 *list*
 	The slides and their lengths, and why any is skipped.
@@ -57,8 +63,8 @@ swelterctl - control a running Swelter
 
 *alert* _TEXT_|*--slide* _NAME_ [*--for* _TIME_] [*--priority* _N_]
 	Take over every screen, whatever its power or schedule, while the show waits.
-	The alert and its deadline survive a restart. If the slide cannot be shown,
-	the text is, or else the slide's name.
+	The alert and its deadline survive a restart. The slide may be one of a zone.
+	If it cannot be shown, the text is, or else the slide's name.
 
 *dismiss* [*--priority* _N_]
 	End the alert. This and *alert* are refused below the priority of the one that
@@ -84,6 +90,7 @@ swelterctl - control a running Swelter
 ```
 swelterctl set soup="Roast tomato" price=4.20
 swelterctl alert "Please leave by the nearest exit" --priority 10
+swelterctl next --zone photos
 swelterctl --json status | jq .problems
 ```
 

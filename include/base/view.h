@@ -15,6 +15,7 @@ struct view {
     int width, height; /* the viewer's whole canvas, bezels included */
     struct rect tile;  /* this screen's part of it, in viewer coordinates */
     int rotation;      /* 0, 90, 180 or 270 */
+    int screen_side;   /* for a zone, the shorter side of the canvas that it lies on; else 0 */
 };
 
 /* This screen's place in a wall, counted from 1. */
@@ -45,5 +46,5 @@ struct axis view_axis(const struct view *view, int turned);
 /* Takes a point from 0 to 1 across the panel to 0 to 1 across the upright tile. */
 void view_unturn_point(int rotation, double *x, double *y);
 
-/* Real pixels for each pixel of a screen whose shorter side is 1080. */
+/* Real pixels for each pixel of a screen whose shorter side is 1080. A zone has its screen's. */
 double view_scale(const struct view *view);

@@ -3,11 +3,16 @@
 
 #include "media/load.h"
 #include "player/player.h"
+#include "show/show_files.h"
 
 struct inspection {
     const char *config; /* as the user gave it */
     const struct show *show;
-    struct view view;
+    /* What is being inspected. */
+    const struct show_files *files;
+    const struct screen_spec *screen;
+    struct view view; /* of the screen, or of one of its zones */
+
     struct worker *worker;
     GPtrArray *problems;
     GHashTable *settable; /* the variables that the config or one of its bindings sets */
@@ -21,6 +26,7 @@ void inspect_folders(struct inspection *inspection, const struct slide_list *sli
 /* Tells the player of each failure and each clip's length. */
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment);
-void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays,
-                      const struct playlist *playlist);
-void inspect_input(struct inspection *inspection, const struct playlist *playlist);
+void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays);
+void inspect_input(struct inspection *inspection);
+/* Its place on the view, which is the screen's, and its `tap`. */
+void inspect_zone(struct inspection *inspection, const struct zone_spec *zone);

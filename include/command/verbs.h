@@ -1,10 +1,34 @@
-/* The table of verbs and their fields. */
+/* The verbs and their fields. One table serves the socket, the client and the bindings. */
 #pragma once
 
-#include "command/command.h"
+#include <glib.h>
+#include <stdbool.h>
+
+enum verb {
+    VERB_STATUS,
+    VERB_LIST,
+    VERB_NEXT,
+    VERB_PREVIOUS,
+    VERB_GOTO,
+    VERB_PAUSE,
+    VERB_RESUME,
+    VERB_TOGGLE,
+    VERB_RELOAD,
+    VERB_SET,
+    VERB_UNSET,
+    VERB_ALERT,
+    VERB_DISMISS,
+    VERB_POINTER,
+    VERB_POWER,
+    VERB_SCREENSHOT,
+    VERB_WATCH,
+    VERB_METRICS,
+    VERB_COUNT,
+};
 
 enum field {
     FIELD_OUTPUT,
+    FIELD_ZONE,
     FIELD_SLIDE,
     FIELD_NAME,
     FIELD_TEXT,
@@ -37,6 +61,3 @@ extern const struct field_info field_table[FIELD_COUNT];
 extern const struct verb_info verb_table[VERB_COUNT];
 
 bool verb_find(const char *name, enum verb *verb, GError **error);
-
-/* The request for a verb and its words. Only command_from_json checks its values. */
-json_t *request_from_words(char **words, GError **error);

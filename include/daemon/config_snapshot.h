@@ -19,11 +19,10 @@ struct config_snapshot {
     char *failure;         /* the first error among them, or NULL */
     GHashTable *variables; /* the names that the config's own texts and schedules use */
 
-    GHashTable *playlists;     /* by slide list */
-    GHashTable *overlay_files; /* by overlay list */
-    GPtrArray *documents;      /* of struct document */
-    bool knows_every_file;     /* none is still unlisted, or left out of `documents` */
-    char *storage_problem;     /* why some of the show's files are not known, or NULL */
+    struct show_files *files;
+    GPtrArray *documents;  /* of struct document */
+    bool knows_every_file; /* none is still unlisted, or left out of `documents` */
+    char *storage_problem; /* why some of the show's files are not known, or NULL */
 };
 
 /* A config whose text is unchanged keeps its show, so that nothing is loaded again. */
@@ -42,6 +41,10 @@ void config_snapshot_add_playlist_problems(const struct config_snapshot *snapsho
 /* All of a stage's setup but its view. */
 struct stage_setup config_snapshot_setup(const struct config_snapshot *snapshot,
                                          const char *output);
-/* Looks in `output`'s playlist and then in the others. Sets `playlist` if it finds one. */
+/* The playlists of the zones of that name, or with no name the main ones; with no `output`, on
+ * every screen. The caller frees the array. */
+GPtrArray *config_snapshot_playlists(const struct config_snapshot *snapshot, const char *output,
+                                     const char *zone);
+/* Looks in `output`'s main playlist and then in all others. Sets `playlist` if it finds one. */
 const struct entry *config_snapshot_find(const struct config_snapshot *snapshot, const char *output,
                                          const char *name, struct playlist **playlist);

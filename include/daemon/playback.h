@@ -19,7 +19,5 @@ void playback_destroy(struct playback *playback);
  * it has one, must exist. */
 void playback_run(struct playback *playback, const struct request *request);
 
-/* Whether a key or a touch began the pause, which then ends when the screen is left alone. */
+/* Whether a key or a touch began a pause, which then ends when the screen is left alone. */
 bool playback_is_paused_by_input(const struct playback *playback);
-/* False for NULL. */
-bool playback_is_paused(const struct screen *screen);

@@ -16,7 +16,8 @@ struct screen {
     struct view view;
     bool is_independent; /* a command has separated it from its mirrors */
     enum power power;
-    struct play play;
+    struct play play;   /* of the main playlist or the alert */
+    GArray *zone_plays; /* of struct play */
     uint64_t plays;
     usec blank_since; /* since when there has been nothing to draw, or USEC_NEVER */
 };
@@ -60,6 +61,9 @@ size_t screens_count(const struct screens *screens);
 const struct screen *screens_at(const struct screens *screens, size_t index);
 /* The first with a display, of that name unless it is NULL. */
 const struct screen *screens_find(const struct screens *screens, const char *name);
+/* The first such screen's zone of that name, or its main one for NULL. NULL if there is none. */
+const struct zone *screens_find_zone(const struct screens *screens, const char *output,
+                                     const char *name);
 /* Each stage once. The caller unreferences the array. */
 GPtrArray *screens_list_stages(const struct screens *screens);
 

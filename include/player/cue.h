@@ -10,6 +10,16 @@ struct moment {
     GHashTable *variables;
 };
 
+/* The monotonic time at which a schedule may next give another answer. */
+static inline usec moment_next_minute(const struct moment *moment) {
+    const usec minute = 60 * USEC_PER_SEC;
+    return moment->now + minute - (moment->wall % minute);
+}
+
+static inline bool moment_is_in(const struct moment *moment, const struct when *when) {
+    return when_holds(when, &moment->local, moment->variables);
+}
+
 /* One showing of one slide. */
 struct cue {
     const struct entry *entry; /* NULL: none */

@@ -25,6 +25,7 @@ struct player {
     usec due;  /* when `current` has had its time */
 
     usec paused_at;
+    usec timeline_lag;            /* how far a synchronised timeline is behind the wall clock */
     struct cue cursor;            /* the last slide of the main loop, to go on from */
     const struct entry *deferred; /* asked for by name, and still loading */
     bool keeps_upcoming; /* once that is due, a new playlist does not put another before it */
@@ -43,12 +44,18 @@ void player_finish(struct player *player);
 void player_set_playlist(struct player *player, struct playlist *playlist);
 /* Takes up `leader`'s place and timing, for a mirror that comes late. */
 void player_follow(struct player *player, const struct player *leader);
+/* Moves all its times later, as if the clock had stood still for `delay`. */
+void player_shift(struct player *player, usec delay);
+void player_set_timeline_lag(struct player *player, usec lag);
 /* The variables have changed. */
 void player_reconsider(struct player *player);
 
 void player_update(struct player *player, const struct moment *moment);
 /* Makes `upcoming`, which has been loaded since `ready_at`, current. */
 void player_advance(struct player *player, const struct moment *moment, usec ready_at);
+
+/* When the player next needs an update or an advance. It may be past. */
+usec player_next_event(const struct player *player);
 
 /* Makes `entry` current while `upcoming` is awaited. */
 void player_stand_in(struct player *player, const struct entry *entry, const struct moment *moment);

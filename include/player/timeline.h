@@ -13,3 +13,8 @@ struct timeline_view {
 /* What the loop of `moment`'s schedule has on at the monotonic time `at`. */
 struct timeline_view timeline_look(struct play_order *play_order, enum loop loop,
                                    const struct moment *moment, usec at);
+
+/* For a cue that is in phase: for how long the timeline before it has had slides on that lack its
+ * zones. Those zones stand still for as long, on every box alike. */
+usec timeline_time_without_zones(struct play_order *play_order, const struct cue *cue,
+                                 const struct moment *moment);

@@ -1,11 +1,12 @@
 /* What files' names say about them. */
 #pragma once
 
-#include "show/show.h"
+#include "show/spec.h"
 
 /* `extensions` is lower case, with spaces between. */
 bool file_is_named(const char *path, const char *extensions);
 bool file_is_named_like_media(const char *path);
+bool file_is_named_like_clip(const char *path);
 /* Hidden files, sidecars, downloads under way, and what systems keep for themselves. */
 bool file_is_litter(const char *name);
 

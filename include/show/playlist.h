@@ -23,6 +23,8 @@ struct entry {
 
 struct playlist {
     struct show *show;
+    const struct zone_spec *zone; /* NULL for a screen's main playlist */
+    bool shuffle;
     struct entry *entries; /* the slides, then the fallback's */
     size_t slide_count, count;
     const char *first_folder; /* NULL if no slide is a folder */
@@ -53,9 +55,13 @@ void playlist_find_needs(const struct show *show,
 
 struct playlist *playlist_build(struct show *show, const struct slide_list *slides,
                                 const struct file_source *source);
+struct playlist *playlist_build_zone(struct show *show, const struct zone_spec *zone,
+                                     const struct file_source *source);
 struct playlist *playlist_ref(struct playlist *playlist);
 void playlist_unref(struct playlist *playlist);
 
+/* NULL for a main playlist. */
+const char *playlist_zone_name(const struct playlist *playlist);
 /* In constant time. NULL if there is none. */
 const struct entry *playlist_find(const struct playlist *playlist, const char *name);
 

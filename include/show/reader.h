@@ -20,7 +20,13 @@ struct reader {
     GPtrArray *problems;
     GPtrArray *arena; /* all that the show points to */
     bool failed;
+
+    /* What the part that is being read inherits. */
     const struct slide_spec *defaults;
+    bool shuffle, in_zone;
+
+    size_t zone_count;
+    GHashTable *zone_list_uses; /* how many lists have asked for each id */
 };
 
 struct key;
@@ -36,11 +42,6 @@ struct key {
     const void *detail; /* the words of a choice, or the keys of a mapping */
 };
 
-/* document.c. False if the text is no usable YAML. */
-bool reader_open(struct reader *reader, const char *text, size_t length);
-void reader_close(struct reader *reader);
-
-/* reader.c */
 void reader_report(struct reader *reader, enum severity severity, struct place place,
                    const char *format, ...) G_GNUC_PRINTF(4, 5);
 #define reader_error(reader, node, ...)                                                            \

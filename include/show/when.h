@@ -16,6 +16,8 @@ struct local_time {
     bool known;  /* false while the clock is plainly unset, as after a boot with no RTC */
 };
 
+/* Days since 1970-01-01. */
+int date_to_day(int year, int month, int day);
 /* Follows a change of the system's time zone. */
 struct local_time local_time_at(usec wall_time);
 

@@ -1,7 +1,7 @@
 /* The insides of a schedule: any one of its windows is enough. */
 #pragma once
 
-#include "show/when.h"
+#include <stddef.h>
 
 #define MINUTES_PER_DAY 1440
 #define EVERY_DAY 0x7fU
@@ -28,5 +28,3 @@ struct when {
     struct window *windows;
     size_t count;
 };
-
-int date_to_day(int year, int month, int day);

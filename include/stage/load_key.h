@@ -22,6 +22,8 @@ struct load_key {
     usec clip_time;    /* where a clip is to stand at first; no part of the key's identity */
 };
 
+struct load_key load_key_of_slide(struct playlist *playlist, const struct entry *entry,
+                                  const struct view *view, struct rect drawn);
 /* A copy owns its strings and a reference to the playlist. */
 struct load_key load_key_copy(const struct load_key *key);
 void load_key_finish(struct load_key *key);

@@ -24,7 +24,8 @@ struct loaded_overlay {
 struct loaded_slide {
     unsigned references;
     struct load_key key;
-    GError *error; /* a loaded slide with an error has no pixels */
+    GError *error;       /* a loaded slide with an error has no pixels */
+    bool is_placeholder; /* nor has one that was only probed; see stage/prober.h */
     struct picture picture;
     struct part picture_part;
     enum motion motion;
@@ -43,6 +44,8 @@ struct loaded_slide {
 /* Blocks. */
 struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_key *key,
                                        const struct placeholder_values *values);
+/* One with no pixels. */
+struct loaded_slide *loaded_slide_empty(const struct load_key *key);
 /* One with a passing error. */
 struct loaded_slide *loaded_slide_failed(const struct load_key *key, const char *why);
 /* A card that needs no worker. */
@@ -57,6 +60,9 @@ void loaded_slide_unref(struct loaded_slide *loaded);
 /* If the loaded slide fills `key`, it lets go of its older playlist in favour of that key's. */
 bool loaded_slide_fills(struct loaded_slide *loaded, const struct load_key *key);
 
+/* Whether `loaded`, which may be NULL, was made for this view. */
+bool loaded_slide_fits(const struct loaded_slide *loaded, const struct view *view);
+
 /* The overlays' parts, and at `overlay_count` the picture's. */
 struct part *loaded_slide_part(struct loaded_slide *loaded, size_t index);
 bool loaded_slide_has_new_parts(const struct loaded_slide *loaded);
@@ -67,3 +73,16 @@ void loaded_slide_retry_parts(struct loaded_slide *loaded);
 
 /* Takes over `source`. */
 void part_set_text(struct part *part, char *source, const struct placeholder_values *values);
+
+/* One stay of a slide on screen. */
+struct stage_showing {
+    uint64_t serial;  /* differs for each showing */
+    const char *name; /* NULL before the first slide, and for a card */
+    const char *file;
+    const char *zone; /* NULL for the main playlist and the alert */
+};
+
+uint64_t showing_next_serial(void);
+/* `loaded` and `zone` may be NULL. */
+struct stage_showing showing_of(uint64_t serial, const struct loaded_slide *loaded,
+                                const char *zone);

@@ -1,4 +1,4 @@
-/* Loads loaded slides in the background, each with a disposable worker. On every update its user
+/* Loads slides in the background, each with a disposable worker. On every update its user
  * says which it wants, and then sweeps away the rest. */
 #pragma once
 
@@ -36,6 +36,8 @@ struct load *loader_find(const struct loader *loader, const struct load_key *key
  * a loaded slide whose files changed while it was loading will do. */
 struct load *loader_want(struct loader *loader, const struct load_key *key,
                          const struct placeholder_values *values, usec now, bool urgent);
+/* Adds a slide that was loaded in some other way, and takes it over. */
+void loader_add(struct loader *loader, struct loaded_slide *loaded, usec now);
 
 /* These two end `load`. */
 struct loaded_slide *loader_take(struct loader *loader, struct load *load);

@@ -8,10 +8,11 @@ struct offline_plan {
     struct stage_setup setup;
     struct renderer *renderer;
     GHashTable *variables;
-    const struct entry *first_slide; /* NULL: the show's own */
-    usec first_frame;                /* since the start of the show, or of `first_slide` */
-    usec clock;                      /* the wall-clock time of the first frame */
-    bool clock_given; /* if not, a synchronised show is moved to the start of its loop */
+    const char *first_slide; /* NULL: the show's own */
+    const char *first_zone;  /* that has it; NULL for the main playlist */
+    usec first_frame;        /* since the start of the show, or of `first_slide` */
+    usec clock;              /* the wall-clock time of the first frame */
+    bool clock_given;        /* if not, a synchronised show is moved to the start of its loop */
     stage_problem_handler *problem;
     void *data;
 };
@@ -22,7 +23,8 @@ struct offline_stage;
 struct offline_stage *offline_stage_create(const struct offline_plan *plan);
 void offline_stage_destroy(struct offline_stage *offline);
 
-/* One pass through the slides that are scheduled at the first frame. It opens their files. */
+/* One pass through the slides that are scheduled at the first frame, in the playlist where that
+ * takes longest. It opens their files. */
 usec offline_stage_loop_length(struct offline_stage *offline);
 
 /* The scene `elapsed` after the first frame. Times must not go back. */

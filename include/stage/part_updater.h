@@ -20,7 +20,7 @@ struct part_updater {
     GSList *lone_batches;
 };
 
-#define VISIBLE_SLIDES 4
+#define VISIBLE_SLIDES 3
 
 struct updated_slides {
     struct loaded_slide *visible[VISIBLE_SLIDES]; /* any may be NULL */

@@ -19,7 +19,7 @@ struct view view_for_panel(int panel_width, int panel_height, int rotation,
 
 bool view_equal(const struct view *a, const struct view *b) {
     return a->width == b->width && a->height == b->height && a->rotation == b->rotation &&
-           rect_equal(a->tile, b->tile);
+           a->screen_side == b->screen_side && rect_equal(a->tile, b->tile);
 }
 
 bool view_is_sideways(const struct view *view) {
@@ -69,5 +69,5 @@ void view_unturn_point(int rotation, double *x, double *y) {
 }
 
 double view_scale(const struct view *view) {
-    return MIN(view->width, view->height) / 1080.0;
+    return (view->screen_side ? view->screen_side : MIN(view->width, view->height)) / 1080.0;
 }

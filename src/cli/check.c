@@ -30,16 +30,39 @@ static usec print_loop(const struct player *player, size_t first, size_t end,
     return length;
 }
 
-static void print_playlist(struct player *player, const struct screen_spec *screen,
-                           const struct moment *moment) {
-    const struct playlist *playlist = player->play_order.playlist;
+static void print_heading(const struct screen_spec *screen, const struct moment *moment) {
     g_autoptr(GDateTime) date = g_date_time_new_from_unix_local(moment->wall / USEC_PER_SEC);
     g_autofree char *when = g_date_time_format(date, "%a %F %T");
     g_autofree char *name = text_printable(screen->output ? screen->output : "The show");
     printf("%s at %s%s:\n", name, when,
-           when_holds(screen->when, &moment->local, moment->variables)
-               ? ""
-               : ", when the display is off");
+           moment_is_in(moment, screen->when) ? "" : ", when the display is off");
+}
+
+/* The first slide that has the zone, or NULL if it is the screen's. */
+static const char *owner_of(const struct zone_spec *zone, const struct playlist *main) {
+    for (size_t i = 0; i < main->count; i++) {
+        const struct zone_list *zones = main->entries[i].spec->zones;
+        for (size_t k = 0; zones && k < zones->count; k++) {
+            if (&zones->items[k] == zone)
+                return main->entries[i].name;
+        }
+    }
+    return NULL;
+}
+
+static void print_zone_heading(const struct zone_spec *zone, const struct playlist *main,
+                               const struct view *screen, const struct moment *moment) {
+    struct rect rect = zone_spec_rect(zone, screen);
+    const char *owner = owner_of(zone, main);
+    g_autofree char *raw = g_strconcat(zone->name, owner ? " of " : NULL, owner, NULL);
+    g_autofree char *name = text_printable(raw);
+    printf("Zone %s, %dx%d at %d,%d of %dx%d%s:\n", name, rect.width, rect.height, rect.x, rect.y,
+           screen->width, screen->height,
+           moment_is_in(moment, zone->when) ? "" : ", not scheduled now");
+}
+
+static void print_playlist(struct player *player, bool is_on_slide, const struct moment *moment) {
+    const struct playlist *playlist = player->play_order.playlist;
     usec length = print_loop(player, 0, playlist->slide_count, moment);
     if (length == 0 && playlist->count > playlist->slide_count) {
         puts("No slide can play, so the fallback does:");
@@ -47,12 +70,11 @@ static void print_playlist(struct player *player, const struct screen_spec *scre
     }
     g_autofree char *total = duration_format(length);
     if (length > 0)
-        printf("One loop lasts %s%s.\n", total,
-               playlist->show->shuffle ? ", in shuffled order" : "");
+        printf("One loop lasts %s%s.\n", total, playlist->shuffle ? ", in shuffled order" : "");
     else
-        puts("Nothing can play, so a card says so.");
+        puts(playlist->zone ? "Nothing can play in it." : "Nothing can play, so a card says so.");
     const struct entry *on =
-        playlist->show->sync
+        playlist->show->sync && !is_on_slide
             ? timeline_look(&player->play_order, LOOP_SLIDES, moment, moment->now).now.entry
             : NULL;
     if (on) {
@@ -61,24 +83,53 @@ static void print_playlist(struct player *player, const struct screen_spec *scre
     }
 }
 
+static void check_playlist(struct inspection *inspection, struct playlist *playlist,
+                           bool is_on_slide, const struct moment *moment) {
+    const struct zone_spec *zone = playlist->zone;
+    const struct screen_spec *screen = inspection->screen;
+    problems_extend(inspection->problems, playlist->problems);
+    struct player player;
+    player_init(&player, playlist, 0);
+    inspect_folders(inspection, zone ? &zone->slides : screen->slides);
+    inspect_slides(inspection, &player, moment);
+    inspect_overlays(inspection, zone ? &zone->overlays : screen->overlays);
+    if (zone || screen->slides->count > 0 || screen->zones->count == 0)
+        print_playlist(&player, is_on_slide, moment);
+    player_finish(&player);
+}
+
+static bool has_content(const struct screen_spec *screen) {
+    return screen->slides->count > 0 || screen->zones->count > 0;
+}
+
 static void check_screen(struct inspection *inspection, struct show *show,
                          const struct screen_spec *screen, const struct moment *moment) {
     struct screen_spec upright = {.wall = screen->wall};
     bool sideways = screen->rotate % 180 != 0;
-    inspection->view = screen_view(&upright, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
-    struct file_source files = {file_source_list_directly, load_page_count, inspection->worker};
-    struct playlist *playlist = playlist_build(show, screen->slides, &files);
-    problems_extend(inspection->problems, playlist->problems);
-    struct player player;
-    player_init(&player, playlist, 0);
-    inspect_folders(inspection, screen->slides);
-    inspect_slides(inspection, &player, moment);
-    inspect_overlays(inspection, screen->overlays, playlist);
-    if (screen->slides->count > 0)
-        inspect_input(inspection, playlist);
-    print_playlist(&player, screen, moment);
-    player_finish(&player);
-    playlist_unref(playlist);
+    struct view view = screen_view(&upright, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
+    struct file_source source = {file_source_list_directly, load_page_count, inspection->worker};
+    struct show_files *files = show_files_create(show);
+    show_files_add_screen(files, screen, &source);
+    inspection->files = files;
+    inspection->screen = screen;
+    inspection->view = view;
+    struct playlist *main = show_files_playlist(files, screen->slides);
+    print_heading(screen, moment);
+    check_playlist(inspection, main, false, moment);
+    if (has_content(screen))
+        inspect_input(inspection);
+
+    g_autoptr(GPtrArray) zones = show_files_list_zones(files, screen);
+    for (guint i = 0; i < zones->len; i++) {
+        struct playlist *playlist = zones->pdata[i];
+        print_zone_heading(playlist->zone, main, &view, moment);
+        inspection->view = view;
+        inspect_zone(inspection, playlist->zone);
+        inspection->view =
+            zone_spec_view(playlist->zone, &view, zone_spec_rect(playlist->zone, &view));
+        check_playlist(inspection, playlist, owner_of(playlist->zone, main) != NULL, moment);
+    }
+    show_files_unref(files);
 }
 
 static void check_show(const char *path, struct show *show, const usec *clock,
@@ -88,7 +139,7 @@ static void check_show(const char *path, struct show *show, const usec *clock,
     moment.local.known |= clock != NULL;
     struct inspection inspection;
     inspection_init(&inspection, path, show, problems);
-    if (show->display.slides->count > 0 || show->output_count == 0)
+    if (has_content(&show->display) || show->output_count == 0)
         check_screen(&inspection, show, &show->display, &moment);
     for (size_t i = 0; i < show->output_count; i++)
         check_screen(&inspection, show, &show->outputs[i], &moment);

@@ -15,9 +15,11 @@ static void note_setter(void *key, void *line, void *settable) {
     command_finish(&command);
 }
 
-static void note_taps(const struct overlay_list *overlays, GHashTable *settable) {
-    for (size_t i = 0; i < overlays->count; i++)
-        note_setter(NULL, overlays->items[i].tap, settable);
+static void note_tap(void *settable, struct show_item item) {
+    if (item.overlay)
+        note_setter(NULL, item.overlay->tap, settable);
+    if (item.zone)
+        note_setter(NULL, item.zone->tap, settable);
 }
 
 void inspection_init(struct inspection *inspection, const char *config, const struct show *show,
@@ -31,12 +33,7 @@ void inspection_init(struct inspection *inspection, const char *config, const st
     g_hash_table_foreach(show->input.keys, note_setter, inspection->settable);
     for (int gesture = 0; gesture < GESTURE_COUNT; gesture++)
         note_setter(NULL, show->input.touch[gesture], inspection->settable);
-    for (size_t i = 0; i <= show->output_count; i++) {
-        const struct screen_spec *screen = i == 0 ? &show->display : &show->outputs[i - 1];
-        note_taps(screen->overlays, inspection->settable);
-        for (size_t k = 0; k < screen->slides->count; k++)
-            note_taps(&screen->slides->items[k].overlays, inspection->settable);
-    }
+    show_visit(show, note_tap, inspection->settable);
 }
 
 void inspection_finish(struct inspection *inspection) {
@@ -65,26 +62,44 @@ static void pass_on(struct inspection *inspection, struct place place, const cha
     }
 }
 
-static void inspect_binding(struct inspection *inspection, const char *line, struct place place,
-                            const struct playlist *playlist) {
+static void inspect_binding(struct inspection *inspection, const char *line, struct place place) {
     struct command command = {0};
-    if (line && command_parse_line(&command, line, NULL) && command.slide && !command.output &&
-        !playlist_find(playlist, command.slide))
+    if (!line || !command_parse_line(&command, line, NULL))
+        return;
+    const struct show_files *files = inspection->files;
+    g_autoptr(GPtrArray) named = show_files_find(files, inspection->screen, command.zone);
+    /* An alert may show a slide of any playlist. */
+    const GPtrArray *playlists = command.verb == VERB_ALERT ? files->playlists : named;
+    if (!command.output && named->len == 0)
+        warn(inspection, place, "\"%s\" names no zone", line);
+    else if (!command.output && command.slide && !playlists_find(playlists, command.slide, NULL))
         warn(inspection, place, "\"%s\" names no slide", line);
     command_finish(&command);
 }
 
-void inspect_input(struct inspection *inspection, const struct playlist *playlist) {
+void inspect_zone(struct inspection *inspection, const struct zone_spec *zone) {
+    struct rect rect = zone_spec_rect(zone, &inspection->view);
+    struct rect seen = rect_intersect(rect, view_canvas(&inspection->view));
+    if (rect_is_empty(seen))
+        warn(inspection, zone->place, "the zone \"%s\" lies outside the screen", zone->name);
+    else if (!rect_equal(seen, rect))
+        warn(inspection, zone->place,
+             "the zone \"%s\" reaches past the edge of the screen; give it a width and a height "
+             "that fit",
+             zone->name);
+    inspect_binding(inspection, zone->tap, zone->place);
+}
+
+void inspect_input(struct inspection *inspection) {
     const struct input_spec *input = &inspection->show->input;
     g_autoptr(GList) lines = g_hash_table_get_values(input->keys);
     for (GList *line = lines; line; line = line->next)
-        inspect_binding(inspection, line->data, input->place, playlist);
+        inspect_binding(inspection, line->data, input->place);
     for (int gesture = 0; gesture < GESTURE_COUNT; gesture++)
-        inspect_binding(inspection, input->touch[gesture], input->place, playlist);
+        inspect_binding(inspection, input->touch[gesture], input->place);
 }
 
-void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays,
-                      const struct playlist *playlist) {
+void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays) {
     for (const struct overlay_spec *overlay = overlays->items;
          overlay && overlay < overlays->items + overlays->count; overlay++) {
         g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
@@ -98,10 +113,11 @@ void inspect_overlays(struct inspection *inspection, const struct overlay_list *
                          "%s: %s", file ? file : "this overlay", error->message);
         else if (!rect_is_empty(sprite.box) &&
                  rect_is_empty(rect_intersect(sprite.box, view_canvas(&context.view))))
-            warn(inspection, overlay->place, "this overlay lies outside the screen");
+            warn(inspection, overlay->place, "this overlay lies outside %s",
+                 context.view.screen_side ? "its zone" : "the screen");
         sprite_finish(&sprite);
         pass_on(inspection, overlay->place, file, warnings, live_text);
-        inspect_binding(inspection, overlay->tap, overlay->place, playlist);
+        inspect_binding(inspection, overlay->tap, overlay->place);
     }
 }
 
@@ -170,6 +186,6 @@ void inspect_slides(struct inspection *inspection, struct player *player,
         inspect_picture(inspection, entry, player, moment);
         inspect_effects(inspection, entry);
         if (i == 0 || entry->spec != entry[-1].spec)
-            inspect_overlays(inspection, &entry->spec->overlays, playlist);
+            inspect_overlays(inspection, &entry->spec->overlays);
     }
 }

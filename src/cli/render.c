@@ -16,7 +16,7 @@
 #define MAX_GIF_FPS 50
 
 struct words {
-    char *out, *size, *at, *frames, *length, *fps, *output, *slide, *pointer, *clock;
+    char *out, *size, *at, *frames, *length, *fps, *output, *zone, *slide, *pointer, *clock;
     char **assignments;
 };
 
@@ -86,6 +86,9 @@ static bool read_words(const struct words *words, struct render_job *job) {
     }
     job->out = words->out;
     job->output = words->output;
+    if (words->zone && !words->slide)
+        return options_refuse("--zone says where the slide of --slide is; give both");
+    job->zone = words->zone;
     job->slide = words->slide;
     job->has_pointer = words->pointer != NULL;
     job->has_clock = words->clock != NULL;
@@ -106,6 +109,7 @@ int render_main(char **argv) {
         {"fps", 0, 0, raw, &words.fps, "Frames a second (60; 50 for a GIF)", "N"},
         {"output", 0, 0, raw, &words.output, "Use this connector's settings", "NAME"},
         {"slide", 0, 0, raw, &words.slide, "Start the show with this slide", "NAME"},
+        {"zone", 0, 0, raw, &words.zone, "The zone that has that slide", "NAME"},
         {"pointer", 0, 0, raw, &words.pointer, "Hold the parallax here, from 0 to 1", "X,Y"},
         {"clock", 0, 0, raw, &words.clock, "Date and time of the first frame (now)", "ISO8601"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words.assignments, "Set a variable",

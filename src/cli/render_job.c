@@ -140,27 +140,42 @@ static void note_display_off(const struct render_job *job, const struct screen_s
              local.minute / 60, local.minute % 60);
 }
 
-static bool render_playlist(const struct render_job *job, struct playlist *playlist,
-                            struct verdict *verdict, GError **error) {
-    const struct screen_spec *screen = show_screen(playlist->show, job->output);
+static bool check_first_slide(const struct render_job *job, const struct show_files *files,
+                              const struct screen_spec *screen, GError **error) {
+    g_autoptr(GPtrArray) named = show_files_find(files, screen, job->zone);
+    g_autoptr(GPtrArray) zones = show_files_list_zones(files, screen);
+    struct playlist *other = NULL;
+    if (playlists_find(named, job->slide, NULL))
+        return true;
+    if (named->len == 0) {
+        g_autofree char *message = playlists_describe_unknown_zone(zones, job->zone);
+        return refuse(error, "%s", message);
+    }
+    if (playlists_find(zones, job->slide, &other))
+        return refuse(error, SLIDE_IS_IN_ZONE, job->slide, playlist_zone_name(other));
+    return refuse(error, "no slide named \"%s\"; `swelter check` lists them", job->slide);
+}
+
+static bool render_screen(const struct render_job *job, struct show_files *files,
+                          struct verdict *verdict, GError **error) {
+    const struct screen_spec *screen = show_screen(files->show, job->output);
     g_autoptr(GHashTable) variables = variables_create();
-    variables_overlay(variables, playlist->show->variables);
+    variables_overlay(variables, files->show->variables);
     variables_overlay(variables, job->variables);
     struct offline_plan plan = {
-        .setup = {.view = upright_view(job, *screen),
-                  .playlist = playlist,
-                  .overlays = screen->overlays},
+        .setup = {.view = upright_view(job, *screen), .files = files, .screen = screen},
         .renderer = job->renderer,
         .variables = variables,
-        .first_slide = job->slide ? playlist_find(playlist, job->slide) : NULL,
+        .first_slide = job->slide,
+        .first_zone = job->zone,
         .first_frame = job->at,
         .clock = job->clock,
         .clock_given = job->has_clock,
         .problem = on_problem,
         .data = verdict,
     };
-    if (job->slide && !plan.first_slide)
-        return refuse(error, "no slide named \"%s\"; `swelter check` lists them", job->slide);
+    if (job->slide && !check_first_slide(job, files, screen, error))
+        return false;
     note_display_off(job, screen, variables);
 
     struct image image =
@@ -184,18 +199,21 @@ bool render_job_run(const struct render_job *job) {
     warn_of_unknown_output(show, job->output);
 
     struct worker *worker = worker_create();
-    struct file_source files = {file_source_list_directly, load_page_count, worker};
-    struct playlist *playlist =
-        playlist_build(show, show_screen(show, job->output)->slides, &files);
+    struct file_source source = {file_source_list_directly, load_page_count, worker};
+    struct show_files *files = show_files_create(show);
+    show_files_add_screen(files, show_screen(show, job->output), &source);
     worker_destroy(worker);
-    print_problems(playlist->problems, &verdict);
-    require_files(&verdict, playlist);
+    for (guint i = 0; i < files->playlists->len; i++) {
+        const struct playlist *playlist = files->playlists->pdata[i];
+        print_problems(playlist->problems, &verdict);
+        require_files(&verdict, playlist);
+    }
 
     g_autoptr(GError) error = NULL;
-    bool done = !verdict.failed && render_playlist(job, playlist, &verdict, &error);
+    bool done = !verdict.failed && render_screen(job, files, &verdict, &error);
     if (error)
         log_error("%s", error->message);
-    playlist_unref(playlist);
+    show_files_unref(files);
     show_unref(show);
     return done;
 }

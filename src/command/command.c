@@ -1,8 +1,9 @@
-/* Checks a request's types and limits. */
+#include "command/command.h"
+
 #include "base/placeholder.h"
 #include "base/problem.h"
 #include "base/text.h"
-#include "command/verbs.h"
+#include "command/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,6 +67,7 @@ static bool read_power(json_t *value, enum power *power, GError **error) {
 static bool read_field(struct command *command, enum field field, json_t *value, GError **error) {
     const char *name = field_table[field].name;
     char **texts[] = {[FIELD_OUTPUT] = &command->output,
+                      [FIELD_ZONE] = &command->zone,
                       [FIELD_SLIDE] = &command->slide,
                       [FIELD_NAME] = &command->name,
                       [FIELD_TEXT] = &command->text};
@@ -144,8 +146,23 @@ bool command_from_json(struct command *command, json_t *request, GError **error)
     return valid;
 }
 
+bool command_parse_line(struct command *command, const char *line, GError **error) {
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) unquoted = NULL;
+    if (!g_shell_parse_argv(line, NULL, &words, &unquoted))
+        return refuse(error, "not a command: %s", unquoted->message);
+    json_auto_t *request = request_from_words(words, error);
+    if (!request || !command_from_json(command, request, error))
+        return false;
+    const struct verb_info *verb = &verb_table[command->verb];
+    if (!verb->bindable)
+        command_finish(command);
+    return verb->bindable || refuse(error, "%s only replies, so it cannot be bound", verb->name);
+}
+
 void command_finish(struct command *command) {
     g_free(command->output);
+    g_free(command->zone);
     g_free(command->slide);
     g_free(command->name);
     g_free(command->text);

@@ -4,9 +4,11 @@
 #include "base/text.h"
 
 #define F(name) FIELD_BIT(FIELD_##name)
+#define PLAYLIST (F(OUTPUT) | F(ZONE))
 
 const struct field_info field_table[FIELD_COUNT] = {
     [FIELD_OUTPUT] = {"output", "--output"},
+    [FIELD_ZONE] = {"zone", "--zone"},
     [FIELD_SLIDE] = {"slide", "--slide"},
     [FIELD_NAME] = {"name", NULL},
     [FIELD_TEXT] = {"text", NULL},
@@ -20,14 +22,14 @@ const struct field_info field_table[FIELD_COUNT] = {
 };
 
 const struct verb_info verb_table[VERB_COUNT] = {
-    [VERB_STATUS] = {"status", "", "Say what is on, and what is wrong", 0, F(OUTPUT), 0, false},
-    [VERB_LIST] = {"list", "", "List the slides", 0, F(OUTPUT), 0, false},
-    [VERB_NEXT] = {"next", "", "Go to the next slide", 0, F(OUTPUT), 0, true},
-    [VERB_PREVIOUS] = {"previous", "", "Go back one slide", 0, F(OUTPUT), 0, true},
-    [VERB_GOTO] = {"goto", "NAME", "Go to that slide", F(SLIDE), F(OUTPUT), 0, true},
-    [VERB_PAUSE] = {"pause", "", "Hold the slide; its effects go on", 0, F(OUTPUT), 0, true},
-    [VERB_RESUME] = {"resume", "", "End the pause", 0, F(OUTPUT), 0, true},
-    [VERB_TOGGLE] = {"toggle", "", "Pause or resume", 0, F(OUTPUT), 0, true},
+    [VERB_STATUS] = {"status", "", "Say what is on, and what is wrong", 0, PLAYLIST, 0, false},
+    [VERB_LIST] = {"list", "", "List the slides", 0, PLAYLIST, 0, false},
+    [VERB_NEXT] = {"next", "", "Go to the next slide", 0, PLAYLIST, 0, true},
+    [VERB_PREVIOUS] = {"previous", "", "Go back one slide", 0, PLAYLIST, 0, true},
+    [VERB_GOTO] = {"goto", "NAME", "Go to that slide", F(SLIDE), PLAYLIST, 0, true},
+    [VERB_PAUSE] = {"pause", "", "Hold the slide; its effects go on", 0, PLAYLIST, 0, true},
+    [VERB_RESUME] = {"resume", "", "End the pause", 0, PLAYLIST, 0, true},
+    [VERB_TOGGLE] = {"toggle", "", "Pause or resume", 0, PLAYLIST, 0, true},
     [VERB_RELOAD] = {"reload", "", "Read the config and the folders again", 0, 0, 0, true},
     [VERB_SET] = {"set", "NAME=VALUE...", "Change live text", F(VARIABLES), 0, 0, true},
     [VERB_UNSET] = {"unset", "NAME|--all", "Go back to the config's value", F(NAME), F(ALL),

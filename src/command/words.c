@@ -1,4 +1,5 @@
-/* A command line's words to a request. */
+#include "command/words.h"
+
 #include "base/duration.h"
 #include "base/problem.h"
 #include "command/verbs.h"
@@ -103,18 +104,4 @@ static bool fill_request(json_t *request, char **words, GError **error) {
 json_t *request_from_words(char **words, GError **error) {
     json_auto_t *request = json_object();
     return fill_request(request, words, error) ? json_incref(request) : NULL;
-}
-
-bool command_parse_line(struct command *command, const char *line, GError **error) {
-    g_auto(GStrv) words = NULL;
-    g_autoptr(GError) unquoted = NULL;
-    if (!g_shell_parse_argv(line, NULL, &words, &unquoted))
-        return refuse(error, "not a command: %s", unquoted->message);
-    json_auto_t *request = request_from_words(words, error);
-    if (!request || !command_from_json(command, request, error))
-        return false;
-    const struct verb_info *verb = &verb_table[command->verb];
-    if (!verb->bindable)
-        command_finish(command);
-    return verb->bindable || refuse(error, "%s only replies, so it cannot be bound", verb->name);
 }

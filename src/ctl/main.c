@@ -3,7 +3,8 @@
 #include "base/problem.h"
 #include "build_config.h"
 #include "command/address.h"
-#include "command/verbs.h"
+#include "command/command.h"
+#include "command/words.h"
 #include "ctl/print.h"
 
 #include <errno.h>
@@ -37,14 +38,19 @@ static void print_help(FILE *stream) {
     }
     (void)fputs(
         "\n  --output NAME           One screen only, for slides, power and screenshots\n"
+        "  --zone NAME             That zone's slides, instead of the main playlist\n"
         "  --json                  Print the reply as it came\n"
         "  --socket PATH           Instead of $SWELTER_SOCKET, your own daemon or the service\n",
         stream);
 }
 
+static bool is_for_verb(const char *word) {
+    return g_str_equal(word, "--output") || g_str_equal(word, "--zone");
+}
+
 /* The program's own options may stand anywhere before "--". */
 static bool read_options(struct invocation *invocation, char **argv, GError **error) {
-    const char *output = NULL;
+    g_autoptr(GPtrArray) early = g_ptr_array_new(); /* a verb's options that came before it */
     for (bool ended = false; *argv; argv++) {
         ended = ended || g_str_equal(*argv, "--");
         const char *word = ended ? "" : *argv;
@@ -60,15 +66,13 @@ static bool read_options(struct invocation *invocation, char **argv, GError **er
             return refuse(error, "--socket needs a path");
         else if (g_str_equal(word, "--socket"))
             invocation->socket = *++argv;
-        else if (g_str_equal(word, "--output") && argv[1] && invocation->words->len == 0)
-            output = *++argv;
+        else if (invocation->words->len == 0 && (early->len % 2 == 1 || is_for_verb(word)))
+            g_ptr_array_add(early, *argv);
         else
             g_ptr_array_add(invocation->words, *argv);
     }
-    if (output && invocation->words->len > 0) {
-        g_ptr_array_insert(invocation->words, 1, (void *)"--output");
-        g_ptr_array_insert(invocation->words, 2, (void *)output);
-    }
+    for (guint i = 0; i < early->len && invocation->words->len > 0; i++)
+        g_ptr_array_insert(invocation->words, (int)i + 1, early->pdata[i]);
     return true;
 }
 

@@ -38,15 +38,35 @@ static void print_alert(json_t *alert) {
               seconds > 0 ? " left" : "");
 }
 
+/* " in zone NAME", or nothing. The caller frees it. */
+static char *zone_of(json_t *object) {
+    const char *zone = text_at(object, "zone");
+    return g_strconcat(*zone ? " in zone " : "", zone, NULL);
+}
+
+static void print_zone(json_t *zone) {
+    const char *slide = *text_at(zone, "slide") ? text_at(zone, "slide") : "no slide";
+    print_row("Zone", "%s: %.0fx%.0f at %.0f,%.0f, %s%s", text_at(zone, "name"),
+              number_at(zone, "width"), number_at(zone, "height"), number_at(zone, "x"),
+              number_at(zone, "y"), flag_at(zone, "visible") ? slide : "not on screen",
+              flag_at(zone, "paused") ? " (paused)" : "");
+}
+
 static void print_output(json_t *output) {
+    json_t *zones = json_object_get(output, "zones");
+    bool has_zones = json_array_size(zones) > 0;
     print_row("Output", "%s: %.0fx%.0f at %.4g Hz, %s, %s; %.0f frames, %.0f dropped",
               text_at(output, "name"), number_at(output, "width"), number_at(output, "height"),
               number_at(output, "refresh"), flag_at(output, "power") ? "on" : "off",
-              *text_at(output, "slide") ? text_at(output, "slide") : "no slide",
+              *text_at(output, "slide") ? text_at(output, "slide")
+              : has_zones               ? "zones"
+                                        : "no slide",
               number_at(output, "frames"), number_at(output, "dropped"));
     json_t *notes = json_object_get(output, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
         print_row("", "%s", json_string_value(json_array_get(notes, i)));
+    for (size_t i = 0; i < json_array_size(zones); i++)
+        print_zone(json_array_get(zones, i));
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -80,14 +100,17 @@ static void print_confinement(json_t *confinement) {
 static void print_problem(const char *label, json_t *problem) {
     const char *file = text_at(problem, "file"), *error = text_at(problem, "error");
     bool names_itself = g_str_has_prefix(error, file);
-    print_row(label, "%s%s%s", names_itself ? "" : file, names_itself ? "" : ": ", error);
+    const char *zone = text_at(problem, "zone");
+    print_row(label, "%s%s%s%s%s%s", names_itself ? "" : file, names_itself ? "" : ": ", error,
+              *zone ? " (zone " : "", zone, *zone ? ")" : "");
 }
 
 static void print_status(json_t *status) {
     size_t index = 0;
     json_t *item = NULL;
-    print_row("Slide", "%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : "none",
-              flag_at(status, "paused") ? " (paused)" : "",
+    g_autofree char *zone = zone_of(status);
+    print_row("Slide", "%s%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : "none",
+              zone, flag_at(status, "paused") ? " (paused)" : "",
               flag_at(status, "sync") ? " (synchronised)" : "");
     if (json_is_object(json_object_get(status, "alert")))
         print_alert(json_object_get(status, "alert"));
@@ -140,8 +163,9 @@ void print_reply(enum verb verb, json_t *reply) {
 void print_event(json_t *event) {
     const char *name = text_at(event, "event");
     json_t *alert = json_object_get(event, "alert");
+    g_autofree char *zone = zone_of(event);
     if (g_str_equal(name, "slide"))
-        print_row("Slide", "%s on %s", text_at(event, "slide"), text_at(event, "output"));
+        print_row("Slide", "%s%s on %s", text_at(event, "slide"), zone, text_at(event, "output"));
     else if (g_str_equal(name, "problem"))
         print_problem("Problem", event);
     else if (g_str_equal(name, "output"))

@@ -16,6 +16,8 @@ void commands_run(const struct command_targets *targets, const struct request *r
                    command->output);
         return;
     }
+    if (command->zone && !request_check_zone(request, config_current(targets->config)))
+        return;
     /* There is no default, so that the compiler names a verb that is left out. */
     switch (command->verb) {
     case VERB_STATUS:

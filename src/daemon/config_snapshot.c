@@ -27,15 +27,9 @@ static struct show *empty_show(const char *path) {
     return show_parse(path, text, sizeof text - 1, ignored);
 }
 
-static void unref_playlist(void *playlist) {
-    playlist_unref(playlist);
-}
-
 struct config_snapshot *config_snapshot_parse(const struct config_source *source) {
     struct config_snapshot *snapshot = g_new0(struct config_snapshot, 1);
     snapshot->problems = problems_create();
-    snapshot->playlists = g_hash_table_new_full(NULL, NULL, NULL, unref_playlist);
-    snapshot->overlay_files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     snapshot->variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     snapshot->documents = g_ptr_array_new_with_free_func(g_free);
 
@@ -67,19 +61,6 @@ static int find_page_count(void *data, const char *path) {
     return GPOINTER_TO_INT(g_hash_table_lookup(((struct known_files *)data)->page_counts, path));
 }
 
-static void add_screen(struct config_snapshot *snapshot, const struct screen_spec *screen,
-                       const struct file_source *source) {
-    struct file_summary summary = overlays_summary(screen->overlays, source);
-    g_hash_table_insert(snapshot->overlay_files, (void *)screen->overlays,
-                        g_memdup2(&summary, sizeof summary));
-    snapshot->knows_every_file &= !summary.unlisted;
-    if (g_hash_table_contains(snapshot->playlists, screen->slides))
-        return;
-    struct playlist *playlist = playlist_build(snapshot->show, screen->slides, source);
-    g_hash_table_insert(snapshot->playlists, (void *)screen->slides, playlist);
-    snapshot->knows_every_file &= !playlist->unfinished;
-}
-
 static void find_documents(struct config_snapshot *snapshot, GHashTable *listings) {
     unsigned svgs = 0;
     GHashTableIter all;
@@ -102,15 +83,16 @@ static void find_documents(struct config_snapshot *snapshot, GHashTable *listing
 
 void config_snapshot_build(struct config_snapshot *snapshot, GHashTable *listings,
                            GHashTable *page_counts) {
-    const struct show *show = snapshot->show;
+    struct show *show = snapshot->show;
     struct known_files known = {.listings = listings, .page_counts = page_counts};
     struct file_source source = {find_listing, find_page_count, &known};
-    g_hash_table_remove_all(snapshot->playlists);
-    g_ptr_array_set_size(snapshot->documents, 0);
-    snapshot->knows_every_file = snapshot->has_show;
-    add_screen(snapshot, &show->display, &source);
+    show_files_unref(snapshot->files);
+    snapshot->files = show_files_create(show);
+    show_files_add_screen(snapshot->files, &show->display, &source);
     for (size_t i = 0; i < show->output_count; i++)
-        add_screen(snapshot, &show->outputs[i], &source);
+        show_files_add_screen(snapshot->files, &show->outputs[i], &source);
+    snapshot->knows_every_file = snapshot->has_show && !snapshot->files->unfinished;
+    g_ptr_array_set_size(snapshot->documents, 0);
     find_documents(snapshot, listings);
 }
 
@@ -119,8 +101,7 @@ void config_snapshot_destroy(struct config_snapshot *snapshot) {
         return;
     g_ptr_array_unref(snapshot->documents);
     g_ptr_array_unref(snapshot->problems);
-    g_hash_table_unref(snapshot->playlists);
-    g_hash_table_unref(snapshot->overlay_files);
+    show_files_unref(snapshot->files);
     g_hash_table_unref(snapshot->variables);
     g_free(snapshot->storage_problem);
     g_free(snapshot->failure);
@@ -136,41 +117,40 @@ bool config_snapshot_power_uses_clock(const struct config_snapshot *snapshot) {
     return uses;
 }
 
-static void add_playlist_problems(void *slides, void *playlist, void *problems) {
-    problems_extend(problems, ((const struct playlist *)playlist)->problems);
-}
-
 void config_snapshot_add_playlist_problems(const struct config_snapshot *snapshot,
                                            GPtrArray *problems) {
-    g_hash_table_foreach(snapshot->playlists, add_playlist_problems, problems);
+    const GPtrArray *playlists = snapshot->files->playlists;
+    for (guint i = 0; i < playlists->len; i++)
+        problems_extend(problems, ((const struct playlist *)playlists->pdata[i])->problems);
 }
 
 struct stage_setup config_snapshot_setup(const struct config_snapshot *snapshot,
                                          const char *output) {
-    const struct screen_spec *screen = show_screen(snapshot->show, output);
-    const struct file_summary *files =
-        g_hash_table_lookup(snapshot->overlay_files, screen->overlays);
     return (struct stage_setup){
-        .playlist = g_hash_table_lookup(snapshot->playlists, screen->slides),
-        .overlays = screen->overlays,
-        .overlay_files = *files,
+        .files = snapshot->files,
+        .screen = show_screen(snapshot->show, output),
         .storage_problem = snapshot->storage_problem,
         .config_problem = snapshot->has_show ? NULL : snapshot->failure,
     };
 }
 
-static const struct entry *find_in(const struct config_snapshot *snapshot, const char *output,
-                                   const char *name, struct playlist **playlist) {
-    *playlist = config_snapshot_setup(snapshot, output).playlist;
-    return playlist_find(*playlist, name);
+GPtrArray *config_snapshot_playlists(const struct config_snapshot *snapshot, const char *output,
+                                     const char *zone) {
+    if (output)
+        return show_files_find(snapshot->files, show_screen(snapshot->show, output), zone);
+    GPtrArray *found = g_ptr_array_new();
+    for (guint i = 0; i < snapshot->files->playlists->len; i++) {
+        struct playlist *playlist = snapshot->files->playlists->pdata[i];
+        if (g_strcmp0(playlist_zone_name(playlist), zone) == 0)
+            g_ptr_array_add(found, playlist);
+    }
+    return found;
 }
 
 const struct entry *config_snapshot_find(const struct config_snapshot *snapshot, const char *output,
                                          const char *name, struct playlist **playlist) {
-    const struct entry *entry = find_in(snapshot, output, name, playlist);
-    if (!entry)
-        entry = find_in(snapshot, NULL, name, playlist);
-    for (size_t i = 0; !entry && i < snapshot->show->output_count; i++)
-        entry = find_in(snapshot, snapshot->show->outputs[i].output, name, playlist);
-    return entry;
+    g_autoptr(GPtrArray) playlists = config_snapshot_playlists(snapshot, output, NULL);
+    g_ptr_array_extend_and_steal(playlists, config_snapshot_playlists(snapshot, NULL, NULL));
+    g_ptr_array_extend(playlists, snapshot->files->playlists, NULL, NULL);
+    return playlists_find(playlists, name, playlist);
 }

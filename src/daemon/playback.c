@@ -2,38 +2,11 @@
 
 struct playback {
     struct playback_options options;
-    bool is_paused_by_input;
+    GHashTable *paused_by_input; /* the names of zones, and "" for the main playlist */
 };
 
-static bool is_paused(struct stage *stage) {
-    return stage_player(stage)->paused;
-}
-
-bool playback_is_paused(const struct screen *screen) {
-    return screen && is_paused(screen->stage);
-}
-
 bool playback_is_paused_by_input(const struct playback *playback) {
-    return playback->is_paused_by_input;
-}
-
-/* Returns false if the stage has no such slide. */
-static bool run_on_stage(struct stage *stage, const struct command *command, bool pause) {
-    struct player *player = stage_player(stage);
-    const struct moment *moment = stage_moment(stage);
-    if (command->verb == VERB_GOTO) {
-        const struct entry *entry = playlist_find(player->play_order.playlist, command->slide);
-        if (!entry)
-            return false;
-        player_go_to(player, entry, moment);
-    } else if (command->verb == VERB_NEXT || command->verb == VERB_PREVIOUS) {
-        player_step(player, command->verb == VERB_NEXT ? 1 : -1, moment);
-    } else if (command->verb == VERB_POINTER) {
-        stage_steer(stage, (struct point){.x = command->x, .y = command->y});
-    } else {
-        player_set_paused(player, pause, moment->now);
-    }
-    return true;
+    return g_hash_table_size(playback->paused_by_input) > 0;
 }
 
 static GPtrArray *stages_for(struct screens *screens, const struct command *command) {
@@ -47,33 +20,105 @@ static GPtrArray *stages_for(struct screens *screens, const struct command *comm
     return stages;
 }
 
+/* Brings the stages up to now. The caller frees the array. */
+static GPtrArray *zones_of(struct screens *screens, const GPtrArray *stages, const char *name) {
+    struct moment moment = screens_moment(screens, clock_monotonic());
+    GPtrArray *zones = g_ptr_array_new();
+    for (guint i = 0; i < stages->len; i++) {
+        stage_update(stages->pdata[i], &moment);
+        g_ptr_array_extend_and_steal(zones, stage_find_zones(stages->pdata[i], name));
+    }
+    return zones;
+}
+
+/* Returns false if none of them has the slide. */
+static bool go_to(const GPtrArray *zones, const char *slide) {
+    bool found = false;
+    for (guint i = 0; i < zones->len; i++) {
+        const struct entry *entry = playlist_find(zone_playlist(zones->pdata[i]), slide);
+        if (entry)
+            zone_go_to(zones->pdata[i], entry);
+        found = found || entry;
+    }
+    return found;
+}
+
+static void set_paused(struct playback *playback, const GPtrArray *zones,
+                       const struct request *request) {
+    const struct command *command = request->command;
+    /* One decision for all screens, so that a toggle cannot leave them in different states. */
+    bool was_paused = zone_player(zones->pdata[0])->paused;
+    bool pause = command->verb == VERB_TOGGLE ? !was_paused : command->verb == VERB_PAUSE;
+    const char *name = command->zone ? command->zone : "";
+    if (!pause || !request_is_from_input(request))
+        g_hash_table_remove(playback->paused_by_input, name);
+    else if (!was_paused)
+        g_hash_table_add(playback->paused_by_input, g_strdup(name));
+    for (guint i = 0; i < zones->len; i++)
+        zone_set_paused(zones->pdata[i], pause);
+}
+
+static void end_pauses_by_input(struct playback *playback, const GPtrArray *stages) {
+    g_autoptr(GPtrArray) zones = zones_of(playback->options.screens, stages, NULL);
+    for (guint i = 0; i < stages->len; i++)
+        g_ptr_array_extend_and_steal(zones, stage_list_zones(stages->pdata[i]));
+    for (guint i = 0; i < zones->len; i++) {
+        const char *name = playlist_zone_name(zone_playlist(zones->pdata[i]));
+        if (g_hash_table_contains(playback->paused_by_input, name ? name : ""))
+            zone_set_paused(zones->pdata[i], false);
+    }
+    g_hash_table_remove_all(playback->paused_by_input);
+}
+
+/* Returns false if no zone has the slide. */
+static bool carry_out(struct playback *playback, const GPtrArray *stages, const GPtrArray *zones,
+                      const struct request *request) {
+    const struct command *command = request->command;
+    if (command->verb == VERB_GOTO)
+        return go_to(zones, command->slide);
+    if (command->verb == VERB_POINTER) {
+        for (guint i = 0; i < stages->len; i++)
+            stage_steer(stages->pdata[i], (struct point){.x = command->x, .y = command->y});
+    } else if (command->verb == VERB_NEXT || command->verb == VERB_PREVIOUS) {
+        for (guint i = 0; i < zones->len; i++)
+            zone_step(zones->pdata[i], command->verb == VERB_NEXT ? 1 : -1);
+    } else if (request->origin == ORIGIN_IDLE_TIMER) {
+        end_pauses_by_input(playback, stages);
+    } else {
+        set_paused(playback, zones, request);
+    }
+    return true;
+}
+
+/* Before the output is separated from its mirrors, since a refused command changes nothing. */
+static bool check(const struct request *request, const struct config_snapshot *snapshot) {
+    const struct command *command = request->command;
+    g_autoptr(GPtrArray) playlists =
+        config_snapshot_playlists(snapshot, command->output, command->zone);
+    if (command->verb == VERB_GOTO && command->output &&
+        !playlists_find(playlists, command->slide, NULL)) {
+        request_refuse_slide(request, snapshot);
+        return false;
+    }
+    if (command->verb == VERB_GOTO || command->verb == VERB_POINTER || command->verb == VERB_RESUME)
+        return true;
+    return request_check_has_slides(request, snapshot);
+}
+
 void playback_run(struct playback *playback, const struct request *request) {
     const struct command *command = request->command;
     const struct config_snapshot *snapshot = config_current(playback->options.config);
-    /* Before the output is separated from its mirrors, since a refused command changes nothing. */
-    if (command->verb == VERB_GOTO && command->output &&
-        !playlist_find(config_snapshot_setup(snapshot, command->output).playlist, command->slide)) {
-        request_refuse_slide(request, snapshot);
+    if (!check(request, snapshot))
         return;
-    }
     g_autoptr(GPtrArray) stages = stages_for(playback->options.screens, command);
-    if (stages->len == 0) {
-        reply_fail(request->reply, "nothing is playing yet; `swelterctl status` says why");
+    g_autoptr(GPtrArray) zones = zones_of(playback->options.screens, stages, command->zone);
+    if (zones->len == 0) {
+        reply_fail(request->reply, stages->len == 0
+                                       ? "nothing is playing yet; `swelterctl status` says why"
+                                       : "that zone is on a display that is not connected");
         return;
     }
-    /* One decision for all screens, so that a toggle cannot leave them in different states. */
-    bool was_paused = is_paused(stages->pdata[0]);
-    bool pause = command->verb == VERB_TOGGLE ? !was_paused : command->verb == VERB_PAUSE;
-    if (command->verb == VERB_TOGGLE || command->verb == VERB_PAUSE || command->verb == VERB_RESUME)
-        playback->is_paused_by_input = pause && request_is_from_input(request) &&
-                                       (playback->is_paused_by_input || !was_paused);
-
-    struct moment moment = screens_moment(playback->options.screens, clock_monotonic());
-    bool done = false;
-    for (guint i = 0; i < stages->len; i++) {
-        stage_update(stages->pdata[i], &moment);
-        done = run_on_stage(stages->pdata[i], command, pause) || done;
-    }
+    bool done = carry_out(playback, stages, zones, request);
     playback->options.changed(playback->options.data);
     if (done)
         reply_succeed(request->reply, NULL);
@@ -83,10 +128,15 @@ void playback_run(struct playback *playback, const struct request *request) {
 
 struct playback *playback_create(const struct playback_options *options) {
     struct playback *playback = g_new(struct playback, 1);
-    *playback = (struct playback){.options = *options};
+    *playback = (struct playback){.options = *options,
+                                  .paused_by_input =
+                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return playback;
 }
 
 void playback_destroy(struct playback *playback) {
+    if (!playback)
+        return;
+    g_hash_table_unref(playback->paused_by_input);
     g_free(playback);
 }

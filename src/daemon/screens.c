@@ -33,6 +33,20 @@ const struct screen *screens_find(const struct screens *screens, const char *nam
     return find(screens, name);
 }
 
+const struct zone *screens_find_zone(const struct screens *screens, const char *output,
+                                     const char *name) {
+    const struct screen *only = output ? find(screens, output) : NULL;
+    for (guint i = 0; i < screens->all->len; i++) {
+        const struct screen *screen = screens->all->pdata[i];
+        if (!screen->output || (output && screen != only))
+            continue;
+        g_autoptr(GPtrArray) zones = stage_find_zones(screen->stage, name);
+        if (zones->len > 0)
+            return zones->pdata[0];
+    }
+    return NULL;
+}
+
 GPtrArray *screens_list_stages(const struct screens *screens) {
     GPtrArray *stages = g_ptr_array_new();
     for (guint i = 0; i < screens->all->len; i++) {
@@ -68,26 +82,66 @@ static void announce(const struct screens *screens, const struct screen *screen,
     screens->options.changed(screens->options.data);
 }
 
-static void end_play(const struct screens *screens, struct screen *screen, usec at) {
+static void end_play(const struct screens *screens, const struct screen *screen, struct play *play,
+                     usec at) {
     if (screens->snapshot->show->proof_of_play && !screens_are_virtual(screens))
-        play_log(&screen->play, screen->name, at);
-    play_clear(&screen->play);
+        play_log(play, screen->name, at);
+    play_clear(play);
 }
 
-static void note_play(const struct screens *screens, struct screen *screen,
-                      const struct moment *shown) {
-    struct stage_showing showing = stage_showing(screen->stage);
-    if (showing.serial == screen->play.serial)
-        return;
-    end_play(screens, screen, shown->now);
-    play_begin(&screen->play, &showing, shown);
+static void end_plays(const struct screens *screens, struct screen *screen, usec at) {
+    end_play(screens, screen, &screen->play, at);
+    for (guint i = 0; i < screen->zone_plays->len; i++)
+        end_play(screens, screen, &g_array_index(screen->zone_plays, struct play, i), at);
+    g_array_set_size(screen->zone_plays, 0);
+}
+
+static struct play begin_play(const struct screens *screens, struct screen *screen,
+                              struct stage_showing showing, const struct moment *shown) {
     if (showing.name) {
         screen->plays++;
-        control_broadcast(screens->options.control, "slide",
-                          json_pack("{s:o, s:o}", "output", json_text(screen->name), "slide",
-                                    json_text(showing.name)));
+        json_t *event = json_pack("{s:o, s:o}", "output", json_text(screen->name), "slide",
+                                  json_text(showing.name));
+        control_broadcast(screens->options.control, "slide", request_add_zone(event, showing.zone));
     }
-    screens->options.changed(screens->options.data);
+    return play_begin(&showing, shown);
+}
+
+static gboolean has_serial(const void *zone, const void *serial) {
+    return zone_showing(zone).serial == *(const uint64_t *)serial;
+}
+
+static bool note_zone_plays(const struct screens *screens, struct screen *screen,
+                            const struct moment *shown) {
+    g_autoptr(GPtrArray) unnoted = stage_list_visible_zones(screen->stage);
+    guint before = screen->zone_plays->len;
+    for (guint i = before; i > 0; i--) {
+        struct play *play = &g_array_index(screen->zone_plays, struct play, i - 1);
+        guint index = 0;
+        if (g_ptr_array_find_with_equal_func(unnoted, &play->serial, has_serial, &index)) {
+            g_ptr_array_remove_index(unnoted, index);
+        } else {
+            end_play(screens, screen, play, shown->now);
+            g_array_remove_index(screen->zone_plays, i - 1);
+        }
+    }
+    for (guint i = 0; i < unnoted->len; i++) {
+        struct play play = begin_play(screens, screen, zone_showing(unnoted->pdata[i]), shown);
+        g_array_append_val(screen->zone_plays, play);
+    }
+    return screen->zone_plays->len != before;
+}
+
+static void note_plays(const struct screens *screens, struct screen *screen,
+                       const struct moment *shown) {
+    struct stage_showing showing = stage_showing(screen->stage);
+    bool is_new = showing.serial != screen->play.serial;
+    if (is_new) {
+        end_play(screens, screen, &screen->play, shown->now);
+        screen->play = begin_play(screens, screen, showing, shown);
+    }
+    if (note_zone_plays(screens, screen, shown) || is_new)
+        screens->options.changed(screens->options.data);
 }
 
 static bool wants_power(const struct screens *screens, const struct screen *screen,
@@ -107,7 +161,7 @@ static void refresh_screen(const struct screens *screens, struct screen *screen,
     bool power = wants_power(screens, screen, moment);
     if (power != screen->output->powered) {
         log_info("%s: power %s", screen->name, power ? "on" : "off");
-        end_play(screens, screen, moment->now);
+        end_plays(screens, screen, moment->now);
         output_set_power(screen->output, power);
         screen->blank_since = USEC_NEVER;
         announce(screens, screen, power ? "on" : "off");
@@ -136,10 +190,13 @@ static void on_stage_changed(void *screens, struct stage *stage) {
 static void on_stage_problem(void *data, const struct stage_problem *problem) {
     struct screens *screens = data;
     screens->load_failures++;
-    log_warning("%s: %s", problem->file, problem->message);
-    control_broadcast(screens->options.control, "problem",
-                      json_pack("{s:o, s:o}", "file", json_text(problem->file), "error",
-                                json_text(problem->message)));
+    if (problem->zone)
+        log_warning("%s: %s (zone %s)", problem->file, problem->message, problem->zone);
+    else
+        log_warning("%s: %s", problem->file, problem->message);
+    json_t *event = json_pack("{s:o, s:o}", "file", json_text(problem->file), "error",
+                              json_text(problem->message));
+    control_broadcast(screens->options.control, "problem", request_add_zone(event, problem->zone));
     if (problem->kind == ERROR_UPGRADED)
         screens->options.found_upgrade(screens->options.data);
 }
@@ -154,7 +211,7 @@ static struct stage_assignment assignment_of(const struct screens *screens, stru
         .setup = config_snapshot_setup(screens->snapshot, screen->name),
         .is_independent = screen->is_independent,
         .is_connected = output != NULL,
-        .is_showing = screen->play.serial != 0,
+        .is_showing = screen->play.serial != 0 || screen->zone_plays->len > 0,
     };
     assignment.setup.view = screen->view;
     return assignment;
@@ -257,6 +314,7 @@ static struct screen *vacant_screen(struct screens *screens, const char *name) {
     }
     if (!vacant) {
         vacant = g_new0(struct screen, 1);
+        vacant->zone_plays = g_array_new(FALSE, FALSE, sizeof(struct play));
         g_ptr_array_add(screens->all, vacant);
     }
     if (g_strcmp0(vacant->name, name) != 0) {
@@ -283,7 +341,7 @@ static void on_added(void *data, struct output *output) {
 
 static void on_removed(void *screens, struct output *output) {
     struct screen *screen = output->data;
-    end_play(screens, screen, clock_monotonic());
+    end_plays(screens, screen, clock_monotonic());
     g_clear_pointer(&screen->compositor, compositor_destroy);
     screen->output = NULL;
     announce(screens, screen, "removed");
@@ -301,7 +359,7 @@ static struct rect on_draw(void *screens, struct output *output, const struct fr
     if (stage_compose(screen->stage, shown_at, &scene, &wake)) {
         screen->blank_since = USEC_NEVER;
         damage = compositor_draw(screen->compositor, &scene, frame);
-        note_play(screens, screen, &moment);
+        note_plays(screens, screen, &moment);
         if (scene_is_moving(&scene))
             wake = shown_at;
     }
@@ -312,6 +370,7 @@ static struct rect on_draw(void *screens, struct output *output, const struct fr
 
 static void screen_destroy(void *data) {
     struct screen *screen = data;
+    g_array_unref(screen->zone_plays);
     g_free(screen->name);
     g_free(screen);
 }

@@ -21,7 +21,9 @@ struct service {
 
 static void describe_screen(GString *line, const struct screen *screen, bool has_alert) {
     const struct output *output = screen->output;
-    const char *doing = screen->play.name ? screen->play.name : "no slide";
+    const char *doing = screen->zone_plays->len > 0 ? "zones" : "no slide";
+    if (screen->play.name)
+        doing = screen->play.name;
     if (!output->powered)
         doing = "off";
     else if (has_alert)

@@ -69,12 +69,15 @@ static void end_long_list(void *data) {
 }
 
 void slide_lists_report(struct slide_lists *lists, const struct request *request) {
-    const char *output = request->command->output;
-    const struct screen *screen = screens_find(lists->screens, output);
-    const struct player *player = screen ? stage_player(screen->stage) : NULL;
-    struct playlist *playlist =
-        player ? player->play_order.playlist
-               : config_snapshot_setup(config_current(lists->config), output).playlist;
+    const struct command *command = request->command;
+    const struct config_snapshot *snapshot = config_current(lists->config);
+    const struct zone *zone = screens_find_zone(lists->screens, command->output, command->zone);
+    const struct player *player = zone ? zone_player(zone) : NULL;
+    g_autoptr(GPtrArray) in_config =
+        config_snapshot_playlists(snapshot, command->output, command->zone);
+    struct playlist *playlist = zone ? zone_playlist(zone) : in_config->pdata[0];
+    if (!request_check_has_slides(request, snapshot))
+        return;
     if (playlist->unfinished && playlist->slide_count == 0 && config_is_listing(lists->config)) {
         reply_fail(request->reply, "the slides are still being listed; try again in a moment");
         return;

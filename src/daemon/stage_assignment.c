@@ -15,7 +15,7 @@ static void assign(struct stage_assignment *screen, const GPtrArray *done,
             screen->stage = other->stage;
             return;
         }
-        if (stage_player(other->stage)->play_order.playlist == screen->setup.playlist)
+        if (stage_has_slides(other->stage, &screen->setup))
             leader = other->stage;
     }
     if (own && !own_is_taken) {
@@ -26,7 +26,7 @@ static void assign(struct stage_assignment *screen, const GPtrArray *done,
     }
     /* A mirror of another size has pictures of its own, but keeps in step. */
     if (leader)
-        player_follow(stage_player(screen->stage), stage_player(leader));
+        stage_follow(screen->stage, leader);
 }
 
 /* Screens that are showing something come first, so that new ones join them. */

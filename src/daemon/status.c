@@ -1,16 +1,16 @@
 #include "daemon/status.h"
 
 #include "build_config.h"
-#include "daemon/playback.h"
 #include "media/worker.h"
 
 /* A folder of rubbish must not make a reply of megabytes. */
 #define MAX_PROBLEMS 200
 
-static void add_problem(json_t *problems, const char *file, const char *message) {
+static void add_problem(json_t *problems, const char *file, const char *message, const char *zone) {
     if (json_array_size(problems) == MAX_PROBLEMS)
         return;
     json_t *problem = json_pack("{s:o, s:o}", "file", json_text(file), "error", json_text(message));
+    request_add_zone(problem, zone);
     bool known = false;
     for (size_t i = 0; i < json_array_size(problems) && !known; i++)
         known = json_equal(json_array_get(problems, i), problem);
@@ -19,18 +19,18 @@ static void add_problem(json_t *problems, const char *file, const char *message)
     json_decref(problem);
 }
 
-static void add_errors(json_t *problems, const GPtrArray *found) {
+static void add_errors(json_t *problems, const GPtrArray *found, const char *zone) {
     for (guint i = 0; i < found->len; i++) {
         const struct problem *problem = found->pdata[i];
         g_autofree char *line = problem_format(problem);
         if (problem->severity == SEVERITY_ERROR)
-            add_problem(problems, problem->file, line);
+            add_problem(problems, problem->file, line, zone);
     }
 }
 
-static void add_playlist_errors(void *slides, void *value, void *problems) {
+static void add_playlist_errors(void *value, void *problems) {
     const struct playlist *playlist = value;
-    add_errors(problems, playlist->problems);
+    add_errors(problems, playlist->problems, playlist_zone_name(playlist));
 }
 
 static void add_storage_problems(json_t *problems, const struct status_sources *sources) {
@@ -39,7 +39,7 @@ static void add_storage_problems(json_t *problems, const struct status_sources *
     config_add_storage_problems(sources->config, found);
     for (guint i = 0; i < found->len; i++) {
         const struct problem *problem = found->pdata[i];
-        add_problem(problems, problem->file, problem->message);
+        add_problem(problems, problem->file, problem->message, NULL);
     }
 }
 
@@ -47,15 +47,16 @@ static void add_stage_problems(void *stage, void *problems) {
     g_autoptr(GArray) found = stage_list_problems(stage);
     for (guint i = 0; i < found->len; i++) {
         const struct stage_problem *problem = &g_array_index(found, struct stage_problem, i);
-        add_problem(problems, problem->file, problem->message);
+        add_problem(problems, problem->file, problem->message, problem->zone);
     }
 }
 
 json_t *status_problems(const struct status_sources *sources) {
     json_t *problems = json_array();
-    add_errors(problems, config_current(sources->config)->problems);
+    add_errors(problems, config_current(sources->config)->problems, NULL);
     add_storage_problems(problems, sources);
-    g_hash_table_foreach(config_current(sources->config)->playlists, add_playlist_errors, problems);
+    g_ptr_array_foreach(config_current(sources->config)->files->playlists, add_playlist_errors,
+                        problems);
     g_autoptr(GPtrArray) stages = screens_list_stages(sources->screens);
     g_ptr_array_foreach(stages, add_stage_problems, problems);
     return problems;
@@ -75,19 +76,49 @@ static json_t *describe_notes(const struct output *output) {
     return notes;
 }
 
-static json_t *slide_of(const struct screen *screen) {
-    return json_text(screen ? stage_slide_name(screen->stage) : NULL);
+/* It goes on being that under an alert. */
+static json_t *slide_of(const struct zone *zone) {
+    return json_text(zone && zone_is_running(zone) ? zone_showing(zone).name : NULL);
+}
+
+static bool is_paused(const struct zone *zone) {
+    return zone && zone_player(zone)->paused;
+}
+
+/* Of several zones with one name, only the one that a command would reach. */
+static json_t *describe_zones(const struct screen *screen) {
+    json_t *described = json_array();
+    if (!screen)
+        return described;
+    g_autoptr(GPtrArray) zones = stage_list_zones(screen->stage);
+    g_autoptr(GPtrArray) visible = stage_list_visible_zones(screen->stage);
+    for (guint i = 0; i < zones->len; i++) {
+        const struct zone *zone = zones->pdata[i];
+        g_autoptr(GPtrArray) named = stage_find_zones(screen->stage, zone_spec(zone)->name);
+        if (named->pdata[0] != zone)
+            continue;
+        struct rect rect = zone_rect(zone);
+        json_array_append_new(described,
+                              json_pack("{s:o, s:o, s:b, s:b, s:i, s:i, s:i, s:i}", "name",
+                                        json_text(zone_spec(zone)->name), "slide", slide_of(zone),
+                                        "paused", is_paused(zone), "visible",
+                                        g_ptr_array_find(visible, zone, NULL), "x", rect.x, "y",
+                                        rect.y, "width", rect.width, "height", rect.height));
+    }
+    return described;
 }
 
 static json_t *describe_output(const struct screen *screen) {
     const struct output *output = screen->output;
-    return json_pack(
-        "{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o}", "name",
-        json_text(screen->name), "width", output->mode.width, "height", output->mode.height,
-        "refresh", output->mode.refresh, "rotate", screen->view.rotation, "power", output->powered,
-        "slide", slide_of(screen), "paused", playback_is_paused(screen), "frames",
-        (json_int_t)output->stats.frames, "dropped", (json_int_t)output->stats.dropped, "fps",
-        output->mode.refresh / MAX(1, output->rate_divisor), "notes", describe_notes(output));
+    const struct zone *main = stage_main_zone(screen->stage);
+    return json_pack("{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o, s:o}", "name",
+                     json_text(screen->name), "width", output->mode.width, "height",
+                     output->mode.height, "refresh", output->mode.refresh, "rotate",
+                     screen->view.rotation, "power", output->powered, "slide", slide_of(main),
+                     "paused", is_paused(main), "frames", (json_int_t)output->stats.frames,
+                     "dropped", (json_int_t)output->stats.dropped, "fps",
+                     output->mode.refresh / MAX(1, output->rate_divisor), "notes",
+                     describe_notes(output), "zones", describe_zones(screen));
 }
 
 static void add_variable(void *name, void *value, void *object) {
@@ -113,15 +144,18 @@ void status_report(const struct status_sources *sources, const struct request *r
         if (screen->output)
             json_array_append_new(outputs, describe_output(screen));
     }
-    const struct screen *screen = screens_find(sources->screens, request->command->output);
-    reply_succeed(
-        request->reply,
-        json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "protocol",
-                  PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide", slide_of(screen), "paused",
-                  playback_is_paused(screen), "sync", config_current(sources->config)->show->sync,
-                  "alert", alerts_describe(sources->alerts), "variables",
+    const struct command *command = request->command;
+    const struct screen *screen = screens_find(sources->screens, command->output);
+    const struct zone *zone = screens_find_zone(sources->screens, command->output, command->zone);
+    json_t *status =
+        json_pack("{s:i, s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "protocol",
+                  PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide", slide_of(zone), "paused",
+                  is_paused(zone), "sync", config_current(sources->config)->show->sync, "alert",
+                  alerts_describe(sources->alerts), "variables",
                   describe_variables(live_variables_values(sources->variables)), "overridden",
                   describe_variables(live_variables_hidden(sources->variables)), "confinement",
                   describe_confinement(), "problems", status_problems(sources), "waiting",
-                  json_text(screens_waiting_reason(sources->screens)), "outputs", outputs));
+                  json_text(screens_waiting_reason(sources->screens)), "outputs", outputs, "zones",
+                  describe_zones(screen));
+    reply_succeed(request->reply, request_add_zone(status, command->zone));
 }

@@ -40,15 +40,18 @@ static void transfer_layout(struct packet *packet, struct image *image) {
 }
 
 static void transfer_overlay(struct packet *packet, struct overlay_spec *overlay) {
-    struct length *lengths[] = {&overlay->x,      &overlay->y,      &overlay->width,
-                                &overlay->height, &overlay->margin, &overlay->size};
+    struct placement *placement = &overlay->placement;
+    struct length *lengths[] = {&placement->x,      &placement->y,      &placement->width,
+                                &placement->height, &placement->margin, &overlay->size,
+                                &overlay->radius};
     for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
         TRANSFER(packet, lengths[i]->unit);
         TRANSFER(packet, lengths[i]->value);
     }
     TRANSFER(packet, overlay->kind);
-    TRANSFER(packet, overlay->anchor_x);
-    TRANSFER(packet, overlay->anchor_y);
+    TRANSFER(packet, placement->anchor_x);
+    TRANSFER(packet, placement->anchor_y);
+    TRANSFER(packet, overlay->fit);
     TRANSFER(packet, overlay->scroll);
     TRANSFER(packet, overlay->align);
     transfer_flag(packet, &overlay->color.set);

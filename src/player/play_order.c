@@ -38,8 +38,12 @@ static uint64_t shuffle_key(const struct entry *entry, uint64_t seed) {
 }
 
 static uint64_t pass_seed(const struct play_order *play_order, int64_t pass) {
-    return random_mix(play_order->playlist->show->sync ? 0 : play_order->shuffle_seed,
-                      (uint64_t)pass);
+    const struct playlist *playlist = play_order->playlist;
+    uint64_t seed = playlist->show->sync ? 0 : play_order->shuffle_seed;
+    /* Two zones of one folder should not show the same picture side by side. */
+    if (playlist->zone)
+        seed = random_mix(seed, g_str_hash(playlist->zone->name));
+    return random_mix(seed, (uint64_t)pass);
 }
 
 struct keyed {
@@ -82,13 +86,13 @@ static GPtrArray *arrange(const struct play_order *play_order, enum loop loop, i
             g_ptr_array_add(entries, &playlist->entries[i]);
     }
     /* Two slides can only take turns. */
-    if (playlist->show->shuffle && entries->len > 2)
+    if (playlist->shuffle && entries->len > 2)
         shuffle(entries, pass_seed(play_order, pass), pass_seed(play_order, pass - 1));
     return entries;
 }
 
 const GPtrArray *play_order_entries(struct play_order *play_order, enum loop loop, int64_t pass) {
-    if (!play_order->playlist->show->shuffle)
+    if (!play_order->playlist->shuffle)
         pass = loop;
     struct pass_order *order = &play_order->orders[pass & 1];
     if (!order->entries || order->loop != loop || order->pass != pass) {

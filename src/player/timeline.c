@@ -15,8 +15,7 @@ static const struct entry *entry_here(const struct walk *walk) {
 
 static usec length_here(const struct walk *walk) {
     const struct slide_spec *spec = entry_here(walk)->spec;
-    bool scheduled = when_holds(spec->when, &walk->moment->local, walk->moment->variables);
-    return scheduled ? spec->duration : 0;
+    return moment_is_in(walk->moment, spec->when) ? spec->duration : 0;
 }
 
 static bool can_play_here(const struct walk *walk) {
@@ -88,4 +87,21 @@ struct timeline_view timeline_look(struct play_order *play_order, enum loop loop
     view.next = search(walk, step_forward, view.now.entry);
     view.slot_end = to_monotonic(moment, walk.start);
     return view;
+}
+
+usec timeline_time_without_zones(struct play_order *play_order, const struct cue *cue,
+                                 const struct moment *moment) {
+    struct walk walk = {.play_order = play_order,
+                        .loop = play_order_loop_of(play_order, cue->entry),
+                        .moment = moment,
+                        .pass = cue->pass};
+    walk.count = play_order_entries(play_order, walk.loop, walk.pass)->len;
+    usec in_each_pass = 0, in_this_pass = 0;
+    for (; walk.index < walk.count; walk.index++) {
+        if (entry_here(&walk) == cue->entry)
+            in_this_pass = in_each_pass;
+        if (entry_here(&walk)->spec->zones != cue->entry->spec->zones)
+            in_each_pass += length_here(&walk);
+    }
+    return (cue->pass * in_each_pass) + in_this_pass;
 }

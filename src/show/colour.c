@@ -1,5 +1,4 @@
-/* Colours as CSS writes them. */
-#include "show/values.h"
+#include "show/colour.h"
 
 #include <math.h>
 #include <string.h>

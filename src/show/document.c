@@ -1,5 +1,4 @@
-/* Text to a YAML document, within the limits, with the usual slips named. */
-#include "show/reader.h"
+#include "show/document.h"
 
 #include <string.h>
 
@@ -173,7 +172,7 @@ static char *as_yaml(const char *text) {
     return g_regex_replace_eval(escapes, text, -1, 0, 0, join_surrogates, NULL, NULL);
 }
 
-bool reader_open(struct reader *reader, const char *text, size_t length) {
+bool document_open(struct reader *reader, const char *text, size_t length) {
     if (length > CONFIG_MAX_BYTES) {
         reader_report(reader, SEVERITY_ERROR, (struct place){0}, "a config may be at most 4 MiB");
         return false;
@@ -188,7 +187,7 @@ bool reader_open(struct reader *reader, const char *text, size_t length) {
     return with_parser(reader, yaml, check_size) && with_parser(reader, yaml, load_document);
 }
 
-void reader_close(struct reader *reader) {
+void document_close(struct reader *reader) {
     yaml_document_delete(&reader->document);
     g_strfreev(reader->lines);
     g_free(reader->folder);

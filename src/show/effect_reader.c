@@ -1,4 +1,6 @@
 /* Each effect is a switch, a word or a mapping. A mapping changes only the keys that it has. */
+#include "show/effect_reader.h"
+
 #include "show/values.h"
 
 #define MAX_TRANSITION 3600

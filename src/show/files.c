@@ -3,7 +3,8 @@
 #include <string.h>
 
 #define PHOTOS "jpg jpeg heic heif"
-#define MEDIA PHOTOS " png webp gif tif tiff avif svg svgz mp4 m4v mov mkv webm"
+#define CLIPS "mp4 m4v mov mkv webm"
+#define MEDIA PHOTOS " png webp gif tif tiff avif svg svgz " CLIPS
 /* Sidecars, and downloads that are under way. */
 #define LITTER "aae xmp ini db lnk tmp part partial crdownload filepart swp"
 
@@ -25,6 +26,10 @@ bool file_is_named(const char *path, const char *extensions) {
 
 bool file_is_named_like_media(const char *path) {
     return file_is_named(path, MEDIA);
+}
+
+bool file_is_named_like_clip(const char *path) {
+    return file_is_named(path, CLIPS);
 }
 
 char *file_stem(const char *path) {

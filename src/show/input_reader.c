@@ -1,3 +1,5 @@
+#include "show/input_reader.h"
+
 #include "command/command.h"
 #include "show/values.h"
 

@@ -1,22 +1,29 @@
-#include "show/values.h"
+#include "show/overlay_reader.h"
+
+#include "show/colour.h"
+#include "show/input_reader.h"
+#include "show/when_reader.h"
 
 #define MAX_OVERLAYS 200
-#define MAX_PIXELS 10000
 #define MAX_TEXT 16384
 
 static const char *const anchors[] = {"top-left",     "top",   "top-right",   "left",
                                       "center",       "right", "bottom-left", "bottom",
                                       "bottom-right", NULL};
 static const char *const alignments[] = {"auto", "left", "center", "right", NULL};
+static const char *const fits[] = {"contain", "cover", "stretch", "none", NULL};
 
-static void read_anchor(struct reader *reader, yaml_node_t *node, const struct key *key,
-                        void *field) {
-    struct overlay_spec *overlay = field;
+void read_anchor(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    struct placement *placement = field;
     int index = 4;
-    read_choice(reader, node, key, &index);
+    read_choice(reader, node, &(struct key){.name = key->name, .detail = anchors}, &index);
     int row = index / 3;
-    overlay->anchor_x = (index % 3) * 0.5;
-    overlay->anchor_y = row * 0.5;
+    placement->anchor_x = (index % 3) * 0.5;
+    placement->anchor_y = row * 0.5;
+}
+
+void read_fit(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    read_choice(reader, node, &(struct key){.name = key->name, .detail = fits}, field);
 }
 
 #define AT(member) offsetof(struct overlay_spec, member)
@@ -27,12 +34,8 @@ static const struct key overlay_keys[] = {
     {"image", read_path, AT(source), 0, 0, NULL},
     {"text", read_text, AT(source), 0, MAX_TEXT, NULL},
     {"qr", read_text, AT(source), 0, MAX_TEXT, NULL},
-    {"anchor", read_anchor, 0, 0, 0, anchors},
-    {"x", read_length, AT(x), -MAX_PIXELS, MAX_PIXELS, NULL},
-    {"y", read_length, AT(y), -MAX_PIXELS, MAX_PIXELS, NULL},
-    {"width", read_length, AT(width), 1, MAX_PIXELS, NULL},
-    {"height", read_length, AT(height), 1, MAX_PIXELS, NULL},
-    {"margin", read_length, AT(margin), 0, 500, NULL},
+    PLACEMENT_KEYS(struct overlay_spec),
+    {"fit", read_fit, AT(fit), 0, 0, NULL},
     {"opacity", read_share, AT(opacity), 0, 1, NULL},
     {"behind", read_bool, AT(behind), 0, 0, NULL},
     {"haze", read_share, AT(haze), 0, 1, NULL},
@@ -48,16 +51,22 @@ static const struct key overlay_keys[] = {
 };
 
 static void read_overlay(struct reader *reader, yaml_node_t *node, struct overlay_spec *overlay) {
-    *overlay = (struct overlay_spec){.place = node_place(node),
-                                     .anchor_x = 0.5,
-                                     .anchor_y = 0.5,
-                                     .margin = {LENGTH_PERCENT, 3},
-                                     .opacity = 1};
+    *overlay = (struct overlay_spec){
+        .place = node_place(node),
+        .placement = {.anchor_x = 0.5, .anchor_y = 0.5, .margin = {LENGTH_PERCENT, 3}},
+        .opacity = 1,
+        .fit = FIT_STRETCH,
+    };
     uint32_t kinds = reader_mapping(reader, node, "an overlay", overlay_keys, overlay) & 0xf;
     if (kinds == 0 || kinds & (kinds - 1))
         reader_error(reader, node, "an overlay takes exactly one of svg, image, text and qr");
     else
         overlay->kind = g_bit_nth_lsf(kinds, -1);
+    bool has_box = overlay->placement.width.unit && overlay->placement.height.unit;
+    if (!overlay_has_file(overlay) && (overlay->fit != FIT_STRETCH || overlay->radius.unit))
+        reader_warning(reader, node, "fit and radius work only on an svg or an image");
+    else if (overlay->fit != FIT_STRETCH && !has_box)
+        reader_warning(reader, node, "fit needs both a width and a height");
 }
 
 void read_overlays(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
@@ -70,4 +79,15 @@ void read_overlays(struct reader *reader, yaml_node_t *node, const struct key *k
     list->items = reader_allocate(reader, list->count, sizeof *list->items);
     for (size_t i = 0; i < list->count; i++)
         read_overlay(reader, node_item(reader, node, i), &list->items[i]);
+}
+
+void read_standing_overlays(struct reader *reader, yaml_node_t *node, const struct key *key,
+                            void *field) {
+    struct overlay_list *list = field;
+    read_overlays(reader, node, key, list);
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].behind || list->items[i].haze > 0)
+            reader_report(reader, SEVERITY_WARNING, list->items[i].place,
+                          "behind and haze work only in a slide's own overlays");
+    }
 }

@@ -141,8 +141,8 @@ static void pair_maps(struct playlist *playlist, struct entry *entry, struct nam
     }
 }
 
-static void add_map_paths(void *paths, const struct slide_spec *slide,
-                          const struct overlay_spec *overlay) {
+static void add_map_paths(void *paths, struct show_item item) {
+    const struct slide_spec *slide = item.slide;
     for (int kind = 0; slide && kind < MAP_KIND_COUNT; kind++) {
         if (slide->maps[kind].path)
             g_hash_table_add(paths, slide->maps[kind].path);
@@ -242,8 +242,9 @@ struct needs {
     void *data;
 };
 
-static void add_needs(void *data, const struct slide_spec *slide,
-                      const struct overlay_spec *overlay) {
+static void add_needs(void *data, struct show_item item) {
+    const struct slide_spec *slide = item.slide;
+    const struct overlay_spec *overlay = item.overlay;
     const struct needs *needs = data;
     if (overlay && overlay_has_file(overlay))
         needs->need(needs->data, overlay->source, LIST_FILE);
@@ -277,11 +278,13 @@ static void add_list(const struct builder *builder, const struct slide_list *sli
         add_spec(builder, &slides->items[i], i);
 }
 
-struct playlist *playlist_build(struct show *show, const struct slide_list *slides,
-                                const struct file_source *source) {
+static struct playlist *build(struct show *show, const struct zone_spec *zone,
+                              const struct slide_list *slides, const struct file_source *source) {
     struct playlist *playlist = g_atomic_rc_box_new0(struct playlist);
     *playlist = (struct playlist){
         .show = show_ref(show),
+        .zone = zone,
+        .shuffle = zone ? zone->shuffle : show->shuffle,
         .problems = problems_create(),
         .strings = g_string_chunk_new(4096),
         .paired_maps = g_ptr_array_new_with_free_func(g_free),
@@ -294,13 +297,23 @@ struct playlist *playlist_build(struct show *show, const struct slide_list *slid
                               .name_uses = name_uses};
     add_list(&builder, slides);
     playlist->slide_count = builder.entries->len;
-    add_list(&builder, &show->fallback);
+    add_list(&builder, zone ? &zone->fallback : &show->fallback);
     playlist->count = builder.entries->len;
     playlist->entries = (void *)g_array_free(builder.entries, FALSE);
     for (size_t i = playlist->count; i > 0; i--)
         g_hash_table_insert(playlist->by_name, (void *)playlist->entries[i - 1].name,
                             &playlist->entries[i - 1]);
     return playlist;
+}
+
+struct playlist *playlist_build(struct show *show, const struct slide_list *slides,
+                                const struct file_source *source) {
+    return build(show, NULL, slides, source);
+}
+
+struct playlist *playlist_build_zone(struct show *show, const struct zone_spec *zone,
+                                     const struct file_source *source) {
+    return build(show, zone, &zone->slides, source);
 }
 
 static void playlist_finish(void *data) {
@@ -320,6 +333,10 @@ struct playlist *playlist_ref(struct playlist *playlist) {
 void playlist_unref(struct playlist *playlist) {
     if (playlist)
         g_atomic_rc_box_release_full(playlist, playlist_finish);
+}
+
+const char *playlist_zone_name(const struct playlist *playlist) {
+    return playlist->zone ? playlist->zone->name : NULL;
 }
 
 const struct entry *playlist_find(const struct playlist *playlist, const char *name) {

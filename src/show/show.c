@@ -1,20 +1,27 @@
 #include "show/show.h"
 
 #include "base/placeholder.h"
+#include "show/document.h"
+#include "show/input_reader.h"
+#include "show/screen_reader.h"
+#include "show/slide_reader.h"
 #include "show/values.h"
 
-#include <math.h>
+#define MAX_OUTPUTS 64
 
 static struct show *show_create(const char *path) {
     static const struct slide_list no_slides;
     static const struct overlay_list no_overlays;
+    static const struct zone_list no_zones;
     struct show *show = g_atomic_rc_box_new0(struct show);
     show->path = g_canonicalize_filename(path, NULL);
     show->arena = g_ptr_array_new_with_free_func(g_free);
     show->variables = variables_create();
     show->proof_of_play = true;
-    show->display = (struct screen_spec){
-        .wall = {1, 1, 1, 1, {0}}, .slides = &no_slides, .overlays = &no_overlays};
+    show->display = (struct screen_spec){.wall = {1, 1, 1, 1, {0}},
+                                         .slides = &no_slides,
+                                         .overlays = &no_overlays,
+                                         .zones = &no_zones};
     input_spec_init(&show->input);
     return show;
 }
@@ -37,6 +44,77 @@ void show_unref(struct show *show) {
         g_atomic_rc_box_release_full(show, show_finish);
 }
 
+static void add_output(struct reader *reader, yaml_node_t *name, yaml_node_t *value, void *data) {
+    struct show *show = data;
+    if (show->output_count == MAX_OUTPUTS) {
+        reader_error(reader, name, "at most %d outputs can be listed", MAX_OUTPUTS);
+        return;
+    }
+    struct screen_spec *screen = &show->outputs[show->output_count++];
+    *screen = show->display;
+    screen->output = reader_keep(reader, g_strdup((const char *)name->data.scalar.value));
+    read_output(reader, value, screen);
+}
+
+static void read_outputs(struct reader *reader, yaml_node_t *node, const struct key *key,
+                         void *field) {
+    struct show *show = field;
+    show->outputs = reader_allocate(reader, MAX_OUTPUTS, sizeof *show->outputs);
+    reader_each_pair(reader, node, key->name, true, add_output, show);
+}
+
+static void read_variable(struct reader *reader, yaml_node_t *name, yaml_node_t *value,
+                          void *variables) {
+    const char *typed = (const char *)name->data.scalar.value;
+    g_autoptr(GError) error = NULL;
+    char *text = NULL;
+    if (!variable_check_name(typed, &error))
+        reader_error(reader, name, "%s", error->message);
+    if (g_hash_table_size(variables) == VARIABLES_MAX_COUNT)
+        reader_error(reader, name, "at most %d variables can be listed", VARIABLES_MAX_COUNT);
+    read_text(reader, value, &(struct key){.name = typed, .max = VARIABLE_MAX_VALUE}, &text);
+    g_hash_table_insert(variables, g_strdup(typed), g_strdup(text));
+}
+
+static void read_variables(struct reader *reader, yaml_node_t *node, const struct key *key,
+                           void *field) {
+    reader_each_pair(reader, node, key->name, false, read_variable, *(GHashTable **)field);
+}
+
+static void read_shuffle(struct reader *reader, yaml_node_t *node, const struct key *key,
+                         void *field) {
+    read_bool(reader, node, key, field);
+    reader->shuffle = *(bool *)field;
+}
+
+#define IN_SHOW(member) offsetof(struct show, member)
+
+enum { KEY_SLIDES = 4, KEY_ZONES = 8, KEY_OUTPUTS = 64 };
+
+/* What is inherited comes before what inherits it. */
+static const struct key show_keys[] = {
+    {"shuffle", read_shuffle, IN_SHOW(shuffle), 0, 0, NULL},
+    {"defaults", read_defaults, 0, 0, 0, NULL},
+    {"slides", read_screen_slides, IN_SHOW(display.slides), 0, 0, NULL},
+    {"zones", read_zones, IN_SHOW(display.zones), 0, 0, NULL},
+    {"overlays", read_screen_overlays, IN_SHOW(display.overlays), 0, 0, NULL},
+    {"display", read_display, IN_SHOW(display), 0, 0, NULL},
+    {"outputs", read_outputs, 0, 0, 0, NULL},
+    {"fallback", read_slides, IN_SHOW(fallback), 0, 0, NULL},
+    {"sync", read_bool, IN_SHOW(sync), 0, 0, NULL},
+    {"proof_of_play", read_bool, IN_SHOW(proof_of_play), 0, 0, NULL},
+    {"variables", read_variables, IN_SHOW(variables), 0, 0, NULL},
+    {"input", read_input, IN_SHOW(input), 0, 0, NULL},
+    {0},
+};
+
+static void read_show(struct reader *reader, struct show *show) {
+    yaml_node_t *root = yaml_document_get_root_node(&reader->document);
+    uint32_t given = root ? reader_mapping(reader, root, "the config", show_keys, show) : 0;
+    if (!(given & (KEY_SLIDES | KEY_ZONES | KEY_OUTPUTS)) && !reader->failed)
+        reader_report(reader, SEVERITY_ERROR, (struct place){1, 1}, "the config has no \"slides\"");
+}
+
 static int compare_places(const void *a, const void *b) {
     struct place first = (*(struct problem *const *)a)->place;
     struct place second = (*(struct problem *const *)b)->place;
@@ -45,16 +123,18 @@ static int compare_places(const void *a, const void *b) {
 
 struct show *show_parse(const char *path, const char *text, size_t length, GPtrArray *problems) {
     struct show *show = show_create(path);
+    g_autoptr(GHashTable) zone_list_uses = g_hash_table_new(g_str_hash, g_str_equal);
     struct reader reader = {.path = path,
                             .folder = g_path_get_dirname(show->path),
                             .problems = problems,
                             .arena = show->arena,
-                            .defaults = &default_slide};
-    if (reader_open(&reader, text, length)) {
+                            .defaults = &default_slide,
+                            .zone_list_uses = zone_list_uses};
+    if (document_open(&reader, text, length)) {
         show->text = g_strndup(text, length);
         read_show(&reader, show);
     }
-    reader_close(&reader);
+    document_close(&reader);
     g_ptr_array_sort(problems, compare_places);
     if (reader.failed)
         g_clear_pointer(&show, show_unref);
@@ -101,33 +181,62 @@ const struct screen_spec *show_screen(const struct show *show, const char *outpu
     return &show->display;
 }
 
-static void visit_overlays(const struct overlay_list *overlays, show_visitor *visit, void *data) {
+struct tour {
+    show_visitor *visit;
+    void *data;
+    GHashTable *zone_lists; /* that have been met, since many slides may share one */
+};
+
+static void visit_overlays(const struct tour *tour, const struct overlay_list *overlays) {
     for (size_t i = 0; i < overlays->count; i++)
-        visit(data, NULL, &overlays->items[i]);
+        tour->visit(tour->data, (struct show_item){.overlay = &overlays->items[i]});
 }
 
-static void visit_slides(const struct slide_list *slides, show_visitor *visit, void *data) {
+static void visit_slides(const struct tour *tour, const struct slide_list *slides) {
     for (size_t i = 0; i < slides->count; i++) {
-        visit(data, &slides->items[i], NULL);
-        visit_overlays(&slides->items[i].overlays, visit, data);
+        tour->visit(tour->data, (struct show_item){.slide = &slides->items[i]});
+        visit_overlays(tour, &slides->items[i].overlays);
     }
+}
+
+static void visit_zones(const struct tour *tour, const struct zone_list *zones) {
+    if (!zones || !g_hash_table_add(tour->zone_lists, (void *)zones))
+        return;
+    for (size_t i = 0; i < zones->count; i++) {
+        const struct zone_spec *zone = &zones->items[i];
+        tour->visit(tour->data, (struct show_item){.zone = zone});
+        visit_slides(tour, &zone->slides);
+        visit_slides(tour, &zone->fallback);
+        visit_overlays(tour, &zone->overlays);
+    }
+}
+
+static void visit_main_slides(const struct tour *tour, const struct slide_list *slides) {
+    visit_slides(tour, slides);
+    for (size_t i = 0; i < slides->count; i++)
+        visit_zones(tour, slides->items[i].zones);
 }
 
 void show_visit(const struct show *show, show_visitor *visit, void *data) {
+    g_autoptr(GHashTable) zone_lists = g_hash_table_new(NULL, NULL);
+    struct tour tour = {.visit = visit, .data = data, .zone_lists = zone_lists};
     for (size_t i = 0; i <= show->output_count; i++) {
         const struct screen_spec *screen = i == 0 ? &show->display : &show->outputs[i - 1];
         if (i == 0 || screen->slides != show->display.slides)
-            visit_slides(screen->slides, visit, data);
+            visit_main_slides(&tour, screen->slides);
         if (i == 0 || screen->overlays != show->display.overlays)
-            visit_overlays(screen->overlays, visit, data);
+            visit_overlays(&tour, screen->overlays);
+        visit_zones(&tour, screen->zones);
     }
-    visit_slides(&show->fallback, visit, data);
+    visit_main_slides(&tour, &show->fallback);
 }
 
-static void add_names(void *names, const struct slide_spec *slide,
-                      const struct overlay_spec *overlay) {
-    if (slide)
-        when_add_variables(slide->when, names);
+static void add_names(void *names, struct show_item item) {
+    const struct overlay_spec *overlay = item.overlay;
+    if (item.slide)
+        when_add_variables(item.slide->when, names);
+    if (item.zone)
+        when_add_variables(item.zone->when, names);
     if (overlay)
         when_add_variables(overlay->when, names);
     if (!overlay || overlay_has_file(overlay))
@@ -142,18 +251,4 @@ void show_add_variables(const struct show *show, GHashTable *names) {
     when_add_variables(show->display.when, names);
     for (size_t i = 0; i < show->output_count; i++)
         when_add_variables(show->outputs[i].when, names);
-}
-
-double length_resolve(struct length length, double whole, double scale) {
-    return length.value * (length.unit == LENGTH_PERCENT ? whole / 100 : scale);
-}
-
-struct view screen_view(const struct screen_spec *screen, int panel_width, int panel_height,
-                        int panel_rotation) {
-    int shorter = MIN(panel_width, panel_height);
-    struct wall wall = {screen->wall.columns, screen->wall.rows, screen->wall.column,
-                        screen->wall.row,
-                        (int)lround(length_resolve(screen->wall.bezel, shorter, shorter / 1080.0))};
-    return view_for_panel(panel_width, panel_height, (screen->rotate + panel_rotation) % 360,
-                          &wall);
 }

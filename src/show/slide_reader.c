@@ -1,9 +1,19 @@
-#include "show/values.h"
+#include "show/slide_reader.h"
+
+#include "show/colour.h"
+#include "show/effect_reader.h"
+#include "show/files.h"
+#include "show/input_reader.h"
+#include "show/overlay_reader.h"
+#include "show/when_reader.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MAX_SLIDES 10000
 #define MAX_SLIDE (366 * 86400)
+#define MAX_ZONES_IN_CONFIG 256
+#define MAX_ZONE_NAME 64
 
 const struct slide_spec default_slide = {
     .source = SOURCE_EITHER,
@@ -12,7 +22,6 @@ const struct slide_spec default_slide = {
     .transition = {.column_width = 2, .spread = 100, .roughness = 50, .speed = 360, .smooth = true},
 };
 
-static const char *const fits[] = {"contain", "cover", "stretch", "none", NULL};
 static const char *const channels[] = {"grey", "red", "green", "blue", "alpha", NULL};
 
 static const struct key map_keys[] = {
@@ -65,6 +74,19 @@ static void read_background(struct reader *reader, yaml_node_t *node, const stru
         slide->background |= (colour.argb >> shift & 0xff) * (colour.argb >> 24) / 255 << shift;
 }
 
+/* The id is what tells a reload that these are the zones that are playing already. */
+static void read_slide_zones(struct reader *reader, yaml_node_t *node, const struct key *key,
+                             void *field) {
+    struct slide_spec *slide = field;
+    struct zone_list *zones = NULL;
+    read_zones(reader, node, key, &zones);
+    slide->zones = zones->count > 0 ? zones : NULL;
+    const char *owner = slide->name ? slide->name : slide->path ? slide->path : "";
+    int uses = GPOINTER_TO_INT(g_hash_table_lookup(reader->zone_list_uses, owner)) + 1;
+    g_hash_table_insert(reader->zone_list_uses, (void *)owner, GINT_TO_POINTER(uses));
+    zones->id = reader_keep(reader, g_strdup_printf("%d %s", uses, owner));
+}
+
 #define AT(member) offsetof(struct slide_spec, member)
 
 enum { KEY_IMAGE = 1, KEY_VIDEO = 2, KEY_FOLDER = 4, KEY_NAME = 8, KEY_DURATION = 16 };
@@ -77,7 +99,7 @@ static const struct key slide_keys[] = {
     {"duration", read_duration, AT(duration), 0.01, MAX_SLIDE, NULL},
     {"recursive", read_bool, AT(recursive), 0, 0, NULL},
     {"hidden", read_bool, AT(hidden), 0, 0, NULL},
-    {"fit", read_choice, AT(fit), 0, 0, fits},
+    {"fit", read_fit, AT(fit), 0, 0, NULL},
     {"background", read_background, 0, 0, 0, NULL},
     {"maps", read_maps, AT(maps), 0, 0, NULL},
     {"haze", read_haze, AT(effects.haze), 0, 0, NULL},
@@ -86,15 +108,17 @@ static const struct key slide_keys[] = {
     {"transition", read_transition, AT(transition), 0, 0, NULL},
     {"overlays", read_overlays, AT(overlays), 0, 0, NULL},
     {"when", read_when, AT(when), 0, 0, NULL},
+    /* Last, so that zones among the defaults inherit the rest of them. */
+    {"zones", read_slide_zones, 0, 0, 0, NULL},
     {0},
 };
 
 void read_defaults(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct slide_spec *defaults =
-        reader_keep(reader, g_memdup2(&default_slide, sizeof default_slide));
+        reader_keep(reader, g_memdup2(reader->defaults, sizeof *defaults));
+    reader->defaults = defaults;
     if (reader_mapping(reader, node, key->name, slide_keys, defaults) & (KEY_FOLDER | KEY_NAME))
         reader_error(reader, node, "name and folder belong to one slide, and cannot be defaults");
-    reader->defaults = defaults;
 }
 
 static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_spec *slide) {
@@ -134,5 +158,104 @@ void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key
                           first->place.line);
         else if (slide->name)
             g_hash_table_insert(named, slide->name, slide);
+    }
+}
+
+static void refuse_zones(struct reader *reader, yaml_node_t *node, const struct key *key,
+                         void *field) {
+    reader_error(reader, node, "a zone cannot have zones of its own; put them beside it");
+}
+
+#define IN_ZONE(member) offsetof(struct zone_spec, member)
+
+enum { KEY_ZONE_SLIDES = 2 };
+
+static const struct key zone_keys[] = {
+    {"defaults", read_defaults, 0, 0, 0, NULL},
+    {"slides", read_slides, IN_ZONE(slides), 0, 0, NULL},
+    {"fallback", read_slides, IN_ZONE(fallback), 0, 0, NULL},
+    {"shuffle", read_bool, IN_ZONE(shuffle), 0, 0, NULL},
+    {"overlays", read_standing_overlays, IN_ZONE(overlays), 0, 0, NULL},
+    PLACEMENT_KEYS(struct zone_spec),
+    {"when", read_when, IN_ZONE(when), 0, 0, NULL},
+    {"tap", read_binding, IN_ZONE(tap), 0, 0, NULL},
+    {"zones", refuse_zones, 0, 0, 0, NULL},
+    {0},
+};
+
+/* What the defaults lay on the whole screen would be wrong inside a zone. */
+static struct slide_spec defaults_for_zone(const struct slide_spec *outer) {
+    struct slide_spec defaults = *outer;
+    defaults.path = NULL;
+    defaults.overlays = (struct overlay_list){0};
+    defaults.zones = NULL;
+    memset(defaults.maps, 0, sizeof defaults.maps);
+    return defaults;
+}
+
+static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *value, void *data) {
+    struct zone_list *list = data;
+    if (list->count == MAX_ZONES) {
+        reader_error(reader, name, "a screen or a slide takes at most %d zones", MAX_ZONES);
+        return;
+    }
+    if (++reader->zone_count > MAX_ZONES_IN_CONFIG) {
+        reader_error(reader, name,
+                     "a config takes at most %d zones; slides can share theirs "
+                     "through \"defaults\"",
+                     MAX_ZONES_IN_CONFIG);
+        return;
+    }
+    struct zone_spec *zone = &list->items[list->count++];
+    *zone = (struct zone_spec){.place = node_place(name), .shuffle = reader->shuffle};
+    read_text(reader, name, &(struct key){.name = "a zone's name", .min = 1, .max = MAX_ZONE_NAME},
+              &zone->name);
+
+    const struct slide_spec *outer = reader->defaults;
+    struct slide_spec inherited = defaults_for_zone(outer);
+    reader->defaults = &inherited;
+    reader->in_zone = true;
+    if (!(reader_mapping(reader, value, "a zone", zone_keys, zone) & KEY_ZONE_SLIDES)) {
+        /* A ticker needs only a background to lie on. */
+        struct slide_spec *slide = reader_keep(reader, g_memdup2(reader->defaults, sizeof *slide));
+        slide->name = zone->name;
+        slide->place = zone->place;
+        zone->slides = (struct slide_list){.items = slide, .count = 1};
+    }
+    reader->in_zone = false;
+    reader->defaults = outer;
+}
+
+/* Schedules and folders are known only as the show plays, which has the same limit. */
+static bool always_has_clip(const struct zone_spec *zone) {
+    for (size_t i = 0; !zone->when && i < zone->slides.count; i++) {
+        const struct slide_spec *slide = &zone->slides.items[i];
+        if (!slide->when && !slide->hidden && slide->path && file_is_named_like_clip(slide->path))
+            return true;
+    }
+    return false;
+}
+
+void read_zones(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    struct zone_list *list = reader_allocate(reader, 1, sizeof *list);
+    *(struct zone_list **)field = list;
+    if (reader->in_zone) {
+        refuse_zones(reader, node, key, field);
+        return;
+    }
+    if (node->type == YAML_SEQUENCE_NODE) {
+        if (node_count(node) > 0)
+            reader_error(reader, node,
+                         "zones takes names with no dash before them, as in "
+                         "\"menu: {width: 66%%, slides: [menu.svg]}\"");
+        return;
+    }
+    struct zone_spec zones[MAX_ZONES];
+    list->items = zones;
+    reader_each_pair(reader, node, key->name, false, read_zone, list);
+    list->items = reader_keep(reader, g_memdup2(zones, list->count * sizeof *zones));
+    for (size_t i = 0, clips = 0; i < list->count; i++) {
+        if (always_has_clip(&zones[i]) && ++clips == MAX_CLIP_ZONES + 1)
+            reader_report(reader, SEVERITY_ERROR, zones[i].place, TOO_MANY_CLIPS);
     }
 }

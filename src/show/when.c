@@ -1,3 +1,5 @@
+#include "show/when.h"
+
 #include "base/placeholder.h"
 #include "show/windows.h"
 

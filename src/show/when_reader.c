@@ -1,5 +1,7 @@
+#include "show/when_reader.h"
+
 #include "base/placeholder.h"
-#include "show/values.h"
+#include "show/when.h"
 #include "show/windows.h"
 
 #include <limits.h>

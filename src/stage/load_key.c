@@ -3,6 +3,16 @@
 #include "base/random.h"
 #include "render/sample_margin.h"
 
+struct load_key load_key_of_slide(struct playlist *playlist, const struct entry *entry,
+                                  const struct view *view, struct rect drawn) {
+    return (struct load_key){.playlist = playlist,
+                             .entry = entry,
+                             .overlays = &entry->spec->overlays,
+                             .files = entry->files,
+                             .view = *view,
+                             .drawn = drawn};
+}
+
 struct load_key load_key_copy(const struct load_key *key) {
     struct load_key copy = *key;
     if (copy.playlist)
@@ -29,11 +39,16 @@ static bool same_colour(struct colour a, struct colour b) {
     return a.set == b.set && a.argb == b.argb;
 }
 
+static bool same_placement(const struct placement *a, const struct placement *b) {
+    return a->anchor_x == b->anchor_x && a->anchor_y == b->anchor_y && same_length(a->x, b->x) &&
+           same_length(a->y, b->y) && same_length(a->width, b->width) &&
+           same_length(a->height, b->height) && same_length(a->margin, b->margin);
+}
+
 bool load_key_same_overlay(const struct overlay_spec *a, const struct overlay_spec *b) {
-    return a->kind == b->kind && g_str_equal(a->source, b->source) && a->anchor_x == b->anchor_x &&
-           a->anchor_y == b->anchor_y && same_length(a->x, b->x) && same_length(a->y, b->y) &&
-           same_length(a->width, b->width) && same_length(a->height, b->height) &&
-           same_length(a->margin, b->margin) && a->haze == b->haze && a->scroll == b->scroll &&
+    return a->kind == b->kind && g_str_equal(a->source, b->source) &&
+           same_placement(&a->placement, &b->placement) && a->fit == b->fit &&
+           same_length(a->radius, b->radius) && a->haze == b->haze && a->scroll == b->scroll &&
            g_strcmp0(a->font, b->font) == 0 && same_length(a->size, b->size) &&
            same_colour(a->color, b->color) && same_colour(a->background, b->background) &&
            a->align == b->align;

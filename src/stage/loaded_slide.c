@@ -100,7 +100,7 @@ static void add_overlays(struct loaded_slide *loaded) {
     loaded->overlays = g_new0(struct loaded_overlay, loaded->overlay_count);
 }
 
-static struct loaded_slide *loaded_slide_create(const struct load_key *key) {
+struct loaded_slide *loaded_slide_empty(const struct load_key *key) {
     struct loaded_slide *loaded = g_new0(struct loaded_slide, 1);
     loaded->references = 1;
     loaded->clip_end = USEC_NEVER;
@@ -110,7 +110,7 @@ static struct loaded_slide *loaded_slide_create(const struct load_key *key) {
 
 struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_key *key,
                                        const struct placeholder_values *values) {
-    struct loaded_slide *loaded = loaded_slide_create(key);
+    struct loaded_slide *loaded = loaded_slide_empty(key);
     const struct card_text *card = &key->card;
     if (card->title) {
         struct load_context context = {.view = key->view, .region = key->drawn};
@@ -126,13 +126,13 @@ struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_
 }
 
 struct loaded_slide *loaded_slide_failed(const struct load_key *key, const char *why) {
-    struct loaded_slide *loaded = loaded_slide_create(key);
+    struct loaded_slide *loaded = loaded_slide_empty(key);
     loaded->error = g_error_new_literal(SWELTER_ERROR, ERROR_PASSING, why);
     return loaded;
 }
 
 struct loaded_slide *loaded_slide_plain_card(const struct load_key *key) {
-    struct loaded_slide *loaded = loaded_slide_create(key);
+    struct loaded_slide *loaded = loaded_slide_empty(key);
     const struct card_text *card = &key->card;
     uint32_t background = card->style == CARD_ALERT ? PLAIN_ALERT : PLAIN_CARD;
     if (!plain_card_draw(&key->view, key->drawn, background, card->title, card->body,
@@ -142,7 +142,7 @@ struct loaded_slide *loaded_slide_plain_card(const struct load_key *key) {
 }
 
 struct loaded_slide *loaded_slide_of_new_overlays(const struct load_key *key) {
-    struct loaded_slide *loaded = loaded_slide_create(key);
+    struct loaded_slide *loaded = loaded_slide_empty(key);
     add_overlays(loaded);
     for (size_t i = 0; i < loaded->overlay_count; i++) {
         const struct overlay_spec *overlay = &key->overlays->items[i];
@@ -156,7 +156,7 @@ struct loaded_slide *loaded_slide_of_new_overlays(const struct load_key *key) {
 }
 
 struct loaded_slide *loaded_slide_from_still(struct picture *still, const struct view *view) {
-    struct loaded_slide *loaded = loaded_slide_create(&(struct load_key){.view = *view});
+    struct loaded_slide *loaded = loaded_slide_empty(&(struct load_key){.view = *view});
     loaded->picture = *still;
     *still = (struct picture){0};
     return loaded;
@@ -188,4 +188,22 @@ bool loaded_slide_fills(struct loaded_slide *loaded, const struct load_key *key)
         return false;
     load_key_renew(&loaded->key, key);
     return true;
+}
+
+bool loaded_slide_fits(const struct loaded_slide *loaded, const struct view *view) {
+    return loaded && view_equal(&loaded->key.view, view);
+}
+
+uint64_t showing_next_serial(void) {
+    static uint64_t serials;
+    return ++serials;
+}
+
+struct stage_showing showing_of(uint64_t serial, const struct loaded_slide *loaded,
+                                const char *zone) {
+    const struct entry *entry = loaded ? loaded->key.entry : NULL;
+    return (struct stage_showing){.serial = serial,
+                                  .name = entry ? entry->name : NULL,
+                                  .file = entry ? entry->path : NULL,
+                                  .zone = zone};
 }

@@ -60,12 +60,21 @@ static void start_job(struct loader *loader, struct load *load,
     tasks_start(loader->tasks, run, deliver, job);
 }
 
-static struct load *start(struct loader *loader, const struct load_key *key,
-                          const struct placeholder_values *values, usec now) {
+static struct load *add(struct loader *loader, const struct load_key *key, usec now) {
     struct load *load = g_new(struct load, 1);
     *load = (struct load){
         .key = load_key_copy(key), .started = now, .due_since = USEC_NEVER, .ready_at = USEC_NEVER};
     g_ptr_array_add(loader->loads, load);
+    return load;
+}
+
+void loader_add(struct loader *loader, struct loaded_slide *loaded, usec now) {
+    add(loader, &loaded->key, now)->loaded = loaded;
+}
+
+static struct load *start(struct loader *loader, const struct load_key *key,
+                          const struct placeholder_values *values, usec now) {
+    struct load *load = add(loader, key, now);
     if (stall_allows_start(load_key_label(key), false))
         start_job(loader, load, values);
     else

@@ -1,4 +1,4 @@
-#include "stage/parts.h"
+#include "stage/notice.h"
 
 /* Takes over `body`. */
 static struct card_text make_card(enum card_style style, const char *title, char *body) {
@@ -6,22 +6,21 @@ static struct card_text make_card(enum card_style style, const char *title, char
     return (struct card_text){style, g_strdup(title), raw ? g_utf8_make_valid(raw, -1) : NULL};
 }
 
-static bool has_schedule_to_wait_for(const struct stage *stage) {
-    const struct play_order *play_order = &stage->player.play_order;
+static bool has_schedule_to_wait_for(const struct notice_facts *facts) {
+    const struct play_order *play_order = &facts->player->play_order;
     for (size_t i = 0; i < play_order->playlist->slide_count; i++) {
         const struct entry *entry = &play_order->playlist->entries[i];
-        if (!entry->spec->hidden &&
-            !when_holds(entry->spec->when, &stage->moment.local, stage->moment.variables))
+        if (!entry->spec->hidden && !moment_is_in(facts->moment, entry->spec->when))
             return true;
     }
-    return false;
+    return facts->has_zones && play_order->playlist->count == 0;
 }
 
 /* The first reason for which something cannot be shown, or NULL. */
-static char *first_trouble(const struct stage *stage) {
-    const struct play_order *play_order = &stage->player.play_order;
-    if (stage->storage_problem)
-        return g_strdup(stage->storage_problem);
+static char *first_trouble(const struct notice_facts *facts) {
+    const struct play_order *play_order = &facts->player->play_order;
+    if (facts->storage_problem)
+        return g_strdup(facts->storage_problem);
     const struct problem *problem = problems_first_error(play_order->playlist->problems);
     if (problem)
         return problem_format(problem);
@@ -32,23 +31,24 @@ static char *first_trouble(const struct stage *stage) {
     return g_strdup_printf("%s: %s", first->entry->name, first->failure->message);
 }
 
-struct card_text notice_card(const struct stage *stage) {
-    const struct player *player = &stage->player;
+struct card_text notice_card(const struct notice_facts *facts) {
+    const struct player *player = facts->player;
     const struct playlist *playlist = player->play_order.playlist;
-    if (stage->config_problem)
+    if (facts->config_problem)
         return make_card(CARD_PROBLEM, "The show could not be loaded",
-                         g_strdup(stage->config_problem));
+                         g_strdup(facts->config_problem));
 
-    g_autofree char *trouble = first_trouble(stage);
+    g_autofree char *trouble = first_trouble(facts);
     bool is_loading = (player->upcoming.entry && player->upcoming.entry != &player_card) ||
-                      (player->current.entry && !stage_can_draw(stage, stage->slide));
+                      (player->current.entry && facts->is_blank);
     if (is_loading && trouble)
         return make_card(CARD_NOTICE, "Looking for a slide to show",
                          g_strdup_printf("Skipped %s", trouble));
     if (is_loading || (playlist->unfinished && !trouble))
         return make_card(CARD_NOTICE, "Loading the slides", NULL);
-    if (has_schedule_to_wait_for(stage))
-        return make_card(CARD_NOTICE, "Nothing is scheduled just now", NULL);
+    if (has_schedule_to_wait_for(facts))
+        return make_card(CARD_NOTICE, playlist->zone ? NULL : "Nothing is scheduled just now",
+                         NULL);
     if (trouble)
         return make_card(CARD_PROBLEM, "No slide can be shown", g_steal_pointer(&trouble));
     if (playlist->first_folder) {

@@ -1,19 +1,16 @@
 #include "stage/offline_stage.h"
 
-#include "media/load.h"
 #include "player/timeline.h"
 
-#define PROBE_SIDE 16
+/* A clip that has broken off shows it only when it is drawn, and then asks for another turn. */
+#define MAX_TURNS 4
 
 struct offline_stage {
     struct offline_plan plan;
     usec wall_offset;
     struct tasks *tasks;
+    struct prober *prober;
     struct stage *stage;
-    /* Runs ahead without pixels, to find the slide from which the stage has to start. */
-    struct player lookahead;
-    GHashTable *probed;
-    struct worker *prober;
 };
 
 static struct moment moment_at(const struct offline_stage *offline, usec now) {
@@ -24,53 +21,72 @@ static struct moment moment_at(const struct offline_stage *offline, usec now) {
 }
 
 static bool is_in_sync(const struct offline_stage *offline) {
-    return offline->plan.setup.playlist->show->sync;
+    return offline->plan.setup.files->show->sync;
 }
 
-/* Tells the look-ahead player whether a file opens, and how long its clip is. */
-static void probe(struct offline_stage *offline, const struct entry *entry,
+/* Tells the player whether a file opens, and how long its clip is. */
+static void probe(struct offline_stage *offline, struct player *player, const struct entry *entry,
                   const struct moment *moment) {
-    if (!entry->path || is_in_sync(offline) || g_hash_table_contains(offline->probed, entry))
-        return;
-    struct view view = view_for_panel(PROBE_SIDE, PROBE_SIDE, 0, NULL);
-    struct picture_request request = {
-        .context = {.view = view, .region = view.tile, .values.variables = moment->variables},
-        .path = entry->path,
-        .page = entry->page,
-        .oversample = 1,
-        .maps = player_card.maps,
-    };
-    struct picture picture = {0};
-    struct picture_info info = {0};
-    g_autoptr(GError) error = NULL;
-    if (load_picture(offline->prober, &request, &picture, &info, &error)) {
-        g_hash_table_add(offline->probed, (void *)entry);
-        player_loaded(&offline->lookahead, entry, info.motion == MOTION_VIDEO ? info.length : 0, 0,
+    struct playlist *playlist = player->play_order.playlist;
+    struct placeholder_values values = {.variables = moment->variables};
+    struct loaded_slide *found = prober_probe(
+        offline->prober, &(struct load_key){.playlist = playlist, .entry = entry}, &values);
+    if (!found->error) {
+        player_loaded(player, entry, found->motion == MOTION_VIDEO ? found->clip_length : 0, 0,
                       moment);
-    } else if (player_failed(&offline->lookahead, entry, error_kind_of(error), error->message,
+    } else if (player_failed(player, entry, error_kind_of(found->error), found->error->message,
                              moment)) {
         struct stage_problem problem =
-            stage_problem_of(entry, health_failure(&offline->lookahead.play_order.health, entry));
+            stage_problem_of(playlist, entry, health_failure(&player->play_order.health, entry));
         offline->plan.problem(offline->plan.data, &problem);
     }
-    picture_finish(&picture);
-    g_free(info.live_text);
+    loaded_slide_unref(found);
+}
+
+/* `alone` is set to the slide that makes up the whole loop, or NULL. */
+static usec loop_length(struct offline_stage *offline, const struct slide_list *slides,
+                        const struct entry **alone) {
+    struct moment moment = moment_at(offline, offline->plan.first_frame);
+    struct player player;
+    player_init(&player, show_files_playlist(offline->plan.setup.files, slides), 0);
+    usec length = 0;
+    *alone = NULL;
+    for (enum loop loop = LOOP_SLIDES; loop <= LOOP_FALLBACK && length == 0; loop++) {
+        const GPtrArray *entries = play_order_entries(&player.play_order, loop, 0);
+        for (guint i = 0; i < entries->len; i++) {
+            const struct entry *entry = entries->pdata[i];
+            if (!is_in_sync(offline) && !player_why_skipped(&player, entry, &moment))
+                probe(offline, &player, entry, &moment);
+            if (player_why_skipped(&player, entry, &moment))
+                continue;
+            *alone = length == 0 ? entry : NULL;
+            length += play_order_length(&player.play_order, entry);
+        }
+    }
+    player_finish(&player);
+    return length;
+}
+
+static usec longest_loop(struct offline_stage *offline, const struct zone_list *zones) {
+    struct moment moment = moment_at(offline, offline->plan.first_frame);
+    const struct entry *alone = NULL;
+    usec longest = 0;
+    for (size_t i = 0; zones && i < zones->count; i++) {
+        const struct zone_spec *zone = &zones->items[i];
+        usec length =
+            moment_is_in(&moment, zone->when) ? loop_length(offline, &zone->slides, &alone) : 0;
+        longest = MAX(longest, length);
+    }
+    return longest;
 }
 
 usec offline_stage_loop_length(struct offline_stage *offline) {
-    struct moment moment = moment_at(offline, offline->plan.first_frame);
-    struct play_order *play_order = &offline->lookahead.play_order;
-    usec length = 0;
-    for (enum loop loop = LOOP_SLIDES; loop <= LOOP_FALLBACK && length == 0; loop++) {
-        const GPtrArray *key = play_order_entries(play_order, loop, 0);
-        for (guint i = 0; i < key->len; i++) {
-            const struct entry *entry = key->pdata[i];
-            if (!player_why_skipped(&offline->lookahead, entry, &moment))
-                probe(offline, entry, &moment);
-            if (!player_why_skipped(&offline->lookahead, entry, &moment))
-                length += play_order_length(play_order, entry);
-        }
-    }
+    const struct screen_spec *screen = offline->plan.setup.screen;
+    const struct entry *alone = NULL;
+    usec main = loop_length(offline, screen->slides, &alone);
+    usec of_screen = longest_loop(offline, screen->zones);
+    usec of_slide = longest_loop(offline, alone ? alone->spec->zones : NULL);
+    usec length = MAX(main, MAX(of_screen, of_slide));
     return length > 0 ? length : player_card.spec->duration;
 }
 
@@ -82,9 +98,7 @@ struct offline_stage *offline_stage_create(const struct offline_plan *plan) {
     *offline = (struct offline_stage){.plan = *plan,
                                       .wall_offset = plan->clock - plan->first_frame,
                                       .tasks = tasks,
-                                      .probed = g_hash_table_new(NULL, NULL),
-                                      .prober = worker_create()};
-    player_init(&offline->lookahead, plan->setup.playlist, 0);
+                                      .prober = prober_create()};
     if (is_in_sync(offline) && !plan->clock_given)
         offline->wall_offset = plan->clock - (plan->clock % offline_stage_loop_length(offline));
     return offline;
@@ -95,47 +109,34 @@ void offline_stage_destroy(struct offline_stage *offline) {
         return;
     stage_destroy(offline->stage);
     tasks_destroy(offline->tasks);
-    player_finish(&offline->lookahead);
-    worker_destroy(offline->prober);
-    g_hash_table_unref(offline->probed);
+    prober_destroy(offline->prober);
     g_free(offline);
 }
 
-static usec next_event(const struct player *player) {
-    return player->upcoming.entry ? MIN(player->wake, player->upcoming.start) : player->wake;
-}
-
-/* Skips the slides that are over before the first frame, but for the last, which that frame's
- * transition may need. Returns the time reached. */
-static usec skip_ahead(struct offline_stage *offline) {
-    struct player *lookahead = &offline->lookahead;
-    const struct cue *upcoming = &lookahead->upcoming;
-    usec target = offline->plan.first_frame;
-    for (struct moment moment = moment_at(offline, 0);;) {
-        player_update(lookahead, &moment);
-        if (!upcoming->entry || upcoming->start > moment.now) {
-            if (next_event(lookahead) > target)
-                return moment.now;
-            moment = moment_at(offline, next_event(lookahead));
-        } else if (moment.now + upcoming->length > target) {
-            return moment.now;
-        } else {
-            probe(offline, upcoming->entry, &moment);
-            if (!lookahead->stale)
-                player_advance(lookahead, &moment, moment.now);
-        }
-    }
-}
-
-/* A synchronised show has no history: it starts just before the first frame's slide does. */
-static usec start_in_sync(struct offline_stage *offline) {
+/* Just before the first frame's slide goes up in that playlist. */
+static usec start_of_slot(const struct offline_stage *offline, struct playlist *playlist) {
     usec target = offline->plan.first_frame;
     struct moment moment = moment_at(offline, target);
-    struct timeline_view view =
-        timeline_look(&offline->lookahead.play_order, LOOP_SLIDES, &moment, target);
+    struct play_order play_order;
+    play_order_init(&play_order, 0);
+    play_order_set_playlist(&play_order, playlist);
+    struct timeline_view view = timeline_look(&play_order, LOOP_SLIDES, &moment, target);
     if (!view.now.entry)
-        view = timeline_look(&offline->lookahead.play_order, LOOP_FALLBACK, &moment, target);
+        view = timeline_look(&play_order, LOOP_FALLBACK, &moment, target);
+    play_order_finish(&play_order);
     return view.next.entry ? view.now.start - 1 : target;
+}
+
+/* A synchronised show has no history but for the transitions that may still be running. */
+static usec start_in_sync(const struct offline_stage *offline) {
+    const struct stage_setup *setup = &offline->plan.setup;
+    g_autoptr(GPtrArray) zones = show_files_list_zones(setup->files, setup->screen);
+    usec start = start_of_slot(offline, show_files_playlist(setup->files, setup->screen->slides));
+    for (guint i = 0; i < zones->len; i++) {
+        usec own = start_of_slot(offline, zones->pdata[i]);
+        start = MIN(start, own);
+    }
+    return start;
 }
 
 static void settle(struct offline_stage *offline, usec time) {
@@ -145,24 +146,30 @@ static void settle(struct offline_stage *offline, usec time) {
     while (tasks_drain(offline->tasks));
 }
 
+static void go_to_first_slide(struct offline_stage *offline) {
+    g_autoptr(GPtrArray) zones = stage_find_zones(offline->stage, offline->plan.first_zone);
+    for (guint i = 0; i < zones->len; i++) {
+        const struct entry *entry =
+            playlist_find(zone_playlist(zones->pdata[i]), offline->plan.first_slide);
+        if (entry)
+            zone_go_to(zones->pdata[i], entry);
+    }
+}
+
 static void start(struct offline_stage *offline) {
     const struct offline_plan *plan = &offline->plan;
-    struct moment moment = moment_at(offline, 0);
-    if (plan->first_slide)
-        player_go_to(&offline->lookahead, plan->first_slide, &moment);
     bool by_clock = is_in_sync(offline) && !plan->first_slide;
-    moment = moment_at(offline, by_clock ? start_in_sync(offline) : skip_ahead(offline));
-
+    struct moment moment = moment_at(offline, by_clock ? start_in_sync(offline) : 0);
     struct stage_options options = {.tasks = offline->tasks,
                                     .renderer = plan->renderer,
                                     .offline = true,
+                                    .prober = offline->prober,
+                                    .first_frame = plan->first_frame,
                                     .problem = plan->problem,
                                     .data = plan->data};
     offline->stage = stage_create(&options, &plan->setup, &moment);
-    struct player *player = stage_player(offline->stage);
-    player_follow(player, &offline->lookahead);
-    if (offline->lookahead.request.entry)
-        player_go_to(player, plan->first_slide, &moment);
+    if (plan->first_slide)
+        go_to_first_slide(offline);
     settle(offline, moment.now);
 }
 
@@ -170,12 +177,10 @@ void offline_stage_scene(struct offline_stage *offline, usec elapsed, struct sce
     if (!offline->stage)
         start(offline);
     usec time = offline->plan.first_frame + elapsed;
-    const struct player *player = stage_player(offline->stage);
-    while (next_event(player) < time)
-        settle(offline, next_event(player));
-    /* A clip that has broken off shows it only when it is drawn, and then asks for another turn. */
-    usec wake = USEC_NEVER;
-    for (int turn = 0; turn < 2 && (turn == 0 || wake <= time); turn++) {
+    while (stage_next_event(offline->stage) < time)
+        settle(offline, stage_next_event(offline->stage));
+    usec wake = time;
+    for (int turn = 0; turn < MAX_TURNS && wake <= time; turn++) {
         settle(offline, time);
         stage_compose(offline->stage, time, scene, &wake);
     }

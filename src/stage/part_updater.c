@@ -20,7 +20,7 @@ struct batch {
     bool is_late;
 
     pthread_mutex_t lock;
-    guint begun, end; /* under `lock`: how many pieces the thread has begun, and may */
+    guint begun, end; /* under `lock`: how many jobs the thread has begun, and may */
     usec begun_at;    /* under `lock`, by the real clock */
 };
 

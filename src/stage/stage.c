@@ -1,61 +1,124 @@
-#include "stage/parts.h"
+#include "stage/stage.h"
+
+#include "stage/slide_zones.h"
+
+#include <string.h>
 
 #define OVERLAY_PATIENCE (5 * USEC_PER_SEC)
 
-static void notify_changed(void *data) {
-    struct stage *stage = data;
-    if (stage->options.changed)
-        stage->options.changed(stage->options.data, stage);
+struct stage {
+    struct stage_context context;
+    struct show_files *files;
+    const struct screen_spec *screen;
+    struct view view;
+
+    struct zone *main; /* its overlays are the screen's */
+    struct zone_set *zones;
+    struct slide_zones *slide_zones;
+    struct slide_zone_hooks hooks;
+    struct alert_view alert;
+
+    bool has_zones_alone;   /* the main playlist has no slides, and nothing to say */
+    usec whole_frame_until; /* the first frame waits for the overlays no longer than this */
+    usec had_slide_at;      /* when the main playlist last lacked nothing */
+    bool composed;          /* something has been shown in this view */
+    struct scene_layer layers[1 + MAX_ZONES];
+};
+
+static const struct slideshow *main_slideshow(const struct stage *stage) {
+    return zone_slideshow(stage->main);
 }
 
-static struct rect drawn_region(const struct view *view, const struct playlist *playlist) {
-    struct rect drawn = view->tile;
-    for (size_t i = 0; i < playlist->count && !rect_equal(drawn, view_canvas(view)); i++)
-        drawn = rect_bound(drawn,
-                           transition_source_region(&playlist->entries[i].spec->transition, view));
-    return drawn;
+static const struct entry *entry_of(const struct loaded_slide *loaded) {
+    return loaded ? loaded->key.entry : NULL;
+}
+
+/* Under sync, a slide's zones wait at the place where they are to start. */
+static struct zone_turn preparing_turn(struct stage *stage, const struct cue *cue, usec since) {
+    usec lag = cue->entry && cue->entry->spec->zones ? zone_lag_at(stage->main, cue) : USEC_NEVER;
+    if (lag != USEC_NEVER && cue->start != USEC_NEVER)
+        lag -= MAX(0, cue->start - stage->context.moment.now);
+    return (struct zone_turn){.mode = ZONE_PREPARING, .since = since, .lag = lag};
+}
+
+static usec prepare_slide_zones(void *data, const struct cue *cue) {
+    struct stage *stage = data;
+    struct zone_set *set = slide_zones_of(stage->slide_zones, cue->entry);
+    if (!set || zone_set_mode(set) > ZONE_PREPARING)
+        return INT64_MIN;
+    zone_set_update(set, preparing_turn(stage, cue, USEC_NEVER));
+    return zone_set_ready_since(set);
+}
+
+static void arrange_slide_zones(void *data, const struct entry *entry, usec time,
+                                struct scene_slide *slide, usec *wake) {
+    const struct stage *stage = data;
+    struct zone_set *set = slide_zones_of(stage->slide_zones, entry);
+    if (set)
+        slide->layer_count = zone_set_arrange(set, time, &slide->layers, wake);
+}
+
+static struct zone_setup main_setup(const struct stage_setup *setup) {
+    const struct screen_spec *screen = setup->screen;
+    return (struct zone_setup){
+        .slideshow = {.view = setup->view,
+                      .playlist = show_files_playlist(setup->files, screen->slides),
+                      .has_card = true,
+                      .has_zones = screen->zones->count > 0,
+                      .config_problem = setup->config_problem,
+                      .storage_problem = setup->storage_problem},
+        .overlays = screen->overlays,
+        .overlay_files = show_files_overlays(setup->files, screen->overlays),
+    };
+}
+
+static bool has_pictures(const struct slide_list *slides) {
+    for (size_t i = 0; i < slides->count; i++) {
+        if (slides->items[i].path && !slides->items[i].hidden)
+            return true;
+    }
+    return false;
 }
 
 void stage_configure(struct stage *stage, const struct stage_setup *setup) {
-    if (stage->player.play_order.playlist != setup->playlist)
-        player_set_playlist(&stage->player, setup->playlist);
-    stage->retry_at = INT64_MIN;
     if (!view_equal(&stage->view, &setup->view)) {
-        slides_end_transition(stage);
         stage->composed = false;
-        stage->whole_frame_until = stage->moment.now + OVERLAY_PATIENCE;
+        stage->had_slide_at = stage->context.moment.now;
+        stage->whole_frame_until = stage->context.moment.now + OVERLAY_PATIENCE;
     }
+    show_files_ref(setup->files);
+    show_files_unref(stage->files);
+    stage->files = setup->files;
+    stage->screen = setup->screen;
     stage->view = setup->view;
-    stage->drawn = drawn_region(&setup->view, setup->playlist);
-    stage->overlay_specs = setup->overlays;
-    stage->overlay_files = setup->overlay_files;
-    g_free(stage->config_problem);
-    stage->config_problem = g_strdup(setup->config_problem);
-    g_free(stage->storage_problem);
-    stage->storage_problem = g_strdup(setup->storage_problem);
-}
+    stage->context.sync = setup->files->show->sync;
 
-bool stage_has_setup(const struct stage *stage, const struct stage_setup *setup) {
-    return view_equal(&stage->view, &setup->view) && stage->overlay_specs == setup->overlays &&
-           stage->player.play_order.playlist == setup->playlist;
+    struct zone_setup whole = main_setup(setup);
+    zone_configure(stage->main, &whole);
+    struct zone_set_setup zones = {.files = setup->files,
+                                   .zones = setup->screen->zones,
+                                   .view = setup->view,
+                                   .region = setup->view.tile,
+                                   .has_cards = !has_pictures(setup->screen->slides),
+                                   .storage_problem = setup->storage_problem};
+    zone_set_configure(stage->zones, &zones);
+    /* A slide's zones slide with it, in from other tiles of a wall. */
+    zones.region = main_slideshow(stage)->loads.drawn;
+    slide_zones_configure(stage->slide_zones, setup->files, whole.slideshow.playlist, &zones);
 }
 
 struct stage *stage_create(const struct stage_options *options, const struct stage_setup *setup,
                            const struct moment *moment) {
     struct stage *stage = g_new0(struct stage, 1);
-    stage->options = *options;
-    stage->moment = *moment;
-    g_hash_table_ref(moment->variables);
-    stage->searching_since = stage->stand_in_at = stage->wake = USEC_NEVER;
-    stage->retries_rest_until = INT64_MIN;
-    loader_init(&stage->loader, options->tasks, notify_changed, stage);
-    loader_init(&stage->alert.loader, options->tasks, notify_changed, stage);
-    stage->updater =
-        (struct part_updater){.tasks = options->tasks, .finished = notify_changed, .data = stage};
-    stage->arranged_slide.overlays = g_array_new(FALSE, FALSE, sizeof(struct scene_overlay));
-    stage->arranged_old.overlays = g_array_copy(stage->arranged_slide.overlays);
-    stage->arranged_overlays.overlays = g_array_copy(stage->arranged_slide.overlays);
-    player_init(&stage->player, setup->playlist, options->shuffle_seed);
+    struct stage_context *context = &stage->context;
+    context_init(context, stage, options, moment);
+    stage->hooks = (struct slide_zone_hooks){
+        .prepare = prepare_slide_zones, .arrange = arrange_slide_zones, .data = stage};
+    struct zone_setup whole = main_setup(setup);
+    stage->main = zone_create(context, &whole, &stage->hooks, NULL);
+    stage->zones = zone_set_create(context);
+    stage->slide_zones = slide_zones_create(context);
+    alert_view_init(&stage->alert, context, &stage->hooks);
     stage_configure(stage, setup);
     return stage;
 }
@@ -63,148 +126,240 @@ struct stage *stage_create(const struct stage_options *options, const struct sta
 void stage_destroy(struct stage *stage) {
     if (!stage)
         return;
-    stage_set_alert(stage, NULL);
-    slides_end_transition(stage);
-    loader_finish(&stage->loader);
-    loader_finish(&stage->alert.loader);
-    failure_clear(&stage->card_failure);
-    part_updater_finish(&stage->updater);
-    loaded_slide_unref(stage->slide);
-    loaded_slide_unref(stage->overlays);
-    loaded_slide_unref(stage->next_overlays);
-    g_array_unref(stage->arranged_slide.overlays);
-    g_array_unref(stage->arranged_old.overlays);
-    g_array_unref(stage->arranged_overlays.overlays);
-    player_finish(&stage->player);
-    g_hash_table_unref(stage->moment.variables);
-    g_free(stage->config_problem);
-    g_free(stage->storage_problem);
+    alert_view_finish(&stage->alert);
+    zone_unref(stage->main);
+    zone_set_destroy(stage->zones);
+    slide_zones_destroy(stage->slide_zones);
+    show_files_unref(stage->files);
+    context_finish(&stage->context);
     g_free(stage);
 }
 
-struct player *stage_player(struct stage *stage) {
-    return &stage->player;
+bool stage_has_slides(const struct stage *stage, const struct stage_setup *setup) {
+    return stage->files == setup->files && stage->screen->slides == setup->screen->slides;
 }
 
-const struct moment *stage_moment(const struct stage *stage) {
-    return &stage->moment;
+bool stage_has_setup(const struct stage *stage, const struct stage_setup *setup) {
+    return stage_has_slides(stage, setup) && view_equal(&stage->view, &setup->view) &&
+           stage->screen->overlays == setup->screen->overlays &&
+           stage->screen->zones == setup->screen->zones;
 }
 
-struct placeholder_values stage_values(const struct stage *stage, const char *slide) {
-    return (struct placeholder_values){stage->moment.variables, stage->moment.wall, slide};
+void stage_follow(struct stage *stage, const struct stage *leader) {
+    zone_follow(stage->main, leader->main);
+    slide_zones_follow(stage->slide_zones, leader->slide_zones);
+    if (stage->screen->zones == leader->screen->zones)
+        zone_set_follow(stage->zones, leader->zones);
 }
 
-struct load_key stage_key_for(const struct stage *stage, struct playlist *playlist,
-                              const struct entry *entry) {
-    return (struct load_key){.playlist = playlist,
-                             .entry = entry,
-                             .overlays = &entry->spec->overlays,
-                             .files = entry->files,
-                             .view = stage->view,
-                             .drawn = stage->drawn};
-}
-
-bool stage_can_draw(const struct stage *stage, const struct loaded_slide *loaded) {
-    return loaded && view_equal(&loaded->key.view, &stage->view);
-}
-
-usec stage_epoch(const struct stage *stage) {
-    bool sync = stage->player.play_order.playlist->show->sync;
-    return sync ? stage->moment.now - stage->moment.wall : stage->options.epoch;
-}
-
-void stage_steer(struct stage *stage, struct point to) {
-    pointer_steer(&stage->pointer, to, stage->moment.now, stage_epoch(stage));
-}
-
-const char *stage_slide_name(const struct stage *stage) {
-    return stage->slide && stage->slide->key.entry ? stage->slide->key.entry->name : NULL;
-}
-
-void stage_begin_showing(struct stage *stage) {
-    static uint64_t serials;
-    stage->showing_serial = ++serials;
-}
-
-struct stage_showing stage_showing(const struct stage *stage) {
-    const struct loaded_slide *loaded = stage->alert.loaded ? stage->alert.loaded : stage->slide;
-    const struct entry *entry = loaded ? loaded->key.entry : NULL;
-    return (struct stage_showing){stage->showing_serial, entry ? entry->name : NULL,
-                                  entry ? entry->path : NULL};
-}
-
-void stage_wake_by(struct stage *stage, usec time) {
-    stage->wake = MIN(stage->wake, time);
+void stage_set_alert(struct stage *stage, const struct stage_alert *alert) {
+    alert_view_set(&stage->alert, alert);
 }
 
 void stage_retry(struct stage *stage) {
-    player_retry_all(&stage->player);
-    stage->retry_at = stage->retries_rest_until = INT64_MIN;
-    failure_retry_now(&stage->card_failure);
-    failure_retry_now(&stage->alert.card_failure);
-    failure_retry_now(&stage->alert.slide_failure);
-    loaded_slide_retry_parts(stage->slide);
-    loaded_slide_retry_parts(stage->overlays);
-    loaded_slide_retry_parts(stage->alert.loaded);
+    g_autoptr(GPtrArray) zones = stage_list_zones(stage);
+    g_ptr_array_add(zones, stage->main);
+    for (guint i = 0; i < zones->len; i++)
+        zone_retry(zones->pdata[i]);
+    alert_view_retry(&stage->alert);
 }
 
-/* The next set goes up once each of its overlays has been tried. */
-static void swap_overlays(struct stage *stage) {
-    if (!stage->next_overlays || loaded_slide_has_new_parts(stage->next_overlays))
-        return;
-    loaded_slide_keep_overlays(stage->next_overlays, stage->overlays);
-    loaded_slide_unref(stage->overlays);
-    stage->overlays = g_steal_pointer(&stage->next_overlays);
+void stage_steer(struct stage *stage, struct point to) {
+    struct stage_context *context = &stage->context;
+    pointer_steer(&context->pointer, to, context->moment.now, context_epoch(context));
 }
 
-static void update_overlays(struct stage *stage) {
-    struct load_key key = {.playlist = stage->player.play_order.playlist,
-                           .overlays = stage->overlay_specs,
-                           .files = stage->overlay_files,
-                           .view = stage->view,
-                           .drawn = stage->view.tile};
-    /* A set whose files have changed again is finished first, or none might ever be. */
-    if (stage->next_overlays && !load_key_is_like(&stage->next_overlays->key, &key))
-        g_clear_pointer(&stage->next_overlays, loaded_slide_unref);
-    swap_overlays(stage);
-    if (!stage->next_overlays && !loaded_slide_fills(stage->overlays, &key)) {
-        stage->next_overlays = loaded_slide_of_new_overlays(&key);
-        swap_overlays(stage);
+static bool has_loop(const struct slide_list *slides) {
+    for (size_t i = 0; i < slides->count; i++) {
+        if (!slides->items[i].hidden)
+            return true;
     }
-    if (stage->overlays)
-        stage->overlays->began = stage_epoch(stage);
+    return false;
 }
 
-static void take_moment(struct stage *stage, const struct moment *moment) {
-    struct moment latest = *moment;
-    usec offset = moment->wall - moment->now;
-    if (moment->now < stage->moment.now) {
-        if (offset == stage->moment.wall - stage->moment.now)
-            latest.local = stage->moment.local;
-        latest.now = stage->moment.now;
-        latest.wall = latest.now + offset;
-    }
-    if (latest.variables != stage->moment.variables)
-        player_reconsider(&stage->player);
-    g_hash_table_ref(latest.variables);
-    g_hash_table_unref(stage->moment.variables);
-    stage->moment = latest;
+/* With zones and no slides, the fallback and the card are only for when no zone has anything. Once
+ * up, they stay until the zones are. */
+static bool needs_main(const struct stage *stage) {
+    const struct slideshow *slideshow = main_slideshow(stage);
+    const struct player *player = &slideshow->player;
+    if (has_loop(stage->screen->slides) || !zone_set_has_content(stage->zones))
+        return true;
+    /* `goto` may ask for a hidden slide. */
+    if (player->request.entry || (player->current.entry && player->by_request &&
+                                  (player->paused || stage->context.moment.now < player->due)))
+        return true;
+    return slideshow_is_visible(slideshow) && zone_set_ready_since(stage->zones) == USEC_NEVER;
+}
+
+static void update_slide_zones(struct stage *stage, enum zone_mode mode) {
+    const struct slideshow *slideshow = main_slideshow(stage);
+    const struct player *player = &slideshow->player;
+    const struct loaded_slide *alert = stage->alert.loaded;
+    const struct entry *up = entry_of(slideshow->slide);
+    usec since = slideshow->slide ? slideshow->slide->began : stage->context.moment.now;
+    usec lag = up && up->spec->zones && up == player->current.entry
+                   ? zone_lag_at(stage->main, &player->current)
+                   : USEC_NEVER;
+    /* Offline, nothing is loaded before it is due. */
+    struct cue next = player->upcoming;
+    if (stage->has_zones_alone ||
+        (stage->context.options.offline && next.start > stage->context.moment.now))
+        next.entry = NULL;
+    const struct slide_turn turns[] = {
+        {entry_of(alert), {ZONE_PLAYING, alert ? alert->began : 0, USEC_NEVER}},
+        {up, {mode, since, lag}},
+        {entry_of(slideshow->old), {ZONE_LEAVING, since, USEC_NEVER}},
+        {stage->alert.key.entry, {ZONE_PREPARING, since, USEC_NEVER}},
+        {next.entry, preparing_turn(stage, &next, since)},
+    };
+    slide_zones_update(stage->slide_zones, turns, G_N_ELEMENTS(turns), since);
 }
 
 void stage_update(struct stage *stage, const struct moment *moment) {
-    take_moment(stage, moment);
-    stage->wake = USEC_NEVER;
-    alert_update(stage);
-    slides_update(stage);
-    update_overlays(stage);
+    context_set_moment(&stage->context, moment);
+    alert_view_update(&stage->alert, &stage->view, main_slideshow(stage)->loads.drawn);
+    enum zone_mode mode = stage->alert.loaded ? ZONE_COVERED : ZONE_PLAYING;
+    usec now = stage->context.moment.now;
+    zone_set_update(stage->zones, (struct zone_turn){mode, now, USEC_NEVER});
+    if (stage->has_zones_alone)
+        stage->had_slide_at = now;
+    stage->has_zones_alone = !needs_main(stage);
+    zone_update(stage->main, (struct zone_turn){stage->has_zones_alone ? ZONE_OVERLAYS_ONLY : mode,
+                                                now, USEC_NEVER});
+    update_slide_zones(stage, mode);
+    if (slideshow_is_ready(main_slideshow(stage)))
+        stage->had_slide_at = now;
+}
 
-    struct updated_slides slides = {
-        .visible = {stage->alert.loaded, stage->slide, stage->overlays, stage->next_overlays},
-        .waiting = loads_waiting(stage),
-        .slide = stage_slide_name(stage)};
-    stage_wake_by(stage, part_updater_update(&stage->updater, &slides, &stage->moment));
-    if (stage->next_overlays && !loaded_slide_has_new_parts(stage->next_overlays))
-        stage_wake_by(stage, stage->moment.now);
-    for (size_t i = 0; i < VISIBLE_SLIDES; i++)
-        problems_report_parts(stage, slides.visible[i]);
+const struct moment *stage_moment(const struct stage *stage) {
+    return &stage->context.moment;
+}
+
+usec stage_next_event(const struct stage *stage) {
+    return stage->context.next_event;
+}
+
+static bool shows_alert(const struct stage *stage) {
+    return loaded_slide_fits(stage->alert.loaded, &stage->view);
+}
+
+/* A screen's first frame is whole: nothing pops in after it, and no slide comes before an alert. */
+static bool awaits_first_frame(const struct stage *stage, usec *wake) {
+    if (stage->composed)
+        return false;
+    if (zone_awaits_overlays(stage->main) && stage->context.moment.now < stage->whole_frame_until) {
+        *wake = MIN(*wake, stage->whole_frame_until);
+        return true;
+    }
+    return stage->alert.active || zone_set_ready_since(stage->zones) == USEC_NEVER;
+}
+
+/* Zones do not wait long for a main slide that is slow, and a wall may have none on a tile. */
+static bool goes_without_slide(const struct stage *stage, size_t zone_count, usec *wake) {
+    if (stage->has_zones_alone)
+        return zone_count > 0 || !zone_set_is_on_tile(stage->zones);
+    usec until = stage->had_slide_at + ZONE_PATIENCE;
+    if (zone_count > 0 && stage->context.moment.now < until)
+        *wake = MIN(*wake, until);
+    return zone_count > 0 && stage->context.moment.now >= until;
+}
+
+bool stage_compose(struct stage *stage, usec time, struct scene *scene, usec *wake) {
+    struct scene_layer *bottom = &stage->layers[0];
+    *wake = stage->context.wake;
+    *scene = context_scene(&stage->context, &stage->view, time);
+    scene->layers = bottom;
+    scene->layer_count = 1;
+    if (shows_alert(stage)) {
+        *bottom = alert_view_arrange(&stage->alert, time, wake);
+        return true;
+    }
+    bool has_slide = zone_arrange(stage->main, time, bottom, wake);
+    scene->overlays = g_steal_pointer(&bottom->overlays);
+    scene->overlay_count = bottom->overlay_count;
+    bottom->overlay_count = 0;
+
+    const struct scene_layer *zones = NULL;
+    size_t count = zone_set_arrange(stage->zones, time, &zones, wake);
+    memcpy(bottom + 1, zones, count * sizeof *zones);
+    scene->layer_count += count;
+
+    if ((!has_slide && !goes_without_slide(stage, count, wake)) || awaits_first_frame(stage, wake))
+        return false;
+    stage->composed = true;
+    return true;
+}
+
+struct zone *stage_main_zone(const struct stage *stage) {
+    return stage->main;
+}
+
+GPtrArray *stage_list_zones(const struct stage *stage) {
+    GPtrArray *zones = g_ptr_array_new();
+    zone_set_list(stage->zones, zones);
+    slide_zones_list(stage->slide_zones, zones);
+    return zones;
+}
+
+GPtrArray *stage_list_visible_zones(const struct stage *stage) {
+    GPtrArray *zones = g_ptr_array_new();
+    const struct loaded_slide *alert = stage->alert.loaded;
+    const struct zone_set *set =
+        slide_zones_of(stage->slide_zones, entry_of(alert ? alert : main_slideshow(stage)->slide));
+    if (set)
+        zone_set_list_visible(set, zones);
+    if (!alert)
+        zone_set_list_visible(stage->zones, zones);
+    return zones;
+}
+
+GPtrArray *stage_find_zones(const struct stage *stage, const char *name) {
+    GPtrArray *found = g_ptr_array_new();
+    if (!name) {
+        g_ptr_array_add(found, stage->main);
+        return found;
+    }
+    g_autoptr(GPtrArray) zones = stage_list_zones(stage);
+    for (int running = 1; running >= 0 && found->len == 0; running--) {
+        for (guint i = 0; i < zones->len; i++) {
+            struct zone *zone = zones->pdata[i];
+            if (g_str_equal(zone_spec(zone)->name, name) && zone_is_running(zone) == running)
+                g_ptr_array_add(found, zone);
+        }
+    }
+    return found;
+}
+
+struct stage_showing stage_showing(const struct stage *stage) {
+    const struct alert_view *alert = &stage->alert;
+    return alert->loaded ? showing_of(alert->serial, alert->loaded, NULL)
+                         : zone_showing(stage->main);
+}
+
+const char *stage_tap_command(const struct stage *stage, struct point point) {
+    struct rect tile = stage->view.tile;
+    int x = tile.x + MIN((int)(point.x * tile.width), tile.width - 1);
+    int y = tile.y + MIN((int)(point.y * tile.height), tile.height - 1);
+    const char *command = NULL;
+    if (shows_alert(stage))
+        command = arrangement_tap_command(&stage->context, stage->alert.loaded, x, y);
+    else if (!stage->alert.loaded)
+        command = zone_tap_command(stage->main, x, y);
+    g_autoptr(GPtrArray) zones = stage_list_visible_zones(stage);
+    for (guint i = zones->len; !command && i > 0; i--) {
+        if (rect_contains(zone_rect(zones->pdata[i - 1]), x, y))
+            return zone_tap_command(zones->pdata[i - 1], x, y);
+    }
+    return command;
+}
+
+/* The alert's come first, since a long list is cut short. */
+GArray *stage_list_problems(const struct stage *stage) {
+    GArray *problems = g_array_new(FALSE, FALSE, sizeof(struct stage_problem));
+    g_autoptr(GPtrArray) zones = stage_list_zones(stage);
+    alert_view_list_problems(&stage->alert, problems);
+    zone_list_problems(stage->main, problems);
+    for (guint i = 0; i < zones->len; i++)
+        zone_list_problems(zones->pdata[i], problems);
+    return problems;
 }

@@ -68,7 +68,8 @@ void artwork_finish(struct artwork *artwork) {
 }
 
 static struct image turned(const struct image *upright, int rotation, int pad) {
-    struct view view = {upright->width, upright->height, {0}, rotation};
+    struct view view = {
+        .width = upright->width, .height = upright->height, .tile = {0}, .rotation = rotation};
     struct rect size = view_turn(&view, view_canvas(&view));
     struct image image = image_create(size.width, size.height, upright->pixel_size, pad);
     for (int y = 0; y < upright->height; y++) {

@@ -29,7 +29,10 @@ static struct effects random_effects(uint64_t *seed) {
 }
 
 static void set_init(struct set *set, const struct artwork art[2], uint64_t seed) {
-    struct view view = {WIDTH, HEIGHT, {0, 0, WIDTH, HEIGHT}, 90 * random_between(&seed, 0, 3)};
+    struct view view = {.width = WIDTH,
+                        .height = HEIGHT,
+                        .tile = {0, 0, WIDTH, HEIGHT},
+                        .rotation = 90 * random_between(&seed, 0, 3)};
     struct effects old = random_effects(&seed), new = random_effects(&seed);
     struct transition transition = transition_of(random_between(&seed, 0, TRANSITION_FADE));
     transition.direction = random_between(&seed, 0, 3);
@@ -127,7 +130,8 @@ static void test_threads_kernels_ages_and_tiles_change_nothing(void **state) {
 
 static void test_a_ticker_moves_left_and_alone_is_redrawn(void **state) {
     for (int rotation = 0; rotation < 360; rotation += 90) {
-        struct view view = {200, 100, {0, 0, 200, 100}, rotation};
+        struct view view = {
+            .width = 200, .height = 100, .tile = {0, 0, 200, 100}, .rotation = rotation};
         struct sprite ticker = sprite_create(&view, (struct rect){0, 70, 60, 20}, 4);
         ticker.box = view_turn(&view, (struct rect){0, 70, 200, 20});
         ticker.period = 75;

@@ -97,7 +97,7 @@ static void compare(struct effects effects, int rotation, usec time) {
     const struct rect title_area = {100, 140, 400, 120};
     double source_rect = effects.zoom.enabled ? MAX(effects.zoom.from, effects.zoom.to) : 1;
     struct artwork art = artwork_create((int)(WIDTH * source_rect), (int)(HEIGHT * source_rect), 7);
-    struct view upright = {WIDTH, HEIGHT, {0, 0, WIDTH, HEIGHT}, 0}, view = upright;
+    struct view upright = view_for_panel(WIDTH, HEIGHT, 0, NULL), view = upright;
     view.rotation = rotation;
     struct picture picture = picture_from(&art, &view, &effects);
     struct sprite title =

@@ -33,7 +33,8 @@ static struct picture labelled(const struct view *view, uint32_t mark) {
 }
 
 static struct rig rig_create(struct transition transition, int height, int rotation, usec limit) {
-    struct view view = {WIDTH, height, {0, 0, WIDTH, height}, rotation};
+    struct view view = {
+        .width = WIDTH, .height = height, .tile = {0, 0, WIDTH, height}, .rotation = rotation};
     return (struct rig){view,
                         labelled(&view, 0),
                         labelled(&view, NEW),

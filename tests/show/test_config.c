@@ -1,6 +1,7 @@
 #include "show/parse.h"
 
-#include "show/values.h"
+#include "show/colour.h"
+#include "show/show.h"
 
 #include <linux/input-event-codes.h>
 #include <math.h>
@@ -15,7 +16,8 @@ static void assert_is_the_sample(const char *text) {
     assert_int_equal(slide->fit, FIT_COVER);
     assert_string_equal(slide->overlays.items->source, "\U0001f345 4.20");
     assert_int_equal(slide->overlays.items->color.argb, 0xff808080);
-    assert_true(slide->overlays.items->anchor_x == 0.5 && slide->overlays.items->anchor_y == 0.5);
+    assert_true(slide->overlays.items->placement.anchor_x == 0.5 &&
+                slide->overlays.items->placement.anchor_y == 0.5);
     show_unref(show);
 }
 

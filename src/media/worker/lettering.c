@@ -85,7 +85,9 @@ static void destroy(void *data) {
 static double alignment(const struct overlay_spec *overlay, PangoLayout *layout) {
     if (overlay->align != ALIGN_AUTO)
         return (overlay->align - ALIGN_LEFT) / 2.0;
-    return overlay->anchor_x == 0 && text_is_right_to_left(layout) ? 1 : overlay->anchor_x;
+    return overlay->placement.anchor_x == 0 && text_is_right_to_left(layout)
+               ? 1
+               : overlay->placement.anchor_x;
 }
 
 static void lay_out_block(struct artwork *artwork, const struct overlay_spec *overlay,
@@ -100,7 +102,7 @@ static void lay_out_block(struct artwork *artwork, const struct overlay_spec *ov
     struct rect extent = text_extent(lettering->layout);
     artwork->width = MAX(1, (int)lround(room.width > 0 ? width : extent.width + (2 * inset_x)));
     artwork->height = MAX(1, (int)lround(room.height > 0 ? height : extent.height + (2 * inset_y)));
-    double down = overlay->background.set ? 0.5 : overlay->anchor_y;
+    double down = overlay->background.set ? 0.5 : overlay->placement.anchor_y;
     lettering->frame =
         (struct text_frame){inset_x, down * (artwork->height - extent.height),
                             artwork->width - (2 * inset_x), alignment(overlay, lettering->layout)};

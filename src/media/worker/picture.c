@@ -30,7 +30,8 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     const struct picture_request *request = painter->request;
     const struct load_context *context = &request->context;
     struct rect crop = painter->fitting.scaling.crop;
-    struct view grid = {crop.width, crop.height, {0}, context->view.rotation};
+    struct view grid = {
+        .width = crop.width, .height = crop.height, .rotation = context->view.rotation};
     struct rect size = view_turn(&grid, view_canvas(&grid));
     struct image *maps[MAP_KIND_COUNT] = {request->colour_only ? NULL : &picture->depth,
                                           request->colour_only ? NULL : &picture->haze,

@@ -12,7 +12,9 @@ void source_destroy(struct source *source) {
 
 bool source_draw(struct source *source, struct scaling scaling, int rotation, struct image *out,
                  GError **error) {
-    struct view stored = {scaling.width, scaling.height, {0}, (360 - source->rotation) % 360};
+    struct view stored = {.width = scaling.width,
+                          .height = scaling.height,
+                          .rotation = (360 - source->rotation) % 360};
     struct rect whole = view_turn(&stored, view_canvas(&stored));
     scaling = (struct scaling){whole.width, whole.height, view_turn(&stored, scaling.crop)};
     rotation = (rotation + source->rotation) % 360;

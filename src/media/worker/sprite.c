@@ -8,14 +8,59 @@
 /* cairo's surfaces end at 32767 pixels, and a ticker may be longer. */
 #define WIDEST_STRIP 16384
 
-static bool draw_file(const struct artwork *artwork, struct rect crop, struct image *out,
-                      GError **error) {
-    return source_draw(artwork->data, (struct scaling){artwork->width, artwork->height, crop}, 0,
-                       out, error);
+/* A picture, scaled, of which the artwork is the middle. */
+struct scaled_file {
+    struct source *source;
+    int width, height;
+    double radius;
+};
+
+static void round_corners(const struct artwork *artwork, double radius, struct rect crop,
+                          const struct image *out) {
+    g_autoptr(cairo_t) cairo = canvas_cairo(out, crop.x, crop.y);
+    double right = artwork->width - radius, bottom = artwork->height - radius;
+    cairo_arc(cairo, right, bottom, radius, 0, M_PI / 2);
+    cairo_arc(cairo, radius, bottom, radius, M_PI / 2, M_PI);
+    cairo_arc(cairo, radius, radius, radius, M_PI, 3 * M_PI / 2);
+    cairo_arc(cairo, right, radius, radius, 3 * M_PI / 2, 2 * M_PI);
+    cairo_set_operator(cairo, CAIRO_OPERATOR_DEST_IN);
+    cairo_fill(cairo);
 }
 
-static void destroy_source(void *source) {
-    source_destroy(source);
+static bool draw_file(const struct artwork *artwork, struct rect crop, struct image *out,
+                      GError **error) {
+    const struct scaled_file *file = artwork->data;
+    struct scaling scaling = {file->width, file->height, crop};
+    scaling.crop.x += (file->width - artwork->width) / 2;
+    scaling.crop.y += (file->height - artwork->height) / 2;
+    if (!source_draw(file->source, scaling, 0, out, error))
+        return false;
+    if (file->radius > 0)
+        round_corners(artwork, file->radius, crop, out);
+    return true;
+}
+
+static void destroy_file(void *data) {
+    g_autofree struct scaled_file *file = data;
+    source_destroy(file->source);
+}
+
+static int side(double length) {
+    return (int)lround(CLAMP(length, 1, MAX_SIDE));
+}
+
+static struct scaled_file scale_file(struct source *source, enum fit fit, struct room room,
+                                     double natural_scale) {
+    double across = room.width / source->width, down = room.height / source->height;
+    if (across == 0 || down == 0)
+        across = down = across + down > 0 ? across + down : natural_scale;
+    else if (fit == FIT_NONE)
+        across = down = natural_scale;
+    else if (fit != FIT_STRETCH)
+        across = down = fit == FIT_COVER ? MAX(across, down) : MIN(across, down);
+    return (struct scaled_file){.source = source,
+                                .width = side(source->width * across),
+                                .height = side(source->height * down)};
 }
 
 static bool open_file(struct artwork *artwork, struct job *job, struct room room, GError **error) {
@@ -27,16 +72,19 @@ static bool open_file(struct artwork *artwork, struct job *job, struct room room
     if (source->motion != MOTION_STILL)
         source_warn(context, "an overlay shows only its first frame");
     attachments_set_text(&job->sent, TEXT_LIVE, source->live_text);
-    double across = room.width / source->width, down = room.height / source->height;
-    if (across == 0 && down == 0)
-        across = view_scale(&context->view);
-    double width = source->width * (across > 0 ? across : down);
-    double height = source->height * (down > 0 ? down : across);
-    *artwork = (struct artwork){.width = (int)lround(CLAMP(width, 1, MAX_SIDE)),
-                                .height = (int)lround(CLAMP(height, 1, MAX_SIDE)),
+    const struct overlay_spec *overlay = &job->request.overlay;
+    double scale = view_scale(&context->view);
+    struct scaled_file file = scale_file(source, overlay->fit, room, scale);
+    bool is_cropped = room.width > 0 && room.height > 0 && overlay->fit != FIT_STRETCH;
+    int width = is_cropped ? MIN(file.width, side(room.width)) : file.width;
+    int height = is_cropped ? MIN(file.height, side(room.height)) : file.height;
+    int shorter = MIN(width, height);
+    file.radius = MIN(length_resolve(overlay->radius, shorter, scale), shorter / 2.0);
+    *artwork = (struct artwork){.width = width,
+                                .height = height,
                                 .draw = draw_file,
-                                .data = source,
-                                .destroy = destroy_source};
+                                .data = g_memdup2(&file, sizeof file),
+                                .destroy = destroy_file};
     artwork->gap = artwork->height / 2;
     return true;
 }
@@ -105,15 +153,16 @@ bool sprite_make(struct job *job, GError **error) {
     const struct overlay_spec *overlay = &job->request.overlay;
     const struct load_context *context = &job->request.picture.context;
     const struct view *view = &context->view;
+    const struct placement *placement = &overlay->placement;
     struct sprite *sprite = &job->answer.sprite;
     double scale = view_scale(view);
-    double margin = length_resolve(overlay->margin, MIN(view->width, view->height), scale);
+    double margin = length_resolve(placement->margin, MIN(view->width, view->height), scale);
     struct anchor_position across =
-        find_anchor(overlay->x, overlay->anchor_x, view->width, margin, scale);
+        find_anchor(placement->x, placement->anchor_x, view->width, margin, scale);
     struct anchor_position down =
-        find_anchor(overlay->y, overlay->anchor_y, view->height, margin, scale);
-    struct room room = {length_resolve(overlay->width, view->width, scale),
-                        length_resolve(overlay->height, view->height, scale), across.room,
+        find_anchor(placement->y, placement->anchor_y, view->height, margin, scale);
+    struct room room = {length_resolve(placement->width, view->width, scale),
+                        length_resolve(placement->height, view->height, scale), across.room,
                         down.room};
     struct artwork artwork = {0};
     if (!make_artwork(&artwork, job, room, error))

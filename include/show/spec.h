@@ -1,0 +1,176 @@
+/* The parts of a show, as the config gives them. Paths are absolute, with symbolic links left as
+ * they are. Defaults are filled in. */
+#pragma once
+
+#include "base/effects.h"
+#include "base/problem.h"
+#include "base/view.h"
+#include "show/when.h"
+
+enum length_unit { LENGTH_UNSET, LENGTH_PIXELS, LENGTH_PERCENT };
+
+struct length {
+    enum length_unit unit;
+    double value;
+};
+
+/* Real pixels. A percentage is of `whole`; pixels are multiplied by `scale` (see view_scale). */
+double length_resolve(struct length length, double whole, double scale);
+
+enum overlay_kind { OVERLAY_SVG, OVERLAY_IMAGE, OVERLAY_TEXT, OVERLAY_QR };
+enum align { ALIGN_AUTO, ALIGN_LEFT, ALIGN_CENTER, ALIGN_RIGHT };
+
+/* Straight 0xAARRGGBB. */
+struct colour {
+    bool set;
+    uint32_t argb;
+};
+
+/* Where an overlay or a zone lies. */
+struct placement {
+    double anchor_x, anchor_y; /* 0, 0.5 or 1 */
+    struct length x, y, width, height, margin;
+};
+
+enum fit { FIT_CONTAIN, FIT_COVER, FIT_STRETCH, FIT_NONE };
+
+struct overlay_spec {
+    enum overlay_kind kind;
+    char *source; /* a path for svg and image, else the text */
+    struct place place;
+    struct placement placement;
+    double opacity;
+    bool behind;
+    double haze;
+    double scroll; /* pixels a second, on a screen whose shorter side is 1080 */
+    struct when *when;
+    char *tap; /* a command line, or NULL */
+    /* Pictures. */
+    enum fit fit;
+    struct length radius;
+    /* Text and QR codes. What is unset, the worker chooses. */
+    char *font;
+    struct length size;
+    struct colour color, background;
+    enum align align;
+};
+
+static inline bool overlay_has_file(const struct overlay_spec *overlay) {
+    return overlay->kind == OVERLAY_SVG || overlay->kind == OVERLAY_IMAGE;
+}
+
+struct overlay_list {
+    struct overlay_spec *items;
+    size_t count;
+};
+
+enum map_kind { MAP_DEPTH, MAP_HAZE, MAP_OCCLUSION, MAP_KIND_COUNT };
+enum channel { CHANNEL_GREY, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA };
+
+/* A packed file is three of these with one path. */
+struct map_spec {
+    char *path; /* NULL: no such map */
+    enum channel channel;
+    bool invert;
+    struct place place;
+};
+
+/* An entry under `slides`, which may stand for a whole folder. */
+struct slide_spec {
+    char *name; /* NULL unless the config gives one */
+    char *path; /* NULL for a slide of overlays alone */
+    enum { SOURCE_FILE, SOURCE_FOLDER, SOURCE_EITHER } source;
+    bool recursive;
+    struct place place;
+    usec duration;
+    bool own_duration; /* set on this very entry, so that it outranks a clip's length */
+    bool hidden;
+    enum fit fit;
+    uint32_t background; /* 0xRRGGBB */
+    bool blur_background;
+    struct map_spec maps[MAP_KIND_COUNT];
+    struct effects effects;
+    struct transition transition;
+    struct overlay_list overlays;
+    const struct zone_list *zones; /* NULL: none. Slides that inherit them have the same pointer. */
+    struct when *when;
+};
+
+struct slide_list {
+    struct slide_spec *items;
+    size_t count;
+};
+
+/* In one list. */
+#define MAX_ZONES 16
+#define MAX_CLIP_ZONES 8
+#define TOO_MANY_CLIPS                                                                             \
+    "at most " G_STRINGIFY(MAX_CLIP_ZONES) " zones of a screen or a slide can play clips at once"
+
+/* A rectangle with a playlist of its own. Its slides have no zones. */
+struct zone_spec {
+    char *name;
+    struct place place;
+    struct placement placement;
+    struct length radius;
+    struct when *when;
+    char *tap; /* a command line, or NULL */
+    struct slide_list slides, fallback;
+    struct overlay_list overlays;
+    bool shuffle;
+};
+
+struct zone_list {
+    struct zone_spec *items;
+    size_t count;
+    const char *id; /* of a slide's list: unique in the show, and the same after a reload */
+};
+
+/* In the viewer's coordinates of `screen`. It may reach outside. */
+struct rect zone_spec_rect(const struct zone_spec *zone, const struct view *screen);
+/* The view of the zone, whose tile is the part of it that lies in `region` of `screen`. */
+struct view zone_spec_view(const struct zone_spec *zone, const struct view *screen,
+                           struct rect region);
+
+struct mode_spec {
+    int width, height; /* 0: choose */
+    double refresh;    /* 0: choose */
+};
+
+/* What one output does: the top-level settings, with those under its own name laid over them. */
+struct screen_spec {
+    char *output; /* NULL for the top level */
+    struct mode_spec mode;
+    int rotate;
+    struct when *when;
+    struct {
+        int columns, rows, column, row; /* all 1 without a wall */
+        struct length bezel;
+    } wall;
+    /* Screens that inherit a list have the same pointer. Never NULL. */
+    const struct slide_list *slides;
+    const struct overlay_list *overlays;
+    const struct zone_list *zones;
+};
+
+/* The view of a panel of this size, which is itself mounted at `panel_rotation`. */
+struct view screen_view(const struct screen_spec *screen, int panel_width, int panel_height,
+                        int panel_rotation);
+
+enum gesture {
+    GESTURE_TAP,
+    GESTURE_SWIPE_LEFT,
+    GESTURE_SWIPE_RIGHT,
+    GESTURE_SWIPE_UP,
+    GESTURE_SWIPE_DOWN,
+    GESTURE_COUNT,
+};
+
+/* The values are command lines that command_parse_line accepts. */
+struct input_spec {
+    struct place place;
+    bool enabled;
+    usec idle;        /* 0: a pause never ends by itself */
+    GHashTable *keys; /* GINT_TO_POINTER(evdev key code) to command line */
+    char *touch[GESTURE_COUNT];
+};

@@ -1,0 +1,77 @@
+#include "stage/arrangement.h"
+
+void arrangement_finish(struct arrangement *arrangement) {
+    g_clear_pointer(&arrangement->overlays, g_array_unref);
+}
+
+static void arrange_overlays(GArray *overlays, const struct stage_context *context,
+                             const struct loaded_slide *loaded, usec *wake) {
+    g_array_set_size(overlays, 0);
+    for (size_t i = 0; i < loaded->overlay_count; i++) {
+        const struct overlay_spec *spec = &loaded->key.overlays->items[i];
+        const struct loaded_overlay *item = &loaded->overlays[i];
+        if (when_uses_clock(spec->when))
+            *wake = MIN(*wake, moment_next_minute(&context->moment));
+        if (!item->sprite.image.pixels || !moment_is_in(&context->moment, spec->when))
+            continue;
+        struct scene_overlay overlay = {
+            .sprite = &item->sprite,
+            .opacity = spec->opacity,
+            .behind = spec->behind,
+            .haze = spec->haze,
+            .scroll = spec->scroll * view_scale(&loaded->key.view),
+            /* The shift depends on this box's past, which other boxes do not share. */
+            .began = loaded->began + (context->sync ? 0 : item->ticker_shift),
+        };
+        g_array_append_val(overlays, overlay);
+    }
+}
+
+static struct image clip_image(const struct stage_context *context,
+                               const struct loaded_slide *loaded, usec time, usec *wake) {
+    usec clip_time = CLAMP(time - loaded->began, 0, loaded->clip_end - 1);
+    usec next_change = USEC_NEVER;
+    if (context->options.offline)
+        clip_wait(loaded->clip, NULL, clip_time);
+    struct image image = *clip_frame(loaded->clip, clip_time, &next_change);
+    if (next_change < loaded->clip_end)
+        *wake = MIN(*wake, loaded->began + next_change);
+    return image;
+}
+
+struct scene_slide arrangement_make(struct arrangement *arrangement,
+                                    const struct stage_context *context,
+                                    const struct loaded_slide *loaded, usec time, usec *wake) {
+    if (!arrangement->overlays)
+        arrangement->overlays = g_array_new(FALSE, FALSE, sizeof(struct scene_overlay));
+    arrangement->picture = loaded->picture;
+    if (loaded->clip)
+        arrangement->picture.colour = clip_image(context, loaded, time, wake);
+    arrange_overlays(arrangement->overlays, context, loaded, wake);
+    struct scene_slide slide = {
+        .picture = &arrangement->picture,
+        .began = loaded->began,
+        .zoom_length = loaded->zoom_length,
+        .overlays = (void *)arrangement->overlays->data,
+        .overlay_count = arrangement->overlays->len,
+    };
+    if (loaded->key.entry)
+        slide.effects = loaded->key.entry->spec->effects;
+    return slide;
+}
+
+bool arrangement_found_failure(const struct loaded_slide *loaded) {
+    return loaded->clip && !loaded->clip_has_failed && clip_failure(loaded->clip);
+}
+
+const char *arrangement_tap_command(const struct stage_context *context,
+                                    const struct loaded_slide *loaded, int x, int y) {
+    struct rect pixel = view_turn(&loaded->key.view, (struct rect){x, y, 1, 1});
+    for (size_t i = loaded->overlay_count; i > 0; i--) {
+        const struct overlay_spec *spec = &loaded->key.overlays->items[i - 1];
+        if (spec->tap && moment_is_in(&context->moment, spec->when) &&
+            rect_contains(loaded->overlays[i - 1].sprite.box, pixel.x, pixel.y))
+            return spec->tap;
+    }
+    return NULL;
+}
