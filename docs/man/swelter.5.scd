@@ -280,7 +280,7 @@ zones:
     x: 66%
     width: 34%
     height: 90%
-    defaults: {fit: cover, transition: drip}
+    defaults: {fit: cover, transition: fade}
     slides: [food/, promo.mp4]
   ticker:
     y: 90%

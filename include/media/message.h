@@ -2,7 +2,8 @@
  * pixels in sealed memfds. */
 #pragma once
 
-#include "media/load.h"
+#include "media/confinement.h"
+#include "media/request.h"
 
 #define WORKER_SOCKET 3
 #define MESSAGE_MAX_FILES 4

@@ -33,7 +33,8 @@ struct board {
 };
 
 static struct view view_of(int width, int height, int rotation) {
-    return (struct view){width, height, {0, 0, width, height}, rotation};
+    return (struct view){
+        .width = width, .height = height, .tile = {0, 0, width, height}, .rotation = rotation};
 }
 
 static bool chance(uint64_t *seed, int one_in) {

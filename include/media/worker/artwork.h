@@ -1,7 +1,7 @@
 /* An overlay's content, before it is placed. */
 #pragma once
 
-#include "media/load.h"
+#include "media/request.h"
 
 struct artwork {
     int width, height; /* 0: there is nothing to draw */

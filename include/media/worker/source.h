@@ -1,7 +1,7 @@
 /* A media file, opened, whatever its kind. */
 #pragma once
 
-#include "media/load.h"
+#include "media/request.h"
 
 #define SOURCE_MAX_PIXELS 256e6
 #define SOURCE_MAX_BYTES ((size_t)1 << 30)
