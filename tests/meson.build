@@ -95,6 +95,7 @@ foreach name, suites : {
   'text': ['threaded'],
   'video': ['threaded'],
   'workers': [],
+  'zones': ['threaded'],
 }
   test(
     name,

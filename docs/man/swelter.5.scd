@@ -286,7 +286,7 @@ zones:
     y: 90%
     height: 10%
     defaults: {background: maroon}
-    overlays: [{text: "Soup: ${soup}", scroll: 120}]
+    overlays: [{text: Fresh bread every morning, scroll: 120}]
 ```
 
 *anchor*, *x*, *y*, *width*, *height*, *margin*

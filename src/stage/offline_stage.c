@@ -113,9 +113,8 @@ void offline_stage_destroy(struct offline_stage *offline) {
     g_free(offline);
 }
 
-/* Just before the first frame's slide goes up in that playlist. */
-static usec start_of_slot(const struct offline_stage *offline, struct playlist *playlist) {
-    usec target = offline->plan.first_frame;
+/* Just before the slide that is up at `target` goes up in that playlist. */
+static usec start_of_slot(const struct offline_stage *offline, struct playlist *playlist, usec target) {
     struct moment moment = moment_at(offline, target);
     struct play_order play_order;
     play_order_init(&play_order, 0);
@@ -131,9 +130,13 @@ static usec start_of_slot(const struct offline_stage *offline, struct playlist *
 static usec start_in_sync(const struct offline_stage *offline) {
     const struct stage_setup *setup = &offline->plan.setup;
     g_autoptr(GPtrArray) zones = show_files_list_zones(setup->files, setup->screen);
-    usec start = start_of_slot(offline, show_files_playlist(setup->files, setup->screen->slides));
+    struct playlist *main = show_files_playlist(setup->files, setup->screen->slides);
+    usec start = start_of_slot(offline, main, offline->plan.first_frame);
+    /* The slide that is leaving may have a zone that is in a transition itself. */
+    if (zones->len > setup->screen->zones->count)
+        start = start_of_slot(offline, main, start);
     for (guint i = 0; i < zones->len; i++) {
-        usec own = start_of_slot(offline, zones->pdata[i]);
+        usec own = start_of_slot(offline, zones->pdata[i], offline->plan.first_frame);
         start = MIN(start, own);
     }
     return start;

@@ -179,16 +179,18 @@ static bool has_loop(const struct slide_list *slides) {
 
 /* With zones and no slides, the fallback and the card are only for when no zone has anything. Once
  * up, they stay until the zones are. */
-static bool needs_main(const struct stage *stage) {
+static enum zone_mode mode_of_main(const struct stage *stage, enum zone_mode usual) {
     const struct slideshow *slideshow = main_slideshow(stage);
     const struct player *player = &slideshow->player;
     if (has_loop(stage->screen->slides) || !zone_set_has_content(stage->zones))
-        return true;
+        return usual;
     /* `goto` may ask for a hidden slide. */
-    if (player->request.entry || (player->current.entry && player->by_request &&
-                                  (player->paused || stage->context.moment.now < player->due)))
-        return true;
-    return slideshow_is_visible(slideshow) && zone_set_ready_since(stage->zones) == USEC_NEVER;
+    bool is_asked_for = player->current.entry && player->by_request &&
+                        (player->paused || stage->context.moment.now < player->due);
+    if (player->request.entry || is_asked_for)
+        return usual;
+    bool zones_are_up = zone_set_ready_since(stage->zones) != USEC_NEVER;
+    return slideshow_is_visible(slideshow) && !zones_are_up ? ZONE_COVERED : ZONE_OVERLAYS_ONLY;
 }
 
 static void update_slide_zones(struct stage *stage, enum zone_mode mode) {
@@ -223,9 +225,9 @@ void stage_update(struct stage *stage, const struct moment *moment) {
     zone_set_update(stage->zones, (struct zone_turn){mode, now, USEC_NEVER});
     if (stage->has_zones_alone)
         stage->had_slide_at = now;
-    stage->has_zones_alone = !needs_main(stage);
-    zone_update(stage->main, (struct zone_turn){stage->has_zones_alone ? ZONE_OVERLAYS_ONLY : mode,
-                                                now, USEC_NEVER});
+    enum zone_mode main_mode = mode_of_main(stage, mode);
+    stage->has_zones_alone = main_mode == ZONE_OVERLAYS_ONLY;
+    zone_update(stage->main, (struct zone_turn){main_mode, now, USEC_NEVER});
     update_slide_zones(stage, mode);
     if (slideshow_is_ready(main_slideshow(stage)))
         stage->had_slide_at = now;
