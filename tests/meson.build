@@ -122,11 +122,13 @@ if fuse.found()
   )
   # They mostly wait, so each class is a test of its own.
   foreach name : [
-    'random',
+    'random.Random',
+    'random.WithZones',
     'state',
     'storage.Failing',
     'storage.Hung',
     'storage.HungClips',
+    'storage.HungZones',
     'storage.Lagging',
     'workers.Descriptors',
     'workers.Killed',

@@ -114,7 +114,8 @@ void offline_stage_destroy(struct offline_stage *offline) {
 }
 
 /* Just before the slide that is up at `target` goes up in that playlist. */
-static usec start_of_slot(const struct offline_stage *offline, struct playlist *playlist, usec target) {
+static usec start_of_slot(const struct offline_stage *offline, struct playlist *playlist,
+                          usec target) {
     struct moment moment = moment_at(offline, target);
     struct play_order play_order;
     play_order_init(&play_order, 0);

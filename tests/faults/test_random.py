@@ -38,6 +38,12 @@ overlays:
   - {{image: {share}/logo.png, anchor: {anchor}, width: 10%}}
   - {{text: "${{price}} ${{date}}", anchor: bottom, size: 120}}
 """
+ZONES = """
+zones:
+  prices: {{anchor: {corner}, width: {width}%, height: 30%, radius: 40, slides: [{share}/menu.svg]}}
+  news: {{y: 50%, height: 20%, slides: [{root}/g.png], overlays: [{{text: "${{price}}", size: 150}}]}}
+"""
+SLIDE_ZONES = "{{image: {root}/r.png, zones: {{own: {{x: 30%, width: 40%, slides: [{share}/fire.png]}}}}}}"
 
 
 class Watcher(threading.Thread):
@@ -74,6 +80,8 @@ class Watcher(threading.Thread):
 
 
 class Random(FaultCase):
+    config = CONFIG
+
     def setUp(self):
         super().setUp()
         self.random = random.Random(SEED)
@@ -108,14 +116,18 @@ class Random(FaultCase):
         self.daemon = self.play(self.folder / "etc/show.yaml", "--state", self.folder / "disk", env=env)
         self.connection = self.enterContext(self.daemon.connect())
 
+    def more_choices(self):
+        return {}
+
     def write_config(self):
         choices = {
             "sync": self.random.choice(["true", "false", "false"]),
             "transition": self.random.choice(["melt", "doom", "fade", "cut"]),
             "anchor": self.random.choice(["top-left", "top-right"]),
+            **self.more_choices(),
         }
         for name, share in (("etc.real/show.yaml", "share"), ("reference.yaml", "share.real")):
-            self.configure(CONFIG.format(root=self.folder, share=self.folder / share, **choices), name)
+            self.configure(self.config.format(root=self.folder, share=self.folder / share, **choices), name)
 
     def send(self, command, **fields):
         began = time.monotonic()
@@ -217,3 +229,10 @@ class Random(FaultCase):
             f"recovery in {statistics.median(recoveries):.1f} s, at worst {max(recoveries):.1f} s",
             file=sys.stderr,
         )
+
+
+class WithZones(Random):
+    config = CONFIG.replace("{root}/r.png", SLIDE_ZONES) + ZONES
+
+    def more_choices(self):
+        return {"corner": self.random.choice(["top-left", "bottom-right"]), "width": self.random.choice([25, 35])}

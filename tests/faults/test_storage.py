@@ -7,6 +7,7 @@ import time
 import unittest
 
 from e2e.harness import BLUE, BUILD, GREEN, RED, WHITE, centre, wait_for
+from e2e.test_zones import LEFT, RIGHT, halves
 from faults.harness import CUTS, HAS_VIDEO, FaultCase, children, clip, count, pdf, svg
 
 PRICE = '<text x="20" y="120" font-size="90" fill="white">${price}</text>'
@@ -187,6 +188,51 @@ class HungClips(Storage):
         daemon = self.play("sync: true\nslides: [{video: share/clip.mp4, duration: 10s}]")
         time.sleep(2)
         daemon.stop()
+
+
+class HungZones(Storage):
+    LOCAL = f"local: {{{LEFT}, slides: [r.png, g.png]}}"
+    REMOTE = f"remote: {{{RIGHT}, slides: [share/in/b.png]}}"
+
+    def setUp(self):
+        super().setUp()
+        self.picture("w.png", WHITE)
+
+    def expect_on_the_left(self, *colours):
+        for colour in colours:
+            wait_for(lambda colour=colour: (shot := self.scanned_out()) is not None and tuple(shot[90, 80]) == colour, colour)
+
+    def test_one_zone_holds_up_neither_another_nor_the_slide_beneath(self):
+        self.share.set("hang", "read")
+        zones = f"zones: {{{self.LOCAL}, {self.REMOTE}}}"
+        daemon = self.play(f"{CUTS}slides: [w.png]\n{zones}")
+        self.expect_in_turn(halves(RED, WHITE), halves(GREEN, WHITE), halves(RED, WHITE))
+        self.expect_problem(daemon, "'zone': 'remote'")
+        self.share.recover()
+        self.expect_in_turn(halves(RED, BLUE), halves(GREEN, BLUE))
+        self.expect_no_problem(daemon)
+
+    def test_a_slide_comes_and_goes_though_its_zone_hangs(self):
+        self.share.set("hang", "read")
+        self.play(f"{CUTS}slides: [r.png, {{image: w.png, zones: {{{self.REMOTE}}}}}]")
+        self.expect_in_turn(RED, WHITE, RED, WHITE)
+        self.share.recover()
+        self.expect(halves(WHITE, BLUE))
+
+    def test_zones_play_over_a_main_slide_that_hangs(self):
+        self.share.set("hang", "read")
+        self.play(f"{CUTS}slides: [share/in/b.png]\nzones: {{{self.LOCAL}}}")
+        self.expect_on_the_left(RED, GREEN, RED)
+        self.share.recover()
+        self.expect(halves(GREEN, BLUE))
+
+    def test_with_nothing_beneath_it_a_zone_says_what_it_waits_for(self):
+        self.share.set("hang")
+        self.play(f"{CUTS}zones: {{{self.LOCAL}, {self.REMOTE}}}")
+        self.expect_on_the_left(RED, GREEN, RED)
+        self.expect_words()
+        self.share.recover()
+        self.expect(halves(GREEN, BLUE))
 
 
 class Failing(Storage):

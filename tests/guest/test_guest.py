@@ -232,6 +232,23 @@ class Guest(GuestCase):
         self.guest.touch(930, 100)
         self.expect_colour(RED)
 
+    def test_06_zones_take_taps_and_are_named_in_the_proof_of_play(self):
+        self.play(
+            "input: {idle: 4s}\ndefaults: {transition: cut, fit: stretch, duration: 1h}\nzones:\n"
+            "  back: {slides: [b.png], tap: pause --zone front}\n"
+            "  front: {margin: 25%, slides: [r.png, g.png], tap: next --zone front,\n"
+            "    overlays: [{svg: mark.svg, anchor: top-left, margin: 0, width: 30%, height: 30%, opacity: 0, tap: goto r.png --zone front}]}"
+        )
+        self.expect_colour(RED)
+        self.guest.touch(500, 500)
+        self.expect_colour(GREEN)
+        self.guest.touch(250, 310)
+        self.expect_colour(RED)
+        self.guest.touch(50, 50)
+        wait_for(lambda: self.guest.status()["zones"][1]["paused"], "the pause")
+        wait_for(lambda: not self.guest.status()["zones"][1]["paused"], "its end")
+        self.assertIn("Played g.png in zone front on Virtual-1", self.guest.sh("journalctl SWELTER_ZONE=front SWELTER_SLIDE=g.png"))
+
     def test_07_the_pointer_steers_the_parallax_and_a_pause_ends_when_idle(self):
         show = self.play("input: {idle: 4s}\nslides: [{image: photo.jpg, parallax: {strength: 0.1}}]")
         expected = self.render(show, "--pointer", "0,1", size=f"{WIDTH}x{HEIGHT}")
