@@ -82,6 +82,7 @@ foreach name, suites : {
   'control': ['threaded'],
   'corpus': ['once', 'slow'],
   'displays': [],
+  'drip': [],
   'drivers': ['threaded'],
   'folders': ['threaded'],
   'install': ['once', 'slow'],

@@ -40,7 +40,8 @@ struct effects {
     ROW(MELT, melt)                                                                                \
     ROW(DOOM, doom)                                                                                \
     ROW(FADE, fade)                                                                                \
-    ROW(CUT, cut)
+    ROW(CUT, cut)                                                                                  \
+    ROW(DRIP, drip)
 
 #define TRANSITION_CONSTANT(CONSTANT, name) TRANSITION_##CONSTANT,
 enum transition_type { TRANSITION_TYPES(TRANSITION_CONSTANT) };

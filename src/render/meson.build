@@ -38,6 +38,7 @@ render_lib = static_library(
     'compositor.c',
     'cpu.c',
     'damage.c',
+    'drip.c',
     'fade.c',
     'formats.c',
     'kernels.c',

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 /* Large enough to be shared between threads. */
-enum { WIDTH = 610, HEIGHT = 370, MAX_ZONES = 16, BUFFERS = 3 };
+enum { WIDTH = 610, HEIGHT = 370, MARGIN = 100, MAX_ZONES = 16, BUFFERS = 3 };
 enum { RED = 0xff0000, GREEN = 0xff00, BLUE = 0xff, WHITE = 0xffffff, UNTOUCHED = 0x123456 };
 
 #define LENGTH USEC_PER_SEC
@@ -50,14 +50,36 @@ static struct rect random_rect(uint64_t *seed, const struct view *view, int shar
     return rect;
 }
 
+/* Random pictures are cut from this, which is slow to make. */
+static struct artwork large;
+
+static int make_artwork(void **state) {
+    large = artwork_create(WIDTH + MARGIN, HEIGHT + MARGIN, 1);
+    return 0;
+}
+
+static int free_artwork(void **state) {
+    artwork_finish(&large);
+    return 0;
+}
+
+static struct image part_of(const struct image *image, int x, int y, const struct view *view) {
+    struct image part = *image;
+    part.pixels = image_at(image, x, y);
+    part.width = view->width;
+    part.height = view->height;
+    return part;
+}
+
 static struct scene_slide random_slide(struct contents *contents, int index,
                                        const struct view *view, uint64_t *seed) {
     struct effects effects = effects_with(chance(seed, 3) ? HAZE_FLAME : HAZE_NONE, 0);
     effects.parallax.strength = chance(seed, 4) ? 0.05 : 0;
     effects.zoom = (struct zoom){chance(seed, 6), 1, 1.3, 0.2, 1};
-    struct artwork artwork = artwork_create(view->width, view->height, random_next(seed));
+    int x = random_between(seed, 0, MARGIN - 1), y = random_between(seed, 0, MARGIN - 1);
+    struct artwork artwork = {part_of(&large.colour, x, y, view), part_of(&large.depth, x, y, view),
+                              part_of(&large.haze, x, y, view)};
     contents->pictures[index] = picture_from(&artwork, view, &effects);
-    artwork_finish(&artwork);
     for (int i = 2 * index; i < (2 * index) + 2; i++) {
         contents->sprites[i] = sprite_create(view, random_rect(seed, view, 2),
                                              sample_margin_of_sprite(&effects.haze, 1, view));
@@ -148,10 +170,17 @@ static void board_destroy(struct board *board) {
 static void assert_shows(const struct image *whole, const struct view *view,
                          const struct image *part, const struct view *part_view, int x, int y) {
     struct rect both = rect_intersect(view->tile, rect_move(part_view->tile, x, y));
-    for (int row = both.y; row < both.y + both.height; row++) {
-        for (int column = both.x; column < both.x + both.width; column++) {
-            if (seen_at(whole, view, column, row) != seen_at(part, part_view, column - x, row - y))
-                fail_msg("they differ at %d, %d", column, row);
+    if (rect_is_empty(both))
+        return;
+    struct rect here = view_turn(view, both), tile = view_turn(view, view->tile);
+    struct rect there = view_turn(part_view, rect_move(both, -x, -y));
+    struct rect part_tile = view_turn(part_view, part_view->tile);
+    for (int row = 0; row < here.height; row++) {
+        const uint32_t *a = pixel_of(whole, here.x - tile.x, here.y - tile.y + row);
+        const uint32_t *b = pixel_of(part, there.x - part_tile.x, there.y - part_tile.y + row);
+        for (int column = 0; column < here.width; column++) {
+            if ((a[column] ^ b[column]) & WHITE)
+                fail_msg("they differ at %d, %d when turned", here.x + column, here.y + row);
         }
     }
 }
@@ -460,5 +489,5 @@ int main(void) {
         cmocka_unit_test(test_rounded_corners_cover_their_share_of_each_pixel),
         cmocka_unit_test(test_only_what_changes_and_shows_is_drawn),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, make_artwork, free_artwork);
 }

@@ -178,6 +178,29 @@ static void test_fade_and_cut(void **state) {
     rig_finish(&rig);
 }
 
+static void assert_shows_only(const struct rig *rig, double seconds, uint32_t mark) {
+    struct image frame = frame_at(rig, seconds);
+    for (int i = 0; i < WIDTH * rig->view.height; i++) {
+        if (seen_at(&frame, &rig->view, i % WIDTH, i / WIDTH) !=
+            (mark | label(i % WIDTH, i / WIDTH)))
+            fail_msg("%d, %d at %g s", i % WIDTH, i / WIDTH, seconds);
+    }
+    image_finish(&frame);
+}
+
+static void test_drip_starts_on_the_old_slide_and_ends_on_the_new(void **state) {
+    const int heights[] = {1, 37, 270, 600};
+    for (int kind = 0; kind < 16; kind++) {
+        struct transition transition = transition_of(TRANSITION_DRIP);
+        transition.direction = kind & 3;
+        struct rig rig =
+            rig_create(transition, heights[(kind + (kind / 4)) % 4], kind / 4 * 90, USEC_NEVER);
+        assert_shows_only(&rig, 0, 0);
+        assert_shows_only(&rig, usec_to_seconds(transition_plan_length(rig.plan)), NEW);
+        rig_finish(&rig);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_melt_columns_follow_the_formula),
@@ -185,6 +208,7 @@ int main(void) {
         cmocka_unit_test(test_every_direction_looks_the_same_on_a_turned_panel),
         cmocka_unit_test(test_a_transition_is_sped_up_to_fit),
         cmocka_unit_test(test_fade_and_cut),
+        cmocka_unit_test(test_drip_starts_on_the_old_slide_and_ends_on_the_new),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

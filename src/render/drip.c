@@ -1,0 +1,623 @@
+/*
+ * `drip`: the new slide pours down like thick paint, and the old one slides and stretches before
+ * it.
+ *
+ *     new     new     new      The edge is where a distance field is 0: a wavy front, smoothly
+ *     __    __   ____   _      joined to runs that each end in a drop. The field is worked out on
+ *       \  /  \ /    \ /       a coarse grid and interpolated. Only cells near the edge are shaded;
+ *       |  |  (_)    | |       the rest are a copy of the new slide or a stretch of the old one.
+ *       (__)    old  (_)
+ *
+ * "Along" is the transition's direction, and "across" is the viewer's other axis. Progress runs
+ * from 0 to 1. There is no trigonometry, so that every machine of a wall finds the same edge.
+ */
+#include "render/transition_kind.h"
+
+#include "base/random.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SECONDS 2.8
+
+/* Lengths are in pixels of a screen whose shorter side is 1080, until they are scaled. */
+#define MIN_SCALE 0.15f
+#define MAX_RADIUS 74.0f
+#define MAX_LENGTH 400.0f
+#define MAX_ROOT 90.0f
+#define ROOT_BLEND 150.0f
+#define RUN_BLEND 44.0f
+#define SHINE_WIDTH 14.0f
+#define SHADOW_WIDTH 22.0f
+#define STRETCH_LENGTH 600.0f
+#define LAG 190.0f /* less than half of that, or the picture would fold */
+
+#define STEM 0.72f  /* of the drop's width */
+#define SLIDE 0.36f /* of the canvas, by the end */
+
+/* The grid holds distances in these parts of a cell, which a pixel's coverage counts on. */
+#define CELL_UNITS 256
+#define MAX_CELL_BITS 4
+#define MAX_NEAR 4
+#define BATCH 128
+
+struct run {
+    float centre, radius;
+    float root;   /* how far the front is ahead here */
+    float length; /* in the end */
+    float delay;  /* the progress at which it starts to grow */
+};
+
+struct pattern {
+    float scale;
+    int cell_bits;
+    int count;
+    struct run runs[];
+};
+
+static float random_share(uint64_t *seed) {
+    return (float)random_between(seed, 0, 1024) / 1024;
+}
+
+static float smooth_step(float x) {
+    x = CLAMP(x, 0, 1);
+    return x * x * (3 - (2 * x));
+}
+
+static double lay_out(struct transition_plan *plan, uint64_t seed) {
+    const float min_radius = 26, min_gap = 64;
+    float scale = MAX((float)view_scale(&plan->view), MIN_SCALE);
+    float breadth = (float)plan->breadth / scale;
+    int most = (int)(breadth / ((2 * min_radius) + min_gap)) + 4;
+    struct pattern *pattern = g_malloc(sizeof *pattern + (most * sizeof(struct run)));
+    *pattern = (struct pattern){.scale = scale, .cell_bits = 1};
+    while (pattern->cell_bits < MAX_CELL_BITS && (float)(2 << pattern->cell_bits) <= 8 * scale)
+        pattern->cell_bits++;
+    plan->pattern = pattern;
+    plan->pace = 1 / SECONDS;
+
+    /* The first run and the last lie outside the canvas, so that every point is between two. */
+    float at = -(2 * MAX_RADIUS) - (min_gap * random_share(&seed));
+    float reach = random_share(&seed), root = random_share(&seed), centre = 0;
+    while (centre <= breadth && pattern->count < most) {
+        float size = random_share(&seed);
+        float radius = min_radius + ((MAX_RADIUS - min_radius) * size * size);
+        centre = at + radius;
+        at = centre + radius + min_gap + (110 * random_share(&seed));
+        /* Neighbours never have nearly the same length, which would look like a comb. */
+        reach = fmodf(reach + 0.3f + (0.4f * random_share(&seed)), 1);
+        root = (root + (2 * random_share(&seed))) / 3;
+        pattern->runs[pattern->count++] = (struct run){
+            .centre = centre,
+            .radius = radius,
+            .root = MAX_ROOT * root,
+            .length = MAX_LENGTH * (0.2f + (0.8f * reach * (0.4f + (0.6f * reach)))),
+            .delay = 0.25f * random_share(&seed) * (1 - reach),
+        };
+    }
+    return 1;
+}
+
+/* It starts with every drop and shadow out of sight, and gathers speed until all have left. */
+static float front_at(const struct transition_plan *plan, float progress) {
+    const struct pattern *pattern = plan->pattern;
+    float start = -(MAX_ROOT + (0.2f * MAX_LENGTH) + (ROOT_BLEND / 4) + (2 * SHADOW_WIDTH));
+    float end = ((float)plan->travel / pattern->scale) + (3 * SHINE_WIDTH);
+    return start + ((end - start) * progress * (0.92f + (0.08f * progress)));
+}
+
+static float length_at(const struct run *run, float progress) {
+    float growth = CLAMP((progress - run->delay) / 0.7f, 0, 1);
+    return run->length * (0.2f + (0.8f * growth * (2 - growth)));
+}
+
+/* A turned coordinate on the direction's axis, as a distance from where the paint starts. */
+static int along_of(const struct transition_plan *plan, int turned) {
+    return plan->backward ? plan->travel - 1 - turned : turned;
+}
+
+static float across_of(const struct transition_plan *plan, float turned) {
+    const struct pattern *pattern = plan->pattern;
+    return ((plan->mirrored ? (float)plan->breadth - 1 - turned : turned) + 0.5f) / pattern->scale;
+}
+
+/* The part of `region` from `start` to `end` along, with room for the cells that reach in. */
+static struct rect part_between(const struct transition_plan *plan, struct rect region, float start,
+                                float end) {
+    const struct pattern *pattern = plan->pattern;
+    int margin = 2 << pattern->cell_bits;
+    int first = (int)(start * pattern->scale) - margin, last = (int)(end * pattern->scale) + margin;
+    int from = MIN(along_of(plan, first), along_of(plan, last)), size = last - first + 1;
+    return rect_intersect(region, plan->axis ? (struct rect){region.x, from, region.width, size}
+                                             : (struct rect){from, region.y, size, region.height});
+}
+
+static struct rect unsettled(const struct transition_plan *plan, double progress,
+                             struct rect region) {
+    const struct pattern *pattern = plan->pattern;
+    float start = front_at(plan, (float)MIN(progress, 1)) - (2 * SHINE_WIDTH);
+    return part_between(plan, region, start, (float)plan->travel / pattern->scale);
+}
+
+/* The distance to the edge, negative in the paint, and the way in which it grows. */
+struct field {
+    float distance, across, along;
+};
+
+/* The nearer of two edges, with the corner between them filled in over `width`. */
+static inline struct field join(struct field a, struct field b, float width) {
+    float apart = b.distance - a.distance;
+    if (fabsf(apart) >= width)
+        return apart > 0 ? a : b;
+    float share = 0.5f - (apart * (0.5f / width));
+    return (struct field){
+        .distance = a.distance + (share * (apart - (width * (1 - share)))),
+        .across = a.across + (share * (b.across - a.across)),
+        .along = a.along + (share * (b.along - a.along)),
+    };
+}
+
+/* A line along the direction, and the runs that are near enough to shape the edge on it. */
+struct line {
+    float front, slope;
+    int count;
+    struct near_run {
+        float aside, drop, radius;
+    } near[MAX_NEAR];
+};
+
+static inline struct field run_field(const struct near_run *run, float along) {
+    float ahead = along - run->drop;
+    float side = run->aside < 0 ? -1 : 1;
+    if (ahead <= 0) {
+        /* The drop narrows to the stem over four of its radii. */
+        float width = 1 - ((1 - STEM) * smooth_step(ahead * -0.25f / run->radius));
+        return (struct field){.distance = fabsf(run->aside) - (run->radius * width),
+                              .across = side};
+    }
+    float distance = sqrtf((run->aside * run->aside) + (ahead * ahead)), inverse = 1 / distance;
+    return (struct field){distance - run->radius, run->aside * inverse, ahead * inverse};
+}
+
+static struct field field_at(const struct line *line, float along) {
+    struct field front = {.distance = along - line->front, .across = -line->slope, .along = 1};
+    if (line->count == 0)
+        return front;
+    struct field runs = run_field(line->near, along);
+    for (int i = 1; i < line->count; i++)
+        runs = join(runs, run_field(&line->near[i], along), RUN_BLEND);
+    return join(front, runs, ROOT_BLEND);
+}
+
+/* The last run whose centre is not beyond `across`, and which has another after it. */
+static const struct run *run_before(const struct pattern *pattern, float across) {
+    const struct run *run = pattern->runs;
+    for (int count = pattern->count - 1; count > 1; count -= count / 2)
+        run += run[count / 2].centre <= across ? count / 2 : 0;
+    return run;
+}
+
+static struct line line_at(const struct transition_plan *plan, float progress, float across) {
+    const struct pattern *pattern = plan->pattern;
+    const struct run *left = run_before(pattern, across), *right = left + 1;
+    float front = front_at(plan, progress), apart = right->centre - left->centre;
+    float share = CLAMP((across - left->centre) / apart, 0, 1), rise = right->root - left->root;
+    struct line line = {.front = front + left->root + (rise * smooth_step(share)),
+                        .slope = rise * 6 * share * (1 - share) / apart};
+    float nearest =
+        MIN(across - left->centre - left->radius, right->centre - across - right->radius);
+    const struct run *end = MIN(right + 2, pattern->runs + pattern->count);
+    for (const struct run *run = left > pattern->runs ? left - 1 : left; run < end; run++) {
+        float aside = across - run->centre;
+        if (fabsf(aside) - run->radius > MAX(0, nearest) + RUN_BLEND + SHADOW_WIDTH)
+            continue;
+        line.near[line.count++] = (struct near_run){
+            .aside = aside,
+            .drop = front + run->root + length_at(run, progress) - run->radius,
+            .radius = run->radius,
+        };
+    }
+    return line;
+}
+
+/* How far the old slide has moved, in real pixels. It slides, but lags where the paint holds it. */
+static float displacement_at(const struct transition_plan *plan, float progress, int along) {
+    const struct pattern *pattern = plan->pattern;
+    float from_front = ((float)along / pattern->scale) - front_at(plan, progress);
+    float held = CLAMP(1 - (from_front / STRETCH_LENGTH), 0, 1);
+    float lag = LAG * pattern->scale * smooth_step(progress / 0.6f);
+    return (SLIDE * progress * progress * (float)plan->travel) + (lag * (1 - (held * held)));
+}
+
+enum { SHOWS_NEW = 1, SHOWS_OLD = 2, SHADED = 4 };
+
+struct node {
+    int16_t distance;
+    uint8_t shadow; /* on the old slide, in 256ths */
+    uint8_t facing; /* how bright the highlight is, in 256ths */
+};
+
+/* A cell has a node at each corner, and shares the index of the upper left one. */
+struct grid {
+    struct rect cells;
+    int bits, stride;
+    struct node *nodes;
+    uint8_t *shows;
+};
+
+struct pose {
+    struct rect band; /* holds the edge and all its shading */
+    struct grid grid;
+    float units;     /* of the grid, for each unscaled pixel */
+    int shine_width; /* in those units */
+    /* Where each pixel of the region, along the axis, looks in the old slide; in 256ths. */
+    struct rect region;
+    int32_t *positions;
+};
+
+/* Beyond these, a node is plainly inside or outside, whatever its exact distance. */
+#define INSIDE (-SHINE_WIDTH - 2)
+#define OUTSIDE SHADOW_WIDTH
+
+static uint8_t shade_node(struct node *node, struct field field, const struct pose *pose) {
+    /* Where edges are joined the field is flatter, which would blur the outline. */
+    float steepness = sqrtf((field.across * field.across) + (field.along * field.along));
+    float inverse = 1 / CLAMP(steepness, 0.4f, 1);
+    float distance = CLAMP(field.distance * inverse, INSIDE, OUTSIDE);
+    /* The light comes from behind the paint and to its left, so shadows fall ahead and right. */
+    float away = ((0.45f * field.across) + (0.89f * field.along)) * inverse;
+    float shadow = CLAMP(1 - (distance / (SHADOW_WIDTH * (0.72f + (0.25f * away)))), 0, 1);
+    float facing = 0.5f + (0.5f * inverse * ((-0.8f * field.across) + (0.6f * field.along)));
+    facing = CLAMP(facing, 0, 1);
+    *node = (struct node){.distance = (int16_t)(distance * pose->units),
+                          .shadow = (uint8_t)(shadow * shadow * (105 + (30 * away))),
+                          .facing = (uint8_t)(20 + (130 * facing * facing))};
+    bool near = abs(node->distance) <= (CELL_UNITS / 2) >> pose->grid.bits;
+    return (distance < 0 || near ? SHOWS_NEW : 0) | (distance >= 0 || near ? SHOWS_OLD : 0) |
+           (distance < 0 || node->shadow > 0 ? SHADED : 0);
+}
+
+static void fill_line(const struct transition_plan *plan, const struct pose *pose,
+                      const struct line *line, int index) {
+    const struct pattern *pattern = plan->pattern;
+    const struct grid *grid = &pose->grid;
+    int first = plan->axis ? grid->cells.y : grid->cells.x;
+    int count = (plan->axis ? grid->cells.height : grid->cells.width) + 1;
+    ptrdiff_t step = plan->axis ? grid->stride : 1;
+    ptrdiff_t at = plan->axis ? index : index * grid->stride;
+    float per_pixel = 1 / pattern->scale, nodes_per_unit = pose->units / CELL_UNITS;
+    for (int i = 0; i < count;) {
+        float along = ((float)along_of(plan, (first + i) << grid->bits) + 0.5f) * per_pixel;
+        struct field field = field_at(line, along);
+        bool inside = field.distance < 0;
+        float spare = inside ? INSIDE - field.distance : field.distance - OUTSIDE;
+        if (spare < 0) {
+            grid->shows[at] = shade_node(&grid->nodes[at], field, pose);
+            i++;
+            at += step;
+            continue;
+        }
+        /* The distance changes no faster than the position, so the next nodes are as plain. */
+        struct node plain = {.distance = (int16_t)((inside ? INSIDE : OUTSIDE) * pose->units)};
+        for (int end = MIN(count, i + 1 + (int)(0.95f * spare * nodes_per_unit)); i < end; i++) {
+            grid->nodes[at] = plain;
+            grid->shows[at] = inside ? SHOWS_NEW : SHOWS_OLD;
+            at += step;
+        }
+    }
+}
+
+static void fill_grid(struct pose *pose, const struct paint_context *context,
+                      const struct transition_plan *plan, float progress) {
+    struct grid *grid = &pose->grid;
+    struct rect band = pose->band;
+    int bits = grid->bits;
+    grid->cells = (struct rect){.x = band.x >> bits, .y = band.y >> bits};
+    grid->cells.width = ((band.x + band.width - 1) >> bits) + 1 - grid->cells.x;
+    grid->cells.height = ((band.y + band.height - 1) >> bits) + 1 - grid->cells.y;
+    grid->stride = grid->cells.width + 1;
+    size_t size = (size_t)grid->stride * (size_t)(grid->cells.height + 1);
+    grid->nodes = paint_allocate(context, size, sizeof *grid->nodes);
+    uint8_t *shows = grid->shows = paint_allocate(context, size, 1);
+
+    int first = plan->axis ? grid->cells.x : grid->cells.y;
+    for (int i = 0; i <= (plan->axis ? grid->cells.width : grid->cells.height); i++) {
+        struct line line = line_at(plan, progress, across_of(plan, (float)((first + i) << bits)));
+        fill_line(plan, pose, &line, i);
+    }
+    /* A cell shows what any of its corners does. */
+    size_t stride = (size_t)grid->stride;
+    for (size_t at = 0; at + stride + 1 < size; at++)
+        shows[at] |= shows[at + 1] | shows[at + stride] | shows[at + stride + 1];
+}
+
+static void fill_positions(struct pose *pose, const struct paint_context *context,
+                           const struct transition_plan *plan, float progress) {
+    struct rect region = pose->region;
+    int first = plan->axis ? region.y : region.x, count = plan->axis ? region.height : region.width;
+    pose->positions = paint_allocate(context, count, sizeof *pose->positions);
+    for (int i = 0; i < count; i++) {
+        int along = along_of(plan, first + i);
+        int position = MAX(0, (along * 256) - (int)(displacement_at(plan, progress, along) * 256));
+        pose->positions[i] = plan->backward ? ((plan->travel - 1) * 256) - position : position;
+    }
+}
+
+typedef uint16_t lanes __attribute__((vector_size(16)));
+typedef int16_t signed_lanes __attribute__((vector_size(16)));
+typedef uint32_t quad __attribute__((vector_size(16)));
+typedef uint64_t pairs __attribute__((vector_size(16)));
+
+/* pixel_mix for four pixels. Both lanes of a pixel hold its weight. */
+static inline lanes mix_lanes(lanes a, lanes b, lanes weight) {
+    lanes even = (a << 8) + (((b & 0xff) - (a & 0xff)) * weight) + 128;
+    lanes odd = (a & 0xff00) + (((b >> 8) - (a >> 8)) * weight) + 128;
+    return even >> 8 | (odd & 0xff00);
+}
+
+static inline lanes both_lanes(quad values) {
+    return (lanes)(values | values << 16);
+}
+
+static inline quad load_quad(const void *at) {
+    quad values;
+    memcpy(&values, at, sizeof values);
+    return values;
+}
+
+static inline quad load_pairs(const uint32_t *first, const uint32_t *second) {
+    uint64_t low = 0, high = 0;
+    memcpy(&low, first, sizeof low);
+    memcpy(&high, second, sizeof high);
+    return (quad)(pairs){low, high};
+}
+
+/* The old slide, for one span of the frame. */
+struct stretch {
+    const struct kernels *kernels;
+    /* A drip across the rows shows a mix of two of them. */
+    const uint32_t *upper, *lower;
+    uint8_t weight;
+    /* One along the rows shows `upper`, from its pixel `first` to `last`, at these positions. */
+    const int32_t *positions;
+    int first, last;
+};
+
+static void resample(const struct stretch *stretch, const int32_t *positions, int count,
+                     uint32_t *out) {
+    const uint32_t *pixels = stretch->upper;
+    int first = stretch->first, last = stretch->last, i = 0;
+    bool has_next = positions[count - 1] >> 8 < last;
+    /* Far from the edge, the picture only slides. */
+    if (has_next && positions[count - 1] - positions[0] == (count - 1) * 256) {
+        pixels += (positions[0] >> 8) - first;
+        stretch->kernels->mix(out, pixels, pixels + 1, count, (uint8_t)positions[0]);
+        return;
+    }
+    for (; has_next && i + 4 <= count; i += 4) {
+        quad low = load_pairs(pixels + ((positions[i] >> 8) - first),
+                              pixels + ((positions[i + 1] >> 8) - first));
+        quad high = load_pairs(pixels + ((positions[i + 2] >> 8) - first),
+                               pixels + ((positions[i + 3] >> 8) - first));
+        lanes mixed = mix_lanes((lanes)(quad){low[0], low[2], high[0], high[2]},
+                                (lanes)(quad){low[1], low[3], high[1], high[3]},
+                                both_lanes(load_quad(positions + i) & 0xff));
+        memcpy(out + i, &mixed, sizeof mixed);
+    }
+    for (; i < count; i++) {
+        int at = positions[i] >> 8;
+        out[i] =
+            pixel_mix(pixels[at - first], pixels[MIN(at + 1, last) - first], positions[i] & 0xff);
+    }
+}
+
+/* `part` lies within `span`, for which `stretch` was made. */
+static void stretch_part(const struct stretch *stretch, struct span span, struct span part,
+                         uint32_t *out) {
+    int skip = part.x - span.x;
+    if (!stretch->positions) {
+        stretch->kernels->mix(out, stretch->upper + skip, stretch->lower + skip, part.count,
+                              stretch->weight);
+        return;
+    }
+    for (int i = 0; i < part.count; i += BATCH)
+        resample(stretch, stretch->positions + skip + i, MIN(BATCH, part.count - i), out + i);
+}
+
+static struct stretch stretch_for(const struct transition_painter *painter, struct scratch *scratch,
+                                  struct span span, uint32_t *row) {
+    const struct pose *pose = painter->pose;
+    int end = painter->plan->travel - 1;
+    struct stretch stretch = {.kernels = scratch->kernels};
+    if (painter->plan->axis == 0) {
+        stretch.positions = pose->positions + (span.x - pose->region.x);
+        stretch.first = stretch.positions[0] >> 8;
+        stretch.last = MIN((stretch.positions[span.count - 1] >> 8) + 1, end);
+        struct span read = {stretch.first, span.y, stretch.last - stretch.first + 1};
+        stretch.upper = painter_pixels(painter->old.painter, scratch, read, row);
+        return stretch;
+    }
+    int position = pose->positions[span.y - pose->region.y];
+    int first = position >> 8, last = MIN(first + 1, end);
+    struct cached_rows old = scratch_cached_rows(scratch, &painter->old, span, first, last);
+    stretch.upper = old.rows[0] + old.skip;
+    stretch.lower = old.rows[last - first] + old.skip;
+    stretch.weight = (uint8_t)position;
+    return stretch;
+}
+
+static inline signed_lanes clamp_lanes(signed_lanes values, int16_t low, int16_t high) {
+    values += (low - values) & (values < low);
+    return values + ((high - values) & (values > high));
+}
+
+/* The nodes' values on one of a cell's sides, `y` pixels down it. */
+struct side {
+    int16_t depth, shadow, facing;
+};
+
+static inline struct side side_at(const struct node *top, ptrdiff_t stride, int y, int bits) {
+    const struct node *bottom = top + stride;
+    return (struct side){
+        .depth = (int16_t)-(top->distance + ((bottom->distance - top->distance) * y >> bits)),
+        .shadow = (int16_t)(top->shadow + ((bottom->shadow - top->shadow) * y >> bits)),
+        .facing = (int16_t)(top->facing + ((bottom->facing - top->facing) * y >> bits)),
+    };
+}
+
+static inline signed_lanes between(int16_t left, int16_t right, lanes x, int bits) {
+    return left + ((signed_lanes)(x * (uint16_t)(right - left)) >> bits);
+}
+
+/* A highlight just within the edge makes the paint look rounded. */
+static inline lanes shine_at(signed_lanes depth, lanes facing, uint16_t width, uint16_t factor) {
+    lanes within = (lanes)clamp_lanes(depth, 0, (int16_t)width);
+    lanes hump = (within * factor >> 8) * ((width - within) * factor >> 8) >> 6;
+    return (hump * hump >> 8) * facing >> 8;
+}
+
+/* The rows start at `part`. Up to three pixels past its end are read, and written. */
+static void shade_part(const struct pose *pose, struct span part, int shows, const uint32_t *old,
+                       const uint32_t *new, uint32_t *out) {
+    const struct grid grid = pose->grid;
+    const lanes black = {0}, white = ~black, steps = {0, 0, 1, 1, 2, 2, 3, 3};
+    int bits = grid.bits, size = 1 << bits, y = part.y & (size - 1);
+    uint16_t width = (uint16_t)pose->shine_width, factor = UINT16_MAX / width;
+    const struct node *node = grid.nodes + (((part.y >> bits) - grid.cells.y) * grid.stride) +
+                              ((part.x >> bits) - grid.cells.x);
+    struct side right = side_at(node, grid.stride, y, bits);
+    for (int start = -(part.x & (size - 1)); start < part.count; start += size) {
+        struct side left = right;
+        right = side_at(++node, grid.stride, y, bits);
+        for (int i = MAX(0, start); i < MIN(part.count, start + size); i += 4) {
+            lanes x = steps + (uint16_t)(i - start), pixels = black;
+            if (shows & SHOWS_OLD)
+                pixels = mix_lanes((lanes)load_quad(old + i), black,
+                                   (lanes)between(left.shadow, right.shadow, x, bits));
+            if (shows & SHOWS_NEW) {
+                signed_lanes depth = between(left.depth, right.depth, x, bits);
+                lanes facing = (lanes)between(left.facing, right.facing, x, bits);
+                lanes lit = mix_lanes((lanes)load_quad(new + i), white,
+                                      shine_at(depth, facing, width, factor));
+                int16_t half = (int16_t)((CELL_UNITS / 2) >> bits);
+                lanes coverage = (lanes)(clamp_lanes(depth, (int16_t)-half, half) + half) << bits;
+                pixels = shows & SHOWS_OLD ? mix_lanes(pixels, lit, coverage) : lit;
+            }
+            memcpy(out + i, &pixels, sizeof pixels);
+        }
+    }
+}
+
+/* The longest part from `x` on that shows the same things, and those things. */
+static struct span next_part(const struct transition_painter *painter, struct span span, int x,
+                             int *shows) {
+    const struct pose *pose = painter->pose;
+    const struct transition_plan *plan = painter->plan;
+    struct rect band = pose->band;
+    int end = span.x + span.count;
+    if (!rect_contains(band, x, span.y)) {
+        bool before = plan->axis ? span.y < band.y : x < band.x;
+        *shows = before != plan->backward ? SHOWS_NEW : SHOWS_OLD;
+        return span_between(span, x, before && plan->axis == 0 ? band.x : end);
+    }
+    const struct grid *grid = &pose->grid;
+    const uint8_t *row = grid->shows + (((span.y >> grid->bits) - grid->cells.y) * grid->stride);
+    end = MIN(end, band.x + band.width);
+    int cell = (x >> grid->bits) - grid->cells.x, last = ((end - 1) >> grid->bits) - grid->cells.x;
+    *shows = row[cell];
+    while (cell <= last && row[cell] == *shows)
+        cell++;
+    return span_between(span, x, MIN(end, (cell + grid->cells.x) << grid->bits));
+}
+
+static void paint(const struct painter *base, struct scratch *scratch, struct span span,
+                  uint32_t *out) {
+    const struct transition_painter *painter = (const void *)base;
+    const struct pose *pose = painter->pose;
+    uint32_t *new_row = scratch_take_row(scratch), *old_row = scratch_take_row(scratch);
+    uint32_t *stretched = scratch_take_row(scratch), *shaded = scratch_take_row(scratch);
+    struct stretch stretch = {0};
+    /* Each slide is painted once for the rest of the span, when it is first needed. */
+    struct span old_span = {0}, new_span = {0};
+    const uint32_t *new = NULL;
+    for (int x = span.x, shows = 0; x < span.x + span.count;) {
+        struct span part = next_part(painter, span, x, &shows);
+        struct span rest = span_between(span, x, span.x + span.count);
+        uint32_t *to = out + (x - span.x);
+        x += part.count;
+        if (shows == SHOWS_NEW && !rect_contains(pose->band, part.x, part.y)) {
+            painter_paint(painter->slide, scratch, part, to);
+            continue;
+        }
+        if (shows & SHOWS_OLD && old_span.count == 0) {
+            old_span = rest;
+            stretch = stretch_for(painter, scratch, old_span, old_row);
+        }
+        if (shows & SHOWS_NEW && !new) {
+            new_span = span_within(rest, pose->band);
+            new = painter_pixels(painter->slide, scratch, new_span, new_row);
+        }
+        if (shows == SHOWS_OLD) {
+            stretch_part(&stretch, old_span, part, to);
+            continue;
+        }
+        if (shows == SHOWS_NEW) {
+            memcpy(to, new + (part.x - new_span.x), (size_t)part.count * sizeof *to);
+            continue;
+        }
+        if (shows & SHOWS_OLD)
+            stretch_part(&stretch, old_span, part, stretched);
+        shade_part(pose, part, shows, stretched,
+                   shows & SHOWS_NEW ? new + (part.x - new_span.x) : stretched, shaded);
+        memcpy(to, shaded, (size_t)part.count * sizeof *to);
+    }
+    scratch_return_rows(scratch, 4);
+}
+
+static struct rect band_at(const struct transition_plan *plan, float progress, struct rect region) {
+    const struct pattern *pattern = plan->pattern;
+    float front = front_at(plan, progress), longest = 0;
+    for (const struct run *run = pattern->runs; run < pattern->runs + pattern->count; run++)
+        longest = MAX(longest, run->root + length_at(run, progress));
+    float start = front - (2 * SHINE_WIDTH);
+    struct rect band =
+        part_between(plan, region, start, front + longest + (ROOT_BLEND / 4) + (2 * SHADOW_WIDTH));
+    if (!rect_is_empty(band))
+        return band;
+    /* It still has to say on which side the region lies. */
+    bool passed = rect_is_empty(unsettled(plan, progress, region));
+    int at = passed != plan->backward ? plan->travel : 0;
+    return (struct rect){.x = at, .y = at};
+}
+
+static void prepare(struct transition_painter *painter, const struct paint_context *context,
+                    struct rect region) {
+    const struct transition_plan *plan = painter->plan;
+    const struct pattern *pattern = plan->pattern;
+    /* Rounded, so that the first instant moves nothing at all. */
+    float progress = (float)(round(MIN(painter->progress, 1) * 65536) / 65536);
+    struct pose *pose = paint_allocate(context, 1, sizeof *pose);
+    *pose = (struct pose){
+        .band = band_at(plan, progress, region),
+        .grid.bits = pattern->cell_bits,
+        .units = pattern->scale * (float)(CELL_UNITS >> pattern->cell_bits),
+        .region = region,
+    };
+    if (!rect_is_empty(pose->band))
+        fill_grid(pose, context, plan, progress);
+    pose->shine_width = (int)(SHINE_WIDTH * pose->units);
+    fill_positions(pose, context, plan, progress);
+
+    int count = plan->axis ? region.height : region.width;
+    int first = pose->positions[0] >> 8;
+    int last = MIN((pose->positions[count - 1] >> 8) + 1, plan->travel - 1);
+    painter->base.paint = paint;
+    painter->pose = pose;
+    painter->old.area = plan->axis
+                            ? (struct rect){region.x, first, region.width, last - first + 1}
+                            : (struct rect){first, region.y, last - first + 1, region.height};
+    painter->old.depth = plan->axis ? 2 : 0;
+}
+
+const struct transition_kind transition_drip = {
+    .moves = true, .lay_out = lay_out, .unsettled = unsettled, .prepare = prepare};
