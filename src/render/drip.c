@@ -40,6 +40,9 @@
 #define MAX_CELL_BITS 4
 #define MAX_NEAR 4
 #define BATCH 128
+#define ROWS_AHEAD 2
+#define MAX_PREFETCHED 512
+#define PIXELS_PER_CACHE_LINE 16
 
 struct run {
     float centre, radius;
@@ -372,9 +375,16 @@ static inline quad load_pairs(const uint32_t *first, const uint32_t *second) {
     return (quad)(pairs){low, high};
 }
 
+/* The runs break a row into parts too short for the processor to fetch ahead along by itself. */
+static inline void prefetch_below(const uint32_t *pixels, int count, ptrdiff_t stride) {
+    for (int i = 0; count < MAX_PREFETCHED && i < count; i += PIXELS_PER_CACHE_LINE)
+        prefetch_ahead(pixels + i, ROWS_AHEAD * stride);
+}
+
 /* The old slide, for one span of the frame. */
 struct stretch {
     const struct kernels *kernels;
+    ptrdiff_t stride;
     /* A drip across the rows shows a mix of two of them. */
     const uint32_t *upper, *lower;
     uint8_t weight;
@@ -388,6 +398,7 @@ static void resample(const struct stretch *stretch, const int32_t *positions, in
     const uint32_t *pixels = stretch->upper;
     int first = stretch->first, last = stretch->last, i = 0;
     bool has_next = positions[count - 1] >> 8 < last;
+    prefetch_below(pixels + ((positions[0] >> 8) - first), count, stretch->stride);
     /* Far from the edge, the picture only slides. */
     if (has_next && positions[count - 1] - positions[0] == (count - 1) * 256) {
         pixels += (positions[0] >> 8) - first;
@@ -416,6 +427,7 @@ static void stretch_part(const struct stretch *stretch, struct span span, struct
                          uint32_t *out) {
     int skip = part.x - span.x;
     if (!stretch->positions) {
+        prefetch_below(stretch->lower + skip, part.count, stretch->stride);
         stretch->kernels->mix(out, stretch->upper + skip, stretch->lower + skip, part.count,
                               stretch->weight);
         return;
@@ -428,7 +440,7 @@ static struct stretch stretch_for(const struct transition_painter *painter, stru
                                   struct span span, uint32_t *row) {
     const struct pose *pose = painter->pose;
     int end = painter->plan->travel - 1;
-    struct stretch stretch = {.kernels = scratch->kernels};
+    struct stretch stretch = {.kernels = scratch->kernels, .stride = painter->old.painter->stride};
     if (painter->plan->axis == 0) {
         stretch.positions = pose->positions + (span.x - pose->region.x);
         stretch.first = stretch.positions[0] >> 8;
@@ -557,6 +569,8 @@ static void paint(const struct painter *base, struct scratch *scratch, struct sp
             new_span = span_within(rest, pose->band);
             new = painter_pixels(painter->slide, scratch, new_span, new_row);
         }
+        if (shows & SHOWS_NEW)
+            prefetch_below(new + (part.x - new_span.x), part.count, painter->slide->stride);
         if (shows == SHOWS_OLD) {
             stretch_part(&stretch, old_span, part, to);
             continue;
