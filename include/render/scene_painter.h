@@ -7,7 +7,7 @@
 
 struct scene_painter {
     const struct painter *root;
-    int cache_count;    /* row caches that each thread needs */
+    size_t cache_count; /* row caches that each thread needs */
     struct rect cached; /* the bounds of where they are used */
     GPtrArray *memory;
 };

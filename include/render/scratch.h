@@ -10,13 +10,13 @@ struct scratch {
     guint rows_taken;
     int row_length;
     struct row_cache *caches;
-    int cache_count;
+    size_t cache_count;
 };
 
 void scratch_init(struct scratch *scratch, const struct kernels *kernels);
 void scratch_finish(struct scratch *scratch);
 /* Before each frame: makes room for spans of `width`, and keeps just that many row caches. */
-void scratch_reserve(struct scratch *scratch, int width, int cache_count);
+void scratch_reserve(struct scratch *scratch, int width, size_t cache_count);
 void scratch_begin_piece(struct scratch *scratch, struct rect piece);
 
 /* A row that is long enough for any span. Rows are given back in the reverse order. */
@@ -28,7 +28,7 @@ struct cached_painter {
     const struct painter *painter;
     struct rect area; /* that it was made for */
     int depth;        /* the most rows that are asked for at once */
-    int cache;        /* which of each thread's caches is its own */
+    size_t cache;     /* which of each thread's caches is its own */
     int origin;       /* its x = 0, in the coordinates of a piece */
 };
 

@@ -27,10 +27,10 @@
 #define MAX_ROOT 90.0f
 #define ROOT_BLEND 150.0f
 #define RUN_BLEND 44.0f
-#define SHINE_WIDTH 14.0f
-#define SHADOW_WIDTH 22.0f
-#define STRETCH_LENGTH 600.0f
-#define LAG 190.0f /* less than half of that, or the picture would fold */
+#define SHINE_WIDTH 13.0f
+#define SHADOW_WIDTH 19.0f
+#define STRETCH_LENGTH 480.0f
+#define LAG 150.0f /* less than half of that, or the picture would fold */
 
 #define STEM 0.72f  /* of the drop's width */
 #define SLIDE 0.36f /* of the canvas, by the end */
@@ -39,7 +39,7 @@
 #define CELL_UNITS 256
 #define MAX_CELL_BITS 4
 #define MAX_NEAR 4
-#define BATCH 128
+#define BATCH 96
 #define ROWS_AHEAD 2
 #define MAX_PREFETCHED 512
 #define PIXELS_PER_CACHE_LINE 16
@@ -253,13 +253,15 @@ struct pose {
     struct grid grid;
     float units;     /* of the grid, for each unscaled pixel */
     int shine_width; /* in those units */
-    /* Where each pixel of the region, along the axis, looks in the old slide; in 256ths. */
+    /* Each pixel of the region, along the axis, shows the old slide's line in `sources`, and 256ths
+     * of the next. A weight is held twice, once for each lane of a pixel. */
     struct rect region;
-    int32_t *positions;
+    int32_t *sources;
+    uint32_t *weights;
 };
 
 /* Beyond these, a node is plainly inside or outside, whatever its exact distance. */
-#define INSIDE (-SHINE_WIDTH - 2)
+#define INSIDE (-SHINE_WIDTH)
 #define OUTSIDE SHADOW_WIDTH
 
 static uint8_t shade_node(struct node *node, struct field field, const struct pose *pose) {
@@ -334,15 +336,19 @@ static void fill_grid(struct pose *pose, const struct paint_context *context,
         shows[at] |= shows[at + 1] | shows[at + stride] | shows[at + stride + 1];
 }
 
-static void fill_positions(struct pose *pose, const struct paint_context *context,
-                           const struct transition_plan *plan, float progress) {
+static void fill_sources(struct pose *pose, const struct paint_context *context,
+                         const struct transition_plan *plan, float progress) {
     struct rect region = pose->region;
     int first = plan->axis ? region.y : region.x, count = plan->axis ? region.height : region.width;
-    pose->positions = paint_allocate(context, count, sizeof *pose->positions);
+    pose->sources = paint_allocate(context, count, sizeof *pose->sources);
+    pose->weights = paint_allocate(context, count, sizeof *pose->weights);
     for (int i = 0; i < count; i++) {
         int along = along_of(plan, first + i);
         int position = MAX(0, (along * 256) - (int)(displacement_at(plan, progress, along) * 256));
-        pose->positions[i] = plan->backward ? ((plan->travel - 1) * 256) - position : position;
+        if (plan->backward)
+            position = ((plan->travel - 1) * 256) - position;
+        pose->sources[i] = position >> 8;
+        pose->weights[i] = (position & 0xff) * 0x10001;
     }
 }
 
@@ -356,10 +362,6 @@ static inline lanes mix_lanes(lanes a, lanes b, lanes weight) {
     lanes even = (a << 8) + (((b & 0xff) - (a & 0xff)) * weight) + 128;
     lanes odd = (a & 0xff00) + (((b >> 8) - (a >> 8)) * weight) + 128;
     return even >> 8 | (odd & 0xff00);
-}
-
-static inline lanes both_lanes(quad values) {
-    return (lanes)(values | values << 16);
 }
 
 static inline quad load_quad(const void *at) {
@@ -388,52 +390,51 @@ struct stretch {
     /* A drip across the rows shows a mix of two of them. */
     const uint32_t *upper, *lower;
     uint8_t weight;
-    /* One along the rows shows `upper`, from its pixel `first` to `last`, at these positions. */
-    const int32_t *positions;
+    /* One along the rows shows `upper`, from its pixel `first` to `last`, by these tables. */
+    const int32_t *sources;
+    const uint32_t *weights;
     int first, last;
 };
 
-static void resample(const struct stretch *stretch, const int32_t *positions, int count,
-                     uint32_t *out) {
-    const uint32_t *pixels = stretch->upper;
-    int first = stretch->first, last = stretch->last, i = 0;
-    bool has_next = positions[count - 1] >> 8 < last;
-    prefetch_below(pixels + ((positions[0] >> 8) - first), count, stretch->stride);
+static void resample(const struct stretch *stretch, int skip, int count, uint32_t *out) {
+    const int32_t *sources = stretch->sources + skip;
+    const uint32_t *weights = stretch->weights + skip, *pixels = stretch->upper;
+    ptrdiff_t first = stretch->first;
+    int end = count - 1, last = stretch->last, i = 0;
+    bool has_next = sources[end] < last;
+    prefetch_below(pixels + (sources[0] - first), count, stretch->stride);
     /* Far from the edge, the picture only slides. */
-    if (has_next && positions[count - 1] - positions[0] == (count - 1) * 256) {
-        pixels += (positions[0] >> 8) - first;
-        stretch->kernels->mix(out, pixels, pixels + 1, count, (uint8_t)positions[0]);
+    if (has_next && sources[end] - sources[0] == end && weights[end] == weights[0]) {
+        pixels += sources[0] - first;
+        stretch->kernels->mix(out, pixels, pixels + 1, count, (uint8_t)weights[0]);
         return;
     }
     for (; has_next && i + 4 <= count; i += 4) {
-        quad low = load_pairs(pixels + ((positions[i] >> 8) - first),
-                              pixels + ((positions[i + 1] >> 8) - first));
-        quad high = load_pairs(pixels + ((positions[i + 2] >> 8) - first),
-                               pixels + ((positions[i + 3] >> 8) - first));
-        lanes mixed = mix_lanes((lanes)(quad){low[0], low[2], high[0], high[2]},
-                                (lanes)(quad){low[1], low[3], high[1], high[3]},
-                                both_lanes(load_quad(positions + i) & 0xff));
+        quad low = load_pairs(pixels + (sources[i] - first), pixels + (sources[i + 1] - first));
+        quad high =
+            load_pairs(pixels + (sources[i + 2] - first), pixels + (sources[i + 3] - first));
+        lanes mixed = mix_lanes((lanes)__builtin_shufflevector(low, high, 0, 2, 4, 6),
+                                (lanes)__builtin_shufflevector(low, high, 1, 3, 5, 7),
+                                (lanes)load_quad(weights + i));
         memcpy(out + i, &mixed, sizeof mixed);
     }
-    for (; i < count; i++) {
-        int at = positions[i] >> 8;
-        out[i] =
-            pixel_mix(pixels[at - first], pixels[MIN(at + 1, last) - first], positions[i] & 0xff);
-    }
+    for (; i < count; i++)
+        out[i] = pixel_mix(pixels[sources[i] - first], pixels[MIN(sources[i] + 1, last) - first],
+                           weights[i] & 0xff);
 }
 
 /* `part` lies within `span`, for which `stretch` was made. */
 static void stretch_part(const struct stretch *stretch, struct span span, struct span part,
                          uint32_t *out) {
     int skip = part.x - span.x;
-    if (!stretch->positions) {
+    if (!stretch->sources) {
         prefetch_below(stretch->lower + skip, part.count, stretch->stride);
         stretch->kernels->mix(out, stretch->upper + skip, stretch->lower + skip, part.count,
                               stretch->weight);
         return;
     }
     for (int i = 0; i < part.count; i += BATCH)
-        resample(stretch, stretch->positions + skip + i, MIN(BATCH, part.count - i), out + i);
+        resample(stretch, skip + i, MIN(BATCH, part.count - i), out + i);
 }
 
 static struct stretch stretch_for(const struct transition_painter *painter, struct scratch *scratch,
@@ -442,19 +443,20 @@ static struct stretch stretch_for(const struct transition_painter *painter, stru
     int end = painter->plan->travel - 1;
     struct stretch stretch = {.kernels = scratch->kernels, .stride = painter->old.painter->stride};
     if (painter->plan->axis == 0) {
-        stretch.positions = pose->positions + (span.x - pose->region.x);
-        stretch.first = stretch.positions[0] >> 8;
-        stretch.last = MIN((stretch.positions[span.count - 1] >> 8) + 1, end);
+        stretch.sources = pose->sources + (span.x - pose->region.x);
+        stretch.weights = pose->weights + (span.x - pose->region.x);
+        stretch.first = stretch.sources[0];
+        stretch.last = MIN(stretch.sources[span.count - 1] + 1, end);
         struct span read = {stretch.first, span.y, stretch.last - stretch.first + 1};
         stretch.upper = painter_pixels(painter->old.painter, scratch, read, row);
         return stretch;
     }
-    int position = pose->positions[span.y - pose->region.y];
-    int first = position >> 8, last = MIN(first + 1, end);
+    int y = span.y - pose->region.y;
+    int first = pose->sources[y], last = MIN(first + 1, end);
     struct cached_rows old = scratch_cached_rows(scratch, &painter->old, span, first, last);
     stretch.upper = old.rows[0] + old.skip;
     stretch.lower = old.rows[last - first] + old.skip;
-    stretch.weight = (uint8_t)position;
+    stretch.weight = (uint8_t)pose->weights[y];
     return stretch;
 }
 
@@ -620,11 +622,11 @@ static void prepare(struct transition_painter *painter, const struct paint_conte
     if (!rect_is_empty(pose->band))
         fill_grid(pose, context, plan, progress);
     pose->shine_width = (int)(SHINE_WIDTH * pose->units);
-    fill_positions(pose, context, plan, progress);
+    fill_sources(pose, context, plan, progress);
 
     int count = plan->axis ? region.height : region.width;
-    int first = pose->positions[0] >> 8;
-    int last = MIN((pose->positions[count - 1] >> 8) + 1, plan->travel - 1);
+    int first = pose->sources[0];
+    int last = MIN(pose->sources[count - 1] + 1, plan->travel - 1);
     painter->base.paint = paint;
     painter->pose = pose;
     painter->old.area = plan->axis

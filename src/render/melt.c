@@ -139,17 +139,17 @@ static inline void copy_run(uint32_t *out, const uint32_t *from, int count) {
         out[count - 1] = from[count - 1];
 }
 
-/* `old.rows` starts at the row that an unmoved column would show. `new_row` is NULL where the old
- * slide covers the whole span. */
+/* `old.rows` starts at the row that an unmoved column would show. `new_row` is read only if some
+ * of the span is `uncovered`. */
 static void copy_columns(const struct transition_painter *painter, struct cached_rows old,
-                         const uint32_t *new_row, struct span span, uint32_t *out) {
+                         bool uncovered, const uint32_t *new_row, struct span span, uint32_t *out) {
     const struct melt_pose *pose = painter->pose;
     ptrdiff_t ahead = ROWS_AHEAD * painter->old.painter->stride;
     const struct melt_column *column = column_at(pose, span.x);
     int width = column->start + column->width - span.x;
     int x = 0;
     /* Most rows of the default melt, which need none of the tests below. */
-    if (width == 2 && pose->column_width == 2 && !new_row) {
+    if (width == 2 && pose->column_width == 2 && !uncovered) {
 #pragma GCC unroll 4
         for (; x + 2 < span.count; x += 2, column++) {
             const uint32_t *from = old.rows[-column->shift] + old.skip + x;
@@ -186,8 +186,8 @@ static void paint_across_rows(const struct painter *base, struct scratch *scratc
     old.rows += pose->max_shift;
     uint32_t *row = scratch_take_row(scratch);
     bool uncovered = first < 0 || last >= painter->plan->travel;
-    copy_columns(painter, old,
-                 uncovered ? painter_pixels(painter->slide, scratch, span, row) : NULL, span, out);
+    copy_columns(painter, old, uncovered,
+                 uncovered ? painter_pixels(painter->slide, scratch, span, row) : row, span, out);
     scratch_return_rows(scratch, 1);
 }
 

@@ -21,24 +21,24 @@ void scratch_finish(struct scratch *scratch) {
     g_ptr_array_unref(scratch->rows);
 }
 
-void scratch_reserve(struct scratch *scratch, int width, int cache_count) {
+void scratch_reserve(struct scratch *scratch, int width, size_t cache_count) {
     if (width + WARP_OVERRUN > scratch->row_length) {
         scratch->row_length = width + WARP_OVERRUN;
         g_ptr_array_set_size(scratch->rows, 0);
     }
-    for (int i = cache_count; i < scratch->cache_count; i++) {
+    for (size_t i = cache_count; i < scratch->cache_count; i++) {
         g_free((void *)scratch->caches[i].rows);
         g_free(scratch->caches[i].ring);
     }
     scratch->caches = g_renew(struct row_cache, scratch->caches, cache_count);
-    for (int i = scratch->cache_count; i < cache_count; i++)
+    for (size_t i = scratch->cache_count; i < cache_count; i++)
         scratch->caches[i] = (struct row_cache){0};
     scratch->cache_count = cache_count;
 }
 
 void scratch_begin_piece(struct scratch *scratch, struct rect piece) {
     scratch->piece = piece;
-    for (int i = 0; i < scratch->cache_count; i++)
+    for (size_t i = 0; i < scratch->cache_count; i++)
         scratch->caches[i].columns = (struct span){0};
 }
 
