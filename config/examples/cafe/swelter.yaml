@@ -1,12 +1,13 @@
-# A menu board on a screen that stands upright. The menu follows the time of day.
+# A menu board in zones: the menu on the left, pictures on the right, and a ticker below.
+# The menu and the pictures follow the time of day.
 #
 #   swelter render swelter.yaml --clock 2027-03-01T08:00:00 -o breakfast.png
 #   ./update-prices prices.csv        # while the show runs
 #   swelterctl set soup_sold_out=yes
+#   swelterctl next --zone pictures
 
 display:
-  rotate: 90 # 270 if the picture is upside down
-  when: {hours: 06:30-18:00} # the screen is off overnight
+  when: &open {hours: 06:30-18:00} # the screen is off overnight
 
 # These hold until update-prices or `swelterctl set` replaces them.
 variables:
@@ -22,44 +23,63 @@ variables:
   espresso: 2.60
   flat_white: 3.80
   tea: 3.00
+  news: Bring your own cup and save 30 cents  •  Live music on Fridays from four  •  Ask us about oat and soya milk
 
-defaults:
-  transition: {type: melt, column_width: 6, speed: 900}
-  background: "#fbf1df"
+x-times:
+  - &breakfast {hours: 06:30-11:30}
+  - &lunch {hours: 11:30-18:00}
 
-# The prices are in overlays, so a new price redraws only the lettering.
-slides:
-  - name: breakfast
-    image: breakfast.svg
-    when: {hours: 06:30-11:30}
-    maps:
-      haze: {file: steam.haze.svg}
-    haze: {preset: wave, amplitude: 0.007, frequency: 90, speed: 2.5}
+x-steam: &steam
+  maps: {haze: steam.svg}
+  haze: {preset: wave, amplitude: 0.01, frequency: 50, speed: 2.5}
+
+zones:
+  # The prices are in overlays, so a new price redraws only the lettering.
+  menu:
+    width: 62.5%
+    height: 91.667%
+    defaults: {background: "#fbf1df", transition: fade}
+    slides:
+      - name: breakfast
+        when: *breakfast
+        overlays:
+          - {svg: breakfast-menu.svg, width: 100%, height: 100%, fit: contain}
+      - name: lunch
+        when: *lunch
+        overlays:
+          - {svg: lunch-menu.svg, width: 100%, height: 100%, fit: contain}
+          - {svg: sold-out.svg, anchor: right, x: 93%, y: 29%, width: 20%, when: {if: soup_sold_out}}
+
+  # A folder of your own photographs can go here: `- photos/`.
+  pictures:
+    anchor: top-right
+    width: 37.5%
+    height: 91.667%
+    when: *open
+    defaults: {fit: cover, duration: 8s, transition: drip}
+    slides:
+      - {image: pictures/coffee.svg, <<: *steam}
+      - {image: pictures/pancakes.svg, when: *breakfast}
+      - {image: pictures/soup.svg, when: *lunch, <<: *steam}
+      - pictures/cake.svg
+
+  ticker:
+    anchor: bottom-left
+    width: 90%
+    height: 8.333%
+    when: *open
+    defaults: {background: "#2e1d17"}
     overlays:
-      - {svg: breakfast-menu.svg, x: 50%, y: 50%, width: 100%}
+      - {text: "${news}", scroll: 110, font: Inter Medium, size: 38, color: "#fbf1df", background: transparent}
 
-  - name: lunch
-    image: lunch.svg
-    when: {hours: 11:30-18:00}
-    maps:
-      haze: {file: steam.haze.svg}
-    haze: {preset: wave, amplitude: 0.007, frequency: 90, speed: 2.5}
+  clock:
+    anchor: bottom-right
+    width: 10%
+    height: 8.333%
+    when: *open
+    defaults: {background: "#f5c560"}
     overlays:
-      - {svg: lunch-menu.svg, x: 50%, y: 50%, width: 100%}
-      - svg: sold-out.svg
-        anchor: right
-        x: 94%
-        y: 52.3%
-        width: 26%
-        when: {if: soup_sold_out}
+      - {text: "${time:%H:%M}", font: Inter Bold, size: 42, color: "#2e1d17", background: transparent}
 
-overlays:
-  - text: "${time:%H:%M}"
-    anchor: bottom
-    font: Inter
-    size: 36
-    color: "#765a4a"
-    background: "#fbf1df"
-
-# Shown if the screen is switched on out of hours.
+# Shown if the screen is switched on out of hours, when no zone is scheduled.
 fallback: closed.svg
