@@ -128,6 +128,9 @@ there is none.
 *SWELTER_LOAD_SECONDS*
 	How long one file may take to decode, from 1 to 3600. The default is 30.
 
+*SWELTER_BUILD*
+	A build folder whose decoders to use, instead of the installed ones.
+
 *TZ*, *LANG*
 	The time zone of schedules and clocks, and the language of dates.
 

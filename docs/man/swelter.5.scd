@@ -156,7 +156,7 @@ pixel aspect, colour matrix and range are honoured; HDR is not tone-mapped. A cl
 that breaks off ends its slide early.
 
 A folder is followed as files come, go and change, and each file is a slide with
-the folder's keys. Files play in natural order, 2 before 10. Hidden files, litter
+the folder's keys. Files play in natural order, 2 before 10. Hidden files, junk
 such as _Thumbs.db_, unfinished downloads and the clip half of a Live Photo are
 left out. An absent folder is an empty one until it appears or is mounted. In a
 folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
@@ -280,7 +280,7 @@ zones:
     x: 66%
     width: 34%
     height: 90%
-    defaults: {fit: cover, transition: fade}
+    defaults: {fit: cover, transition: drip}
     slides: [food/, promo.mp4]
   ticker:
     y: 90%
