@@ -2,7 +2,7 @@
  *
  * Every request blocks until the worker answers, dies or runs out of time, so the daemon makes them
  * on threads. The process starts with the first request, and again after it has died or when a
- * request names files that it is not confined to. Keep the handle for a warm worker; destroy it
+ * request names files that it is not confined to. Keep the handle to reuse the process; destroy it
  * after one slide for a disposable one. */
 #pragma once
 

@@ -8,7 +8,7 @@ bool file_is_named(const char *path, const char *extensions);
 bool file_is_named_like_media(const char *path);
 bool file_is_named_like_clip(const char *path);
 /* Hidden files, sidecars, downloads under way, and what systems keep for themselves. */
-bool file_is_litter(const char *name);
+bool file_is_junk(const char *name);
 
 /* The path without its extension. The caller frees it. */
 char *file_stem(const char *path);

@@ -27,7 +27,7 @@ struct listed_file {
 struct listing {
     bool is_folder;
     bool incomplete;     /* a part could not be read, for a passing reason */
-    GArray *files;       /* in natural order, without litter; just one if it is no folder */
+    GArray *files;       /* in natural order, without junk; just one if it is no folder */
     GString *paths;      /* end to end, each with its terminator */
     GPtrArray *folders;  /* that were entered */
     GPtrArray *problems; /* errors all */

@@ -1,9 +1,9 @@
 /* Keeps the parts of loaded slides current: draws overlays that have yet to be drawn, text that has
  * changed, and parts that have failed.
  *
- * A warm worker draws them in batches, and all of one batch go up at the same instant. A part that
- * hangs is left to finish alone, and one that has failed is tried alone, so that neither holds up
- * the rest. */
+ * A worker that is kept running draws them in batches, and all of one batch go up at the same
+ * instant. A part that hangs is left to finish alone, and one that has failed is tried alone, so
+ * that neither holds up the rest. */
 #pragma once
 
 #include "player/cue.h"
@@ -14,7 +14,7 @@ struct part_updater {
     struct tasks *tasks;
     task_step *finished; /* called when a batch is in place */
     void *data;
-    struct worker *worker; /* warm; a batch has it meanwhile */
+    struct worker *worker; /* idle; a batch has it meanwhile */
     unsigned batches;      /* that `worker` has served */
     struct batch *batch;
     GSList *lone_batches;

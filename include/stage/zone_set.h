@@ -5,7 +5,7 @@
 #include "stage/zone.h"
 
 /* How long something that is slow to load may keep zones from appearing. */
-#define ZONE_PATIENCE USEC_PER_SEC
+#define ZONE_TIMEOUT USEC_PER_SEC
 
 struct zone_set;
 

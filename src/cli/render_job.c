@@ -14,44 +14,44 @@
 
 #define PROGRESS_INTERVAL (250 * USEC_PER_MSEC)
 
-struct verdict {
+struct outcome {
     const char *config;
     GHashTable *printed;
     bool failed;
 };
 
-static void print_problems(const GPtrArray *problems, struct verdict *verdict) {
-    problems_print(problems, verdict->printed);
-    verdict->failed = verdict->failed || problems_first_error(problems);
+static void print_problems(const GPtrArray *problems, struct outcome *outcome) {
+    problems_print(problems, outcome->printed);
+    outcome->failed = outcome->failed || problems_first_error(problems);
 }
 
 /* A stray file in a folder is skipped, as on screen. One that the config names is an error. */
 static void on_problem(void *data, const struct stage_problem *problem) {
-    struct verdict *verdict = data;
+    struct outcome *outcome = data;
     g_autoptr(GPtrArray) problems = problems_create();
-    problems_add(problems, problem->in_folder ? SEVERITY_WARNING : SEVERITY_ERROR, verdict->config,
+    problems_add(problems, problem->in_folder ? SEVERITY_WARNING : SEVERITY_ERROR, outcome->config,
                  problem->place, "%s: %s", problem->file, problem->message);
-    print_problems(problems, verdict);
+    print_problems(problems, outcome);
 }
 
-static void require_file(struct verdict *verdict, const char *path, struct place place) {
+static void require_file(struct outcome *outcome, const char *path, struct place place) {
     if (path && access(path, R_OK) < 0)
-        on_problem(verdict, &(struct stage_problem){
+        on_problem(outcome, &(struct stage_problem){
                                 .file = path, .message = g_strerror(errno), .place = place});
 }
 
 /* A missing file fails the render even if its slide is not among the frames asked for. */
-static void require_files(struct verdict *verdict, const struct playlist *playlist) {
+static void require_files(struct outcome *outcome, const struct playlist *playlist) {
     for (size_t i = 0; i < playlist->count; i++) {
         const struct entry *entry = &playlist->entries[i];
         const struct slide_spec *spec = entry->spec;
         if (!entry->in_folder)
-            require_file(verdict, entry->path, spec->place);
+            require_file(outcome, entry->path, spec->place);
         for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
-            require_file(verdict, spec->maps[kind].path, spec->maps[kind].place);
+            require_file(outcome, spec->maps[kind].path, spec->maps[kind].place);
         for (size_t k = 0; k < spec->overlays.count; k++) {
             const struct overlay_spec *overlay = &spec->overlays.items[k];
-            require_file(verdict, overlay_has_file(overlay) ? overlay->source : NULL,
+            require_file(outcome, overlay_has_file(overlay) ? overlay->source : NULL,
                          overlay->place);
         }
     }
@@ -76,8 +76,8 @@ static void show_progress(int64_t done, int64_t total, usec *shown_at) {
                   done < total ? "" : "\n");
 }
 
-static bool shoot(const struct render_job *job, struct offline_stage *offline, struct image *image,
-                  const struct verdict *verdict, GError **error) {
+static bool record(const struct render_job *job, struct offline_stage *offline, struct image *image,
+                   const struct outcome *outcome, GError **error) {
     int64_t frames =
         job->frames ? job->frames : render_job_frames_in(job, offline_stage_loop_length(offline));
     struct compositor *compositor = compositor_create(job->renderer);
@@ -94,7 +94,7 @@ static bool shoot(const struct render_job *job, struct offline_stage *offline, s
         }
         compositor_draw(compositor, &scene, &frame);
         frame.age = 1;
-        going = !verdict->failed && recording_add(recording, image, error);
+        going = !outcome->failed && recording_add(recording, image, error);
         show_progress(index + 1, frames, &progress_at);
     }
     going = going && recording_end(recording, error);
@@ -157,7 +157,7 @@ static bool check_first_slide(const struct render_job *job, const struct show_fi
 }
 
 static bool render_screen(const struct render_job *job, struct show_files *files,
-                          struct verdict *verdict, GError **error) {
+                          struct outcome *outcome, GError **error) {
     const struct screen_spec *screen = show_screen(files->show, job->output);
     g_autoptr(GHashTable) variables = variables_create();
     variables_overlay(variables, files->show->variables);
@@ -172,7 +172,7 @@ static bool render_screen(const struct render_job *job, struct show_files *files
         .clock = job->clock,
         .clock_given = job->has_clock,
         .problem = on_problem,
-        .data = verdict,
+        .data = outcome,
     };
     if (job->slide && !check_first_slide(job, files, screen, error))
         return false;
@@ -181,7 +181,7 @@ static bool render_screen(const struct render_job *job, struct show_files *files
     struct image image =
         image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
     struct offline_stage *offline = image_allocate(&image) ? offline_stage_create(&plan) : NULL;
-    bool done = offline ? shoot(job, offline, &image, verdict, error)
+    bool done = offline ? record(job, offline, &image, outcome, error)
                         : refuse(error, "cannot start: %s", g_strerror(errno));
     offline_stage_destroy(offline);
     image_finish(&image);
@@ -191,9 +191,9 @@ static bool render_screen(const struct render_job *job, struct show_files *files
 bool render_job_run(const struct render_job *job) {
     g_autoptr(GPtrArray) problems = problems_create();
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct verdict verdict = {job->show_path, printed, false};
+    struct outcome outcome = {job->show_path, printed, false};
     struct show *show = show_load(job->show_path, problems);
-    print_problems(problems, &verdict);
+    print_problems(problems, &outcome);
     if (!show)
         return false;
     warn_of_unknown_output(show, job->output);
@@ -205,12 +205,12 @@ bool render_job_run(const struct render_job *job) {
     worker_destroy(worker);
     for (guint i = 0; i < files->playlists->len; i++) {
         const struct playlist *playlist = files->playlists->pdata[i];
-        print_problems(playlist->problems, &verdict);
-        require_files(&verdict, playlist);
+        print_problems(playlist->problems, &outcome);
+        require_files(&outcome, playlist);
     }
 
     g_autoptr(GError) error = NULL;
-    bool done = !verdict.failed && render_screen(job, files, &verdict, &error);
+    bool done = !outcome.failed && render_screen(job, files, &outcome, &error);
     if (error)
         log_error("%s", error->message);
     show_files_unref(files);

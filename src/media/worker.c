@@ -159,7 +159,7 @@ void worker_reap(struct worker *worker, usec timeout, GError **error) {
 }
 
 static bool ensure_running(struct worker *worker, bool *is_new, GError **error) {
-    /* A warm worker may have been killed while it had nothing to do, which is no file's fault. */
+    /* An idle worker may have been killed, which is no file's fault. */
     if (worker->process && poll(&(struct pollfd){.fd = worker_socket(worker)}, 1, 0) > 0)
         worker_reap(worker, 0, NULL);
     *is_new = !worker->process;

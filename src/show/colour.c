@@ -51,10 +51,10 @@ static bool parse_hex(const char *digits, size_t count, uint32_t *argb) {
 static void hsl_to_rgb(double *parts) {
     double hue = fmod(fmod(parts[0], 360) + 360, 360);
     double light = parts[2];
-    double reach = parts[1] * fmin(light, 1 - light);
+    double chroma = parts[1] * fmin(light, 1 - light);
     for (int i = 0; i < 3; i++) {
         double sector = fmod((8 * i) + (hue / 30), 12);
-        parts[i] = light - (reach * fmax(-1, fmin(1, fmin(sector - 3, 9 - sector))));
+        parts[i] = light - (chroma * fmax(-1, fmin(1, fmin(sector - 3, 9 - sector))));
     }
 }
 

@@ -54,7 +54,7 @@ static void report_syntax(struct reader *reader, const yaml_parser_t *parser) {
 }
 
 /* How much there would be with every alias written out, found before any of it is built. */
-struct census {
+struct size_count {
     GHashTable *sizes; /* of finished anchors */
     struct {
         char *anchor;
@@ -67,71 +67,72 @@ struct census {
 /* libyaml looks anchors up in a list. */
 #define MAX_ANCHORS 1000
 
-static void note_anchor(struct census *census, char *anchor, size_t size) {
+static void note_anchor(struct size_count *size_count, char *anchor, size_t size) {
     if (anchor)
-        g_hash_table_insert(census->sizes, anchor, GSIZE_TO_POINTER(size));
+        g_hash_table_insert(size_count->sizes, anchor, GSIZE_TO_POINTER(size));
 }
 
-static const char *count_event(struct census *census, const yaml_event_t *event) {
+static const char *count_event(struct size_count *size_count, const yaml_event_t *event) {
     size_t size = 0;
     switch (event->type) {
     case YAML_DOCUMENT_START_EVENT:
-        census->documents++;
+        size_count->documents++;
         break;
     case YAML_SCALAR_EVENT:
-        if (census->documents > 1 && event->data.scalar.length > 0)
+        if (size_count->documents > 1 && event->data.scalar.length > 0)
             return "a second document starts above this line; remove the ---";
         size = 1 + (event->data.scalar.length / 64);
-        note_anchor(census, g_strdup((char *)event->data.scalar.anchor), size);
+        note_anchor(size_count, g_strdup((char *)event->data.scalar.anchor), size);
         break;
     case YAML_ALIAS_EVENT:
-        size = GPOINTER_TO_SIZE(g_hash_table_lookup(census->sizes, event->data.alias.anchor));
+        size = GPOINTER_TO_SIZE(g_hash_table_lookup(size_count->sizes, event->data.alias.anchor));
         if (size == 0)
             return "this alias names no finished anchor; a text that starts with * needs quotes";
         break;
     case YAML_SEQUENCE_START_EVENT:
     case YAML_MAPPING_START_EVENT:
-        if (census->depth == CONFIG_MAX_DEPTH)
+        if (size_count->depth == CONFIG_MAX_DEPTH)
             return "nested more than " G_STRINGIFY(CONFIG_MAX_DEPTH) " levels deep";
         /* Both kinds of event begin with the anchor. */
-        census->open[census->depth].anchor = g_strdup((char *)event->data.mapping_start.anchor);
-        census->open[census->depth++].values_before = census->values++;
+        size_count->open[size_count->depth].anchor =
+            g_strdup((char *)event->data.mapping_start.anchor);
+        size_count->open[size_count->depth++].values_before = size_count->values++;
         break;
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
-        g_assert(census->depth > 0); /* libyaml ends only what it began */
-        census->depth--;
-        note_anchor(census, census->open[census->depth].anchor,
-                    census->values - census->open[census->depth].values_before);
+        g_assert(size_count->depth > 0); /* libyaml ends only what it began */
+        size_count->depth--;
+        note_anchor(size_count, size_count->open[size_count->depth].anchor,
+                    size_count->values - size_count->open[size_count->depth].values_before);
         break;
     default:
         break;
     }
-    census->values += size;
-    if (g_hash_table_size(census->sizes) > MAX_ANCHORS)
+    size_count->values += size;
+    if (g_hash_table_size(size_count->sizes) > MAX_ANCHORS)
         return "more than " G_STRINGIFY(MAX_ANCHORS) " anchors";
-    return census->values > CONFIG_MAX_VALUES
+    return size_count->values > CONFIG_MAX_VALUES
                ? "more than " G_STRINGIFY(CONFIG_MAX_VALUES) " values, with aliases written out"
                : NULL;
 }
 
 static bool check_size(struct reader *reader, yaml_parser_t *parser) {
     g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct census census = {.sizes = sizes};
+    struct size_count size_count = {.sizes = sizes};
     for (bool ended = false; !ended && !reader->failed;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event)) {
             report_syntax(reader, parser);
             break;
         }
-        const char *excess = count_event(&census, &event);
+        const char *excess = count_event(&size_count, &event);
         if (excess)
             reader_report(reader, SEVERITY_ERROR, mark_place(event.start_mark), "%s", excess);
         ended = event.type == YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }
-    while (census.depth > 0)
-        g_free(census.open[--census.depth].anchor);
+    while (size_count.depth > 0)
+        g_free(size_count.open[--size_count.depth].anchor);
     return !reader->failed;
 }
 

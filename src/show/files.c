@@ -6,7 +6,7 @@
 #define CLIPS "mp4 m4v mov mkv webm"
 #define MEDIA PHOTOS " png webp gif tif tiff avif svg svgz " CLIPS
 /* Sidecars, and downloads that are under way. */
-#define LITTER "aae xmp ini db lnk tmp part partial crdownload filepart swp"
+#define JUNK "aae xmp ini db lnk tmp part partial crdownload filepart swp"
 
 static const char *extension_of(const char *path) {
     const char *dot = strrchr(path, '.');
@@ -46,12 +46,12 @@ unsigned file_map_kinds(const char *path) {
     return file_is_named(stem, "maps") ? (1U << MAP_KIND_COUNT) - 1 : 0;
 }
 
-bool file_is_litter(const char *name) {
+bool file_is_junk(const char *name) {
     static const char *const names[] = {
         "lost+found", "@eaDir", "__MACOSX", "$RECYCLE.BIN", "Icon\r", "System Volume Information",
         NULL};
     return name[0] == '.' || name[0] == '~' || g_str_has_suffix(name, "~") ||
-           g_strv_contains(names, name) || file_is_named(name, LITTER);
+           g_strv_contains(names, name) || file_is_named(name, JUNK);
 }
 
 /* Not the locale's collation, since synchronised boxes must agree on the order. */

@@ -163,7 +163,7 @@ static int read_names(const char *path, GPtrArray *names, GHashTable *irregular)
             failure = errno;
             break;
         }
-        if (file_is_litter(item->d_name))
+        if (file_is_junk(item->d_name))
             continue;
         char *name = g_strdup(item->d_name);
         g_ptr_array_add(names, name);

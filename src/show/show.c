@@ -181,54 +181,54 @@ const struct screen_spec *show_screen(const struct show *show, const char *outpu
     return &show->display;
 }
 
-struct tour {
+struct visitor {
     show_visitor *visit;
     void *data;
     GHashTable *zone_lists; /* that have been met, since many slides may share one */
 };
 
-static void visit_overlays(const struct tour *tour, const struct overlay_list *overlays) {
+static void visit_overlays(const struct visitor *visitor, const struct overlay_list *overlays) {
     for (size_t i = 0; i < overlays->count; i++)
-        tour->visit(tour->data, (struct show_item){.overlay = &overlays->items[i]});
+        visitor->visit(visitor->data, (struct show_item){.overlay = &overlays->items[i]});
 }
 
-static void visit_slides(const struct tour *tour, const struct slide_list *slides) {
+static void visit_slides(const struct visitor *visitor, const struct slide_list *slides) {
     for (size_t i = 0; i < slides->count; i++) {
-        tour->visit(tour->data, (struct show_item){.slide = &slides->items[i]});
-        visit_overlays(tour, &slides->items[i].overlays);
+        visitor->visit(visitor->data, (struct show_item){.slide = &slides->items[i]});
+        visit_overlays(visitor, &slides->items[i].overlays);
     }
 }
 
-static void visit_zones(const struct tour *tour, const struct zone_list *zones) {
-    if (!zones || !g_hash_table_add(tour->zone_lists, (void *)zones))
+static void visit_zones(const struct visitor *visitor, const struct zone_list *zones) {
+    if (!zones || !g_hash_table_add(visitor->zone_lists, (void *)zones))
         return;
     for (size_t i = 0; i < zones->count; i++) {
         const struct zone_spec *zone = &zones->items[i];
-        tour->visit(tour->data, (struct show_item){.zone = zone});
-        visit_slides(tour, &zone->slides);
-        visit_slides(tour, &zone->fallback);
-        visit_overlays(tour, &zone->overlays);
+        visitor->visit(visitor->data, (struct show_item){.zone = zone});
+        visit_slides(visitor, &zone->slides);
+        visit_slides(visitor, &zone->fallback);
+        visit_overlays(visitor, &zone->overlays);
     }
 }
 
-static void visit_main_slides(const struct tour *tour, const struct slide_list *slides) {
-    visit_slides(tour, slides);
+static void visit_main_slides(const struct visitor *visitor, const struct slide_list *slides) {
+    visit_slides(visitor, slides);
     for (size_t i = 0; i < slides->count; i++)
-        visit_zones(tour, slides->items[i].zones);
+        visit_zones(visitor, slides->items[i].zones);
 }
 
 void show_visit(const struct show *show, show_visitor *visit, void *data) {
     g_autoptr(GHashTable) zone_lists = g_hash_table_new(NULL, NULL);
-    struct tour tour = {.visit = visit, .data = data, .zone_lists = zone_lists};
+    struct visitor visitor = {.visit = visit, .data = data, .zone_lists = zone_lists};
     for (size_t i = 0; i <= show->output_count; i++) {
         const struct screen_spec *screen = i == 0 ? &show->display : &show->outputs[i - 1];
         if (i == 0 || screen->slides != show->display.slides)
-            visit_main_slides(&tour, screen->slides);
+            visit_main_slides(&visitor, screen->slides);
         if (i == 0 || screen->overlays != show->display.overlays)
-            visit_overlays(&tour, screen->overlays);
-        visit_zones(&tour, screen->zones);
+            visit_overlays(&visitor, screen->overlays);
+        visit_zones(&visitor, screen->zones);
     }
-    visit_main_slides(&tour, &show->fallback);
+    visit_main_slides(&visitor, &show->fallback);
 }
 
 static void add_names(void *names, struct show_item item) {

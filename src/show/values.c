@@ -94,17 +94,17 @@ void read_length(struct reader *reader, yaml_node_t *node, const struct key *key
 
 void read_duration(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     const char *text = reader_scalar(reader, node, key->name);
-    usec range = 0;
+    usec length = 0;
     if (!text)
         return;
-    if (!duration_parse(text, &range))
+    if (!duration_parse(text, &length))
         reader_error(reader, node, "%s takes a time such as 10s, 1.5s, 500ms or 1m30s, not \"%s\"",
                      key->name, text);
-    else if (usec_to_seconds(range) < key->min || usec_to_seconds(range) > key->max)
+    else if (usec_to_seconds(length) < key->min || usec_to_seconds(length) > key->max)
         reader_error(reader, node, "%s must be from %g to %.10g seconds", key->name, key->min,
                      key->max);
     else
-        *(usec *)field = range;
+        *(usec *)field = length;
 }
 
 void read_text(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {

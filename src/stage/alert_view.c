@@ -3,7 +3,7 @@
 #include "stage/card.h"
 #include "stage/stall.h"
 
-#define SLIDE_PATIENCE (1500 * USEC_PER_MSEC)
+#define SLIDE_TIMEOUT (1500 * USEC_PER_MSEC)
 
 void alert_view_init(struct alert_view *alert, struct stage_context *context,
                      const struct slide_zone_hooks *zones) {
@@ -98,7 +98,7 @@ static void update_slide(struct alert_view *alert, const struct view *view, stru
         put_up(alert, loader_take(&alert->loader, load));
     } else if (!failure->message && stall_detected(load_key_label(&key))) {
         note_failure(alert, ERROR_PASSING, NOT_ANSWERING);
-    } else if (!failure->message && now - load->started >= SLIDE_PATIENCE) {
+    } else if (!failure->message && now - load->started >= SLIDE_TIMEOUT) {
         note_failure(alert, ERROR_PASSING, "slow to load, so the alert's words stand in for it");
     }
 }

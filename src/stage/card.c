@@ -2,7 +2,7 @@
 
 #include "stage/stall.h"
 
-#define PATIENCE (1500 * USEC_PER_MSEC)
+#define TIMEOUT (1500 * USEC_PER_MSEC)
 
 static void note_failure(struct stage_context *context, const struct load_key *key,
                          struct failure *failure, enum error_kind kind, const char *why) {
@@ -29,7 +29,7 @@ struct loaded_slide *card_fetch(struct stage_context *context, struct loader *lo
                      load->loaded->error->message);
         loader_drop(loader, load);
     } else if (!context->options.offline && !load->is_late &&
-               (now - load->started >= PATIENCE || stall_detected(load_key_label(key)))) {
+               (now - load->started >= TIMEOUT || stall_detected(load_key_label(key)))) {
         load->is_late = true;
         note_failure(context, key, failure, ERROR_PASSING, "the decoder does not answer");
     } else if (context->options.offline || !failure->message) {

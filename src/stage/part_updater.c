@@ -8,7 +8,7 @@
 /* Whatever a library leaks ends with the worker. */
 #define BATCHES_PER_WORKER 2000
 /* How long one job that is being drawn may keep the others waiting. */
-#define JOB_PATIENCE (5 * USEC_PER_SEC)
+#define JOB_TIMEOUT (5 * USEC_PER_SEC)
 #define MAX_LONE_BATCHES 8
 
 struct batch {
@@ -116,7 +116,7 @@ static bool cut_off_if_late(struct batch *batch, usec now) {
     struct part_job *job = batch->begun > 0 ? batch->jobs->pdata[batch->begun - 1] : NULL;
     if (job && !batch->is_late && stall_detected(job->label))
         why = NOT_ANSWERING;
-    else if (job && !batch->is_late && clock_monotonic() - batch->begun_at >= JOB_PATIENCE)
+    else if (job && !batch->is_late && clock_monotonic() - batch->begun_at >= JOB_TIMEOUT)
         why = "slow to draw";
     if (why)
         batch->end = batch->begun;

@@ -5,8 +5,8 @@
 
 /* How long a slide that is being decoded may keep the loop waiting, unless it is known to be slow.
  */
-#define DECODE_PATIENCE (5 * USEC_PER_SEC)
-#define MAX_STALL_PATIENCE (10 * USEC_PER_SEC)
+#define DECODE_TIMEOUT (5 * USEC_PER_SEC)
+#define MAX_STALL_TIMEOUT (10 * USEC_PER_SEC)
 /* More at once would only make a weak box slower at each. */
 #define MAX_DECODING 2
 #define MAX_LOADED_AHEAD 4
@@ -158,8 +158,8 @@ static const char *why_late(struct slide_loads *loads, const struct load *load,
     usec now = loads->context->moment.now;
     usec usual = 2 * health_load_time(health_of(loads), entry);
     if (is_stalled(load))
-        return now - load->started >= MIN(usual, MAX_STALL_PATIENCE) ? NOT_ANSWERING : NULL;
-    if (load->due_since == USEC_NEVER || now - load->due_since < DECODE_PATIENCE ||
+        return now - load->started >= MIN(usual, MAX_STALL_TIMEOUT) ? NOT_ANSWERING : NULL;
+    if (load->due_since == USEC_NEVER || now - load->due_since < DECODE_TIMEOUT ||
         now - load->started < usual || count_loads(loads, is_decoding_late) >= MAX_DECODING)
         return NULL;
     return "slow to decode, so the show goes on without it for now";

@@ -8,7 +8,7 @@
 /* A first slide that is quicker than this comes with nothing before it. */
 #define STAND_IN_AFTER (5 * USEC_PER_SEC)
 #define STAND_IN_AFTER_TROUBLE (1200 * USEC_PER_MSEC)
-#define FALLBACK_PATIENCE (400 * USEC_PER_MSEC)
+#define FALLBACK_TIMEOUT (400 * USEC_PER_MSEC)
 #define CLIP_STALL (3 * USEC_PER_SEC)
 
 static void end_transition(struct slideshow *slideshow) {
@@ -213,9 +213,9 @@ static bool is_searching(struct slideshow *slideshow, bool blank) {
     slideshow->searching_since = MIN(slideshow->searching_since, now);
     bool in_trouble =
         slideshow->storage_problem || health_next_retry(&player->play_order.health) != USEC_NEVER;
-    usec patience = in_trouble ? STAND_IN_AFTER_TROUBLE : STAND_IN_AFTER;
+    usec timeout = in_trouble ? STAND_IN_AFTER_TROUBLE : STAND_IN_AFTER;
     slideshow->stand_in_at =
-        MIN(slideshow->stand_in_at, MAX(now, slideshow->searching_since + patience));
+        MIN(slideshow->stand_in_at, MAX(now, slideshow->searching_since + timeout));
     return true;
 }
 
@@ -229,7 +229,7 @@ static bool stand_in(struct slideshow *slideshow, bool blank) {
     if (load) {
         loaded = loader_take(&slideshow->loads.loader, load);
     } else if (blank && (!cue.entry || slideshow->context->moment.now >=
-                                           slideshow->stand_in_at + FALLBACK_PATIENCE)) {
+                                           slideshow->stand_in_at + FALLBACK_TIMEOUT)) {
         cue.entry = &player_card;
         loaded = fetch_card(slideshow, NULL);
     }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define OVERLAY_PATIENCE (5 * USEC_PER_SEC)
+#define OVERLAY_TIMEOUT (5 * USEC_PER_SEC)
 
 struct stage {
     struct stage_context context;
@@ -84,7 +84,7 @@ void stage_configure(struct stage *stage, const struct stage_setup *setup) {
     if (!view_equal(&stage->view, &setup->view)) {
         stage->composed = false;
         stage->had_slide_at = stage->context.moment.now;
-        stage->whole_frame_until = stage->context.moment.now + OVERLAY_PATIENCE;
+        stage->whole_frame_until = stage->context.moment.now + OVERLAY_TIMEOUT;
     }
     show_files_ref(setup->files);
     show_files_unref(stage->files);
@@ -260,7 +260,7 @@ static bool awaits_first_frame(const struct stage *stage, usec *wake) {
 static bool goes_without_slide(const struct stage *stage, size_t zone_count, usec *wake) {
     if (stage->has_zones_alone)
         return zone_count > 0 || !zone_set_is_on_tile(stage->zones);
-    usec until = stage->had_slide_at + ZONE_PATIENCE;
+    usec until = stage->had_slide_at + ZONE_TIMEOUT;
     if (zone_count > 0 && stage->context.moment.now < until)
         *wake = MIN(*wake, until);
     return zone_count > 0 && stage->context.moment.now >= until;

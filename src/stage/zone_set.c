@@ -154,8 +154,8 @@ void zone_set_update(struct zone_set *set, struct zone_turn turn) {
     if (!shows_what_is_wanted(set)) {
         set->waiting_since = MIN(set->waiting_since, now);
         set->ready_since = USEC_NEVER;
-        if (!newcomers_are_ready(set) && now < set->waiting_since + ZONE_PATIENCE) {
-            context_wake_by(set->context, set->waiting_since + ZONE_PATIENCE);
+        if (!newcomers_are_ready(set) && now < set->waiting_since + ZONE_TIMEOUT) {
+            context_wake_by(set->context, set->waiting_since + ZONE_TIMEOUT);
             return;
         }
         show_what_is_wanted(set);

@@ -141,6 +141,23 @@ class Service(StandIn):
                 report("  frames a second", (counter(connection) - flips) / 10, "", 0 if still else None)
             daemon.stop()
 
+    def test_zones(self):
+        live = "{image: a.jpg, fit: cover, maps: maps.png, haze: heat, parallax: on}"
+        board = "zones: {menu: {width: 1280, slides: [b.jpg]}, side: {x: 1280, width: 640, slides: [%s]}}"
+        costs = []
+        for name, config in (("a live slide", f"slides: [{live}]"), ("a live zone of a third", board % live), ("still zones", board % "a.jpg")):
+            daemon, _ = self.first_picture(self.show(config))
+            time.sleep(2)
+            with daemon.connect() as connection:
+                flips, used = counter(connection), processor_seconds(family(daemon))
+                time.sleep(10)
+                costs.append((processor_seconds(family(daemon)) - used) * 10)
+                report(f"{name}, share of a core", costs[-1], "%")
+                report("  frames a second", (counter(connection) - flips) / 10, "", 0 if name == "still zones" else None)
+            report("  resident", sum(map(megabytes, family(daemon))), "MB")
+            daemon.stop()
+        report("the live zone against the live slide", costs[1] / costs[0], "x", 0.4)
+
     def test_a_48_megapixel_jpeg(self):
         self.huge()
         daemon, peaks = self.start("huge.jpg", size=HD), {}

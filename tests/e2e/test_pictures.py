@@ -126,7 +126,7 @@ class Pictures(Case):
         for name in ("10.png", "2.png", "IMG_1.JPG", "2.maps.png", "sub/3.png"):
             self.picture(f"in/{name}", RED)
         for name in ("._2.png", ".DS_Store", "Thumbs.db", "IMG_1.MOV", "x.jpg.crdownload"):
-            self.write(f"in/{name}", "litter")
+            self.write(f"in/{name}", "junk")
         for recursive, more in (("no", []), ("yes", ["sub/3.png"])):
             result = self.swelter("check", self.show(f"slides: [{{folder: in, recursive: {recursive}}}]"))
             self.assertEqual(result.stderr, "")

@@ -4,11 +4,11 @@
 #include "media/worker/clip.h"
 #include "media/worker/confine.h"
 #include "media/worker/encode.h"
-#include "media/worker/jobs.h"
 #include "media/worker/parent_watch.h"
 #include "media/worker/picture.h"
 #include "media/worker/read_faults.h"
 #include "media/worker/source_open.h"
+#include "media/worker/sprite.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,5 +1,9 @@
-/* Sizes and places an overlay, draws the part that this screen needs, and trims it. */
-#include "media/worker/jobs.h"
+#include "media/worker/sprite.h"
+
+#include "media/worker/canvas.h"
+#include "media/worker/lettering.h"
+#include "media/worker/qr.h"
+#include "media/worker/source_open.h"
 
 #include <math.h>
 #include <string.h>
