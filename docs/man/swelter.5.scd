@@ -168,14 +168,15 @@ with no picture gets a warning.
 A *type* alone, or a mapping of these:
 
 *type*
-	*melt* (the default), *doom*, *fade* or *cut*.
+	*melt* (the default), *doom*, *drip*, *fade* or *cut*. In a *drip*, the new slide
+	pours over the old one like thick paint, which suits photographs.
 
 *duration*: _time_
-	Stretch the whole motion to this. A fade takes 1 s without it. A transition
-	that is longer than its slide is sped up to fit.
+	Stretch the whole motion to this. Without it, a fade takes 1 s and a drip
+	2.8 s. A transition that is longer than its slide is sped up to fit.
 
 *direction*
-	For both melts: *down* (the default), *up*, *left* or *right*.
+	For *melt*, *doom* and *drip*: *down* (the default), *up*, *left* or *right*.
 
 *seed*
 	A whole number that gives other patterns. They differ from pass to pass, and

@@ -337,7 +337,7 @@ class Failing(Storage):
         self.expect(invitation)
 
     def test_reload_tries_everything_again(self):
-        self.share.set("deny", "all", "b.png")
+        self.share.set("deny", "read", "b.png")
         daemon = self.play(CUTS + "slides: [share/in/b.png]")
         self.expect_problem(daemon, "b.png")
         # Each failure of a lasting kind lengthens the pause, soon to hours.
