@@ -73,9 +73,12 @@ bool slideshow_is_visible(const struct slideshow *slideshow) {
     return slideshow_is_ready(slideshow) && !is_empty(slideshow->slide);
 }
 
+static usec transition_end(const struct slideshow *slideshow) {
+    return slideshow->slide->began + transition_plan_length(slideshow->transition);
+}
+
 static bool transition_runs_at(const struct slideshow *slideshow, usec time) {
-    return slideshow->transition &&
-           time < slideshow->slide->began + transition_plan_length(slideshow->transition);
+    return slideshow->transition && time < transition_end(slideshow);
 }
 
 static struct transition_plan *plan_transition(const struct slideshow *slideshow,
@@ -380,6 +383,9 @@ static void play(struct slideshow *slideshow) {
         end_transition(slideshow);
     if (slideshow->mode == SLIDESHOW_PREPARING)
         return;
+    /* One that other zones hide makes no frames, and would keep its old slide. */
+    if (slideshow->transition)
+        context_wake_by(context, transition_end(slideshow));
     context_expect_event(context, player->wake);
     context_expect_event(context, player_next_event(player));
 }

@@ -122,7 +122,7 @@ class Random(FaultCase):
     def write_config(self):
         choices = {
             "sync": self.random.choice(["true", "false", "false"]),
-            "transition": self.random.choice(["melt", "doom", "fade", "cut"]),
+            "transition": self.random.choice(["melt", "doom", "drip", "fade", "cut"]),
             "anchor": self.random.choice(["top-left", "top-right"]),
             **self.more_choices(),
         }

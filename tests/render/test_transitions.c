@@ -201,6 +201,45 @@ static void test_drip_starts_on_the_old_slide_and_ends_on_the_new(void **state) 
     }
 }
 
+static struct image half_way(struct transition transition, const struct view *view) {
+    struct artwork old = artwork_create(view->width, view->height, 1);
+    struct artwork new = artwork_create(view->width, view->height, 2);
+    const struct effects still = {0};
+    struct rig rig = {*view,
+                      picture_from(&old, view, &still),
+                      picture_from(&new, view, &still),
+                      renderer_create(1, NULL),
+                      transition,
+                      transition_plan_create(&transition, view, 42, USEC_NEVER)};
+    struct image frame = frame_at(&rig, usec_to_seconds(transition_plan_length(rig.plan)) / 2);
+    rig_finish(&rig);
+    artwork_finish(&old);
+    artwork_finish(&new);
+    return frame;
+}
+
+/* Its grid lies along the panel's axes, so the edge is rounded a little differently. */
+static void test_drip_looks_the_same_on_a_turned_panel(void **state) {
+    const struct view view = {.width = 480, .height = 270, .tile = {0, 0, 480, 270}};
+    for (int kind = 0; kind < 12; kind++) {
+        struct transition transition = transition_of(TRANSITION_DRIP);
+        transition.direction = kind & 3;
+        struct view turned_view = view;
+        turned_view.rotation = 90 + (kind / 4 * 90);
+        struct image upright = half_way(transition, &view);
+        struct image turned = half_way(transition, &turned_view);
+        int differing = 0;
+        for (int i = 0; i < view.width * view.height; i++) {
+            int x = i % view.width, y = i / view.width;
+            int green = (uint8_t)(seen_at(&upright, &view, x, y) >> 8);
+            differing += abs(green - (uint8_t)(seen_at(&turned, &turned_view, x, y) >> 8)) > 8;
+        }
+        assert_in_range(differing, 0, view.width * view.height / 200);
+        image_finish(&upright);
+        image_finish(&turned);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_melt_columns_follow_the_formula),
@@ -209,6 +248,7 @@ int main(void) {
         cmocka_unit_test(test_a_transition_is_sped_up_to_fit),
         cmocka_unit_test(test_fade_and_cut),
         cmocka_unit_test(test_drip_starts_on_the_old_slide_and_ends_on_the_new),
+        cmocka_unit_test(test_drip_looks_the_same_on_a_turned_panel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
