@@ -41,6 +41,8 @@ without it they mean the main playlist. An unknown field is an error.
 
 	*problems*: up to 200, each with *file*, *error* and, if it is in one, *zone*.
 
+	*notes*: sentences for a person about what may be wrong, such as an absent folder.
+
 	*outputs*: each with *name*, *width*, *height*, *refresh*, *rotate*, *power*
 	(a boolean), *slide*, *paused*, *frames*, *dropped*, *fps* (the rate at which
 	motion is drawn), *notes* (sentences for a person) and *zones*.

@@ -300,7 +300,7 @@ zones:
 
 *slides*, *fallback*, *overlays*
 	As at the top level, but the zone's own. Without *slides*, a zone is its
-	overlays on its background.
+	overlays on the *background* of its *defaults*: one slide, named as the zone is.
 
 *defaults*, *shuffle*
 	These start from the top level's. A zone does not inherit *image*, *video*,
@@ -319,7 +319,9 @@ zone as a small screen.
 From the bottom up lie the slide's picture, its *behind* overlays, its zones, the
 screen's zones, the slide's other overlays and the screen's overlays. Zones are
 opaque, and lie in the order written. With no *slides*, the screen is black between
-its zones; *slides: [{background: ivory}]* gives it a colour.
+its zones. A first zone such as *back: {defaults: {background: ivory}}* gives it a
+colour. An output with *slides* of its own still has the top-level zones, unless it
+has *zones: {}*.
 
 A slide's zones stand still while it is away, and go on from there when it
 returns. Slides that have their zones from *defaults*, or from one folder, share
@@ -327,10 +329,13 @@ them, so those zones play on from slide to slide.
 
 A zone whose slides are not scheduled is absent. So is one with nothing that can be
 shown, if a picture lies beneath it; otherwise a card in it says why. The top-level
-*fallback* plays on a screen without *slides* only while all its zones are absent.
+*fallback* plays on a screen without *slides* only while all its zones are absent,
+so give a ticker or a background zone the *when* of the others, or give each zone
+a *fallback* of its own.
 
 Zones that appear together wait for each other, but for no more than a second.
-After that, a slow or bad file holds up only its own zone.
+After that, a slow or bad file holds up only its own zone. A command changes the
+place of a zone that is absent, but does not bring it on screen.
 
 # VARIABLES
 

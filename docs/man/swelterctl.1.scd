@@ -24,7 +24,8 @@ swelterctl - control a running Swelter
 *--zone* _NAME_
 	Aim *status*, *list*, *next*, *previous*, *goto*, *pause*, *resume* or *toggle*
 	at that zone. Without it they mean the main playlist alone. If several slides
-	have a zone of this name, it means the one that is playing, or else all of them.
+	have a zone of this name, it means the one that is playing, or else all of them;
+	*resume* means all of them.
 
 *--help*, *--version*
 	Print that, and exit.
@@ -64,6 +65,7 @@ swelterctl - control a running Swelter
 *alert* _TEXT_|*--slide* _NAME_ [*--for* _TIME_] [*--priority* _N_]
 	Take over every screen, whatever its power or schedule, while the show waits.
 	The alert and its deadline survive a restart. The slide may be one of a zone.
+	It brings its own zones, but not those of *defaults*.
 	If it cannot be shown, the text is, or else the slide's name.
 
 *dismiss* [*--priority* _N_]

@@ -18,6 +18,7 @@ struct process;
 /* What a process works on, by which stuck ones are counted. 0 is nothing in particular. */
 struct process_label {
     uint64_t storage, subject;
+    uint64_t group; /* the part of the storage, and of the show, that the subject is in */
 };
 
 struct process_end {
@@ -50,8 +51,8 @@ usec process_cpu_time(const struct process *process);
 usec process_stalled_for(struct process *process);
 /* The longest of those times among the live processes with this subject. */
 usec process_subject_stalled_for(uint64_t subject);
-/* The processes with this storage or subject that are stalled, or were killed and have not died. */
-unsigned process_count_stuck(uint64_t storage_or_subject);
+/* The processes with `key` in their label that are stalled, or were killed and have not died. */
+unsigned process_count_stuck(uint64_t key);
 
 /* Collects the killed processes that have died since. Call it on SIGCHLD. */
 void process_reap(void);

@@ -22,11 +22,12 @@ void inspection_init(struct inspection *inspection, const char *config, const st
                      GPtrArray *problems);
 void inspection_finish(struct inspection *inspection);
 
-void inspect_folders(struct inspection *inspection, const struct slide_list *slides);
 /* Tells the player of each failure and each clip's length. */
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment);
 void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays);
 void inspect_input(struct inspection *inspection);
+/* What the screen's zones hide. The view is the screen's. */
+void inspect_layout(struct inspection *inspection);
 /* Its place on the view, which is the screen's, and its `tap`. */
 void inspect_zone(struct inspection *inspection, const struct zone_spec *zone);

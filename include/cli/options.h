@@ -13,7 +13,7 @@ struct usage {
     const char *command, *arguments, *summary;
     const GOptionEntry *entries;
     bool draws; /* takes --threads and --cpu */
-    int most_arguments;
+    int max_arguments;
 };
 
 struct common_options {

@@ -1,9 +1,9 @@
 /* The daemon's way to the file system. It never touches a user's path itself: helper processes do,
  * and say which file system they are on as they go.
  *
- * When one stalls, the other calls move to a new helper, which is told to leave that file system
- * alone. So storage that hangs costs one process, and holds up only the calls that need it. Slow
- * storage is left to two helpers in the same way. */
+ * When one stalls, the other calls move to a new helper. Once a few are stuck on one file system,
+ * new ones are told to leave it alone. So storage that hangs costs a few processes, and holds up
+ * only the calls that need it. Slow storage is left to two helpers in the same way. */
 #pragma once
 
 #include "base/clock.h"
@@ -28,7 +28,6 @@ struct disk_listener {
     /* The call is over. One of `result` and `error` is NULL. */
     void (*done)(void *data, GVariant *result, const GError *error);
     bool is_urgent; /* it waits behind no other call; there can be only a few of these */
-    bool writes;    /* healthy storage can take all of `timeout` over that */
 };
 
 /* `inotify` is for DISK_LIST, and may be -1. */
@@ -36,7 +35,7 @@ struct disk *disk_create(sd_event *loop, int inotify);
 /* Cancels every call, and waits for nothing. */
 void disk_destroy(struct disk *disk);
 
-/* Sinks `arguments`; see disk/wire.h. */
+/* Sinks `arguments`, of which the first is a path; see disk/wire.h. */
 struct disk_call *disk_call(struct disk *disk, const char *operation, GVariant *arguments,
                             const struct disk_listener *listener, void *data);
 /* The listener hears no more of it. */

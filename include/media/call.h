@@ -4,7 +4,7 @@
 #include "media/message.h"
 
 struct call {
-    struct request request;
+    struct worker_request request;
     struct attachments sent;
     struct answer answer;
     struct attachments received;

@@ -32,7 +32,7 @@ enum request_text {
     TEXT_VARIABLES = TEXT_MAPS + MAP_KIND_COUNT,
 };
 
-struct request {
+struct worker_request {
     enum request_kind kind;
     bool wants_warnings;
     struct picture_request picture; /* its context serves every kind */

@@ -12,8 +12,9 @@
 
 /* These leave errno set when they fail: as message_send and message_receive do, or to
  * EPROTONOSUPPORT for a message of another version. Pointers are left as they were. */
-bool wire_send_request(int socket, const struct request *request, const struct attachments *sent);
-bool wire_receive_request(int socket, struct request *request, struct attachments *received,
+bool wire_send_request(int socket, const struct worker_request *request,
+                       const struct attachments *sent);
+bool wire_receive_request(int socket, struct worker_request *request, struct attachments *received,
                           char version[WIRE_VERSION_SIZE]);
 bool wire_send_answer(int socket, const struct answer *answer, const struct attachments *sent);
 bool wire_receive_answer(int socket, struct answer *answer, struct attachments *received);

@@ -7,7 +7,7 @@
 
 struct health {
     GHashTable *records; /* by name */
-    GHashTable *blocks;  /* by storage or by folder: slides that are passed over untried */
+    GHashTable *blocks;  /* by entry_group: slides that are passed over untried */
     usec last_load_time; /* 0 if it was quick */
     usec slowest_load;   /* of all that are known */
 };
@@ -29,14 +29,18 @@ void health_note_loaded(struct health *health, const struct entry *entry, usec c
 /* Returns whether this is new. */
 bool health_note_failed(struct health *health, const struct entry *entry, enum error_kind kind,
                         const char *why, usec now);
-/* Passes over every slide on `entry`'s storage until then. */
-void health_block_storage(struct health *health, const struct entry *entry, usec until);
+/* Its clip failed this far in, so that a try at its start would prove nothing. */
+void health_note_broke_off(struct health *health, const struct entry *entry, usec time);
+/* Passes over every slide of `entry`'s group until then. */
+void health_block_group(struct health *health, const struct entry *entry, usec until);
 void health_retry_all(struct health *health);
 
 /* NULL if it has not failed. */
 const struct failure *health_failure(const struct health *health, const struct entry *entry);
 bool health_can_play(const struct health *health, const struct entry *entry, usec now);
 usec health_clip_length(const struct health *health, const struct entry *entry);
+/* 0 if it has not, or has loaded since. */
+usec health_broke_off_at(const struct health *health, const struct entry *entry);
 /* How long its load is likely to take; 0 for no time to speak of. */
 usec health_load_time(const struct health *health, const struct entry *entry);
 /* Of struct failed_entry, in the playlist's order. */

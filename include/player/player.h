@@ -71,7 +71,7 @@ bool player_failed(struct player *player, const struct entry *entry, enum error_
 /* `entry` is about to fail only for being late. If `goto` asked for it, it plays once it is loaded.
  */
 void player_defer(struct player *player, const struct entry *entry);
-void player_block_storage(struct player *player, const struct entry *entry, usec until);
+void player_block_group(struct player *player, const struct entry *entry, usec until);
 void player_retry_all(struct player *player);
 
 /* `step` is 1 for the next slide and -1 for the previous one. */

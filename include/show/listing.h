@@ -26,6 +26,7 @@ struct listed_file {
 
 struct listing {
     bool is_folder;
+    bool is_absent;      /* a folder that is not there, and so is empty */
     bool incomplete;     /* a part could not be read, for a passing reason */
     GArray *files;       /* in natural order, without junk; just one if it is no folder */
     GString *paths;      /* end to end, each with its terminator */
@@ -54,6 +55,6 @@ const char *listing_path(const struct listing *listing, size_t index);
 bool listing_equal(const struct listing *a, const struct listing *b);
 
 /* For the way from one process to another. */
-#define LISTING_TYPE "(bbayayaaya(ayay)may)"
+#define LISTING_TYPE "(bbbayayaaya(ayay)may)"
 GVariant *listing_pack(const struct listing *listing);
 struct listing *listing_unpack(GVariant *packed);

@@ -67,3 +67,6 @@ const struct entry *playlist_find(const struct playlist *playlist, const char *n
 
 struct file_summary overlays_summary(const struct overlay_list *overlays,
                                      const struct file_source *source);
+
+/* The same for the slides of one folder, and for the other slides of one file system. */
+uint64_t entry_group(const struct entry *entry);

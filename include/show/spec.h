@@ -93,6 +93,8 @@ struct slide_spec {
     struct transition transition;
     struct overlay_list overlays;
     const struct zone_list *zones; /* NULL: none. Slides that inherit them have the same pointer. */
+    bool own_zones;                /* not inherited */
+    bool is_backdrop;              /* all that a zone without `slides` has */
     struct when *when;
 };
 
@@ -110,6 +112,7 @@ struct slide_list {
 /* A rectangle with a playlist of its own. Its slides have no zones. */
 struct zone_spec {
     char *name;
+    size_t index; /* in its list */
     struct place place;
     struct placement placement;
     struct length radius;

@@ -36,3 +36,6 @@ void alert_view_update(struct alert_view *alert, const struct view *view, struct
 struct scene_layer alert_view_arrange(struct alert_view *alert, usec time, usec *wake);
 /* Adds to an array of struct stage_problem. */
 void alert_view_list_problems(const struct alert_view *alert, GArray *problems);
+
+/* `slide` if an alert shows its zones, or else NULL. Those from `defaults` would hide the alert. */
+const struct entry *alert_view_zone_owner(const struct entry *slide);

@@ -20,6 +20,8 @@ struct scene_slide arrangement_make(struct arrangement *arrangement,
  */
 bool arrangement_found_failure(const struct loaded_slide *loaded);
 
-/* The `tap` command of its topmost overlay at this pixel of its view, or NULL. */
+/* The `tap` command of its topmost overlay at this pixel of its view, or NULL. With
+ * `under_zone`, a zone lies there, and so over the overlays that are `behind`. */
 const char *arrangement_tap_command(const struct stage_context *context,
-                                    const struct loaded_slide *loaded, int x, int y);
+                                    const struct loaded_slide *loaded, int x, int y,
+                                    bool under_zone);

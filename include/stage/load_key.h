@@ -19,7 +19,9 @@ struct load_key {
     struct card_text card;
     struct view view;
     struct rect drawn; /* the part of the canvas that may be asked for */
-    usec clip_time;    /* where a clip is to stand at first; no part of the key's identity */
+    /* No part of the key's identity. */
+    usec clip_time;      /* where a clip is to stand at first */
+    usec clip_test_time; /* where it broke off before, and now has to be readable; or 0 */
 };
 
 struct load_key load_key_of_slide(struct playlist *playlist, const struct entry *entry,

@@ -5,6 +5,12 @@
 #include "player/player.h"
 #include "stage/context.h"
 
+/* The zones of one list that have a clip open. */
+struct clip_users {
+    unsigned count;
+    unsigned leaving; /* of those; they stay only until the next layout is ready */
+};
+
 struct slide_loads {
     struct stage_context *context;
     struct player *player;
@@ -13,12 +19,12 @@ struct slide_loads {
     struct rect drawn; /* the tile, and what can fall through it */
     usec retry_at;     /* no failed slide is due for a try before this */
     usec retries_rest_until;
-    unsigned *clip_users; /* how many zones of its list have a clip open; NULL for no limit */
+    struct clip_users *clip_users; /* NULL for no limit */
     bool is_clip_user;
 };
 
 void slide_loads_init(struct slide_loads *loads, struct stage_context *context,
-                      struct player *player, unsigned *clip_users);
+                      struct player *player, struct clip_users *clip_users);
 void slide_loads_finish(struct slide_loads *loads);
 /* After the player has been given its playlist. */
 void slide_loads_configure(struct slide_loads *loads, const struct view *view);
@@ -38,6 +44,9 @@ enum fetched slide_loads_fetch(struct slide_loads *loads, const struct cue *cue,
 void slide_loads_look_ahead(struct slide_loads *loads);
 void slide_loads_fail(struct slide_loads *loads, const struct entry *entry, enum error_kind kind,
                       const char *why);
+/* The same for a clip that has played this long. */
+void slide_loads_fail_clip(struct slide_loads *loads, const struct entry *entry,
+                           enum error_kind kind, const char *why, usec played);
 
 /* A slide that is loaded and has missed its slot, or NULL. */
 const struct entry *slide_loads_spare(struct slide_loads *loads, bool even_if_wanted);

@@ -55,7 +55,7 @@ struct slideshow {
 /* `zones` and `clip_users` (see stage/slide_loads.h) may be NULL. */
 void slideshow_init(struct slideshow *slideshow, struct stage_context *context,
                     const struct slideshow_setup *setup, const struct slide_zone_hooks *zones,
-                    unsigned *clip_users);
+                    struct clip_users *clip_users);
 void slideshow_finish(struct slideshow *slideshow);
 /* What is up stays up until its replacement is ready. */
 void slideshow_configure(struct slideshow *slideshow, const struct slideshow_setup *setup);

@@ -33,7 +33,7 @@ struct zone_turn {
 
 /* Its clock is stopped. `zones` and `clip_users` are as for slideshow_init. */
 struct zone *zone_create(struct stage_context *context, const struct zone_setup *setup,
-                         const struct slide_zone_hooks *zones, unsigned *clip_users);
+                         const struct slide_zone_hooks *zones, struct clip_users *clip_users);
 struct zone *zone_ref(struct zone *zone);
 void zone_unref(void *data);
 void zone_configure(struct zone *zone, const struct zone_setup *setup);
@@ -45,6 +45,11 @@ void zone_update(struct zone *zone, struct zone_turn turn);
 /* NULL for the main playlist. */
 const struct zone_spec *zone_spec(const struct zone *zone);
 const struct slideshow *zone_slideshow(const struct zone *zone);
+const struct view *zone_view(const struct zone *zone);
+/* Of its view: the tile, and what can fall through it. */
+struct rect zone_drawn(const struct zone *zone);
+bool zone_has_clip(const struct zone *zone);
+bool zone_is_paused(const struct zone *zone);
 const struct player *zone_player(const struct zone *zone);
 struct playlist *zone_playlist(const struct zone *zone);
 struct rect zone_rect(const struct zone *zone);
@@ -64,7 +69,7 @@ void zone_set_paused(struct zone *zone, bool paused);
 /* Fills the layer, which has its overlays even if there is no slide to show. Returns whether there
  * is one. */
 bool zone_arrange(struct zone *zone, usec time, struct scene_layer *layer, usec *wake);
-/* The `tap` command at this pixel of the screen, or NULL. */
-const char *zone_tap_command(const struct zone *zone, int x, int y);
+/* The `tap` command at this pixel of the screen, or NULL; see arrangement_tap_command. */
+const char *zone_tap_command(const struct zone *zone, int x, int y, bool under_zone);
 /* Adds to an array of struct stage_problem. */
 void zone_list_problems(const struct zone *zone, GArray *problems);

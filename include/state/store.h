@@ -46,5 +46,5 @@ void store_wait(struct store *store, void (*done)(void *data, bool stored), void
 /* Tries now what has failed, and looks whether the folder's content is another. */
 void store_check(struct store *store);
 
-/* Adds why it cannot be read or written, if so. */
+/* Adds why it cannot be read or written, if so, and a warning for each file that it set aside. */
 void store_add_problems(const struct store *store, GPtrArray *problems);

@@ -243,14 +243,14 @@ usec process_subject_stalled_for(uint64_t subject) {
     return longest;
 }
 
-unsigned process_count_stuck(uint64_t storage_or_subject) {
+unsigned process_count_stuck(uint64_t key) {
     unsigned count = 0;
     process_reap();
     pthread_mutex_lock(&lock);
-    for (GSList *link = processes; link && storage_or_subject; link = link->next) {
+    for (GSList *link = processes; link && key; link = link->next) {
         struct process *process = link->data;
         struct process_label label = process->label;
-        if (label.storage == storage_or_subject || label.subject == storage_or_subject)
+        if (label.storage == key || label.subject == key || label.group == key)
             count += stalled_for(process) >= STUCK_AFTER;
     }
     pthread_mutex_unlock(&lock);

@@ -90,7 +90,6 @@ static void check_playlist(struct inspection *inspection, struct playlist *playl
     problems_extend(inspection->problems, playlist->problems);
     struct player player;
     player_init(&player, playlist, 0);
-    inspect_folders(inspection, zone ? &zone->slides : screen->slides);
     inspect_slides(inspection, &player, moment);
     inspect_overlays(inspection, zone ? &zone->overlays : screen->overlays);
     if (zone || screen->slides->count > 0 || screen->zones->count == 0)
@@ -118,6 +117,7 @@ static void check_screen(struct inspection *inspection, struct show *show,
     check_playlist(inspection, main, false, moment);
     if (has_content(screen))
         inspect_input(inspection);
+    inspect_layout(inspection);
 
     g_autoptr(GPtrArray) zones = show_files_list_zones(files, screen);
     for (guint i = 0; i < zones->len; i++) {

@@ -1,6 +1,7 @@
 #include "cli/inspect.h"
 
 #include "command/command.h"
+#include "render/region.h"
 
 /* A picture is decoded whole at any size, and a small one is quicker to make. */
 #define PROBE_SIDE 256
@@ -90,6 +91,52 @@ void inspect_zone(struct inspection *inspection, const struct zone_spec *zone) {
     inspect_binding(inspection, zone->tap, zone->place);
 }
 
+static bool is_always_there(const struct zone_spec *zone) {
+    for (size_t i = 0; !zone->when && i < zone->slides.count; i++) {
+        if (!zone->slides.items[i].when && !zone->slides.items[i].hidden)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the screen's zones from `first` on leave nothing of `rect` to be seen. */
+static bool is_always_covered(const struct inspection *inspection, struct rect rect, size_t first) {
+    const struct zone_list *zones = inspection->screen->zones;
+    g_auto(pixman_region32_t) seen =
+        region_of(rect_intersect(rect, view_canvas(&inspection->view)));
+    if (!pixman_region32_not_empty(&seen))
+        return false;
+    for (size_t i = first; i < zones->count; i++) {
+        if (is_always_there(&zones->items[i]))
+            region_remove(&seen, zone_spec_rect(&zones->items[i], &inspection->view));
+    }
+    return !pixman_region32_not_empty(&seen);
+}
+
+void inspect_layout(struct inspection *inspection) {
+    const struct screen_spec *screen = inspection->screen;
+    for (size_t i = 0; i < screen->zones->count; i++) {
+        const struct zone_spec *zone = &screen->zones->items[i];
+        if (is_always_covered(inspection, zone_spec_rect(zone, &inspection->view), i + 1))
+            warn(inspection, zone->place,
+                 "the zone \"%s\" is hidden by the zones after it; check their x, y, width and "
+                 "height",
+                 zone->name);
+    }
+    if (!is_always_covered(inspection, view_canvas(&inspection->view), 0))
+        return;
+    bool inherits_zones = screen->output && screen->zones == inspection->show->display.zones &&
+                          screen->slides != inspection->show->display.slides;
+    for (size_t i = 0; i < screen->slides->count; i++) {
+        const struct slide_spec *slide = &screen->slides->items[i];
+        if (slide->path && !slide->hidden) {
+            warn(inspection, slide->place, "these slides are hidden, since zones fill the screen%s",
+                 inherits_zones ? "; give this output \"zones: {}\"" : "");
+            return;
+        }
+    }
+}
+
 void inspect_input(struct inspection *inspection) {
     const struct input_spec *input = &inspection->show->input;
     g_autoptr(GList) lines = g_hash_table_get_values(input->keys);
@@ -165,16 +212,6 @@ static void inspect_picture(struct inspection *inspection, const struct entry *e
     pass_on(inspection, spec->place, entry->path, warnings, info.live_text);
     picture_finish(&picture);
     g_free(info.live_text);
-}
-
-void inspect_folders(struct inspection *inspection, const struct slide_list *slides) {
-    for (size_t i = 0; i < slides->count; i++) {
-        const struct slide_spec *spec = &slides->items[i];
-        if (spec->path && (spec->source == SOURCE_FOLDER || g_str_has_suffix(spec->path, "/")) &&
-            !g_file_test(spec->path, G_FILE_TEST_EXISTS))
-            warn(inspection, spec->place, "%s is absent, and counts as empty until it appears",
-                 spec->path);
-    }
 }
 
 void inspect_slides(struct inspection *inspection, struct player *player,

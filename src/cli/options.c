@@ -64,9 +64,9 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
         options_print_version();
         exit(EXIT_SUCCESS);
     }
-    if (rest && (int)g_strv_length(rest) > usage->most_arguments)
+    if (rest && (int)g_strv_length(rest) > usage->max_arguments)
         return options_refuse("unexpected argument \"%s\"; try `swelter %s --help`",
-                              rest[usage->most_arguments], usage->command);
+                              rest[usage->max_arguments], usage->command);
     options->show = rest ? g_strdup(rest[0]) : NULL;
     return !usage->draws || create_renderer(threads, cpu, options);
 }

@@ -51,10 +51,10 @@ static bool read_assignment(const char *text, GHashTable *variables) {
 
 static bool read_timing(const struct words *words, enum recording_kind kind,
                         struct render_job *job) {
-    double most_fps = kind == RECORDING_GIF ? MAX_GIF_FPS : MAX_FPS;
-    job->fps = MIN(DEFAULT_FPS, most_fps);
-    if (words->fps && !read_number(words->fps, 0.01, most_fps, &job->fps))
-        return options_refuse("--fps takes a number from 0.01 to %g for this format", most_fps);
+    double max_fps = kind == RECORDING_GIF ? MAX_GIF_FPS : MAX_FPS;
+    job->fps = MIN(DEFAULT_FPS, max_fps);
+    if (words->fps && !read_number(words->fps, 0.01, max_fps, &job->fps))
+        return options_refuse("--fps takes a number from 0.01 to %g for this format", max_fps);
     if (words->frames && words->length)
         return options_refuse("give --frames or --length, not both");
     job->frames = kind == RECORDING_PNG ? 1 : 0;

@@ -77,7 +77,9 @@ static bool read_field(struct command *command, enum field field, json_t *value,
         return read_variables(value, command, error);
     case FIELD_ALL:
         command->all = true;
-        return json_is_true(value) || refuse(error, "\"all\" takes true");
+        if (!json_is_true(value))
+            return refuse(error, "\"all\" takes true");
+        return true;
     case FIELD_SECONDS:
         if (!read_number(name, value, 0.001, MAX_SECONDS, &number, error))
             return false;
@@ -87,7 +89,9 @@ static bool read_field(struct command *command, enum field field, json_t *value,
         if (!read_number(name, value, -MAX_PRIORITY, MAX_PRIORITY, &number, error))
             return false;
         command->priority = (int)number;
-        return command->priority == number || refuse(error, "\"priority\" takes a whole number");
+        if (command->priority != number)
+            return refuse(error, "\"priority\" takes a whole number");
+        return true;
     case FIELD_X:
     case FIELD_Y:
         return read_number(name, value, 0, 1, field == FIELD_X ? &command->x : &command->y, error);
@@ -155,9 +159,10 @@ bool command_parse_line(struct command *command, const char *line, GError **erro
     if (!request || !command_from_json(command, request, error))
         return false;
     const struct verb_info *verb = &verb_table[command->verb];
-    if (!verb->bindable)
-        command_finish(command);
-    return verb->bindable || refuse(error, "%s only replies, so it cannot be bound", verb->name);
+    if (verb->bindable)
+        return true;
+    command_finish(command);
+    return refuse(error, "%s only replies, so it cannot be bound", verb->name);
 }
 
 void command_finish(struct command *command) {

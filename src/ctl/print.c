@@ -32,8 +32,8 @@ G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format,
 static void print_alert(json_t *alert) {
     double seconds = ceil(number_at(alert, "seconds"));
     g_autofree char *left = duration_format((usec)seconds * USEC_PER_SEC);
-    print_row("Alert", "%s (priority %.0f, %s%s)",
-              text_at(alert, *text_at(alert, "slide") ? "slide" : "text"),
+    const char *slide = text_at(alert, "slide"), *text = text_at(alert, "text");
+    print_row("Alert", "%s%s%s (priority %.0f, %s%s)", slide, *slide && *text ? ": " : "", text,
               number_at(alert, "priority"), seconds > 0 ? left : "until dismissed",
               seconds > 0 ? " left" : "");
 }
@@ -109,7 +109,9 @@ static void print_status(json_t *status) {
     size_t index = 0;
     json_t *item = NULL;
     g_autofree char *zone = zone_of(status);
-    print_row("Slide", "%s%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : "none",
+    bool has_zones = !*zone && json_array_size(json_object_get(status, "zones")) > 0;
+    const char *absent = has_zones ? "those of the zones" : "none";
+    print_row("Slide", "%s%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : absent,
               zone, flag_at(status, "paused") ? " (paused)" : "",
               flag_at(status, "sync") ? " (synchronised)" : "");
     if (json_is_object(json_object_get(status, "alert")))
@@ -121,6 +123,9 @@ static void print_status(json_t *status) {
     }
     print_variables(json_object_get(status, "variables"), json_object_get(status, "overridden"));
     print_confinement(json_object_get(status, "confinement"));
+    json_array_foreach(json_object_get(status, "notes"), index, item) {
+        print_row("Note", "%s", json_string_value(item));
+    }
     json_array_foreach(json_object_get(status, "problems"), index, item) {
         print_problem(index == 0 ? "Problems" : "", item);
     }
@@ -155,9 +160,7 @@ void print_reply(enum verb verb, json_t *reply) {
     else if (verb == VERB_METRICS)
         (void)fputs(text_at(reply, "text"), stdout);
     else if (json_is_false(json_object_get(reply, "stored")))
-        (void)fputs(
-            "swelterctl: done, but it will not survive a restart; `swelterctl status` says why\n",
-            stderr);
+        (void)fputs("swelterctl: done, but not saved yet; `swelterctl status` says why\n", stderr);
 }
 
 void print_event(json_t *event) {

@@ -152,5 +152,7 @@ const struct entry *config_snapshot_find(const struct config_snapshot *snapshot,
     g_autoptr(GPtrArray) playlists = config_snapshot_playlists(snapshot, output, NULL);
     g_ptr_array_extend_and_steal(playlists, config_snapshot_playlists(snapshot, NULL, NULL));
     g_ptr_array_extend(playlists, snapshot->files->playlists, NULL, NULL);
-    return playlists_find(playlists, name, playlist);
+    const struct entry *entry = playlists_find(playlists, name, playlist);
+    /* Without its zone's overlays, it would be a plain colour. */
+    return entry && entry->spec->is_backdrop ? NULL : entry;
 }

@@ -177,7 +177,9 @@ static void end_job(void *data) {
 static void start_job(struct documents *documents, struct record *record) {
     /* Counted apart from the slides' workers, so that neither can use up the other's room. */
     uint64_t storage = random_mix(record->file.storage, 1);
-    struct process_label label = {storage, random_mix(storage, g_str_hash(record->path))};
+    struct process_label label = {.storage = storage,
+                                  .subject = random_mix(storage, g_str_hash(record->path)),
+                                  .group = storage};
     if (!stall_allows_start(label, record->failure.message != NULL) ||
         g_slist_length(documents->jobs) >= MAX_JOBS) {
         note_failure(documents, record, ERROR_PASSING, NOT_ANSWERING);

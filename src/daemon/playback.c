@@ -47,7 +47,7 @@ static void set_paused(struct playback *playback, const GPtrArray *zones,
                        const struct request *request) {
     const struct command *command = request->command;
     /* One decision for all screens, so that a toggle cannot leave them in different states. */
-    bool was_paused = zone_player(zones->pdata[0])->paused;
+    bool was_paused = zone_is_paused(zones->pdata[0]);
     bool pause = command->verb == VERB_TOGGLE ? !was_paused : command->verb == VERB_PAUSE;
     const char *name = command->zone ? command->zone : "";
     if (!pause || !request_is_from_input(request))
@@ -56,6 +56,17 @@ static void set_paused(struct playback *playback, const GPtrArray *zones,
         g_hash_table_add(playback->paused_by_input, g_strdup(name));
     for (guint i = 0; i < zones->len; i++)
         zone_set_paused(zones->pdata[i], pause);
+}
+
+/* The zone that was paused may be that of a slide which has left since. */
+static void resume_all_named(const GPtrArray *stages, const char *name) {
+    for (guint i = 0; i < stages->len; i++) {
+        g_autoptr(GPtrArray) zones = stage_list_zones(stages->pdata[i]);
+        for (guint k = 0; k < zones->len; k++) {
+            if (g_str_equal(zone_spec(zones->pdata[k])->name, name))
+                zone_set_paused(zones->pdata[k], false);
+        }
+    }
 }
 
 static void end_pauses_by_input(struct playback *playback, const GPtrArray *stages) {
@@ -86,6 +97,8 @@ static bool carry_out(struct playback *playback, const GPtrArray *stages, const 
         end_pauses_by_input(playback, stages);
     } else {
         set_paused(playback, zones, request);
+        if (command->zone && !zone_is_paused(zones->pdata[0]))
+            resume_all_named(stages, command->zone);
     }
     return true;
 }
@@ -113,9 +126,10 @@ void playback_run(struct playback *playback, const struct request *request) {
     g_autoptr(GPtrArray) stages = stages_for(playback->options.screens, command);
     g_autoptr(GPtrArray) zones = zones_of(playback->options.screens, stages, command->zone);
     if (zones->len == 0) {
-        reply_fail(request->reply, stages->len == 0
-                                       ? "nothing is playing yet; `swelterctl status` says why"
-                                       : "that zone is on a display that is not connected");
+        reply_fail(request->reply,
+                   stages->len == 0
+                       ? "nothing is playing yet; `swelterctl status` says why"
+                       : "that zone is on no display that is connected, or its slide is absent");
         return;
     }
     bool done = carry_out(playback, stages, zones, request);

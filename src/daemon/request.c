@@ -59,8 +59,13 @@ void request_refuse_slide(const struct request *request, const struct config_sna
     const struct command *command = request->command;
     g_autoptr(GPtrArray) zones = zones_in_reach(command, snapshot);
     struct playlist *playlist = NULL;
-    if (playlists_find(zones, command->slide, &playlist) &&
-        g_strcmp0(playlist_zone_name(playlist), command->zone) != 0) {
+    const struct entry *entry = playlists_find(zones, command->slide, &playlist);
+    if (entry && entry->spec->is_backdrop && command->verb == VERB_ALERT) {
+        reply_fail(request->reply, "\"%s\" is a zone with no slide to show as an alert",
+                   command->slide);
+        return;
+    }
+    if (entry && g_strcmp0(playlist_zone_name(playlist), command->zone) != 0) {
         reply_fail(request->reply, SLIDE_IS_IN_ZONE, command->slide, playlist_zone_name(playlist));
         return;
     }

@@ -6,17 +6,21 @@
 /* A folder of rubbish must not make a reply of megabytes. */
 #define MAX_PROBLEMS 200
 
+/* Takes over `item`. */
+static void add_once(json_t *list, json_t *item) {
+    bool known = false;
+    for (size_t i = 0; i < json_array_size(list) && !known; i++)
+        known = json_equal(json_array_get(list, i), item);
+    if (!known)
+        json_array_append(list, item);
+    json_decref(item);
+}
+
 static void add_problem(json_t *problems, const char *file, const char *message, const char *zone) {
     if (json_array_size(problems) == MAX_PROBLEMS)
         return;
     json_t *problem = json_pack("{s:o, s:o}", "file", json_text(file), "error", json_text(message));
-    request_add_zone(problem, zone);
-    bool known = false;
-    for (size_t i = 0; i < json_array_size(problems) && !known; i++)
-        known = json_equal(json_array_get(problems, i), problem);
-    if (!known)
-        json_array_append(problems, problem);
-    json_decref(problem);
+    add_once(problems, request_add_zone(problem, zone));
 }
 
 static void add_errors(json_t *problems, const GPtrArray *found, const char *zone) {
@@ -39,7 +43,8 @@ static void add_storage_problems(json_t *problems, const struct status_sources *
     config_add_storage_problems(sources->config, found);
     for (guint i = 0; i < found->len; i++) {
         const struct problem *problem = found->pdata[i];
-        add_problem(problems, problem->file, problem->message, NULL);
+        if (problem->severity == SEVERITY_ERROR)
+            add_problem(problems, problem->file, problem->message, NULL);
     }
 }
 
@@ -62,6 +67,20 @@ json_t *status_problems(const struct status_sources *sources) {
     return problems;
 }
 
+static json_t *describe_warnings(const struct status_sources *sources) {
+    json_t *notes = json_array();
+    g_autoptr(GPtrArray) found = problems_create();
+    store_add_problems(sources->store, found);
+    config_snapshot_add_playlist_problems(config_current(sources->config), found);
+    for (guint i = 0; i < found->len && json_array_size(notes) < MAX_PROBLEMS; i++) {
+        const struct problem *problem = found->pdata[i];
+        g_autofree char *line = g_strdup_printf("%s: %s", problem->file, problem->message);
+        if (problem->severity == SEVERITY_WARNING)
+            add_once(notes, json_text(line));
+    }
+    return notes;
+}
+
 static json_t *describe_notes(const struct output *output) {
     json_t *notes = json_array();
     const struct mode *larger = &output->larger_mode;
@@ -82,7 +101,7 @@ static json_t *slide_of(const struct zone *zone) {
 }
 
 static bool is_paused(const struct zone *zone) {
-    return zone && zone_player(zone)->paused;
+    return zone && zone_is_paused(zone);
 }
 
 /* Of several zones with one name, only the one that a command would reach. */
@@ -157,5 +176,6 @@ void status_report(const struct status_sources *sources, const struct request *r
                   describe_confinement(), "problems", status_problems(sources), "waiting",
                   json_text(screens_waiting_reason(sources->screens)), "outputs", outputs, "zones",
                   describe_zones(screen));
+    json_object_set_new(status, "notes", describe_warnings(sources));
     reply_succeed(request->reply, request_add_zone(status, command->zone));
 }

@@ -3,6 +3,7 @@
 #include "base/alarm.h"
 #include "base/failure.h"
 #include "base/process.h"
+#include "base/random.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,8 +14,12 @@
 #define SLOW_AFTER USEC_PER_SEC
 #define MAX_WORKING_HELPERS 3
 #define MAX_SLOW_PER_STORAGE 2
-/* A request can be lost for good on storage that has recovered, so one more helper may try. */
-#define MAX_UNKILLABLE 2
+/* How many stuck helpers it takes to keep a call off their storage. Only a part of it may hang, and
+ * a request can be lost for good on storage that has recovered, so one is not enough. */
+#define STUCK_TO_STOP_RETRY 3
+#define STUCK_TO_STOP_CALL 4
+#define STUCK_TO_STOP_URGENT 7
+#define MAX_STUCK_PER_PATH 2
 
 struct disk_call {
     const char *operation;
@@ -22,7 +27,7 @@ struct disk_call {
     const struct disk_listener *listener; /* NULL once it is cancelled */
     void *data;
     bool is_urgent;
-    usec hung_after; /* how long a stall has to be to say that the storage hangs */
+    uint64_t subject; /* its operation and its path */
     usec asked_at;
     enum disk_delay delay;
     uint64_t blocked_by; /* the hung or busy storage that it waits for, or 0 */
@@ -41,13 +46,20 @@ struct helper {
     usec began, stalled_for;
 };
 
+/* A helper that is stalled, or that was killed and may not have died. */
+struct stuck {
+    uint64_t storage, subject;
+    unsigned on_storage; /* how many are stuck there */
+    bool may_retry;
+};
+
 struct disk {
     sd_event *loop;
     int inotify;
     sd_event_source *timer;
     GQueue waiting; /* calls */
     GPtrArray *helpers;
-    GArray *abandoned; /* storage on which a helper was killed, and may not have died */
+    GArray *abandoned; /* of struct stuck */
 };
 
 static void call_destroy(void *data) {
@@ -106,11 +118,21 @@ static void take_reply(struct helper *helper) {
     }
 }
 
+/* Counted apart from the workers, so that neither can use up the other's room. */
+static struct process_label label_of(uint64_t storage, uint64_t subject) {
+    return (struct process_label){.storage = random_mix(storage, 2), .subject = subject};
+}
+
+static void update_label(const struct helper *helper) {
+    process_set_label(helper->process,
+                      label_of(helper->storage, helper->call ? helper->call->subject : 0));
+}
+
 static void take_storage(struct helper *helper) {
     if (helper->reply->len == sizeof helper->storage)
         memcpy(&helper->storage, helper->reply->data, sizeof helper->storage);
     g_byte_array_set_size(helper->reply, 0);
-    process_set_label(helper->process, (struct process_label){.subject = helper->storage});
+    update_label(helper);
 }
 
 /* Moves one packet. False if the helper has gone. */
@@ -171,6 +193,7 @@ static void helper_begin(struct helper *helper, struct disk_call *call, const GA
         g_variant_new("(usv@at)", DISK_WIRE_VERSION, call->operation, call->arguments,
                       g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, avoid->data, avoid->len,
                                                 sizeof(uint64_t))));
+    update_label(helper);
     process_expect(helper->process, true);
     sd_event_source_set_io_events(helper->source, EPOLLOUT);
 }
@@ -183,26 +206,47 @@ static bool contains(const GArray *storages, uint64_t storage) {
     return false;
 }
 
-static GArray *hung_storage(struct disk *disk) {
-    GArray *hung = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+static void add_stuck(GArray *all, struct stuck stuck) {
+    stuck.on_storage = process_count_stuck(label_of(stuck.storage, 0).storage);
+    g_array_append_val(all, stuck);
+}
+
+static GArray *list_stuck(struct disk *disk) {
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(struct stuck));
     for (guint i = 0; i < disk->helpers->len; i++) {
         const struct helper *helper = disk->helpers->pdata[i];
-        if (helper->call && helper->stalled_for >= helper->call->hung_after)
-            g_array_append_val(hung, helper->storage);
+        if (helper->call && helper->stalled_for >= STALL)
+            add_stuck(all,
+                      (struct stuck){.storage = helper->storage, .subject = helper->call->subject});
     }
     for (guint i = disk->abandoned->len; i > 0; i--) {
-        uint64_t storage = g_array_index(disk->abandoned, uint64_t, i - 1);
-        unsigned stuck = process_count_stuck(storage);
-        if (stuck >= MAX_UNKILLABLE)
-            g_array_append_val(hung, storage);
-        else if (stuck == 0)
+        struct stuck stuck = g_array_index(disk->abandoned, struct stuck, i - 1);
+        unsigned count = process_count_stuck(stuck.subject);
+        stuck.may_retry = count < MAX_STUCK_PER_PATH;
+        if (count > 0)
+            add_stuck(all, stuck);
+        else
             g_array_remove_index_fast(disk->abandoned, i - 1);
     }
-    return hung;
+    return all;
+}
+
+static void add_hung_storage(const GArray *all, const struct disk_call *call, GArray *storages) {
+    for (guint i = 0; i < all->len; i++) {
+        const struct stuck *stuck = &g_array_index(all, struct stuck, i);
+        unsigned limit = call->is_urgent ? STUCK_TO_STOP_URGENT : STUCK_TO_STOP_CALL;
+        if (stuck->subject == call->subject && !stuck->may_retry)
+            limit = 0;
+        else if (stuck->subject == call->subject && !call->is_urgent)
+            limit = STUCK_TO_STOP_RETRY;
+        if (stuck->on_storage >= limit)
+            g_array_append_val(storages, stuck->storage);
+    }
 }
 
 static bool is_slow(const struct helper *helper) {
-    return helper->call && clock_monotonic() - helper->began >= SLOW_AFTER;
+    return helper->call && helper->stalled_for < STALL &&
+           clock_monotonic() - helper->began >= SLOW_AFTER;
 }
 
 static void add_busy_storage(const struct disk *disk, GArray *storages) {
@@ -251,15 +295,19 @@ static bool start_call(struct disk *disk, struct disk_call *call, const GArray *
 }
 
 static void dispatch(struct disk *disk) {
-    g_autoptr(GArray) hung = hung_storage(disk);
-    g_autoptr(GArray) hung_or_busy = g_array_copy(hung);
-    add_busy_storage(disk, hung_or_busy);
+    g_autoptr(GArray) stuck = list_stuck(disk);
+    g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) avoid = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    add_busy_storage(disk, busy);
     for (GList *link = disk->waiting.head, *next = NULL; link; link = next) {
         struct disk_call *call = link->data;
-        const GArray *avoid = call->is_urgent ? hung : hung_or_busy;
         next = link->next;
-        if (call->blocked_by && !contains(hung, call->blocked_by))
+        g_array_set_size(avoid, 0);
+        add_hung_storage(stuck, call, avoid);
+        if (call->blocked_by && !contains(avoid, call->blocked_by))
             call->blocked_at = clock_monotonic();
+        if (!call->is_urgent)
+            g_array_append_vals(avoid, busy->data, busy->len);
         if (!call->listener)
             call_destroy(call);
         else if ((call->blocked_by && contains(avoid, call->blocked_by)) ||
@@ -286,18 +334,26 @@ static void judge_delay(struct disk_call *call, usec stalled_for, usec now) {
     }
 }
 
+static bool is_abandoned(const struct disk *disk, uint64_t subject) {
+    for (guint i = 0; i < disk->abandoned->len; i++) {
+        if (g_array_index(disk->abandoned, struct stuck, i).subject == subject)
+            return true;
+    }
+    return false;
+}
+
 static void check_helper(struct helper *helper, usec now) {
     struct disk *disk = helper->disk;
     helper->stalled_for = process_stalled_for(helper->process);
     /* One that hangs stays, since it shows when its storage is back. */
-    bool is_unwanted = !helper->call->listener && !helper->call->is_urgent && is_slow(helper) &&
-                       helper->stalled_for < STALL;
+    bool is_unwanted = !helper->call->listener && !helper->call->is_urgent && is_slow(helper);
     if (helper->stalled_for < process_time_limit() && !is_unwanted) {
         judge_delay(helper->call, helper->stalled_for, now);
         return;
     }
-    if (!contains(disk->abandoned, helper->storage))
-        g_array_append_val(disk->abandoned, helper->storage);
+    struct stuck stuck = {.storage = helper->storage, .subject = helper->call->subject};
+    if (!is_unwanted && !is_abandoned(disk, stuck.subject))
+        g_array_append_val(disk->abandoned, stuck);
     helper_fail(helper, NOT_ANSWERING);
 }
 
@@ -326,8 +382,10 @@ struct disk_call *disk_call(struct disk *disk, const char *operation, GVariant *
                                .listener = listener,
                                .data = data,
                                .is_urgent = listener->is_urgent,
-                               .hung_after = listener->writes ? listener->timeout : STALL,
                                .asked_at = clock_monotonic()};
+    const char *path = NULL;
+    g_variant_get_child(call->arguments, 0, "^&ay", &path);
+    call->subject = random_mix(g_str_hash(operation), g_str_hash(path));
     g_queue_insert_before(&disk->waiting, call->is_urgent ? disk->waiting.head : NULL, call);
     alarm_set(disk->timer, call->asked_at);
     return call;
@@ -343,7 +401,7 @@ struct disk *disk_create(sd_event *loop, int inotify) {
                           .inotify = inotify,
                           .timer = alarm_create(loop, on_tick, disk),
                           .helpers = g_ptr_array_new_with_free_func(helper_destroy),
-                          .abandoned = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+                          .abandoned = g_array_new(FALSE, FALSE, sizeof(struct stuck))};
     return disk;
 }
 

@@ -7,7 +7,8 @@
 #define MAX_PACKET 1024
 
 static_assert(sizeof WIRE_VERSION <= WIRE_VERSION_SIZE, "the version is too long");
-static_assert(WIRE_VERSION_SIZE + sizeof(struct request) <= MAX_PACKET, "a request is too large");
+static_assert(WIRE_VERSION_SIZE + sizeof(struct worker_request) <= MAX_PACKET,
+              "a request is too large");
 static_assert(WIRE_VERSION_SIZE + sizeof(struct answer) <= MAX_PACKET, "an answer is too large");
 
 /* One list of fields serves both directions, so that they cannot disagree. */
@@ -60,7 +61,7 @@ static void transfer_overlay(struct packet *packet, struct overlay_spec *overlay
     TRANSFER(packet, overlay->background.argb);
 }
 
-static void transfer_request(struct packet *packet, struct request *request) {
+static void transfer_request(struct packet *packet, struct worker_request *request) {
     struct picture_request *picture = &request->picture;
     TRANSFER(packet, request->kind);
     transfer_flag(packet, &request->wants_warnings);
@@ -111,9 +112,10 @@ static void transfer_answer(struct packet *packet, struct answer *answer) {
     TRANSFER(packet, answer->pages);
 }
 
-bool wire_send_request(int socket, const struct request *request, const struct attachments *sent) {
+bool wire_send_request(int socket, const struct worker_request *request,
+                       const struct attachments *sent) {
     struct packet packet = {.bytes = WIRE_VERSION, .size = WIRE_VERSION_SIZE};
-    struct request copy = *request;
+    struct worker_request copy = *request;
     transfer_request(&packet, &copy);
     return message_send(socket, packet.bytes, packet.size, sent);
 }
@@ -136,7 +138,7 @@ static bool receive(int socket, struct packet *packet, size_t *size, struct atta
     return false;
 }
 
-bool wire_receive_request(int socket, struct request *request, struct attachments *received,
+bool wire_receive_request(int socket, struct worker_request *request, struct attachments *received,
                           char version[WIRE_VERSION_SIZE]) {
     struct packet packet;
     size_t size = 0;

@@ -240,7 +240,7 @@ static bool ask_until_in_reach(struct worker *worker, const struct worker *owner
 bool worker_call(struct worker *worker, struct worker *owner, struct call *call, GError **error) {
     if (!ask_until_in_reach(worker, owner, call, error))
         return false;
-    const struct request *request = &call->request;
+    const struct worker_request *request = &call->request;
     const char *refusal = attachments_text(&call->received, TEXT_ERROR);
     enum error_kind kind = message_error_kind(call->answer.error_kind);
     if (refusal && kind != ERROR_LASTING) {

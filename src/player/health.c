@@ -1,7 +1,5 @@
 #include "player/health.h"
 
-#include "base/random.h"
-
 #define QUICK_LOAD (250 * USEC_PER_MSEC)
 /* A folder whose storage fails would otherwise be tried to its end before any other slide. */
 #define FAILURES_TO_BLOCK 4
@@ -12,7 +10,7 @@
 struct record {
     struct file_summary files;
     struct failure failure;
-    usec clip_length, load_time;
+    usec clip_length, load_time, broke_off_at;
 };
 
 struct block {
@@ -65,10 +63,6 @@ void health_set_playlist(struct health *health, const struct playlist *playlist)
     g_hash_table_foreach_remove(health->records, is_outdated, (void *)playlist);
 }
 
-static uint64_t folder_key(const struct entry *entry) {
-    return entry->in_folder ? random_mix(entry->files.storage, g_str_hash(entry->spec->path)) : 0;
-}
-
 static struct block *block_for(struct health *health, uint64_t key) {
     struct block *block = g_hash_table_lookup(health->blocks, &key);
     if (!block) {
@@ -80,12 +74,12 @@ static struct block *block_for(struct health *health, uint64_t key) {
 }
 
 static bool is_blocked(const struct health *health, uint64_t key, usec now) {
-    const struct block *block = key ? g_hash_table_lookup(health->blocks, &key) : NULL;
+    const struct block *block = g_hash_table_lookup(health->blocks, &key);
     return block && now < block->until;
 }
 
-void health_block_storage(struct health *health, const struct entry *entry, usec until) {
-    block_for(health, entry->files.storage)->until = until;
+void health_block_group(struct health *health, const struct entry *entry, usec until) {
+    block_for(health, entry_group(entry))->until = until;
 }
 
 static struct record *record_for(struct health *health, const struct entry *entry) {
@@ -120,8 +114,8 @@ void health_note_loaded(struct health *health, const struct entry *entry, usec c
     const struct failure *failure = health_failure(health, entry);
     if (failure && failure_is_passing(failure))
         end_outage(health, entry->files.storage);
-    uint64_t folder = folder_key(entry);
-    g_hash_table_remove(health->blocks, &folder);
+    uint64_t group = entry_group(entry);
+    g_hash_table_remove(health->blocks, &group);
     g_hash_table_remove(health->records, entry->name);
 
     health->last_load_time = load_time > QUICK_LOAD ? load_time : 0;
@@ -137,11 +131,15 @@ bool health_note_failed(struct health *health, const struct entry *entry, enum e
                         const char *why, usec now) {
     struct record *record = record_for(health, entry);
     if (kind != ERROR_LASTING && entry->in_folder && !record->failure.message) {
-        struct block *block = block_for(health, folder_key(entry));
+        struct block *block = block_for(health, entry_group(entry));
         if (++block->failures % FAILURES_TO_BLOCK == 0)
             block->until = now + FOLDER_BLOCK;
     }
     return failure_note(&record->failure, kind, why, now);
+}
+
+void health_note_broke_off(struct health *health, const struct entry *entry, usec time) {
+    record_for(health, entry)->broke_off_at = time;
 }
 
 static void retry_now(void *name, void *data, void *unused) {
@@ -162,14 +160,17 @@ const struct failure *health_failure(const struct health *health, const struct e
 bool health_can_play(const struct health *health, const struct entry *entry, usec now) {
     if (entry->files.unlisted || health_failure(health, entry))
         return false;
-    return g_hash_table_size(health->blocks) == 0 ||
-           (!is_blocked(health, entry->files.storage, now) &&
-            !is_blocked(health, folder_key(entry), now));
+    return g_hash_table_size(health->blocks) == 0 || !is_blocked(health, entry_group(entry), now);
 }
 
 usec health_clip_length(const struct health *health, const struct entry *entry) {
     const struct record *record = g_hash_table_lookup(health->records, entry->name);
     return record ? record->clip_length : 0;
+}
+
+usec health_broke_off_at(const struct health *health, const struct entry *entry) {
+    const struct record *record = g_hash_table_lookup(health->records, entry->name);
+    return record ? record->broke_off_at : 0;
 }
 
 /* A slide that has never been loaded is taken to be like the last. */

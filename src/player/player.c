@@ -351,8 +351,8 @@ void player_defer(struct player *player, const struct entry *entry) {
         player->deferred = entry;
 }
 
-void player_block_storage(struct player *player, const struct entry *entry, usec until) {
-    health_block_storage(&player->play_order.health, entry, until);
+void player_block_group(struct player *player, const struct entry *entry, usec until) {
+    health_block_group(&player->play_order.health, entry, until);
     player->stale = true;
 }
 
@@ -450,6 +450,10 @@ uint64_t player_transition_seed(const struct player *player, const struct cue *c
     if (cue->entry != &player_card)
         place = (uint64_t)(cue->entry - player->play_order.playlist->entries);
     uint64_t seed = (uint64_t)cue->entry->spec->transition.seed;
+    /* Zones side by side would look copied if they changed in one pattern. */
+    const struct zone_spec *zone = player->play_order.playlist->zone;
+    if (zone)
+        seed += (uint64_t)zone->index << 32;
     return random_mix(random_mix(seed, (uint64_t)cue->pass), place);
 }
 

@@ -20,7 +20,7 @@
 
 #define SECONDS 2.8
 
-/* Lengths are in pixels of a screen whose shorter side is 1080, until they are scaled. */
+/* Lengths are in pixels of a view whose shorter side is 1080, until they are scaled. */
 #define MIN_SCALE 0.15f
 #define MAX_RADIUS 74.0f
 #define MAX_LENGTH 400.0f
@@ -69,10 +69,10 @@ static float smooth_step(float x) {
 
 static double lay_out(struct transition_plan *plan, uint64_t seed) {
     const float min_radius = 26, min_gap = 64;
-    float scale = MAX((float)view_scale(&plan->view), MIN_SCALE);
+    float scale = MAX((float)MIN(plan->view.width, plan->view.height) / 1080, MIN_SCALE);
     float breadth = (float)plan->breadth / scale;
-    int most = (int)(breadth / ((2 * min_radius) + min_gap)) + 4;
-    struct pattern *pattern = g_malloc(sizeof *pattern + (most * sizeof(struct run)));
+    int capacity = (int)(breadth / ((2 * min_radius) + min_gap)) + 4;
+    struct pattern *pattern = g_malloc(sizeof *pattern + (capacity * sizeof(struct run)));
     *pattern = (struct pattern){.scale = scale, .cell_bits = 1};
     while (pattern->cell_bits < MAX_CELL_BITS && (float)(2 << pattern->cell_bits) <= 8 * scale)
         pattern->cell_bits++;
@@ -81,21 +81,21 @@ static double lay_out(struct transition_plan *plan, uint64_t seed) {
 
     /* The first run and the last lie outside the canvas, so that every point is between two. */
     float at = -(2 * MAX_RADIUS) - (min_gap * random_share(&seed));
-    float reach = random_share(&seed), root = random_share(&seed), centre = 0;
-    while (centre <= breadth && pattern->count < most) {
+    float share = random_share(&seed), root = random_share(&seed), centre = 0;
+    while (centre <= breadth && pattern->count < capacity) {
         float size = random_share(&seed);
         float radius = min_radius + ((MAX_RADIUS - min_radius) * size * size);
         centre = at + radius;
         at = centre + radius + min_gap + (110 * random_share(&seed));
         /* Neighbours never have nearly the same length, which would look like a comb. */
-        reach = fmodf(reach + 0.3f + (0.4f * random_share(&seed)), 1);
+        share = fmodf(share + 0.3f + (0.4f * random_share(&seed)), 1);
         root = (root + (2 * random_share(&seed))) / 3;
         pattern->runs[pattern->count++] = (struct run){
             .centre = centre,
             .radius = radius,
             .root = MAX_ROOT * root,
-            .length = MAX_LENGTH * (0.2f + (0.8f * reach * (0.4f + (0.6f * reach)))),
-            .delay = 0.25f * random_share(&seed) * (1 - reach),
+            .length = MAX_LENGTH * (0.2f + (0.8f * share * (0.4f + (0.6f * share)))),
+            .delay = 0.25f * random_share(&seed) * (1 - share),
         };
     }
     return 1;
@@ -227,9 +227,10 @@ static struct line line_at(const struct transition_plan *plan, float progress, f
 static float displacement_at(const struct transition_plan *plan, float progress, int along) {
     const struct pattern *pattern = plan->pattern;
     float from_front = ((float)along / pattern->scale) - front_at(plan, progress);
-    float held = CLAMP(1 - (from_front / STRETCH_LENGTH), 0, 1);
+    float closeness = CLAMP(1 - (from_front / STRETCH_LENGTH), 0, 1);
     float lag = LAG * pattern->scale * smooth_step(progress / 0.6f);
-    return (SLIDE * progress * progress * (float)plan->travel) + (lag * (1 - (held * held)));
+    return (SLIDE * progress * progress * (float)plan->travel) +
+           (lag * (1 - (closeness * closeness)));
 }
 
 enum { SHOWS_NEW = 1, SHOWS_OLD = 2, SHADED = 4 };

@@ -228,6 +228,7 @@ static int add_folder(struct listing *listing, const char *path, enum listing_mo
         .listing = listing, .recursive = mode & LIST_RECURSIVE, .guard = guard, .entered = entered};
     listing->is_folder = true;
     int failure = walk_folder(&walk, path, storage);
+    listing->is_absent = failure == ENOENT;
     if (listing->files->len > FOLDER_MAX_FILES) {
         g_array_set_size(listing->files, FOLDER_MAX_FILES);
         problems_add(listing->problems, SEVERITY_ERROR, path, (struct place){0},
@@ -311,7 +312,7 @@ GVariant *listing_pack(const struct listing *listing) {
         g_variant_builder_add(&problems, "(^ay^ay)", problem->file, problem->message);
     }
     return g_variant_new(
-        "(bb@ay@ay@aaya(ayay)m@ay)", listing->is_folder, listing->incomplete,
+        "(bbb@ay@ay@aaya(ayay)m@ay)", listing->is_folder, listing->is_absent, listing->incomplete,
         pack_bytes(listing->files->data, listing->files->len * sizeof(struct listed_file)),
         pack_bytes(listing->paths->str, listing->paths->len),
         g_variant_new_bytestring_array((const char **)listing->folders->pdata,
@@ -322,16 +323,17 @@ GVariant *listing_pack(const struct listing *listing) {
 }
 
 struct listing *listing_unpack(GVariant *packed) {
-    gboolean is_folder = FALSE, incomplete = FALSE;
+    gboolean is_folder = FALSE, is_absent = FALSE, incomplete = FALSE;
     g_autoptr(GVariant) files = NULL;
     g_autoptr(GVariant) paths = NULL;
     g_autoptr(GVariant) text = NULL;
     g_autoptr(GVariantIter) problems = NULL;
     g_autofree char **folders = NULL;
-    g_variant_get(packed, "(bb@ay@ay^aaya(ayay)m@ay)", &is_folder, &incomplete, &files, &paths,
-                  &folders, &problems, &text);
+    g_variant_get(packed, "(bbb@ay@ay^aaya(ayay)m@ay)", &is_folder, &is_absent, &incomplete, &files,
+                  &paths, &folders, &problems, &text);
     struct listing *listing = listing_create();
     listing->is_folder = is_folder;
+    listing->is_absent = is_absent;
     listing->incomplete = incomplete;
     g_array_append_vals(listing->files, g_variant_get_data(files),
                         (guint)(g_variant_get_size(files) / sizeof(struct listed_file)));

@@ -35,7 +35,6 @@ static const struct key overlay_keys[] = {
     {"text", read_text, AT(source), 0, MAX_TEXT, NULL},
     {"qr", read_text, AT(source), 0, MAX_TEXT, NULL},
     PLACEMENT_KEYS(struct overlay_spec),
-    {"fit", read_fit, AT(fit), 0, 0, NULL},
     {"opacity", read_share, AT(opacity), 0, 1, NULL},
     {"behind", read_bool, AT(behind), 0, 0, NULL},
     {"haze", read_share, AT(haze), 0, 1, NULL},
@@ -47,6 +46,7 @@ static const struct key overlay_keys[] = {
     {"color", read_colour, AT(color), 0, 0, NULL},
     {"background", read_colour, AT(background), 0, 0, NULL},
     {"align", read_choice, AT(align), 0, 0, alignments},
+    {"fit", read_fit, AT(fit), 0, 0, NULL},
     {0},
 };
 

@@ -177,6 +177,9 @@ static void add_folder(const struct builder *builder, struct entry common,
     g_autofree char *sample = g_build_filename(spec->path, "x", NULL);
     if (!playlist->first_folder)
         playlist->first_folder = spec->path;
+    if (listing->is_absent)
+        problems_add(playlist->problems, SEVERITY_WARNING, playlist->show->path, spec->place,
+                     "%s is absent, and counts as empty until it appears", spec->path);
     common.in_folder = true;
     for (guint i = 0; i < listing->files->len; i++) {
         if (listing_file(listing, i)->is_gap || file_map_kinds(listing_path(listing, i)))
@@ -343,4 +346,8 @@ const struct entry *playlist_find(const struct playlist *playlist, const char *n
     const struct entry *entry = g_hash_table_lookup(playlist->by_name, name);
     g_autofree char *first_page = entry ? NULL : g_strconcat(name, "#1", NULL);
     return entry ? entry : g_hash_table_lookup(playlist->by_name, first_page);
+}
+
+uint64_t entry_group(const struct entry *entry) {
+    return random_mix(entry->files.storage, entry->in_folder ? g_str_hash(entry->spec->path) : 0);
 }

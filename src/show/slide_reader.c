@@ -132,6 +132,7 @@ static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_sp
     uint32_t sources = given & (KEY_IMAGE | KEY_VIDEO | KEY_FOLDER);
     if (sources & (sources - 1))
         reader_error(reader, node, "a slide takes only one of image, video and folder");
+    slide->own_zones = slide->zones != reader->defaults->zones;
     slide->source = given & KEY_FOLDER ? SOURCE_FOLDER : SOURCE_FILE;
     /* A folder's duration is for its stills. */
     slide->own_duration = (given & KEY_DURATION) && !(given & KEY_FOLDER);
@@ -166,6 +167,13 @@ static void refuse_zones(struct reader *reader, yaml_node_t *node, const struct 
     reader_error(reader, node, "a zone cannot have zones of its own; put them beside it");
 }
 
+static void refuse_misplaced(struct reader *reader, yaml_node_t *node, const struct key *key,
+                             void *field) {
+    reader_error(reader, node, "a zone has no \"%s\"; write %s", key->name,
+                 (const char *)key->detail);
+}
+
+#define MISPLACED(name, example) {name, refuse_misplaced, 0, 0, 0, example}
 #define IN_ZONE(member) offsetof(struct zone_spec, member)
 
 enum { KEY_ZONE_SLIDES = 2 };
@@ -180,6 +188,18 @@ static const struct key zone_keys[] = {
     {"when", read_when, IN_ZONE(when), 0, 0, NULL},
     {"tap", read_binding, IN_ZONE(tap), 0, 0, NULL},
     {"zones", refuse_zones, 0, 0, 0, NULL},
+    MISPLACED("background", "defaults: {background: ...}"),
+    MISPLACED("transition", "defaults: {transition: ...}"),
+    MISPLACED("duration", "defaults: {duration: ...}"),
+    MISPLACED("fit", "defaults: {fit: ...}"),
+    MISPLACED("image", "slides: [FILE]"),
+    MISPLACED("video", "slides: [FILE]"),
+    MISPLACED("folder", "slides: [FOLDER/]"),
+    MISPLACED("text", "overlays: [{text: ...}]"),
+    MISPLACED("left", "x: ..."),
+    MISPLACED("top", "y: ..."),
+    MISPLACED("right", "anchor: top-right"),
+    MISPLACED("bottom", "anchor: bottom-left"),
     {0},
 };
 
@@ -199,6 +219,8 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
         reader_error(reader, name, "a screen or a slide takes at most %d zones", MAX_ZONES);
         return;
     }
+    if (reader->zone_count > MAX_ZONES_IN_CONFIG)
+        return;
     if (++reader->zone_count > MAX_ZONES_IN_CONFIG) {
         reader_error(reader, name,
                      "a config takes at most %d zones; slides can share theirs "
@@ -206,8 +228,9 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
                      MAX_ZONES_IN_CONFIG);
         return;
     }
-    struct zone_spec *zone = &list->items[list->count++];
-    *zone = (struct zone_spec){.place = node_place(name), .shuffle = reader->shuffle};
+    struct zone_spec *zone = &list->items[list->count];
+    *zone = (struct zone_spec){
+        .index = list->count++, .place = node_place(name), .shuffle = reader->shuffle};
     read_text(reader, name, &(struct key){.name = "a zone's name", .min = 1, .max = MAX_ZONE_NAME},
               &zone->name);
 
@@ -220,6 +243,7 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
         struct slide_spec *slide = reader_keep(reader, g_memdup2(reader->defaults, sizeof *slide));
         slide->name = zone->name;
         slide->place = zone->place;
+        slide->is_backdrop = true;
         zone->slides = (struct slide_list){.items = slide, .count = 1};
     }
     reader->in_zone = false;
@@ -228,12 +252,16 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
 
 /* Schedules and folders are known only as the show plays, which has the same limit. */
 static bool always_has_clip(const struct zone_spec *zone) {
+    bool has_clip = false;
     for (size_t i = 0; !zone->when && i < zone->slides.count; i++) {
         const struct slide_spec *slide = &zone->slides.items[i];
-        if (!slide->when && !slide->hidden && slide->path && file_is_named_like_clip(slide->path))
-            return true;
+        if (slide->hidden)
+            continue;
+        if (!slide->path || !file_is_named_like_clip(slide->path))
+            return false;
+        has_clip = has_clip || !slide->when;
     }
-    return false;
+    return has_clip;
 }
 
 void read_zones(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {

@@ -25,6 +25,10 @@ void alert_view_retry(struct alert_view *alert) {
     loaded_slide_retry_parts(alert->loaded);
 }
 
+const struct entry *alert_view_zone_owner(const struct entry *slide) {
+    return slide && slide->spec->own_zones ? slide : NULL;
+}
+
 static bool is_same_slide(const struct entry *a, const struct entry *b) {
     return a && b && a->spec == b->spec && a->files.stamp == b->files.stamp &&
            g_str_equal(a->name, b->name);
@@ -89,8 +93,8 @@ static void update_slide(struct alert_view *alert, const struct view *view, stru
         note_failure(alert, error_kind_of(load->loaded->error), load->loaded->error->message);
         loader_drop(&alert->loader, load);
     } else if (load->loaded) {
-        if (alert->zones->prepare(alert->zones->data, &(struct cue){.entry = key.entry}) ==
-            USEC_NEVER)
+        struct cue cue = {.entry = alert_view_zone_owner(key.entry)};
+        if (alert->zones->prepare(alert->zones->data, &cue) == USEC_NEVER)
             return;
         /* The pause stays, so that a clip that always breaks off is tried less and less. */
         g_clear_pointer(&failure->message, g_free);
@@ -127,7 +131,7 @@ struct scene_layer alert_view_arrange(struct alert_view *alert, usec time, usec 
     struct scene_layer layer = {
         .view = loaded->key.view,
         .slide = arrangement_make(&alert->arrangement, alert->context, loaded, time, wake)};
-    if (loaded->key.entry)
+    if (alert_view_zone_owner(loaded->key.entry))
         alert->zones->arrange(alert->zones->data, loaded->key.entry, time, &layer.slide, wake);
     if (arrangement_found_failure(loaded))
         *wake = time;

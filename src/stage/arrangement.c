@@ -65,11 +65,13 @@ bool arrangement_found_failure(const struct loaded_slide *loaded) {
 }
 
 const char *arrangement_tap_command(const struct stage_context *context,
-                                    const struct loaded_slide *loaded, int x, int y) {
+                                    const struct loaded_slide *loaded, int x, int y,
+                                    bool under_zone) {
     struct rect pixel = view_turn(&loaded->key.view, (struct rect){x, y, 1, 1});
     for (size_t i = loaded->overlay_count; i > 0; i--) {
         const struct overlay_spec *spec = &loaded->key.overlays->items[i - 1];
-        if (spec->tap && moment_is_in(&context->moment, spec->when) &&
+        if (spec->tap && !(under_zone && spec->behind) &&
+            moment_is_in(&context->moment, spec->when) &&
             rect_contains(loaded->overlays[i - 1].sprite.box, pixel.x, pixel.y))
             return spec->tap;
     }

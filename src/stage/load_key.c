@@ -124,7 +124,10 @@ struct process_label load_key_label(const struct load_key *key) {
     if (entry)
         what = random_mix(g_str_hash(entry->name), entry->path ? g_str_hash(entry->path) : 0);
     uint64_t where = random_mix((uint64_t)key->view.tile.width, (uint64_t)key->view.tile.height);
+    const char *zone = key->playlist ? playlist_zone_name(key->playlist) : NULL;
+    uint64_t group = random_mix(entry ? entry_group(entry) : 0, zone ? g_str_hash(zone) : 0);
     return (struct process_label){.storage = key->files.storage,
+                                  .group = group,
                                   .subject =
                                       random_mix(random_mix(what, where), key->files.storage)};
 }

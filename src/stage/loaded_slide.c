@@ -67,9 +67,17 @@ static bool load_slide(struct loaded_slide *loaded, struct worker *worker,
         return true;
     /* Every clip loops, since a pause or a lone slide may outlast it; `clip_end` stops it. */
     loaded->clip = clip_open(worker, &request, &loaded->picture, error);
-    if (loaded->clip && loaded->key.clip_time > 0)
-        clip_wait(loaded->clip, worker, loaded->key.clip_time);
-    return loaded->clip != NULL;
+    if (!loaded->clip)
+        return false;
+    if (loaded->key.clip_test_time > 0) {
+        clip_wait(loaded->clip, worker, loaded->key.clip_test_time);
+        const char *why = clip_failure(loaded->clip);
+        if (why)
+            return refuse_as(error, clip_failure_kind(loaded->clip), "%s", why);
+    }
+    if (loaded->key.clip_time > 0 || loaded->key.clip_test_time > 0)
+        clip_wait(loaded->clip, worker, MAX(0, loaded->key.clip_time));
+    return true;
 }
 
 static bool load_overlay(struct loaded_slide *loaded, size_t index, struct worker *worker,

@@ -115,7 +115,7 @@ static bool cut_off_if_late(struct batch *batch, usec now) {
     pthread_mutex_lock(&batch->lock);
     struct part_job *job = batch->begun > 0 ? batch->jobs->pdata[batch->begun - 1] : NULL;
     if (job && !batch->is_late && stall_detected(job->label))
-        why = NOT_ANSWERING;
+        why = job->label.storage ? NOT_ANSWERING : "the process that draws it does not answer";
     else if (job && !batch->is_late && clock_monotonic() - batch->begun_at >= JOB_TIMEOUT)
         why = "slow to draw";
     if (why)

@@ -14,7 +14,7 @@
 #define STORAGE_BLOCK (500 * USEC_PER_MSEC)
 
 void slide_loads_init(struct slide_loads *loads, struct stage_context *context,
-                      struct player *player, unsigned *clip_users) {
+                      struct player *player, struct clip_users *clip_users) {
     *loads =
         (struct slide_loads){.context = context, .player = player, .retries_rest_until = INT64_MIN};
     loads->clip_users = clip_users;
@@ -23,7 +23,7 @@ void slide_loads_init(struct slide_loads *loads, struct stage_context *context,
 
 static void set_clip_user(struct slide_loads *loads, bool is_user) {
     if (loads->clip_users)
-        *loads->clip_users = *loads->clip_users + is_user - loads->is_clip_user;
+        loads->clip_users->count = loads->clip_users->count + is_user - loads->is_clip_user;
     loads->is_clip_user = is_user;
 }
 
@@ -56,6 +56,7 @@ struct load_key slide_loads_key(const struct slide_loads *loads, const struct cu
                                             &loads->view, loads->drawn);
     if (cue->in_phase || cue == &loads->player->current)
         key.clip_time = loads->context->moment.now - cue->start;
+    key.clip_test_time = health_broke_off_at(&loads->player->play_order.health, cue->entry);
     return key;
 }
 
@@ -123,8 +124,17 @@ void slide_loads_fail(struct slide_loads *loads, const struct entry *entry, enum
     loads->retry_at = INT64_MIN;
 }
 
+void slide_loads_fail_clip(struct slide_loads *loads, const struct entry *entry,
+                           enum error_kind kind, const char *why, usec played) {
+    /* A file that is damaged further on is still worth playing as far as it goes. */
+    if (kind != ERROR_LASTING)
+        health_note_broke_off(health_of(loads), entry, played);
+    slide_loads_fail(loads, entry, kind, why);
+}
+
 static bool may_have_clip(const struct slide_loads *loads) {
-    return loads->is_clip_user || !loads->clip_users || *loads->clip_users < MAX_CLIP_ZONES;
+    const struct clip_users *users = loads->clip_users;
+    return loads->is_clip_user || !users || users->count < MAX_CLIP_ZONES + users->leaving;
 }
 
 /* Returns false, and ends the load, if it has failed. */
@@ -208,9 +218,10 @@ enum fetched slide_loads_fetch(struct slide_loads *loads, const struct cue *cue,
     usec now = loads->context->moment.now;
     bool by_clock = cue->in_phase && cue == &player->upcoming && !loads->context->options.offline;
     if (!find(loads, cue)) {
+        struct load_key key = slide_loads_key(loads, cue);
         if (cue->entry != player->request.entry && cue != &player->current &&
-            stall_storage_is_full(cue->entry->files.storage)) {
-            player_block_storage(player, cue->entry, now + STORAGE_BLOCK);
+            stall_storage_is_full(load_key_label(&key))) {
+            player_block_group(player, cue->entry, now + STORAGE_BLOCK);
             return FETCH_FAILED;
         }
         /* The slide after this moment's is the one that normally loads, whatever else does. */

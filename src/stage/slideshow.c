@@ -18,7 +18,7 @@ static void end_transition(struct slideshow *slideshow) {
 
 void slideshow_init(struct slideshow *slideshow, struct stage_context *context,
                     const struct slideshow_setup *setup, const struct slide_zone_hooks *zones,
-                    unsigned *clip_users) {
+                    struct clip_users *clip_users) {
     *slideshow = (struct slideshow){.context = context,
                                     .zones = zones,
                                     .searching_since = USEC_NEVER,
@@ -350,7 +350,8 @@ static void check_clip(struct slideshow *slideshow) {
     if (!why)
         return;
     loaded->clip_has_failed = true;
-    slide_loads_fail(&slideshow->loads, entry, kind, why);
+    slide_loads_fail_clip(&slideshow->loads, entry, kind, why,
+                          slideshow->context->moment.now - loaded->began);
     if (kind == ERROR_LASTING)
         player_cut_short(&slideshow->player);
     else

@@ -1,5 +1,6 @@
 #include "stage/stage.h"
 
+#include "render/region.h"
 #include "stage/slide_zones.h"
 
 #include <string.h>
@@ -103,7 +104,7 @@ void stage_configure(struct stage *stage, const struct stage_setup *setup) {
                                    .storage_problem = setup->storage_problem};
     zone_set_configure(stage->zones, &zones);
     /* A slide's zones slide with it, in from other tiles of a wall. */
-    zones.region = main_slideshow(stage)->loads.drawn;
+    zones.region = zone_drawn(stage->main);
     slide_zones_configure(stage->slide_zones, setup->files, whole.slideshow.playlist, &zones);
 }
 
@@ -208,10 +209,11 @@ static void update_slide_zones(struct stage *stage, enum zone_mode mode) {
         (stage->context.options.offline && next.start > stage->context.moment.now))
         next.entry = NULL;
     const struct slide_turn turns[] = {
-        {entry_of(alert), {ZONE_PLAYING, alert ? alert->began : 0, USEC_NEVER}},
+        {alert_view_zone_owner(entry_of(alert)),
+         {ZONE_PLAYING, alert ? alert->began : 0, USEC_NEVER}},
         {up, {mode, since, lag}},
         {entry_of(slideshow->old), {ZONE_LEAVING, since, USEC_NEVER}},
-        {stage->alert.key.entry, {ZONE_PREPARING, since, USEC_NEVER}},
+        {alert_view_zone_owner(stage->alert.key.entry), {ZONE_PREPARING, since, USEC_NEVER}},
         {next.entry, preparing_turn(stage, &next, since)},
     };
     slide_zones_update(stage->slide_zones, turns, G_N_ELEMENTS(turns), since);
@@ -219,7 +221,7 @@ static void update_slide_zones(struct stage *stage, enum zone_mode mode) {
 
 void stage_update(struct stage *stage, const struct moment *moment) {
     context_set_moment(&stage->context, moment);
-    alert_view_update(&stage->alert, &stage->view, main_slideshow(stage)->loads.drawn);
+    alert_view_update(&stage->alert, &stage->view, zone_drawn(stage->main));
     enum zone_mode mode = stage->alert.loaded ? ZONE_COVERED : ZONE_PLAYING;
     usec now = stage->context.moment.now;
     zone_set_update(stage->zones, (struct zone_turn){mode, now, USEC_NEVER});
@@ -306,12 +308,20 @@ GPtrArray *stage_list_zones(const struct stage *stage) {
 GPtrArray *stage_list_visible_zones(const struct stage *stage) {
     GPtrArray *zones = g_ptr_array_new();
     const struct loaded_slide *alert = stage->alert.loaded;
-    const struct zone_set *set =
-        slide_zones_of(stage->slide_zones, entry_of(alert ? alert : main_slideshow(stage)->slide));
+    const struct entry *owner =
+        alert ? alert_view_zone_owner(entry_of(alert)) : entry_of(main_slideshow(stage)->slide);
+    const struct zone_set *set = slide_zones_of(stage->slide_zones, owner);
     if (set)
         zone_set_list_visible(set, zones);
     if (!alert)
         zone_set_list_visible(stage->zones, zones);
+    g_auto(pixman_region32_t) uncovered = region_of(stage->view.tile);
+    for (guint i = zones->len; i > 0; i--) {
+        struct rect rect = zone_rect(zones->pdata[i - 1]);
+        if (!region_touches(&uncovered, rect))
+            g_ptr_array_remove_index(zones, i - 1);
+        region_remove(&uncovered, rect);
+    }
     return zones;
 }
 
@@ -342,17 +352,18 @@ const char *stage_tap_command(const struct stage *stage, struct point point) {
     struct rect tile = stage->view.tile;
     int x = tile.x + MIN((int)(point.x * tile.width), tile.width - 1);
     int y = tile.y + MIN((int)(point.y * tile.height), tile.height - 1);
+    const struct zone *zone = NULL;
+    g_autoptr(GPtrArray) zones = stage_list_visible_zones(stage);
+    for (guint i = 0; i < zones->len; i++) {
+        if (rect_contains(zone_rect(zones->pdata[i]), x, y))
+            zone = zones->pdata[i];
+    }
     const char *command = NULL;
     if (shows_alert(stage))
-        command = arrangement_tap_command(&stage->context, stage->alert.loaded, x, y);
+        command = arrangement_tap_command(&stage->context, stage->alert.loaded, x, y, zone != NULL);
     else if (!stage->alert.loaded)
-        command = zone_tap_command(stage->main, x, y);
-    g_autoptr(GPtrArray) zones = stage_list_visible_zones(stage);
-    for (guint i = zones->len; !command && i > 0; i--) {
-        if (rect_contains(zone_rect(zones->pdata[i - 1]), x, y))
-            return zone_tap_command(zones->pdata[i - 1], x, y);
-    }
-    return command;
+        command = zone_tap_command(stage->main, x, y, zone != NULL);
+    return command || !zone ? command : zone_tap_command(zone, x, y, false);
 }
 
 /* The alert's come first, since a long list is cut short. */

@@ -10,11 +10,16 @@ bool stall_detected(struct process_label label) {
            (stalled >= FURTHER_STALL && process_count_stuck(label.storage) > 1);
 }
 
-bool stall_storage_is_full(uint64_t storage) {
-    return process_count_stuck(storage) >= MAX_STUCK_PER_STORAGE;
+static bool has_room(struct process_label label, unsigned places) {
+    unsigned stuck = process_count_stuck(label.storage) + places;
+    return stuck <= MAX_STUCK_PER_STORAGE ||
+           (stuck <= MAX_STUCK_WITH_RESERVE && process_count_stuck(label.group) == 0);
+}
+
+bool stall_storage_is_full(struct process_label label) {
+    return !has_room(label, 1);
 }
 
 bool stall_allows_start(struct process_label label, bool is_retry) {
-    return process_count_stuck(label.subject) == 0 &&
-           process_count_stuck(label.storage) + is_retry < MAX_STUCK_PER_STORAGE;
+    return process_count_stuck(label.subject) == 0 && has_room(label, 1 + is_retry);
 }

@@ -24,7 +24,7 @@ static void take_setup(struct zone *zone, const struct zone_setup *setup) {
 }
 
 struct zone *zone_create(struct stage_context *context, const struct zone_setup *setup,
-                         const struct slide_zone_hooks *zones, unsigned *clip_users) {
+                         const struct slide_zone_hooks *zones, struct clip_users *clip_users) {
     struct zone *zone = g_rc_box_new0(struct zone);
     zone->context = context;
     zone->stopped_at = zone->updated_at = context->moment.now;
@@ -68,7 +68,7 @@ struct playlist *zone_playlist(const struct zone *zone) {
     return zone->slideshow.player.play_order.playlist;
 }
 
-static const struct view *view_of(const struct zone *zone) {
+const struct view *zone_view(const struct zone *zone) {
     return &zone->slideshow.loads.view;
 }
 
@@ -81,7 +81,19 @@ const struct slideshow *zone_slideshow(const struct zone *zone) {
 }
 
 struct rect zone_rect(const struct zone *zone) {
-    return (struct rect){zone->x, zone->y, view_of(zone)->width, view_of(zone)->height};
+    return (struct rect){zone->x, zone->y, zone_view(zone)->width, zone_view(zone)->height};
+}
+
+struct rect zone_drawn(const struct zone *zone) {
+    return zone->slideshow.loads.drawn;
+}
+
+bool zone_has_clip(const struct zone *zone) {
+    return zone->slideshow.loads.is_clip_user;
+}
+
+bool zone_is_paused(const struct zone *zone) {
+    return zone->slideshow.player.paused;
 }
 
 bool zone_is_running(const struct zone *zone) {
@@ -94,7 +106,7 @@ bool zone_is_changing(const struct zone *zone) {
 }
 
 bool zone_awaits_overlays(const struct zone *zone) {
-    return zone->next_overlays && !loaded_slide_fits(zone->overlays, view_of(zone));
+    return zone->next_overlays && !loaded_slide_fits(zone->overlays, zone_view(zone));
 }
 
 struct stage_showing zone_showing(const struct zone *zone) {
@@ -171,8 +183,8 @@ static void update_overlays(struct zone *zone) {
     struct load_key key = {.playlist = zone_playlist(zone),
                            .overlays = zone->overlay_specs,
                            .files = zone->overlay_files,
-                           .view = *view_of(zone),
-                           .drawn = view_of(zone)->tile};
+                           .view = *zone_view(zone),
+                           .drawn = zone_view(zone)->tile};
     /* A set whose files have changed again is finished first, or none might ever be. */
     if (zone->next_overlays && !load_key_is_like(&zone->next_overlays->key, &key))
         g_clear_pointer(&zone->next_overlays, loaded_slide_unref);
@@ -219,7 +231,7 @@ void zone_update(struct zone *zone, struct zone_turn turn) {
 
 bool zone_arrange(struct zone *zone, usec time, struct scene_layer *layer, usec *wake) {
     const struct zone_spec *spec = zone_spec(zone);
-    const struct view *view = view_of(zone);
+    const struct view *view = zone_view(zone);
     *layer = (struct scene_layer){.x = zone->x, .y = zone->y};
     if (spec) {
         int shorter = MIN(view->width, view->height);
@@ -234,13 +246,13 @@ bool zone_arrange(struct zone *zone, usec time, struct scene_layer *layer, usec 
     return slideshow_arrange(&zone->slideshow, time, layer, wake);
 }
 
-const char *zone_tap_command(const struct zone *zone, int x, int y) {
+const char *zone_tap_command(const struct zone *zone, int x, int y, bool under_zone) {
     const struct loaded_slide *from_the_top[] = {zone->overlays, zone->slideshow.slide};
     for (size_t i = 0; i < G_N_ELEMENTS(from_the_top); i++) {
         const char *command = NULL;
-        if (loaded_slide_fits(from_the_top[i], view_of(zone)))
-            command =
-                arrangement_tap_command(zone->context, from_the_top[i], x - zone->x, y - zone->y);
+        if (loaded_slide_fits(from_the_top[i], zone_view(zone)))
+            command = arrangement_tap_command(zone->context, from_the_top[i], x - zone->x,
+                                              y - zone->y, under_zone);
         if (command)
             return command;
     }

@@ -7,7 +7,7 @@ struct zone_set {
     GPtrArray *shown; /* the layout that is drawn, which may have zones of an earlier config */
     enum zone_mode mode;
     usec waiting_since, ready_since; /* one of them is USEC_NEVER */
-    unsigned clip_users;
+    struct clip_users clip_users;
     struct scene_layer layers[MAX_ZONES];
 };
 
@@ -28,7 +28,7 @@ void zone_set_destroy(struct zone_set *set) {
 }
 
 static bool is_on_tile(const struct zone *zone) {
-    return !rect_is_empty(zone_slideshow(zone)->loads.view.tile);
+    return !rect_is_empty(zone_view(zone)->tile);
 }
 
 static struct zone *find_named(const struct zone_set *set, const char *name) {
@@ -56,7 +56,7 @@ static struct zone *configure_zone(struct zone_set *set, const struct zone_spec 
     };
     struct zone *old = find_named(set, spec->name);
     if (old && rect_equal(zone_rect(old), rect) &&
-        view_equal(&zone_slideshow(old)->loads.view, &zone_setup.slideshow.view)) {
+        view_equal(zone_view(old), &zone_setup.slideshow.view)) {
         zone_configure(old, &zone_setup);
         return zone_ref(old);
     }
@@ -94,8 +94,29 @@ static bool is_wanted(const struct zone_set *set, const struct zone *zone) {
     return set->mode != ZONE_RESTING && is_on_tile(zone) && is_scheduled(set, zone);
 }
 
+static void count_leaving_clips(struct zone_set *set) {
+    set->clip_users.leaving = 0;
+    for (guint i = 0; i < set->shown->len; i++) {
+        const struct zone *zone = set->shown->pdata[i];
+        if (!g_ptr_array_find(set->zones, zone, NULL) || !is_wanted(set, zone))
+            set->clip_users.leaving += zone_has_clip(zone);
+    }
+}
+
+/* A zone on another tile has no player running, to wake for the schedules of its slides. */
+static bool depends_on_clock(const struct zone *zone) {
+    const struct zone_spec *spec = zone_spec(zone);
+    bool depends = when_uses_clock(spec->when);
+    for (size_t i = 0; !is_on_tile(zone) && i < spec->slides.count; i++)
+        depends = depends || when_uses_clock(spec->slides.items[i].when);
+    for (size_t i = 0; !is_on_tile(zone) && i < spec->fallback.count; i++)
+        depends = depends || when_uses_clock(spec->fallback.items[i].when);
+    return depends;
+}
+
 static void update_zones(struct zone_set *set, struct zone_turn turn) {
     struct stage_context *context = set->context;
+    count_leaving_clips(set);
     for (guint i = 0; i < set->zones->len; i++) {
         struct zone *zone = set->zones->pdata[i];
         struct zone_turn own = turn;
@@ -109,7 +130,7 @@ static void update_zones(struct zone_set *set, struct zone_turn turn) {
             own.since = MAX(turn.since, MIN(set->ready_since, context->moment.now));
         }
         zone_update(zone, own);
-        if (turn.mode != ZONE_RESTING && when_uses_clock(zone_spec(zone)->when))
+        if (turn.mode != ZONE_RESTING && depends_on_clock(zone))
             context_expect_event(context, moment_next_minute(&context->moment));
     }
 }
@@ -177,13 +198,27 @@ static bool may_show(const struct slideshow *slideshow) {
     return slideshow_is_visible(slideshow) || !slideshow_is_ready(slideshow);
 }
 
+/* What every tile of a wall knows of a zone, whether or not it plays it. */
+static bool is_out_of_hours(const struct zone_set *set, const struct zone *zone) {
+    const struct playlist *playlist = zone_playlist(zone);
+    bool waits = false;
+    for (size_t i = 0; i < playlist->count; i++) {
+        const struct slide_spec *spec = playlist->entries[i].spec;
+        if (spec->hidden || (i > 0 && spec == playlist->entries[i - 1].spec))
+            continue;
+        if (moment_is_in(&set->context->moment, spec->when))
+            return false;
+        waits = waits || i < playlist->slide_count;
+    }
+    return waits;
+}
+
 bool zone_set_has_content(const struct zone_set *set) {
     for (guint i = 0; i < set->zones->len; i++) {
         const struct zone *zone = set->zones->pdata[i];
-        const struct slideshow *slideshow = zone_slideshow(zone);
         if (is_scheduled(set, zone) &&
             !rect_is_empty(rect_intersect(zone_rect(zone), view_canvas(&set->view))) &&
-            may_show(slideshow))
+            (is_on_tile(zone) ? may_show(zone_slideshow(zone)) : !is_out_of_hours(set, zone)))
             return true;
     }
     return false;

@@ -23,7 +23,8 @@ struct stored_file {
     char *path;
     bool is_read;
     GVariant *content; /* as last seen; NULL if it was absent */
-    char *set_aside;   /* what it is being renamed to */
+    char *set_aside;   /* what it is being renamed to, or was */
+    bool was_set_aside;
 
     /* Counts of changes: all, those that `call` is writing, and those on disk. */
     uint64_t changes, writing, written;
@@ -209,17 +210,15 @@ static void end_call(struct stored_file *file, const GError *error) {
 static void on_set_aside(void *data, GVariant *result, const GError *error) {
     struct stored_file *file = data;
     file->call = NULL;
+    file->was_set_aside = result != NULL;
     if (result)
         log_error("%s is kept as %s", file->path, file->set_aside);
     end_call(file, error);
 }
 
 static void set_aside(struct stored_file *file, const char *why) {
-    static const struct disk_listener listener = {.timeout = WRITE_TIMEOUT,
-                                                  .delayed = on_delayed,
-                                                  .done = on_set_aside,
-                                                  .is_urgent = true,
-                                                  .writes = true};
+    static const struct disk_listener listener = {
+        .timeout = WRITE_TIMEOUT, .delayed = on_delayed, .done = on_set_aside, .is_urgent = true};
     log_error("%s: %s", file->path, why);
     g_free(file->set_aside);
     file->set_aside = g_strdup_printf("%s.unread-%" G_GINT64_FORMAT, file->path, clock_wall());
@@ -292,11 +291,8 @@ static GVariant *encode(const struct stored_file *file) {
 static void exchange(struct stored_file *file) {
     static const struct disk_listener reading = {
         .timeout = READ_TIMEOUT, .delayed = on_delayed, .done = on_exchanged, .is_urgent = true};
-    static const struct disk_listener writing = {.timeout = WRITE_TIMEOUT,
-                                                 .delayed = on_delayed,
-                                                 .done = on_exchanged,
-                                                 .is_urgent = true,
-                                                 .writes = true};
+    static const struct disk_listener writing = {
+        .timeout = WRITE_TIMEOUT, .delayed = on_delayed, .done = on_exchanged, .is_urgent = true};
     if (file->call)
         return;
     file->writing = file->changes;
@@ -393,6 +389,9 @@ void store_add_problems(const struct store *store, GPtrArray *problems) {
         const char *message = store->files[i].failure.message;
         if (message)
             problems_add(problems, SEVERITY_ERROR, store->folder, (struct place){0}, "%s", message);
+        if (store->files[i].was_set_aside)
+            problems_add(problems, SEVERITY_WARNING, store->files[i].path, (struct place){0},
+                         "it could not be used, and is kept as %s", store->files[i].set_aside);
     }
 }
 

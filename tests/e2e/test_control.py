@@ -293,6 +293,7 @@ class State(Running):
         self.restart()
         self.daemon.do("set", variables={"a": "1"})
         self.assertEqual([path.read_text() for path in self.daemon.state.glob("state.json.unread-*")], ['{"format": 2}'])
+        self.assertIn("state.json.unread-", self.daemon.status()["notes"][0])
 
     def test_a_disk_that_takes_nothing_is_logged_once(self):
         daemon = self.start("show.yaml", "--state", self.write("file", "") / "state", name="stuck")

@@ -133,6 +133,25 @@ class Layout(Files):
         show = self.show(f"{CUTS}display: {{wall: {{columns: 2, column: 2}}}}\nzones: {{a: {{{LEFT}, slides: [r.png]}}}}")
         self.assertHalves(self.render(show), BLACK, BLACK)
 
+    def test_every_tile_plays_the_fallback_while_the_zones_are_out_of_hours(self):
+        zones = f"zones: {{a: {{{LEFT}, slides: [{{image: r.png, when: {{hours: 09:00-10:00}}}}]}}}}\nfallback: [b.png]"
+        for column in (1, 2):
+            show = self.show(f"{CUTS}display: {{wall: {{columns: 2, column: {column}}}}}\n{zones}")
+            self.assertTrue((self.render(show, "--clock", "2026-12-26T08:00") == BLUE).all(), column)
+            self.assertTrue((self.render(show, "--clock", "2026-12-26T09:30") == (RED, BLACK)[column - 1]).all(), column)
+
+    def test_a_drip_is_in_proportion_to_its_zone_and_differs_from_its_neighbours(self):
+        def runs(picture):
+            paint = picture[..., 1] > picture[..., 0]
+            return max(numpy.count_nonzero(numpy.diff(row)) for row in paint) // 2
+
+        slides = "height: 25%, width: 25%, slides: [r.png, g.png]"
+        zones = f"zones: {{a: {{{slides}}}, b: {{x: 25%, {slides}}}}}"
+        frame = self.render(self.show(f"defaults: {{transition: drip, fit: stretch}}\n{zones}"), "--at", "11.3", size="1920x1080")
+        first, second = frame[:270, :480], frame[:270, 480:960]
+        self.assertGreater(min(runs(first), runs(second)), 4)
+        self.assertFalse((first == second).all())
+
     def test_fit_and_radius_of_a_picture_overlay(self):
         self.picture("wide.png", RED, (400, 100))
 
@@ -275,11 +294,24 @@ class Checking(Files):
             "zones:\n  - a: {}": "no dash",
             "zones: {a: {}, a: {}}": "repeated",
             "zones: {a: {slide: [r.png]}}": 'did you mean "slides"',
+            "zones: {a: {background: red}}": "write defaults: {background",
+            "zones: {a: {right: 0}}": "write anchor: top-right",
         }.items():
             result = self.swelter("check", self.show(config))
             self.assertEqual(result.returncode, 1, config)
-            self.assertIn(words, result.stderr)
+            self.assertEqual(result.stderr.count(words), 1, result.stderr)
         self.assertEqual(self.swelter("check", self.show(f"zones: {zones(16)}")).returncode, 0)
+        self.assertNotIn("at most", self.swelter("check", self.show(f"zones: {zones(9, 'r.png, c.mp4')}")).stderr)
+
+    def test_check_warns_of_what_zones_hide(self):
+        for config, words in {
+            f"zones: {{a: {{{LEFT}}}, b: {{{LEFT}}}}}": 'the zone "a" is hidden',
+            f"slides: [r.png]\nzones: {{a: {{{LEFT}}}, b: {{{RIGHT}}}}}": "these slides are hidden",
+            "zones: {a: {}}\noutputs: {HDMI-A-2: {slides: [r.png]}}": 'give this output "zones: {}"',
+        }.items():
+            self.assertIn(words, self.swelter("check", self.show(config)).stderr)
+        for config in ("slides: [r.png]\nzones: {a: {when: {days: mon}}}", "slides: [{background: ivory}]\nzones: {a: {}}"):
+            self.assertEqual(self.swelter("check", self.show(config)).stderr, "")
 
 
 class Running(Files, StandIn):
@@ -397,6 +429,38 @@ class Running(Files, StandIn):
         daemon.do("dismiss")
         self.expect(halves(RED, BLUE))
 
+    def test_an_alert_is_neither_hidden_by_shared_zones_nor_a_bare_background(self):
+        daemon = self.play(
+            f"defaults: {{transition: cut, fit: stretch, zones: {{advert: {{{LEFT}, slides: [g.png]}}}}}}\n"
+            "slides: [b.png, {name: fire, hidden: true, image: r.png}]\nzones: {ticker: {height: 1, when: {if: never}}}"
+        )
+        self.expect(halves(GREEN, BLUE))
+        self.assertIn("no slide to show", daemon.send("alert", slide="ticker")["error"])
+        daemon.do("alert", slide="fire")
+        self.expect(RED)
+        self.assertFalse(self.zones(daemon)["advert"]["visible"])
+
+    def test_a_zone_that_nobody_can_see_is_not_visible(self):
+        daemon = self.play(
+            "display: {wall: {rows: 2, row: 2}}\ndefaults: {fit: stretch}\n"
+            "slides: [{image: w.png, zones: {above: {height: 25%, slides: [y.png]}}}]\n"
+            f"zones: {{under: {{{LEFT}, slides: [g.png]}}, over: {{{LEFT}, slides: [r.png]}}}}"
+        )
+        self.expect(halves(RED, WHITE))
+        self.assertEqual([name for name, zone in self.zones(daemon).items() if zone["visible"]], ["over"])
+
+    def test_resume_reaches_the_zone_of_a_slide_that_has_left(self):
+        zones = f"zones: {{a: {{{LEFT}, slides: [r.png]}}}}"
+        daemon = self.play(f"{STILLS}slides: [{{image: w.png, {zones}}}, {{image: b.png, {zones}}}]")
+        self.expect(halves(RED, WHITE))
+        daemon.do("pause", zone="a")
+        daemon.do("next")
+        self.expect(halves(RED, BLUE))
+        daemon.do("resume", zone="a")
+        daemon.do("next")
+        self.expect(halves(RED, WHITE))
+        self.assertFalse(self.zones(daemon)["a"]["paused"])
+
     def test_each_rotation(self):
         self.photographs()
         zones = (
@@ -431,3 +495,16 @@ class Running(Files, StandIn):
         wait_for(lambda: sum(zone["slide"] == "c.mp4" for zone in daemon.status()["zones"]) == 8, "eight clips")
         self.configure(config(index for index in range(9) if index != (int(problem["zone"][1]) + 1) % 9))
         wait_for(lambda: self.zones(daemon)[problem["zone"]]["slide"] == "c.mp4", "the ninth clip")
+
+    def test_clips_that_a_reload_replaces_do_not_count(self):
+        if not HAS_VIDEO:
+            self.skipTest("needs FFmpeg")
+        clip(self.folder / "c.mp4", RED)
+
+        def config(height):
+            return STILLS + "zones:\n" + "".join(f"  z{index}: {{x: {20 * index}%, width: 20%, height: {height}%, slides: [c.mp4]}}\n" for index in range(5))
+
+        daemon = self.play(config(100))
+        self.expect(RED, 4)
+        self.expect(self.render(self.configure(config(50))), 4)
+        self.assertNotIn("at most 8", daemon.log())

@@ -93,6 +93,43 @@ class Hung(Storage):
         daemon.do("pause")
         wait_for(lambda: len(children(daemon)) <= 1, "the stuck workers to be collected")
 
+    def test_hung_files_leave_room_for_another_folder_on_their_mount(self):
+        for number in range(30):
+            self.picture(f"share.real/bad/{number}.png", WHITE)
+        self.picture("share.real/in/c.png", GREEN)
+        self.share.set("hang", "read", "bad/")
+        daemon = self.play(CUTS + "slides: [share/bad/, share/in/, r.png]")
+        wait_for(lambda: len(daemon.status()["problems"]) >= 4, "the hung files to be named")
+        self.expect_in_turn(*[BLUE, GREEN, RED] * 3)
+
+    def test_a_hung_folder_leaves_the_config_and_the_state_on_its_mount_alone(self):
+        self.picture("share.real/deep/stuck/w.png", WHITE)
+        self.picture("share.real/g.png", GREEN)
+        self.configure(CUTS + "slides: [in/, deep/stuck/]", "share.real/show.yaml")
+        daemon = self.play(self.share.path / "show.yaml", "--state", self.share.path / "state", env={"SWELTER_LOAD_SECONDS": "2"})
+        self.expect_in_turn(WHITE, BLUE)
+        self.share.set("hang", "all", "stuck")
+        daemon.do("reload")
+        self.expect_problem(daemon, "stuck")
+        wait_for(lambda: len(daemon.children("swelter-disk")) >= 2, "a second try")
+        time.sleep(3)
+        self.assertNotIn("stored", daemon.do("set", variables={"a": "1"}))
+        self.configure("slides: [g.png]", "share.real/show.yaml")
+        daemon.do("reload")
+        self.expect(GREEN)
+        self.expect_no_problem(daemon)
+
+    def test_many_hung_folders_cost_few_processes(self):
+        folders = [f"share/{number}/" for number in range(40)]
+        self.share.set("hang")
+        daemon = self.play(f"{CUTS}slides: [{', '.join(folders)}, r.png, g.png]", env={"SWELTER_LOAD_SECONDS": "2"})
+        for _ in range(8):
+            daemon.do("reload")
+            self.expect_in_turn(RED, GREEN)
+            self.assertLess(len(children(daemon)), 12)
+        self.share.recover()
+        self.expect_no_problem(daemon)
+
     def test_a_mount_inside_a_folder_costs_only_its_own_files(self):
         self.picture("all/r.png", RED)
         (self.folder / "all/remote").symlink_to("../share/in")
@@ -183,6 +220,17 @@ class HungClips(Storage):
         daemon.wait_for_slide("clip.mp4")
         self.expect_no_problem(daemon)
 
+    def test_one_that_breaks_off_is_skipped_and_named_until_it_can_be_read(self):
+        self.share.set("fail", "late")
+        daemon = self.play(CUTS + "slides: [{video: share/clip.mp4, duration: 1h}, r.png, g.png]")
+        self.expect_problem(daemon, "clip.mp4")
+        for _ in range(5):
+            self.expect_in_turn(RED, GREEN)
+            self.assertIn("clip.mp4", str(daemon.status()["problems"]))
+        self.share.recover()
+        daemon.wait_for_slide("clip.mp4")
+        self.expect_no_problem(daemon)
+
     def test_a_stop_does_not_wait_for_a_seek(self):
         wait_for(lambda: 3 < time.time() % 10 < 5)
         daemon = self.play("sync: true\nslides: [{video: share/clip.mp4, duration: 10s}]")
@@ -211,6 +259,17 @@ class HungZones(Storage):
         self.share.recover()
         self.expect_in_turn(halves(RED, BLUE), halves(GREEN, BLUE))
         self.expect_no_problem(daemon)
+
+    def test_nor_do_its_many_files_hold_up_a_zone_on_the_same_mount(self):
+        for number in range(8):
+            self.picture(f"share.real/bad/{number}.png", WHITE)
+        self.picture("share.real/r.png", RED)
+        self.picture("share.real/g.png", GREEN)
+        self.share.set("hang", "read", "bad/")
+        bad = ", ".join(f"share/bad/{number}.png" for number in range(8))
+        daemon = self.play(f"{CUTS}zones: {{a: {{{LEFT}, slides: [share/r.png, share/g.png]}}, b: {{{RIGHT}, slides: [{bad}]}}}}")
+        wait_for(lambda: len(daemon.status()["problems"]) >= 4, "the hung files to be named")
+        self.expect_on_the_left(*[RED, GREEN] * 4)
 
     def test_a_slide_comes_and_goes_though_its_zone_hangs(self):
         self.share.set("hang", "read")

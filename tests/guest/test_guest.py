@@ -234,16 +234,19 @@ class Guest(GuestCase):
 
     def test_06_zones_take_taps_and_are_named_in_the_proof_of_play(self):
         self.play(
-            "input: {idle: 4s}\ndefaults: {transition: cut, fit: stretch, duration: 1h}\nzones:\n"
+            "input: {idle: 4s}\ndefaults: {transition: cut, fit: stretch, duration: 1h}\n"
+            "slides: [{overlays: [{svg: mark.svg, width: 100%, height: 100%, behind: true, tap: power off}]}]\nzones:\n"
             "  back: {slides: [b.png], tap: pause --zone front}\n"
             "  front: {margin: 25%, slides: [r.png, g.png], tap: next --zone front,\n"
             "    overlays: [{svg: mark.svg, anchor: top-left, margin: 0, width: 30%, height: 30%, opacity: 0, tap: goto r.png --zone front}]}"
         )
-        self.expect_colour(RED)
+        red, green = (numpy.full((HEIGHT, WIDTH, 3), BLUE) for _ in range(2))
+        red[120:-120, 120:-120], green[120:-120, 120:-120] = RED, GREEN
+        self.expect(red, "red in front")
         self.guest.touch(500, 500)
-        self.expect_colour(GREEN)
+        self.expect(green, "green in front")
         self.guest.touch(250, 310)
-        self.expect_colour(RED)
+        self.expect(red, "red in front again")
         self.guest.touch(50, 50)
         wait_for(lambda: self.guest.status()["zones"][1]["paused"], "the pause")
         wait_for(lambda: not self.guest.status()["zones"][1]["paused"], "its end")

@@ -1,5 +1,5 @@
 # A menu board in zones: the menu on the left, pictures on the right, and a ticker below.
-# The menu and the pictures follow the time of day.
+# The menu and the pictures follow the time of day. It is laid out for a landscape screen.
 #
 #   swelter render swelter.yaml --clock 2027-03-01T08:00:00 -o breakfast.png
 #   ./update-prices prices.csv        # while the show runs
@@ -48,7 +48,7 @@ zones:
         when: *lunch
         overlays:
           - {svg: lunch-menu.svg, width: 100%, height: 100%, fit: contain}
-          - {svg: sold-out.svg, anchor: right, x: 93%, y: 29%, width: 20%, when: {if: soup_sold_out}}
+          - {svg: sold-out.svg, width: 100%, height: 100%, fit: contain, when: {if: soup_sold_out}}
 
   # A folder of your own photographs can go here: `- photos/`.
   pictures:
@@ -60,7 +60,7 @@ zones:
     slides:
       - {image: pictures/coffee.svg, <<: *steam}
       - {image: pictures/pancakes.svg, when: *breakfast}
-      - {image: pictures/soup.svg, when: *lunch, <<: *steam}
+      - {image: pictures/soup.svg, when: {<<: *lunch, unless: soup_sold_out}, <<: *steam}
       - pictures/cake.svg
 
   ticker:

@@ -4,7 +4,7 @@
 #include "media/message.h"
 
 struct job {
-    struct request request; /* with its pointers restored */
+    struct worker_request request; /* with its pointers restored */
     struct attachments received;
     struct answer answer;
     struct attachments sent;

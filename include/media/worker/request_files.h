@@ -5,7 +5,7 @@
 #include "media/message.h"
 
 /* A file that cannot be opened fails when it is taken. */
-void request_files_open(const struct request *request);
+void request_files_open(const struct worker_request *request);
 void request_files_close(void);
 
 /* The descriptors, borrowed, of the files and of each SVG's folder, where its links may point. */

@@ -33,7 +33,7 @@ static bool confine(GError **error) {
 }
 
 /* A clock would silently show UTC if this file had been replaced by one that is out of reach. */
-static bool lost_time_zone(const struct request *request) {
+static bool lost_time_zone(const struct worker_request *request) {
     if (request->kind != REQUEST_PICTURE && request->kind != REQUEST_SPRITE)
         return false;
     int fd = open("/etc/localtime", O_RDONLY | O_CLOEXEC);

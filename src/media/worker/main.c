@@ -35,7 +35,7 @@ static job_handler *const handlers[] = {
 };
 
 static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *warnings) {
-    struct request *request = &job->request;
+    struct worker_request *request = &job->request;
     const struct attachments *received = &job->received;
     struct load_context *context = &request->picture.context;
     for (guint i = TEXT_VARIABLES; i + 1 < received->texts->len; i += 2)

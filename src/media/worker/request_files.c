@@ -56,7 +56,7 @@ static void add(const char *path) {
     file->failure = open_file(file);
 }
 
-void request_files_open(const struct request *request) {
+void request_files_open(const struct worker_request *request) {
     enum request_kind kind = request->kind;
     bool has_maps = kind == REQUEST_PICTURE || kind == REQUEST_CLIP;
     if (has_maps || kind == REQUEST_PAGES ||
