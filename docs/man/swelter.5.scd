@@ -333,7 +333,8 @@ shown, if a picture lies beneath it; otherwise a card in it says why. The top-le
 so give a ticker or a background zone the *when* of the others, or give each zone
 a *fallback* of its own.
 
-Zones that appear together wait for each other, but for no more than a second.
+Zones that appear together wait for each other, and at the start for the slide
+beneath them, but for no more than a second.
 After that, a slow or bad file holds up only its own zone. A command changes the
 place of a zone that is absent, but does not bring it on screen.
 
