@@ -61,9 +61,13 @@ static char *frame_path(const struct recording *recording) {
 static bool add_png(struct recording *recording, const struct image *image, GError **error) {
     g_autofree char *path = frame_path(recording);
     g_autoptr(GBytes) png = encode_png(recording->worker, image, 0, error);
-    return png && g_file_set_contents_full(path, g_bytes_get_data(png, NULL),
-                                           (gssize)g_bytes_get_size(png), G_FILE_SET_CONTENTS_NONE,
-                                           0666, error);
+    if (!png)
+        return false;
+    /* GLib 2.74 leaves the end of a longer file. Any error comes again from the write. */
+    (void)!truncate(path, 0);
+    return g_file_set_contents_full(path, g_bytes_get_data(png, NULL),
+                                    (gssize)g_bytes_get_size(png), G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error);
 }
 
 static bool begin_stream(struct recording *recording, const struct image *image, GError **error) {

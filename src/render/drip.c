@@ -76,6 +76,9 @@ static double lay_out(struct transition_plan *plan, uint64_t seed) {
     *pattern = (struct pattern){.scale = scale, .cell_bits = 1};
     while (pattern->cell_bits < MAX_CELL_BITS && (float)(2 << pattern->cell_bits) <= 8 * scale)
         pattern->cell_bits++;
+    /* A finer grid would cost nearly as much as the pixels. */
+    if (scale >= 0.55f)
+        pattern->cell_bits = MAX(pattern->cell_bits, 3);
     plan->pattern = pattern;
     plan->pace = 1 / SECONDS;
 
@@ -261,8 +264,9 @@ struct pose {
     uint32_t *weights;
 };
 
-/* Beyond these, a node is plainly inside or outside, whatever its exact distance. */
-#define INSIDE (-SHINE_WIDTH)
+/* Beyond these, a node is plainly inside or outside, whatever its exact distance. Inside, that
+ * is a cell past the highlight, which would be mottled if its cells had a corner cut off. */
+#define INSIDE (-2 * SHINE_WIDTH)
 #define OUTSIDE SHADOW_WIDTH
 
 static uint8_t shade_node(struct node *node, struct field field, const struct pose *pose) {
@@ -280,7 +284,7 @@ static uint8_t shade_node(struct node *node, struct field field, const struct po
                           .facing = (uint8_t)(20 + (130 * facing * facing))};
     bool near = abs(node->distance) <= (CELL_UNITS / 2) >> pose->grid.bits;
     return (distance < 0 || near ? SHOWS_NEW : 0) | (distance >= 0 || near ? SHOWS_OLD : 0) |
-           (distance < 0 || node->shadow > 0 ? SHADED : 0);
+           (distance > -SHINE_WIDTH && node->shadow > 0 ? SHADED : 0);
 }
 
 static void fill_line(const struct transition_plan *plan, const struct pose *pose,

@@ -120,7 +120,9 @@ class Verbs(Running):
             self.assertEqual((self.render(show, "--pointer", f"{x},0.5")[90, :, 0] > 127).sum(), red_columns)
 
     def test_screenshot_is_written_by_the_client(self):
-        self.ctl("screenshot", str(self.folder / "x.png"), "--output", "HEADLESS-1")
+        longer = self.write("x.png", bytes(1 << 20))
+        self.ctl("screenshot", str(longer), "--output", "HEADLESS-1")
+        self.assertTrue(longer.read_bytes().endswith(b"IEND\xaeB`\x82"))
         self.assertEqual(centre(pixels(self.folder / "x.png")), RED)
         self.assertEqual(self.daemon.ctl("--output", "HDMI-A-9", "next").returncode, 1)
 

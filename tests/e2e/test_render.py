@@ -90,6 +90,13 @@ class Render(Case):
         self.assertEqual(centre(self.render(show, "--output", "HDMI-A-2")), BLUE)
         self.assertEqual(centre(self.render(show, "--output", "HDMI-A-1")), RED)
 
+    def test_a_longer_file_is_replaced_whole(self):
+        show = self.colours()
+        for name, ending in (("x.png", b"IEND\xaeB`\x82"), ("x.gif", b";")):
+            old = self.write(name, bytes(1 << 20))
+            self.assertEqual(self.swelter("render", show, "-o", name, "--size", "64x64").returncode, 0)
+            self.assertTrue(old.read_bytes().endswith(ending), name)
+
     def render_with_messages(self, show, *arguments):
         result = self.swelter("render", show, "-o", "x.png", "--size", "64x64", *arguments)
         self.assertEqual(result.returncode, 0, result.stderr)

@@ -47,10 +47,11 @@ static bool write_file(const char *folder, const char *path, GVariant *content, 
         return refuse_as(error, ERROR_PASSING, "cannot make the folder %s: %s", folder,
                          g_strerror(errno));
     g_autoptr(GError) unwritten = NULL;
-    return g_file_set_contents_full(
-               path, g_variant_get_data(content), (gssize)g_variant_get_size(content),
-               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0640, &unwritten) ||
-           refuse_as(error, ERROR_PASSING, "%s", unwritten->message);
+    if (!g_file_set_contents_full(
+            path, g_variant_get_data(content), (gssize)g_variant_get_size(content),
+            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0640, &unwritten))
+        return refuse_as(error, ERROR_PASSING, "%s", unwritten->message);
+    return true;
 }
 
 static bool is_same(GVariant *a, GVariant *b) {
