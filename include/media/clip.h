@@ -28,3 +28,5 @@ void clip_wait(struct clip *clip, const struct worker *owner, usec time);
 const char *clip_failure(struct clip *clip);
 /* Only of a clip that has failed. */
 enum error_kind clip_failure_kind(struct clip *clip);
+/* The end of the last frame that has arrived. */
+usec clip_decoded_until(const struct clip *clip);

@@ -44,9 +44,9 @@ enum fetched slide_loads_fetch(struct slide_loads *loads, const struct cue *cue,
 void slide_loads_look_ahead(struct slide_loads *loads);
 void slide_loads_fail(struct slide_loads *loads, const struct entry *entry, enum error_kind kind,
                       const char *why);
-/* The same for a clip that has played this long. */
+/* The same for a clip that broke off at `place`. */
 void slide_loads_fail_clip(struct slide_loads *loads, const struct entry *entry,
-                           enum error_kind kind, const char *why, usec played);
+                           enum error_kind kind, const char *why, usec place);
 
 /* A slide that is loaded and has missed its slot, or NULL. */
 const struct entry *slide_loads_spare(struct slide_loads *loads, bool even_if_wanted);

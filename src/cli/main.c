@@ -13,8 +13,9 @@ static bool check_backend(const char *name) {
     static const char *const names[] = {"auto", "kms", "fbdev", "headless", "pipe", NULL};
     if (!g_strv_contains(names, name))
         return options_refuse("--backend takes auto, kms, fbdev, headless or pipe");
-    return !g_str_equal(name, "pipe") || !isatty(STDOUT_FILENO) ||
-           options_refuse("--backend pipe writes video; add `| mpv -` to watch it");
+    if (!g_str_equal(name, "pipe") || !isatty(STDOUT_FILENO))
+        return true;
+    return options_refuse("--backend pipe writes video; add `| mpv -` to watch it");
 }
 
 static int run(char **argv) {

@@ -27,9 +27,10 @@ static bool create_renderer(int threads, const char *cpu, struct common_options 
     if (threads < 0 || threads > MAX_THREADS)
         return options_refuse("--threads takes a number from 1 to %d", MAX_THREADS);
     options->renderer = renderer_create(threads, cpu);
-    return options->renderer ||
-           options_refuse(
-               "--cpu takes scalar, sse2, avx2 or neon, and one that this processor has");
+    if (options->renderer)
+        return true;
+    return options_refuse(
+        "--cpu takes scalar, sse2, avx2 or neon, and one that this processor has");
 }
 
 bool options_parse(const struct usage *usage, char **argv, struct common_options *options) {
@@ -87,15 +88,16 @@ bool options_size(const char *text, int *width, int *height) {
     if (!text)
         return true;
     g_auto(GStrv) sides = g_strsplit_set(text, "xX", 3);
-    return (g_strv_length(sides) == 2 && read_side(sides[0], width) &&
-            read_side(sides[1], height)) ||
-           options_refuse("--size takes WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", MAX_SIDE,
+    if (g_strv_length(sides) == 2 && read_side(sides[0], width) && read_side(sides[1], height))
+        return true;
+    return options_refuse("--size takes WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", MAX_SIDE,
                           text);
 }
 
 bool options_time(const char *option, const char *text, usec *span) {
-    return !text || duration_parse(text, span) ||
-           options_refuse("%s takes a time such as 10s, 500ms or 1m30s, not \"%s\"", option, text);
+    if (!text || duration_parse(text, span))
+        return true;
+    return options_refuse("%s takes a time such as 10s, 500ms or 1m30s, not \"%s\"", option, text);
 }
 
 bool options_clock(const char *text, usec *wall_time) {

@@ -1,5 +1,6 @@
 #include "cli/recording.h"
 
+#include "base/file.h"
 #include "base/problem.h"
 #include "media/encode.h"
 #include "output/y4m.h"
@@ -63,11 +64,7 @@ static bool add_png(struct recording *recording, const struct image *image, GErr
     g_autoptr(GBytes) png = encode_png(recording->worker, image, 0, error);
     if (!png)
         return false;
-    /* GLib 2.74 leaves the end of a longer file. Any error comes again from the write. */
-    (void)!truncate(path, 0);
-    return g_file_set_contents_full(path, g_bytes_get_data(png, NULL),
-                                    (gssize)g_bytes_get_size(png), G_FILE_SET_CONTENTS_NONE, 0666,
-                                    error);
+    return file_write(path, g_bytes_get_data(png, NULL), g_bytes_get_size(png), error);
 }
 
 static bool begin_stream(struct recording *recording, const struct image *image, GError **error) {

@@ -30,9 +30,10 @@ static bool read_pointer(const char *text, struct point *pointer) {
     if (!text)
         return true;
     g_auto(GStrv) parts = g_strsplit(text, ",", 3);
-    return (g_strv_length(parts) == 2 && read_number(parts[0], 0, 1, &pointer->x) &&
-            read_number(parts[1], 0, 1, &pointer->y)) ||
-           options_refuse("--pointer takes X,Y, each from 0 to 1, not \"%s\"", text);
+    if (g_strv_length(parts) == 2 && read_number(parts[0], 0, 1, &pointer->x) &&
+        read_number(parts[1], 0, 1, &pointer->y))
+        return true;
+    return options_refuse("--pointer takes X,Y, each from 0 to 1, not \"%s\"", text);
 }
 
 static bool read_assignment(const char *text, GHashTable *variables) {

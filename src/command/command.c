@@ -22,8 +22,9 @@ static bool read_text(const char *name, json_t *value, char **text, GError **err
 static bool read_number(const char *name, json_t *value, double least, double most, double *number,
                         GError **error) {
     *number = json_number_value(value);
-    return (json_is_number(value) && *number >= least && *number <= most) ||
-           refuse(error, "\"%s\" takes a number from %.10g to %.10g", name, least, most);
+    if (json_is_number(value) && *number >= least && *number <= most)
+        return true;
+    return refuse(error, "\"%s\" takes a number from %.10g to %.10g", name, least, most);
 }
 
 static bool read_variable(const char *name, json_t *value, GHashTable *variables, GError **error) {
@@ -137,8 +138,9 @@ static bool read_request(struct command *command, json_t *request, GError **erro
         given |= FIELD_BIT(field);
     }
     unsigned missing = verb->positional & ~given;
-    return !missing || (verb->either & given) ||
-           refuse(error, "\"%s\" is missing; the form is: %s %s",
+    if (!missing || (verb->either & given))
+        return true;
+    return refuse(error, "\"%s\" is missing; the form is: %s %s",
                   field_table[g_bit_nth_lsf(missing, -1)].name, verb->name, verb->arguments);
 }
 

@@ -1,4 +1,5 @@
 /* swelterctl: one request to the daemon, and its reply. */
+#include "base/file.h"
 #include "base/log.h"
 #include "base/problem.h"
 #include "build_config.h"
@@ -142,12 +143,8 @@ static bool save_screenshot(json_t *reply, const char *path, GError **error) {
     gsize size = 0;
     g_autofree guchar *png =
         g_base64_decode(json_string_value(json_object_get(reply, "png")), &size);
-    if (!g_str_equal(path, "-")) {
-        /* GLib 2.74 leaves the end of a longer file. Any error comes again from the write. */
-        (void)!truncate(path, 0);
-        return g_file_set_contents_full(path, (char *)png, (gssize)size, G_FILE_SET_CONTENTS_NONE,
-                                        0666, error);
-    }
+    if (!g_str_equal(path, "-"))
+        return file_write(path, png, size, error);
     if (fwrite(png, 1, size, stdout) != size)
         return refuse(error, "cannot write: %s", g_strerror(errno));
     return true;

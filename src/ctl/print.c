@@ -32,8 +32,8 @@ G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format,
 static void print_alert(json_t *alert) {
     double seconds = ceil(number_at(alert, "seconds"));
     g_autofree char *left = duration_format((usec)seconds * USEC_PER_SEC);
-    const char *slide = text_at(alert, "slide"), *text = text_at(alert, "text");
-    print_row("Alert", "%s%s%s (priority %.0f, %s%s)", slide, *slide && *text ? ": " : "", text,
+    print_row("Alert", "%s (priority %.0f, %s%s)",
+              text_at(alert, *text_at(alert, "slide") ? "slide" : "text"),
               number_at(alert, "priority"), seconds > 0 ? left : "until dismissed",
               seconds > 0 ? " left" : "");
 }
@@ -160,7 +160,9 @@ void print_reply(enum verb verb, json_t *reply) {
     else if (verb == VERB_METRICS)
         (void)fputs(text_at(reply, "text"), stdout);
     else if (json_is_false(json_object_get(reply, "stored")))
-        (void)fputs("swelterctl: done, but not saved yet; `swelterctl status` says why\n", stderr);
+        (void)fputs(
+            "swelterctl: done, but it will not survive a restart; `swelterctl status` says why\n",
+            stderr);
 }
 
 void print_event(json_t *event) {

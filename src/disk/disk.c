@@ -120,7 +120,8 @@ static void take_reply(struct helper *helper) {
 
 /* Counted apart from the workers, so that neither can use up the other's room. */
 static struct process_label label_of(uint64_t storage, uint64_t subject) {
-    return (struct process_label){.storage = random_mix(storage, 2), .subject = subject};
+    return (struct process_label){.storage = random_mix(storage, 2),
+                                  .subject = random_mix(storage, subject)};
 }
 
 static void update_label(const struct helper *helper) {
@@ -221,7 +222,7 @@ static GArray *list_stuck(struct disk *disk) {
     }
     for (guint i = disk->abandoned->len; i > 0; i--) {
         struct stuck stuck = g_array_index(disk->abandoned, struct stuck, i - 1);
-        unsigned count = process_count_stuck(stuck.subject);
+        unsigned count = process_count_stuck(label_of(stuck.storage, stuck.subject).subject);
         stuck.may_retry = count < MAX_STUCK_PER_PATH;
         if (count > 0)
             add_stuck(all, stuck);
@@ -334,9 +335,10 @@ static void judge_delay(struct disk_call *call, usec stalled_for, usec now) {
     }
 }
 
-static bool is_abandoned(const struct disk *disk, uint64_t subject) {
+static bool is_abandoned(const struct disk *disk, struct stuck stuck) {
     for (guint i = 0; i < disk->abandoned->len; i++) {
-        if (g_array_index(disk->abandoned, struct stuck, i).subject == subject)
+        const struct stuck *known = &g_array_index(disk->abandoned, struct stuck, i);
+        if (known->subject == stuck.subject && known->storage == stuck.storage)
             return true;
     }
     return false;
@@ -352,7 +354,7 @@ static void check_helper(struct helper *helper, usec now) {
         return;
     }
     struct stuck stuck = {.storage = helper->storage, .subject = helper->call->subject};
-    if (!is_unwanted && !is_abandoned(disk, stuck.subject))
+    if (!is_unwanted && !is_abandoned(disk, stuck))
         g_array_append_val(disk->abandoned, stuck);
     helper_fail(helper, NOT_ANSWERING);
 }

@@ -126,6 +126,10 @@ enum error_kind clip_failure_kind(struct clip *clip) {
     return error_kind_of(clip->failure);
 }
 
+usec clip_decoded_until(const struct clip *clip) {
+    return clip->reported > 0 ? clip->slots[(clip->reported - 1) % CLIP_SLOTS].end : 0;
+}
+
 static bool make_ring(struct clip *clip, struct attachments *sent) {
     int fd = memfd_create("swelter-clip", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0)

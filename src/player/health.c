@@ -130,6 +130,9 @@ void health_note_loaded(struct health *health, const struct entry *entry, usec c
 bool health_note_failed(struct health *health, const struct entry *entry, enum error_kind kind,
                         const char *why, usec now) {
     struct record *record = record_for(health, entry);
+    /* A clip that is damaged further on is still worth playing as far as it goes. */
+    if (kind == ERROR_LASTING)
+        record->broke_off_at = 0;
     if (kind != ERROR_LASTING && entry->in_folder && !record->failure.message) {
         struct block *block = block_for(health, entry_group(entry));
         if (++block->failures % FAILURES_TO_BLOCK == 0)

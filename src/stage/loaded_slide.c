@@ -69,14 +69,14 @@ static bool load_slide(struct loaded_slide *loaded, struct worker *worker,
     loaded->clip = clip_open(worker, &request, &loaded->picture, error);
     if (!loaded->clip)
         return false;
-    if (loaded->key.clip_test_time > 0) {
+    bool is_tested = loaded->key.clip_test_time > 0;
+    if (is_tested)
         clip_wait(loaded->clip, worker, loaded->key.clip_test_time);
-        const char *why = clip_failure(loaded->clip);
-        if (why)
-            return refuse_as(error, clip_failure_kind(loaded->clip), "%s", why);
-    }
-    if (loaded->key.clip_time > 0 || loaded->key.clip_test_time > 0)
+    if (is_tested || loaded->key.clip_time > 0)
         clip_wait(loaded->clip, worker, MAX(0, loaded->key.clip_time));
+    const char *why = is_tested ? clip_failure(loaded->clip) : NULL;
+    if (why)
+        return refuse_as(error, clip_failure_kind(loaded->clip), "%s", why);
     return true;
 }
 

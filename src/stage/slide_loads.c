@@ -125,10 +125,8 @@ void slide_loads_fail(struct slide_loads *loads, const struct entry *entry, enum
 }
 
 void slide_loads_fail_clip(struct slide_loads *loads, const struct entry *entry,
-                           enum error_kind kind, const char *why, usec played) {
-    /* A file that is damaged further on is still worth playing as far as it goes. */
-    if (kind != ERROR_LASTING)
-        health_note_broke_off(health_of(loads), entry, played);
+                           enum error_kind kind, const char *why, usec place) {
+    health_note_broke_off(health_of(loads), entry, place);
     slide_loads_fail(loads, entry, kind, why);
 }
 

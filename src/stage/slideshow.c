@@ -350,8 +350,7 @@ static void check_clip(struct slideshow *slideshow) {
     if (!why)
         return;
     loaded->clip_has_failed = true;
-    slide_loads_fail_clip(&slideshow->loads, entry, kind, why,
-                          slideshow->context->moment.now - loaded->began);
+    slide_loads_fail_clip(&slideshow->loads, entry, kind, why, clip_decoded_until(loaded->clip));
     if (kind == ERROR_LASTING)
         player_cut_short(&slideshow->player);
     else

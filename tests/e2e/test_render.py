@@ -96,6 +96,9 @@ class Render(Case):
             old = self.write(name, bytes(1 << 20))
             self.assertEqual(self.swelter("render", show, "-o", name, "--size", "64x64").returncode, 0)
             self.assertTrue(old.read_bytes().endswith(ending), name)
+        (self.folder / "link.png").symlink_to(self.write("kept", "words"))
+        self.assertEqual(self.swelter("render", show, "-o", "link.png", "--size", "64x64").returncode, 0)
+        self.assertEqual((self.folder / "kept").read_text(), "words")
 
     def render_with_messages(self, show, *arguments):
         result = self.swelter("render", show, "-o", "x.png", "--size", "64x64", *arguments)

@@ -130,6 +130,18 @@ class Hung(Storage):
         self.share.recover()
         self.expect_no_problem(daemon)
 
+    def test_so_does_one_folder_with_two_hung_mounts_in_it(self):
+        other = self.mount("other")
+        self.picture("all/r.png", RED)
+        for mount in (self.share, other):
+            (self.folder / "all" / mount.path.name).symlink_to(mount.path)
+            mount.set("hang")
+        daemon = self.play(CUTS + "slides: [{folder: all, recursive: true}, g.png]", env={"SWELTER_LOAD_SECONDS": "1"})
+        for _ in range(12):
+            daemon.do("reload")
+            self.expect_in_turn(RED, GREEN)
+            self.assertLess(len(daemon.children("swelter-disk")), 8)
+
     def test_a_mount_inside_a_folder_costs_only_its_own_files(self):
         self.picture("all/r.png", RED)
         (self.folder / "all/remote").symlink_to("../share/in")
