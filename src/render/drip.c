@@ -501,7 +501,7 @@ static void shade_part(const struct pose *pose, struct span part, int shows, con
     const struct grid grid = pose->grid;
     const lanes black = {0}, white = ~black, steps = {0, 0, 1, 1, 2, 2, 3, 3};
     int bits = grid.bits, size = 1 << bits, y = part.y & (size - 1);
-    uint16_t width = (uint16_t)pose->shine_width, factor = UINT16_MAX / width;
+    uint16_t width = (uint16_t)pose->shine_width, factor = (uint16_t)(UINT16_MAX / width);
     const struct node *node = grid.nodes + (((part.y >> bits) - grid.cells.y) * grid.stride) +
                               ((part.x >> bits) - grid.cells.x);
     struct side right = side_at(node, grid.stride, y, bits);

@@ -282,12 +282,13 @@ static void add_list(const struct builder *builder, const struct slide_list *sli
 }
 
 static struct playlist *build(struct show *show, const struct zone_spec *zone,
-                              const struct slide_list *slides, const struct file_source *source) {
+                              const struct slide_list *slides, const struct slide_list *fallback,
+                              bool shuffle, const struct file_source *source) {
     struct playlist *playlist = g_atomic_rc_box_new0(struct playlist);
     *playlist = (struct playlist){
         .show = show_ref(show),
         .zone = zone,
-        .shuffle = zone ? zone->shuffle : show->shuffle,
+        .shuffle = shuffle,
         .problems = problems_create(),
         .strings = g_string_chunk_new(4096),
         .paired_maps = g_ptr_array_new_with_free_func(g_free),
@@ -300,7 +301,7 @@ static struct playlist *build(struct show *show, const struct zone_spec *zone,
                               .name_uses = name_uses};
     add_list(&builder, slides);
     playlist->slide_count = builder.entries->len;
-    add_list(&builder, zone ? &zone->fallback : &show->fallback);
+    add_list(&builder, fallback);
     playlist->count = builder.entries->len;
     playlist->entries = (void *)g_array_free(builder.entries, FALSE);
     for (size_t i = playlist->count; i > 0; i--)
@@ -311,12 +312,12 @@ static struct playlist *build(struct show *show, const struct zone_spec *zone,
 
 struct playlist *playlist_build(struct show *show, const struct slide_list *slides,
                                 const struct file_source *source) {
-    return build(show, NULL, slides, source);
+    return build(show, NULL, slides, &show->fallback, show->shuffle, source);
 }
 
 struct playlist *playlist_build_zone(struct show *show, const struct zone_spec *zone,
                                      const struct file_source *source) {
-    return build(show, zone, &zone->slides, source);
+    return build(show, zone, &zone->slides, &zone->fallback, zone->shuffle, source);
 }
 
 static void playlist_finish(void *data) {

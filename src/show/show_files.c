@@ -103,13 +103,16 @@ GPtrArray *show_files_list_zones(const struct show_files *files, const struct sc
 
 GPtrArray *show_files_find(const struct show_files *files, const struct screen_spec *screen,
                            const char *zone) {
-    GPtrArray *found = zone ? show_files_list_zones(files, screen) : g_ptr_array_new();
+    if (!zone) {
+        GPtrArray *main = g_ptr_array_new();
+        g_ptr_array_add(main, show_files_playlist(files, screen->slides));
+        return main;
+    }
+    GPtrArray *found = show_files_list_zones(files, screen);
     for (guint i = found->len; i > 0; i--) {
         if (!g_str_equal(playlist_zone_name(found->pdata[i - 1]), zone))
             g_ptr_array_remove_index(found, i - 1);
     }
-    if (!zone)
-        g_ptr_array_add(found, show_files_playlist(files, screen->slides));
     return found;
 }
 

@@ -139,9 +139,11 @@ static bool shows_what_is_wanted(const struct zone_set *set) {
     guint count = 0;
     for (guint i = 0; i < set->zones->len; i++) {
         struct zone *zone = set->zones->pdata[i];
-        if (is_wanted(set, zone) &&
-            (count == set->shown->len || set->shown->pdata[count++] != zone))
+        if (!is_wanted(set, zone))
+            continue;
+        if (count == set->shown->len || set->shown->pdata[count] != zone)
             return false;
+        count++;
     }
     return count == set->shown->len;
 }

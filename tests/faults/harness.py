@@ -106,7 +106,11 @@ class FaultCase(StandIn):
 
     def play(self, config, *arguments, env=None):
         # Nothing may pass just because a worker's time ran out.
-        return super().play(config, *arguments, env={"SWELTER_LOAD_SECONDS": "3600", **(env or {})})
+        usual = {"SWELTER_LOAD_SECONDS": "3600"}
+        # ThreadSanitizer's own thread keeps running, so a worker that has it never seems stalled.
+        if "SWELTER_PLAIN_BUILD" in os.environ:
+            usual["SWELTER_BUILD"] = os.environ["SWELTER_PLAIN_BUILD"]
+        return super().play(config, *arguments, env={**usual, **(env or {})})
 
     def expect_in_turn(self, *pictures, tolerance=0):
         for picture in pictures:
