@@ -63,7 +63,7 @@ struct load_key slide_loads_key(const struct slide_loads *loads, const struct cu
 static bool is_skipped(const struct slide_loads *loads, const struct cue *cue) {
     const struct stage_context *context = loads->context;
     usec start = cue->in_phase || cue == &loads->player->current ? cue->start : context->moment.now;
-    return context_is_skipping(context) && start + cue->length <= context->options.first_frame;
+    return context_is_skipping(context) && start <= context->options.first_frame - cue->length;
 }
 
 static struct load *want(struct slide_loads *loads, const struct cue *cue, bool urgent) {
@@ -202,7 +202,7 @@ void slide_loads_review(struct slide_loads *loads) {
 static bool can_be_in_time(struct slide_loads *loads, const struct cue *cue) {
     usec load_time = health_load_time(health_of(loads), cue->entry);
     return load_time == 0 ||
-           loads->context->moment.now + load_time <= cue->start + (cue->length / 2);
+           loads->context->moment.now + load_time - (cue->length / 2) <= cue->start;
 }
 
 static bool is_worth_starting(struct slide_loads *loads, const struct cue *cue) {
