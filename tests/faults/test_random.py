@@ -43,7 +43,8 @@ zones:
   prices: {{anchor: {corner}, width: {width}%, height: 30%, radius: 40, slides: [{share}/menu.svg]}}
   news: {{y: 50%, height: 20%, slides: [{root}/g.png], overlays: [{{text: "${{price}}", size: 150}}]}}
 """
-SLIDE_ZONES = "{{image: {root}/r.png, zones: {{own: {{x: 30%, width: 40%, slides: [{share}/fire.png]}}}}}}"
+# It outlasts the second for which a slide may wait for its zones.
+SLIDE_ZONES = "{{image: {root}/r.png, duration: 1.8s, zones: {{own: {{x: 30%, width: 40%, slides: [{share}/fire.png]}}}}}}"
 
 
 def has_no_black(frame):
@@ -58,9 +59,12 @@ class Watcher(threading.Thread):
         super().__init__()
         self.case, self.frames, self.faults = case, 0, []
         self.done = threading.Event()
+        # At the start, zones wait only a second for the slide beneath them.
+        self.skipped = (case.devices / "events").read_bytes().rfind(b"\n") + 1 if "zones" in case.config else 0
 
     def run(self):
         with (self.case.devices / "events").open() as events:
+            events.seek(self.skipped)
             line = ""
             while not self.done.is_set():
                 line += events.readline()
@@ -72,12 +76,8 @@ class Watcher(threading.Thread):
 
     def look(self, line):
         if line.startswith("show"):
-            is_whole = has_no_black(self.case.frame_of(line))
-            # At the start, zones wait only a second for the slide beneath them.
-            if self.frames == 0 and not is_whole and "zones" in self.case.config:
-                return
             self.frames += 1
-            if not is_whole:
+            if not has_no_black(self.case.frame_of(line)):
                 self.faults.append(f"black in frame {self.frames}")
         elif line.startswith(("off", "blank")):
             self.faults.append(line)
@@ -216,7 +216,7 @@ class Random(FaultCase):
             wait_for(lambda: self.showing(expected) and not self.send("status")["problems"], "the recovery", RECOVERY)
             recovery = time.monotonic() - began
             unseen = set(expected)
-            wait_for(lambda: unseen.difference_update(self.showing(expected)) or not unseen, "every slide")
+            wait_for(lambda: unseen.difference_update(self.showing(expected)) or not unseen, unseen)
         except AssertionError as error:
             raise AssertionError(f"{error}\n{self.send('status')}\n{self.send('list')}\n{self.daemon.log()[-3000:]}") from None
         return recovery
