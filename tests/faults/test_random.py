@@ -21,12 +21,15 @@ from faults.harness import HAS_VIDEO, FaultCase, children, clip, count, exhaust_
 SEED = int(os.environ.get("SWELTER_RANDOM_SEED", "1"))
 ROUNDS = int(os.environ.get("SWELTER_RANDOM_ROUNDS", "5"))
 STEPS = 14
+SANITIZED = b"__asan_init" in (BUILD / "src/cli/swelter").read_bytes()
 # The manual's promise. A sanitizer's build is not held to it.
-RECOVERY = 60 if b"__asan_init" in (BUILD / "src/cli/swelter").read_bytes() else 10
+RECOVERY = 60 if SANITIZED else 10
+# Under sync, a box that cannot load slides as fast as they are due leaves some out.
+DURATION = 1.5 if SANITIZED else 0.6
 PRICE = '<text x="20" y="120" font-size="70" fill="white">${price}</text>'
 CONFIG = """
 sync: {sync}
-defaults: {{duration: 0.6s, fit: stretch, transition: {{type: {transition}, duration: 0.15s}}}}
+defaults: {{duration: {duration}s, fit: stretch, transition: {{type: {transition}, duration: 0.15s}}}}
 variables: {{price: "1.00"}}
 slides:
   - {root}/r.png
@@ -129,6 +132,7 @@ class Random(FaultCase):
 
     def write_config(self):
         choices = {
+            "duration": DURATION,
             "sync": self.random.choice(["true", "false", "false"]),
             "transition": self.random.choice(["melt", "doom", "drip", "fade", "cut"]),
             "anchor": self.random.choice(["top-left", "top-right"]),
