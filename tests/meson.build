@@ -97,6 +97,7 @@ foreach name, suites : {
   'video': ['threaded'],
   'workers': [],
   'zones': ['threaded'],
+  'zones_running': ['threaded'],
 }
   test(
     name,

@@ -58,27 +58,23 @@ static void set_paused(struct playback *playback, const GPtrArray *zones,
         zone_set_paused(zones->pdata[i], pause);
 }
 
-/* The zone that was paused may be that of a slide which has left since. */
+/* A NULL name is the main playlist. The zone that was paused may be that of a slide which has left
+ * since. */
 static void resume_all_named(const GPtrArray *stages, const char *name) {
     for (guint i = 0; i < stages->len; i++) {
         g_autoptr(GPtrArray) zones = stage_list_zones(stages->pdata[i]);
+        g_ptr_array_add(zones, stage_main_zone(stages->pdata[i]));
         for (guint k = 0; k < zones->len; k++) {
-            if (g_str_equal(zone_spec(zones->pdata[k])->name, name))
+            if (g_strcmp0(playlist_zone_name(zone_playlist(zones->pdata[k])), name) == 0)
                 zone_set_paused(zones->pdata[k], false);
         }
     }
 }
 
-static void end_pauses_by_input(struct playback *playback, const GPtrArray *stages) {
-    g_autoptr(GPtrArray) zones = zones_of(playback->options.screens, stages, NULL);
-    for (guint i = 0; i < stages->len; i++)
-        g_ptr_array_extend_and_steal(zones, stage_list_zones(stages->pdata[i]));
-    for (guint i = 0; i < zones->len; i++) {
-        const char *name = playlist_zone_name(zone_playlist(zones->pdata[i]));
-        if (g_hash_table_contains(playback->paused_by_input, name ? name : ""))
-            zone_set_paused(zones->pdata[i], false);
-    }
-    g_hash_table_remove_all(playback->paused_by_input);
+static gboolean end_pause(void *key, void *value, void *stages) {
+    const char *name = key;
+    resume_all_named(stages, *name ? name : NULL);
+    return TRUE;
 }
 
 /* Returns false if no zone has the slide. */
@@ -94,7 +90,7 @@ static bool carry_out(struct playback *playback, const GPtrArray *stages, const 
         for (guint i = 0; i < zones->len; i++)
             zone_step(zones->pdata[i], command->verb == VERB_NEXT ? 1 : -1);
     } else if (request->origin == ORIGIN_IDLE_TIMER) {
-        end_pauses_by_input(playback, stages);
+        g_hash_table_foreach_remove(playback->paused_by_input, end_pause, (void *)stages);
     } else {
         set_paused(playback, zones, request);
         if (command->zone && !zone_is_paused(zones->pdata[0]))

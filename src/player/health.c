@@ -73,11 +73,6 @@ static struct block *block_for(struct health *health, uint64_t key) {
     return block;
 }
 
-static bool is_blocked(const struct health *health, uint64_t key, usec now) {
-    const struct block *block = g_hash_table_lookup(health->blocks, &key);
-    return block && now < block->until;
-}
-
 void health_block_group(struct health *health, const struct entry *entry, usec until) {
     block_for(health, entry_group(entry))->until = until;
 }
@@ -163,7 +158,11 @@ const struct failure *health_failure(const struct health *health, const struct e
 bool health_can_play(const struct health *health, const struct entry *entry, usec now) {
     if (entry->files.unlisted || health_failure(health, entry))
         return false;
-    return g_hash_table_size(health->blocks) == 0 || !is_blocked(health, entry_group(entry), now);
+    if (g_hash_table_size(health->blocks) == 0)
+        return true;
+    uint64_t group = entry_group(entry);
+    const struct block *block = g_hash_table_lookup(health->blocks, &group);
+    return !block || now >= block->until;
 }
 
 usec health_clip_length(const struct health *health, const struct entry *entry) {

@@ -215,8 +215,8 @@ enum fetched slide_loads_fetch(struct slide_loads *loads, const struct cue *cue,
     struct player *player = loads->player;
     usec now = loads->context->moment.now;
     bool by_clock = cue->in_phase && cue == &player->upcoming && !loads->context->options.offline;
-    if (!find(loads, cue)) {
-        struct load_key key = slide_loads_key(loads, cue);
+    struct load_key key = slide_loads_key(loads, cue);
+    if (!loader_find(&loads->loader, &key)) {
         if (cue->entry != player->request.entry && cue != &player->current &&
             stall_storage_is_full(load_key_label(&key))) {
             player_block_group(player, cue->entry, now + STORAGE_BLOCK);
@@ -286,7 +286,7 @@ static void start_retry(struct slide_loads *loads) {
         if (!cue.entry)
             break;
         struct load_key key = slide_loads_key(loads, &cue);
-        if (!find(loads, &cue) && stall_allows_start(load_key_label(&key), true)) {
+        if (!loader_find(&loads->loader, &key) && stall_allows_start(load_key_label(&key), true)) {
             struct load *load = want(loads, &cue, true);
             load->is_retry = load->detached = true;
             break;

@@ -103,15 +103,19 @@ static void count_leaving_clips(struct zone_set *set) {
     }
 }
 
+static bool any_uses_clock(const struct slide_list *slides) {
+    for (size_t i = 0; i < slides->count; i++) {
+        if (when_uses_clock(slides->items[i].when))
+            return true;
+    }
+    return false;
+}
+
 /* A zone on another tile has no player running, to wake for the schedules of its slides. */
 static bool depends_on_clock(const struct zone *zone) {
     const struct zone_spec *spec = zone_spec(zone);
-    bool depends = when_uses_clock(spec->when);
-    for (size_t i = 0; !is_on_tile(zone) && i < spec->slides.count; i++)
-        depends = depends || when_uses_clock(spec->slides.items[i].when);
-    for (size_t i = 0; !is_on_tile(zone) && i < spec->fallback.count; i++)
-        depends = depends || when_uses_clock(spec->fallback.items[i].when);
-    return depends;
+    return when_uses_clock(spec->when) ||
+           (!is_on_tile(zone) && (any_uses_clock(&spec->slides) || any_uses_clock(&spec->fallback)));
 }
 
 static void update_zones(struct zone_set *set, struct zone_turn turn) {
