@@ -49,7 +49,8 @@ without it they mean the main playlist. An unknown field is an error.
 
 	*zones*: those of the first output, or the one asked for. Each has *name*,
 	*slide*, *paused*, *visible*, and its *x*, *y*, *width* and *height* in the
-	screen's pixels.
+	screen's pixels. One that other zones cover, or that is on another tile of a
+	wall, is not *visible*.
 
 	Asked about a *zone*, the reply repeats it, and *slide* and *paused* are its own.
 

@@ -112,8 +112,8 @@ is now or at *--clock*. Of a clip, only the first frame is decoded.
 It also warns of what would be drawn wrong without a word: SVG features that
 librsvg ignores, missing fonts and linked pictures, a map of another shape than
 its picture or with no picture, parallax with no depth map, a variable that nothing
-sets, a zone that reaches past the screen, and a binding that names no slide or
-zone. Warnings alone leave the exit status 0.
+sets, an absent folder, a zone that reaches past the screen, a zone or slides that
+zones always hide, and a binding that names no slide or zone. Warnings alone leave the exit status 0.
 
 # OUTPUTS
 

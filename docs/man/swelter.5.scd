@@ -335,7 +335,8 @@ a *fallback* of its own.
 
 Zones that appear together wait for each other, and at the start for the slide
 beneath them, but for no more than a second.
-After that, a slow or bad file holds up only its own zone. A command changes the
+After that, a slow or bad file holds up only its own zone, unless eight files are
+stuck on one file system. A command changes the
 place of a zone that is absent, but does not bring it on screen.
 
 # VARIABLES

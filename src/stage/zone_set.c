@@ -114,8 +114,8 @@ static bool any_uses_clock(const struct slide_list *slides) {
 /* A zone on another tile has no player running, to wake for the schedules of its slides. */
 static bool depends_on_clock(const struct zone *zone) {
     const struct zone_spec *spec = zone_spec(zone);
-    return when_uses_clock(spec->when) ||
-           (!is_on_tile(zone) && (any_uses_clock(&spec->slides) || any_uses_clock(&spec->fallback)));
+    return when_uses_clock(spec->when) || (!is_on_tile(zone) && (any_uses_clock(&spec->slides) ||
+                                                                 any_uses_clock(&spec->fallback)));
 }
 
 static void update_zones(struct zone_set *set, struct zone_turn turn) {

@@ -2,7 +2,7 @@
 
 import numpy
 
-from e2e.harness import BLACK, BLUE, GREEN, RED, WHITE, Case, photograph, pixels, wait_for
+from e2e.harness import BLACK, BLUE, GREEN, RED, WHITE, Case, photograph, pixels
 from faults.harness import HAS_VIDEO, clip, pdf
 
 YELLOW = (255, 255, 0)

@@ -157,6 +157,18 @@ class Running(Files, StandIn):
         self.expect(halves(RED, WHITE))
         self.assertFalse(self.zones(daemon)["a"]["paused"])
 
+    def test_each_output_has_its_zones_and_takes_commands_for_them(self):
+        self.plug(connectors="HDMI-A HDMI-A", modes2="320x180@60*")
+        own = f"{{a: {{{LEFT}, slides: [y.png, w.png]}}, b: {{{RIGHT}, slides: [g.png]}}}}"
+        daemon = self.play(f"{self.TWO}outputs: {{HDMI-A-2: {{zones: {own}}}}}")
+        self.expect(halves(RED, BLUE), connector="HDMI-A-1")
+        self.expect(halves(YELLOW, GREEN), connector="HDMI-A-2")
+        daemon.do("next", zone="a", output="HDMI-A-2")
+        self.expect(halves(WHITE, GREEN), connector="HDMI-A-2")
+        daemon.do("next", zone="a")
+        self.expect(halves(GREEN, BLUE), connector="HDMI-A-1")
+        self.expect(halves(YELLOW, GREEN), connector="HDMI-A-2")
+
     def test_each_rotation(self):
         self.photographs()
         zones = (
