@@ -39,10 +39,12 @@ worker_dir = prefix / get_option('libexecdir') / 'swelter'
 data_dir = prefix / get_option('datadir') / 'swelter'
 config_dir = prefix / get_option('sysconfdir') / 'swelter'
 pictures_dir = prefix / get_option('localstatedir') / 'lib/swelter/pictures'
+model_dir = prefix / get_option('localstatedir') / 'lib/swelter/models'
 
 build_config = configuration_data()
 build_config.set_quoted('SWELTER_VERSION', meson.project_version())
 build_config.set_quoted('SWELTER_WORKER_DIR', worker_dir)
+build_config.set_quoted('SWELTER_MODEL_DIR', model_dir)
 build_config.set_quoted('SWELTER_DEFAULT_SHOW', config_dir / 'swelter.yaml')
 configure_file(output: 'build_config.h', configuration: build_config)
 includes = include_directories('.', 'include')
@@ -62,6 +64,7 @@ foreach module : [
   'show',
   'disk',
   'player',
+  'depth',
   'render',
   'media',
   'output',
@@ -71,6 +74,7 @@ foreach module : [
   'stage',
   'daemon',
   'cli',
+  'model',
   'ctl',
 ]
   subdir('src' / module)

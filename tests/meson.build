@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
-programs = [swelter, swelterctl, worker_parts, disk_helper]
+programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),
@@ -18,8 +18,8 @@ test_env = environment({
 })
 
 fixtures = declare_dependency(
-  link_with: static_library('fixtures', 'render/fixtures.c', dependencies: render),
-  dependencies: render,
+  link_with: static_library('fixtures', 'render/fixtures.c', dependencies: [depth, render]),
+  dependencies: [depth, render],
 )
 
 foreach name, needs : {

@@ -38,6 +38,8 @@ void image_finish(struct image *image);
 
 /* Fills the padding with copies of the edge pixels. */
 void image_extend_edges(struct image *image);
+/* Fills it with a mirror image, which has no streaks when it is seen. */
+void image_mirror_edges(struct image *image);
 
 /* An image of four-byte pixels as something to draw into, of unknown content. */
 static inline struct frame image_frame(const struct image *image) {

@@ -2,11 +2,18 @@
  * here is in turned coordinates (see base/view.h). */
 #pragma once
 
-#include "base/image.h"
+#include "base/depth_layers.h"
 #include "base/rect.h"
 
 /* The kernels multiply by a row's length in 16 bits. This counts the padding too. */
 #define PICTURE_MAX_ROW 32767
+
+/* What the worker has chosen for a picture's parallax. */
+struct framing {
+    double strength, focus;
+    double overscan;             /* how much it is enlarged, so that its border never shows */
+    double subject_x, subject_y; /* 0 to 1 across the area, as the viewer sees it */
+};
 
 /* A slide's picture, fitted to the canvas. */
 struct picture {
@@ -14,13 +21,16 @@ struct picture {
     struct rect
         loaded_rect; /* the part of `area` that the images cover; less than all only on a wall */
     /* Opaque, with its edges extended into the padding. It has more pixels than `loaded_rect` only
-     * for a zoom. The top byte of each pixel is the occlusion map if `occludes`, else meaningless.
+     * for a zoom or parallax. The top byte of each pixel is the occlusion map if `occludes`, else
+     * meaningless.
      */
     struct image colour;
     struct rect source_rect; /* `area` in the pixels of `colour`, measured from the first of them */
     bool occludes;
-    struct image depth, haze; /* optional; the size of `colour` */
-    struct rect hazy;         /* with `haze`: the bounds on the canvas of where it is not zero */
+    struct image depth, haze; /* optional; the size of `colour`, and the depth is padded too */
+    struct depth_layers layers;
+    struct framing framing;
+    struct rect hazy; /* with `haze`: the bounds on the canvas of where it is not zero */
     /* The bars around `area`: `backdrop` if there is one, else `background`, 0xRRGGBB. */
     uint32_t background;
     struct image backdrop;
@@ -40,5 +50,6 @@ struct sprite {
     uint32_t band;
 };
 
+void depth_layers_finish(struct depth_layers *layers);
 void picture_finish(struct picture *picture);
 void sprite_finish(struct sprite *sprite);

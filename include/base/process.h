@@ -32,6 +32,9 @@ struct process_end {
  * one is started, unless $SWELTER_BUILD names a build folder. `extra_file` may be -1. Every error
  * is a passing one. */
 struct process *process_start(const char *folder, const char *name, int extra_file, GError **error);
+/* Its path, which the caller frees. */
+char *process_program_path(const char *folder, const char *name);
+bool process_is_installed(const char *folder, const char *name);
 /* Kills it, logs what it printed, and never waits. NULL is allowed. */
 void process_destroy(struct process *process);
 

@@ -15,6 +15,7 @@ struct inspection {
 
     struct worker *worker;
     GPtrArray *problems;
+    bool knows_model;     /* it has been looked for */
     GHashTable *settable; /* the variables that the config or one of its bindings sets */
 };
 

@@ -12,12 +12,14 @@
 struct usage {
     const char *command, *arguments, *summary;
     const GOptionEntry *entries;
-    bool draws; /* takes --threads and --cpu */
+    bool draws; /* takes --threads, --cpu and --cache */
     int max_arguments;
 };
 
 struct common_options {
-    char *show; /* the one argument, or NULL */
+    char *show;       /* the first argument, or NULL */
+    char **arguments; /* NULL for none */
+    char *cache;      /* may be NULL */
     struct renderer *renderer;
 };
 

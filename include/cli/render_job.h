@@ -8,8 +8,8 @@
 /* The options of `swelter render`, checked. */
 struct render_job {
     const char *show_path, *out;
-    const char *output, *zone, *slide; /* may be NULL */
-    int width, height;                 /* 0: the default */
+    const char *output, *zone, *slide, *cache; /* may be NULL */
+    int width, height;                         /* 0: the default */
     usec at;
     int64_t frames; /* 0: one whole loop */
     double fps;

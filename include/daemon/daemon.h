@@ -7,6 +7,7 @@ struct daemon_options {
     const char *show_path;
     const char *socket_path;  /* NULL: the default */
     const char *state_folder; /* NULL: the default */
+    const char *cache_folder; /* NULL: the default */
     struct backend_options backend;
     struct renderer *renderer;
 };

@@ -28,6 +28,7 @@ struct screens_options {
     sd_event *loop;
     struct tasks *tasks;
     struct renderer *renderer;
+    struct prepare_queue *prepare_queue;
     const struct backend_options *backend;
     usec started, started_wall; /* of the daemon */
     struct wall_clock *clock;
@@ -49,6 +50,8 @@ void screens_destroy(struct screens *screens);
 /* Brings every screen in line with the config, the variables, the alert and the clock. It must be
  * called for each new config snapshot, while the one before still lasts. */
 void screens_update(struct screens *screens);
+/* Logs it, and tells those who watch. */
+void screens_report_problem(struct screens *screens, const struct stage_problem *problem);
 /* Tries at once whatever has failed. */
 void screens_retry(struct screens *screens);
 /* With NULL, of every screen, and of those that have yet to appear. */

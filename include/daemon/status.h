@@ -10,6 +10,7 @@ struct status_sources {
     const struct live_variables *variables;
     const struct alerts *alerts;
     const struct screens *screens;
+    const struct prepare_queue *prepare_queue;
     usec started; /* when the daemon did */
 };
 

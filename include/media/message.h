@@ -6,7 +6,7 @@
 #include "media/request.h"
 
 #define WORKER_SOCKET 3
-#define MESSAGE_MAX_FILES 4
+#define MESSAGE_MAX_FILES 10
 
 /* How a worker exits when it cannot answer, through no fault of the file's content. */
 enum { WORKER_EXIT_UNREADABLE = 70, WORKER_EXIT_NO_MESSAGE };
@@ -21,13 +21,19 @@ enum request_kind {
     REQUEST_GIF_BEGIN,
     REQUEST_GIF_ADD,
     REQUEST_GIF_END,
+    REQUEST_MAP_BEGIN,
+    REQUEST_MAP_END,
+    /* These two are for swelter-depth. */
+    REQUEST_MODEL,
+    REQUEST_ESTIMATE,
 };
 
 /* The variables follow, as names and values in turn. */
 enum request_text {
     TEXT_MAIN,
-    TEXT_MORE, /* an overlay's font, or a card's body */
+    TEXT_MORE, /* an overlay's font, a card's body, or a model's id */
     TEXT_SLIDE,
+    TEXT_CACHE,
     TEXT_MAPS,
     TEXT_VARIABLES = TEXT_MAPS + MAP_KIND_COUNT,
 };
@@ -35,16 +41,17 @@ enum request_text {
 struct worker_request {
     enum request_kind kind;
     bool wants_warnings;
+    bool is_idle;                   /* see enum worker_pace */
     struct picture_request picture; /* its context serves every kind */
     struct map_spec maps[MAP_KIND_COUNT];
     struct overlay_spec overlay;
     enum card_style style;
-    struct image image; /* the layout of a frame to encode, or of a clip's slots */
+    struct image image; /* the layout of the pixels that come with it, or of a clip's slots */
     double fps;
 };
 
 /* The warnings follow. */
-enum answer_text { TEXT_ERROR, TEXT_LIVE, TEXT_WARNINGS };
+enum answer_text { TEXT_ERROR, TEXT_LIVE, TEXT_NAME, TEXT_WARNINGS };
 
 struct answer {
     int error_kind; /* with a TEXT_ERROR */
@@ -55,12 +62,23 @@ struct answer {
     enum motion motion;
     usec length;
     int pages;
+    bool lacks_depth;
+    enum map_step map_step;
+    struct image passed_on; /* the layout of its one file, which is for the next process */
 };
 
 /* The order of an answer's files, of which only those with a width are sent. */
 #define ANSWER_IMAGES(answer)                                                                      \
-    {&(answer)->picture.colour, &(answer)->picture.depth, &(answer)->picture.haze,                 \
-     &(answer)->picture.backdrop, &(answer)->sprite.image}
+    {&(answer)->picture.colour,                                                                    \
+     &(answer)->picture.depth,                                                                     \
+     &(answer)->picture.haze,                                                                      \
+     &(answer)->picture.backdrop,                                                                  \
+     &(answer)->picture.layers.cells,                                                              \
+     &(answer)->picture.layers.origins,                                                            \
+     &(answer)->picture.layers.colour,                                                             \
+     &(answer)->picture.layers.depth,                                                              \
+     &(answer)->picture.layers.occlusion,                                                          \
+     &(answer)->sprite.image}
 
 /* After REQUEST_CLIP, the daemon sends one of these for each slot that it is done with. */
 #define CLIP_SLOTS 4

@@ -1,6 +1,7 @@
 /* What a worker is asked to draw, and what it tells of it. */
 #pragma once
 
+#include "base/camera.h"
 #include "base/picture.h"
 #include "base/placeholder.h"
 #include "show/spec.h"
@@ -21,13 +22,31 @@ struct picture_request {
     const char *path; /* NULL gives the background alone */
     int page;
     enum fit fit;
+    struct crop crop;
     uint32_t background;
     bool blur_background;
     double oversample;
     const struct map_spec *maps; /* MAP_KIND_COUNT of them */
-    /* Live text changed: make only `colour`, with its occlusion. */
+    struct haze_areas haze_areas;
+    double haze_margin[2]; /* as in struct sample_margin */
+    struct parallax parallax;
+    double parallax_oversample;
+    bool has_overlay_behind;
+    /* Where to look for an automatic depth map: a folder, and the map itself if that could not
+     * take it. Either may be NULL. */
+    const char *cache;
+    GBytes *unsaved_map;
+    /* Live text changed: make only `colour`, with its occlusion and its layers. */
     bool colour_only;
 };
+
+/* Whether anything but the pixels' movement is made from the depth map. */
+static inline bool picture_request_studies_depth(const struct picture_request *request) {
+    const struct parallax *parallax = &request->parallax;
+    return request->maps[MAP_DEPTH].is_auto || request->crop.is_auto ||
+           (parallax->strength > 0 && (parallax->layers || parallax->auto_focus ||
+                                       parallax->auto_strength || parallax->path == PATH_PUSH));
+}
 
 enum motion { MOTION_STILL, MOTION_ANIMATION, MOTION_VIDEO };
 
@@ -37,6 +56,9 @@ struct picture_info {
     /* An SVG's text that has placeholders, joined; else NULL. The picture is stale when this
      * expands to something new. The caller frees it. */
     char *live_text;
+    bool lacks_depth; /* it is flat only because its automatic map has not been made */
 };
+
+enum map_step { MAP_UNWANTED, MAP_CACHED, MAP_NEEDS_MODEL, MAP_FLAT, MAP_MADE };
 
 enum card_style { CARD_NOTICE, CARD_PROBLEM, CARD_ALERT };

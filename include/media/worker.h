@@ -13,6 +13,18 @@ struct call;
 struct worker;
 
 struct worker *worker_create(void);
+
+enum worker_pace {
+    PACE_NORMAL,
+    PACE_IDLE, /* it takes only the time that nothing else wants */
+};
+
+/* For long work, which is limited by the processor time that it uses and not by the clock. The
+ * program is named as for process_start, and `title` stands for it in messages. */
+struct worker *worker_create_patient(const char *folder, const char *program, const char *title,
+                                     enum worker_pace pace);
+/* Such a one of swelter-worker. */
+struct worker *worker_create_preparer(enum worker_pace pace);
 /* Ends the process without waiting for it. No request may be running. */
 void worker_destroy(struct worker *worker);
 

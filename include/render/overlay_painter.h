@@ -13,10 +13,10 @@ struct overlay_stack {
 struct overlay_stack overlays_prepare(const struct paint_context *context,
                                       const struct scene_overlay *overlays, size_t count,
                                       struct rect region);
-/* `front_only` leaves out those that are `behind`. */
+/* `picture` is the slide's picture_painter. NULL leaves out the overlays that are `behind`. */
 struct overlay_stack overlays_prepare_slide(const struct paint_context *context,
-                                            const struct scene_slide *slide, bool front_only,
-                                            struct rect region);
+                                            const struct scene_slide *slide,
+                                            const struct painter *picture, struct rect region);
 
 /* `ground` with the overlays on it. */
 const struct painter *overlay_painter(const struct paint_context *context,

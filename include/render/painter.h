@@ -18,6 +18,7 @@ struct span {
     int x, y, count;
 };
 
+struct scene;
 struct scratch;
 
 /* The first member of each kind of painter. */
@@ -34,8 +35,9 @@ struct painter {
 struct paint_context {
     const struct view *view;
     usec time;
-    double pointer_x, pointer_y;
-    GPtrArray *memory; /* freed after the frame */
+    const struct scene *scene;
+    size_t *cache_count; /* of the rows that each thread keeps; see render/scratch.h */
+    GPtrArray *memory;   /* freed after the frame */
 };
 
 static inline void *paint_allocate(const struct paint_context *context, size_t count, size_t size) {

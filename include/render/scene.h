@@ -13,7 +13,7 @@
  */
 #pragma once
 
-#include "base/effects.h"
+#include "base/camera.h"
 #include "base/picture.h"
 #include "base/view.h"
 
@@ -22,15 +22,18 @@ struct scene_overlay {
     double opacity;
     bool behind;
     double haze;
-    double scroll; /* real pixels a second */
-    usec began;    /* when the ticker had not yet moved; it may be decades ago */
+    double scroll;  /* real pixels a second */
+    usec began;     /* when the ticker had not yet moved; it may be decades ago */
+    bool has_depth; /* it is `behind` what is nearer than `depth`, and moves as that depth does */
+    double depth;
 };
 
 struct scene_slide {
     const struct picture *picture; /* NULL: no slide */
     struct effects effects;
     usec began;
-    usec zoom_length; /* the zoom holds its end after this long */
+    usec zoom_length; /* the zoom and the push hold their ends after this long */
+    uint64_t seed;    /* of a random camera path */
     const struct scene_overlay *overlays;
     size_t overlay_count;
     /* The slide's own zones. Only the slides of the scene's layers[0] have any. */
@@ -49,8 +52,9 @@ struct scene_layer {
     int x, y;      /* within the scene's canvas, in viewer coordinates; it may reach outside */
     double radius; /* of its corners, in real pixels */
     struct scene_slide slide;
-    /* While a transition runs, which it does from `slide.began`; else NULL and unused. */
+    /* While a transition runs, which it does from that delay after `slide.began`; else NULL. */
     const struct transition_plan *transition;
+    usec transition_delay;
     struct scene_slide old;
     /* These lie over the slides, and take no part in the transition. */
     const struct scene_overlay *overlays;
@@ -60,7 +64,9 @@ struct scene_layer {
 struct scene {
     struct view view;
     usec time;
-    double pointer_x, pointer_y;
+    /* The sway, `drift_time` into its path, but for the share of it that is being steered. */
+    double pointer_x, pointer_y, steering;
+    usec drift_time;
     /* There is at least one. The first has the scene's view, and so covers the canvas. */
     const struct scene_layer *layers;
     size_t layer_count;
@@ -76,14 +82,25 @@ struct pixman_region32;
 
 /* Black, for no slide. */
 const struct picture *slide_picture(const struct scene_slide *slide);
+/* From 0 to 1. */
+double slide_zoom_progress(const struct scene_slide *slide, usec time);
+struct viewpoint slide_viewpoint(const struct scene_slide *slide, const struct scene *scene);
 /* The part of the picture that the effects move. */
 struct rect slide_moving_area(const struct scene_slide *slide, const struct view *view);
 
 /* `slide` is NULL for an overlay that belongs to none. */
 bool overlay_scrolls(const struct scene_overlay *overlay);
 bool overlay_shimmers(const struct scene_overlay *overlay, const struct scene_slide *slide);
+bool overlay_floats(const struct scene_overlay *overlay, const struct scene_slide *slide);
+/* How far its depth has moved it, along each turned axis. */
+void overlay_shift(const struct scene_overlay *overlay, const struct scene_slide *slide,
+                   const struct scene *scene, const struct view *view, double shift[2]);
 struct rect overlay_bounds(const struct scene_overlay *overlay, const struct scene_slide *slide,
-                           const struct view *view);
+                           const struct scene *scene, const struct view *view);
+
+static inline usec layer_transition_time(const struct scene_layer *layer, usec time) {
+    return time - layer->slide.began - layer->transition_delay;
+}
 
 struct rect layer_rect(const struct scene_layer *layer, const struct view *view);
 /* No more than fits the layer. */

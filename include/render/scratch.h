@@ -3,6 +3,9 @@
 
 #include "render/painter.h"
 
+/* A row is this much longer than any span. */
+#define SCRATCH_MARGIN 64
+
 struct scratch {
     const struct kernels *kernels;
     struct rect piece; /* of the frame: what the thread is painting, from the top down */

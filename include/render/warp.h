@@ -1,8 +1,10 @@
 /* An image seen through haze, parallax and zoom. */
 #pragma once
 
-#include "base/effects.h"
+#include "base/camera.h"
 #include "render/painter.h"
+
+#define WARP_ROWS_AHEAD 3
 
 struct warp_source {
     const struct image *colour, *haze, *depth;
@@ -11,8 +13,65 @@ struct warp_source {
     double haze_share;
     struct effects effects;
     double seconds, zoom_progress;
+    struct viewpoint viewpoint;
+    double overscan; /* enlarges it about its centre; 0 is 1 */
+    double shift[2]; /* moves it by less than a pixel along each turned axis */
+};
+
+/* The tables of one turned axis, by position along it. */
+struct warp_tables {
+    int32_t *source; /* the image's nearest pixel when nothing moves */
+    int16_t *start, *parallax, *wave[2], *cross;
+    double step; /* the image's pixels for each of the screen's */
+};
+
+/* Painters that draw other pixels in the same way read it, and change nothing. */
+struct warp {
+    struct painter base;
+    struct warp_source source;
+    struct rect rect;
+    struct warp_tables axes[2];
+    int crossed; /* the axis that the product of the `cross` tables moves */
+    int16_t *skip;
+    uint8_t *run; /* how many columns from each on are neighbours in the image too */
+    uint8_t *white;
 };
 
 /* `region` is not empty. */
-const struct painter *warp_painter(const struct paint_context *context,
-                                   const struct warp_source *source, struct rect region);
+const struct warp *warp_create(const struct paint_context *context,
+                               const struct warp_source *source, struct rect region);
+
+/* A map of the image under `span`; white for NULL. `staging` is a scratch row that may be used. */
+const uint8_t *warp_map_row(const struct warp *warp, const struct image *map, struct span span,
+                            void *staging);
+/* All but the maps of the row that draws `span`. */
+struct warp_row warp_row_of(const struct warp *warp, struct span span);
+
+/* Turns it to another span of that row, drawn from `image`, in which the source lies at x, y. */
+static inline void warp_row_aim(struct warp_row *row, const struct warp *warp, struct span span,
+                                const struct image *image, int x, int y) {
+    const struct warp_tables *columns = &warp->axes[0];
+    int at = span.x - warp->rect.x;
+    row->source = pixels_at(image, x + columns->source[0] + at,
+                            y + warp->axes[1].source[span.y - warp->rect.y]);
+    row->stride = (int16_t)(image->stride / 4);
+    row->source_ahead = WARP_ROWS_AHEAD * image->stride;
+    row->skip = warp->skip + at;
+    row->start_x = columns->start + at;
+    row->parallax_x = columns->parallax + at;
+    row->x.wave = columns->wave[0] + at;
+    row->y.wave = columns->wave[1] + at;
+    row->x.cross = row->y.cross = columns->cross + at;
+}
+
+/* For drawing the same from a map that is padded as the image is. */
+struct map_view warp_map_view(const struct warp *warp, struct span span, const struct image *map,
+                              int x, int y);
+
+/* The image's pixel that is seen `position` pixels into `rect` if it has this depth, but for haze.
+ */
+static inline int warp_source_at(const struct warp *warp, int turned, int position, int depth) {
+    const struct warp_tables *tables = &warp->axes[turned];
+    int shift = tables->start[position] + (tables->parallax[position] * depth >> 9);
+    return tables->source[position] + ((shift + (SUBPIXELS / 2)) >> SUBPIXEL_BITS);
+}

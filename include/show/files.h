@@ -16,6 +16,9 @@ char *file_stem(const char *path);
 /* For x.maps.png and the like: a bit for each map_kind that it holds. Else 0. */
 unsigned file_map_kinds(const char *path);
 
+/* What `swelter maps` adds to a picture's stem, or to its whole name. */
+#define DEPTH_SUFFIX ".depth.png"
+
 /* Sorts names as people count: 2.png before 10.png. */
 void file_names_sort(GPtrArray *names);
 /* Whether that one of the sorted `names` is the clip of a Live Photo among them. */

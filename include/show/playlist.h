@@ -68,5 +68,8 @@ const struct entry *playlist_find(const struct playlist *playlist, const char *n
 struct file_summary overlays_summary(const struct overlay_list *overlays,
                                      const struct file_source *source);
 
+/* Whether its depth map is to come from the cache of prepared files. */
+bool entry_needs_depth(const struct entry *entry);
+
 /* The same for the slides of one folder, and for the other slides of one file system. */
 uint64_t entry_group(const struct entry *entry);

@@ -41,6 +41,8 @@ struct overlay_spec {
     struct placement placement;
     double opacity;
     bool behind;
+    bool has_depth;
+    double depth;
     double haze;
     double scroll; /* pixels a second, on a screen whose shorter side is 1080 */
     struct when *when;
@@ -59,6 +61,10 @@ static inline bool overlay_has_file(const struct overlay_spec *overlay) {
     return overlay->kind == OVERLAY_SVG || overlay->kind == OVERLAY_IMAGE;
 }
 
+static inline bool overlay_is_in_scene(const struct overlay_spec *overlay) {
+    return overlay->behind || overlay->has_depth;
+}
+
 struct overlay_list {
     struct overlay_spec *items;
     size_t count;
@@ -73,6 +79,13 @@ struct map_spec {
     enum channel channel;
     bool invert;
     struct place place;
+    bool is_auto; /* of depth: it comes from the picture, unless a file for it lies beside that */
+};
+
+/* The point of a picture that a cover fit keeps in the middle, in shares from its centre. */
+struct crop {
+    bool is_auto;
+    double right, down;
 };
 
 /* An entry under `slides`, which may stand for a whole folder. */
@@ -86,6 +99,7 @@ struct slide_spec {
     bool own_duration; /* set on this very entry, so that it outranks a clip's length */
     bool hidden;
     enum fit fit;
+    struct crop crop;
     uint32_t background; /* 0xRRGGBB */
     bool blur_background;
     struct map_spec maps[MAP_KIND_COUNT];

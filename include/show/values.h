@@ -10,3 +10,4 @@ key_reader read_share;  /* a double, also written as a percentage */
 key_reader read_choice; /* an enum; `detail` is its words, ending in NULL */
 key_reader read_keys;   /* a struct; `detail` is its keys */
 bool node_to_bool(const yaml_node_t *node, bool *value);
+bool node_is_word(const yaml_node_t *node, const char *word);

@@ -6,6 +6,7 @@
 #include "render/compositor.h"
 #include "stage/loader.h"
 #include "stage/part_updater.h"
+#include "stage/prepare_queue.h"
 #include "stage/prober.h"
 #include "stage/problem.h"
 
@@ -14,6 +15,7 @@ struct stage;
 struct stage_options {
     struct tasks *tasks;
     struct renderer *renderer;
+    struct prepare_queue *prepare_queue;
     usec epoch; /* when the drift and the show's tickers begin, unless it is synchronised */
     uint64_t shuffle_seed;
     bool offline; /* nothing is loaded ahead, and clips are waited for */

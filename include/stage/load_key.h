@@ -11,11 +11,19 @@ struct card_text {
     char *body;
 };
 
+/* What the queue of prepared files has for a slide. All zero for one that needs nothing. */
+struct prepared {
+    const char *cache;
+    GBytes *unsaved_map;
+    unsigned serial; /* changes when a map has been made */
+};
+
 struct load_key {
     struct playlist *playlist;           /* keeps `entry` and `overlays` alive */
     const struct entry *entry;           /* may be NULL */
     const struct overlay_list *overlays; /* may be NULL */
     struct file_summary files;           /* that these name */
+    struct prepared prepared;
     struct card_text card;
     struct view view;
     struct rect drawn; /* the part of the canvas that may be asked for */
@@ -31,6 +39,8 @@ struct load_key load_key_copy(const struct load_key *key);
 void load_key_finish(struct load_key *key);
 /* Whether both give the same pixels, live text aside. */
 bool load_key_equal(const struct load_key *a, const struct load_key *b);
+/* The same, but that a map may have been made in between. */
+bool load_key_has_same_files(const struct load_key *a, const struct load_key *b);
 /* The same, but that their files may have changed in between. */
 bool load_key_is_like(const struct load_key *a, const struct load_key *b);
 bool load_key_same_overlay(const struct overlay_spec *a, const struct overlay_spec *b);

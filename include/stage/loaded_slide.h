@@ -27,6 +27,7 @@ struct loaded_slide {
     GError *error;       /* a loaded slide with an error has no pixels */
     bool is_placeholder; /* nor has one that was only probed; see stage/prober.h */
     struct picture picture;
+    bool lacks_depth; /* as in struct picture_info */
     struct part picture_part;
     enum motion motion;
     usec clip_length;

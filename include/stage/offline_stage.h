@@ -8,6 +8,7 @@ struct offline_plan {
     struct stage_setup setup;
     struct renderer *renderer;
     GHashTable *variables;
+    const char *cache;       /* NULL: the default */
     const char *first_slide; /* NULL: the show's own */
     const char *first_zone;  /* that has it; NULL for the main playlist */
     usec first_frame;        /* since the start of the show, or of `first_slide` */

@@ -43,6 +43,7 @@ struct slideshow {
     enum slideshow_mode mode;
     unsigned variables_serial;
     struct transition_plan *transition; /* from `old` to `slide` */
+    usec transition_delay;              /* after the slide began */
     struct arrangement arranged_slide, arranged_old;
 
     bool has_card, has_zones;

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 static uint64_t align_up(uint64_t bytes) {
     return (bytes + IMAGE_ALIGNMENT - 1) / IMAGE_ALIGNMENT * IMAGE_ALIGNMENT;
@@ -67,20 +68,31 @@ void image_finish(struct image *image) {
     *image = (struct image){0};
 }
 
-void image_extend_edges(struct image *image) {
+/* `inward` is 0 to repeat the edge, and 1 to mirror it. */
+static void fill_padding(struct image *image, int inward) {
     size_t size = (size_t)image->pixel_size;
     int right = image->width - 1;
     int bottom = image->height - 1;
     for (int y = 0; y <= bottom; y++) {
         for (int i = 1; i <= image->pad; i++) {
-            memcpy(image_at(image, -i, y), image_at(image, 0, y), size);
-            memcpy(image_at(image, right + i, y), image_at(image, right, y), size);
+            int inset = MIN((i - 1) * inward, right);
+            memcpy(image_at(image, -i, y), image_at(image, inset, y), size);
+            memcpy(image_at(image, right + i, y), image_at(image, right - inset, y), size);
         }
     }
     int left = -image->pad;
     size_t row = ((size_t)image->width + (2 * (size_t)image->pad)) * size;
     for (int i = 1; i <= image->pad; i++) {
-        memcpy(image_at(image, left, -i), image_at(image, left, 0), row);
-        memcpy(image_at(image, left, bottom + i), image_at(image, left, bottom), row);
+        int inset = MIN((i - 1) * inward, bottom);
+        memcpy(image_at(image, left, -i), image_at(image, left, inset), row);
+        memcpy(image_at(image, left, bottom + i), image_at(image, left, bottom - inset), row);
     }
+}
+
+void image_extend_edges(struct image *image) {
+    fill_padding(image, 0);
+}
+
+void image_mirror_edges(struct image *image) {
+    fill_padding(image, 1);
 }

@@ -1,6 +1,7 @@
 base_lib = static_library(
   'base',
   files(
+    'camera.c',
     'clock.c',
     'duration.c',
     'failure.c',
@@ -10,6 +11,7 @@ base_lib = static_library(
     'placeholder.c',
     'problem.c',
     'process.c',
+    'progress.c',
     'random.c',
     'rect.c',
     'text.c',

@@ -47,11 +47,16 @@ usec process_time_limit(void) {
     return seconds * USEC_PER_SEC;
 }
 
-static char *program_path(const char *folder, const char *name) {
+char *process_program_path(const char *folder, const char *name) {
     const char *build = g_getenv("SWELTER_BUILD");
     if (build && *build)
         return g_build_filename(build, "src", folder, name, NULL);
     return g_build_filename(SWELTER_WORKER_DIR, name, NULL);
+}
+
+bool process_is_installed(const char *folder, const char *name) {
+    g_autofree char *path = process_program_path(folder, name);
+    return access(path, F_OK) == 0;
 }
 
 static int spawn(pid_t *pid, char *path, int socket, int stderr_pipe, int extra_file) {
@@ -102,7 +107,7 @@ static int launch(struct process *process, char *path, int extra_file) {
 struct process *process_start(const char *folder, const char *name, int extra_file,
                               GError **error) {
     process_reap();
-    g_autofree char *path = program_path(folder, name);
+    g_autofree char *path = process_program_path(folder, name);
     struct process *process = g_new0(struct process, 1);
     int failure = launch(process, path, extra_file);
     if (failure) {

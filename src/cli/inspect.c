@@ -1,6 +1,7 @@
 #include "cli/inspect.h"
 
 #include "command/command.h"
+#include "media/depth_map.h"
 #include "render/region.h"
 
 /* A picture is decoded whole at any size, and a small one is quicker to make. */
@@ -168,19 +169,45 @@ void inspect_overlays(struct inspection *inspection, const struct overlay_list *
     }
 }
 
+static void inspect_model(struct inspection *inspection, struct place place) {
+    g_autoptr(GError) error = NULL;
+    struct worker *estimator = estimator_create(PACE_NORMAL);
+    g_autofree char *model = estimator_find_model(estimator, NULL, &error);
+    worker_destroy(estimator);
+    inspection->knows_model = true;
+    if (!model)
+        warn(inspection, place, "photographs with no depth map yet will play flat: %s",
+             error->message);
+}
+
 static void inspect_effects(struct inspection *inspection, const struct entry *entry) {
     const struct slide_spec *spec = entry->spec;
-    if (entry->path && spec->effects.parallax.strength > 0 && !entry->maps[MAP_DEPTH].path)
+    bool is_auto = entry->maps[MAP_DEPTH].is_auto,
+         has_depth = is_auto || entry->maps[MAP_DEPTH].path;
+    bool uses_depth = spec->effects.parallax.strength > 0 || spec->crop.is_auto;
+    if (entry_needs_depth(entry) && !inspection->knows_model)
+        inspect_model(inspection, spec->place);
+    if (spec->effects.haze.areas && spec->effects.haze.areas->count > 0 &&
+        entry->maps[MAP_HAZE].path)
+        warn(inspection, spec->place, "%s: its haze map is used, and not the area", entry->path);
+    if (entry->path && spec->effects.parallax.strength > 0 && !has_depth)
         warn(inspection, spec->place,
              "%s: parallax with no depth map only shifts the whole picture", entry->path);
     for (size_t i = 0; i < spec->overlays.count; i++) {
         const struct overlay_spec *overlay = &spec->overlays.items[i];
-        if (overlay->behind && !entry->maps[MAP_OCCLUSION].path)
+        uses_depth |= overlay_is_in_scene(overlay);
+        if (overlay->has_depth && !has_depth)
+            warn(inspection, overlay->place,
+                 "nothing passes in front of it without a depth map; add \"maps: auto\"");
+        if (overlay->behind && !overlay->has_depth && !is_auto && !entry->maps[MAP_OCCLUSION].path)
             warn(inspection, overlay->place, "behind does nothing without an occlusion map");
         if (overlay->haze > 0 && (spec->effects.haze.preset == HAZE_NONE || overlay->scroll > 0))
             warn(inspection, overlay->place,
                  "an overlay shimmers only on a slide with haze, and a ticker never does");
     }
+    if (entry_needs_depth(entry) && !uses_depth)
+        warn(inspection, spec->place,
+             "nothing uses the depth of \"maps: auto\"; add \"parallax: true\"");
 }
 
 static void inspect_picture(struct inspection *inspection, const struct entry *entry,

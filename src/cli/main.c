@@ -1,10 +1,15 @@
+#include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "build_config.h"
 #include "cli/check.h"
+#include "cli/maps.h"
 #include "cli/options.h"
 #include "cli/render.h"
 #include "daemon/daemon.h"
+#include "media/model_files.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -44,8 +49,12 @@ static int run(char **argv) {
         check_backend(backend ? backend : "auto")) {
         output.name = backend ? backend : "auto";
         output.device = device;
-        struct daemon_options options = {common.show ? common.show : SWELTER_DEFAULT_SHOW, socket,
-                                         state, output, common.renderer};
+        struct daemon_options options = {common.show ? common.show : SWELTER_DEFAULT_SHOW,
+                                         socket,
+                                         state,
+                                         common.cache,
+                                         output,
+                                         common.renderer};
         status = daemon_run(&options);
     }
     options_finish(&common);
@@ -78,8 +87,15 @@ static int outputs(char **argv) {
     return backend_list_displays(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static const char *const command_names[] = {"run", "render", "check", "outputs"};
-static int (*const commands[])(char **argv) = {run, render_main, check, outputs};
+static int model(char **argv) {
+    g_autofree char *path = process_program_path("model", "swelter-model");
+    execv(path, argv);
+    log_error("%s", errno == ENOENT ? NO_DEPTH_PACKAGE : g_strerror(errno));
+    return EXIT_FAILURE;
+}
+
+static const char *const command_names[] = {"run", "render", "check", "outputs", "maps", "model"};
+static int (*const commands[])(char **argv) = {run, render_main, check, outputs, maps_main, model};
 
 static const char help[] =
     "Usage: swelter COMMAND [OPTION]...\n"
@@ -88,6 +104,8 @@ static const char help[] =
     "  render SHOW -o OUT   Draw a show into PNG, GIF or Y4M files\n"
     "  check [SHOW]         Report a show's problems and print its playlist\n"
     "  outputs              List the cards, connectors and modes\n"
+    "  maps PICTURE...      Write a depth map beside each picture, or all in a folder\n"
+    "  model install        Fetch the depth model; also list and remove\n"
     "\n"
     "SHOW is a config file, a folder of pictures or one picture. The default "
     "is\n" SWELTER_DEFAULT_SHOW ".\n"

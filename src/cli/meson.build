@@ -1,6 +1,15 @@
 swelter = executable(
   'swelter',
-  files('check.c', 'recording.c', 'inspect.c', 'main.c', 'options.c', 'render.c', 'render_job.c'),
+  files(
+    'check.c',
+    'inspect.c',
+    'main.c',
+    'maps.c',
+    'options.c',
+    'recording.c',
+    'render.c',
+    'render_job.c',
+  ),
   dependencies: [daemon],
   install: true,
 )

@@ -41,6 +41,7 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
     const GOptionEntry drawing[] = {
         {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads to draw with", "N"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &cpu, "Kernels: scalar, sse2, avx2 or neon", "NAME"},
+        {"cache", 0, 0, G_OPTION_ARG_FILENAME, &options->cache, "Where to keep depth maps", "DIR"},
         {0},
     };
     const GOptionEntry general[] = {
@@ -69,12 +70,15 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
         return options_refuse("unexpected argument \"%s\"; try `swelter %s --help`",
                               rest[usage->max_arguments], usage->command);
     options->show = rest ? g_strdup(rest[0]) : NULL;
+    options->arguments = g_steal_pointer(&rest);
     return !usage->draws || create_renderer(threads, cpu, options);
 }
 
 void options_finish(struct common_options *options) {
     renderer_destroy(options->renderer);
     g_free(options->show);
+    g_strfreev(options->arguments);
+    g_free(options->cache);
 }
 
 static bool read_side(const char *text, int *side) {

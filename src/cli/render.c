@@ -123,6 +123,7 @@ int render_main(char **argv) {
     int status = EXIT_USAGE;
     if (options_parse(&usage, argv, &common)) {
         job.show_path = common.show;
+        job.cache = common.cache;
         job.renderer = common.renderer;
         if (read_words(&words, &job))
             status = render_job_run(&job) ? EXIT_SUCCESS : EXIT_FAILURE;

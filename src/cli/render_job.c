@@ -91,6 +91,7 @@ static bool record(const struct render_job *job, struct offline_stage *offline, 
         if (job->has_pointer) {
             scene.pointer_x = job->pointer.x;
             scene.pointer_y = job->pointer.y;
+            scene.steering = 1;
         }
         compositor_draw(compositor, &scene, &frame);
         frame.age = 1;
@@ -166,6 +167,7 @@ static bool render_screen(const struct render_job *job, struct show_files *files
         .setup = {.view = upright_view(job, *screen), .files = files, .screen = screen},
         .renderer = job->renderer,
         .variables = variables,
+        .cache = job->cache,
         .first_slide = job->slide,
         .first_zone = job->zone,
         .first_frame = job->at,

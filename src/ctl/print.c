@@ -105,6 +105,13 @@ static void print_problem(const char *label, json_t *problem) {
               *zone ? " (zone " : "", zone, *zone ? ")" : "");
 }
 
+static void print_maps(json_t *maps) {
+    const char *file = text_at(maps, "working");
+    if (number_at(maps, "total") > 0)
+        print_row("Depth maps", "%.0f of %.0f ready%s%s", number_at(maps, "ready"),
+                  number_at(maps, "total"), *file ? "; working on " : "", file);
+}
+
 static void print_status(json_t *status) {
     size_t index = 0;
     json_t *item = NULL;
@@ -122,6 +129,7 @@ static void print_status(json_t *status) {
         print_output(item);
     }
     print_variables(json_object_get(status, "variables"), json_object_get(status, "overridden"));
+    print_maps(json_object_get(status, "maps"));
     print_confinement(json_object_get(status, "confinement"));
     json_array_foreach(json_object_get(status, "notes"), index, item) {
         print_row("Note", "%s", json_string_value(item));

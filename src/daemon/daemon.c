@@ -2,6 +2,7 @@
  *
  *   store, watcher -> config -> variables -+
  *   store, wall clock -> alerts -----------+-> screens -> service
+ *   config -> prepare queue ---------------+
  *   socket, signals, bindings -> commands -+
  *
  * They start in three steps: the store is read, then the config, and then the rest is made. */
@@ -43,6 +44,8 @@ struct daemon {
     /* NULL until the config has been read. */
     struct live_variables *variables;
     struct alerts *alerts;
+    struct prepare_queue *prepare_queue;
+    sd_event_source *prepare_timer;
     struct screens *screens;
     struct playback *playback;
     struct slide_lists *lists;
@@ -87,6 +90,7 @@ static void on_request(void *data, const struct request *request) {
         .variables = daemon->variables,
         .alerts = daemon->alerts,
         .screens = daemon->screens,
+        .prepare_queue = daemon->prepare_queue,
         .started = daemon->started,
     };
     struct command_targets targets = {
@@ -119,6 +123,28 @@ static void on_content_changed(void *data) {
     struct daemon *daemon = data;
     screens_update(daemon->screens);
     service_update(daemon->service);
+}
+
+static int on_prepare_timer(sd_event_source *source, uint64_t now, void *data) {
+    struct daemon *daemon = data;
+    alarm_set(source, prepare_queue_update(daemon->prepare_queue, clock_monotonic()));
+    return 0;
+}
+
+static void on_prepare_changed(void *data, bool has_new_map) {
+    struct daemon *daemon = data;
+    alarm_set(daemon->prepare_timer, clock_monotonic());
+    if (has_new_map)
+        on_content_changed(daemon);
+}
+
+static void on_prepare_problem(void *data, const struct stage_problem *problem) {
+    screens_report_problem(((struct daemon *)data)->screens, problem);
+}
+
+static void prepare_for_config(struct daemon *daemon) {
+    prepare_queue_set_files(daemon->prepare_queue, config_current(daemon->config)->files);
+    on_prepare_changed(daemon, false);
 }
 
 static void on_clock_changed(void *data) {
@@ -162,10 +188,20 @@ static bool start_playing(struct daemon *daemon, GError **error) {
         .changed = on_content_changed,
         .data = daemon,
     });
+    daemon->prepare_timer = alarm_create(daemon->loop, on_prepare_timer, daemon);
+    daemon->prepare_queue = prepare_queue_create(&(struct prepare_options){
+        .cache = daemon->options->cache_folder,
+        .tasks = daemon->tasks,
+        .changed = on_prepare_changed,
+        .problem = on_prepare_problem,
+        .data = daemon,
+    });
+    prepare_for_config(daemon);
     struct screens_options screens = {
         .loop = daemon->loop,
         .tasks = daemon->tasks,
         .renderer = daemon->options->renderer,
+        .prepare_queue = daemon->prepare_queue,
         .backend = &daemon->options->backend,
         .started = daemon->started,
         .started_wall = daemon->started_wall,
@@ -224,6 +260,7 @@ static void on_config_changed(void *data, bool has_new_show) {
     }
     if (has_new_show)
         live_variables_update(daemon->variables);
+    prepare_for_config(daemon);
     on_content_changed(daemon);
     bindings_update(daemon->bindings);
 }
@@ -307,6 +344,8 @@ static void finish(struct daemon *daemon) {
     slide_lists_destroy(daemon->lists);
     playback_destroy(daemon->playback);
     screens_destroy(daemon->screens);
+    prepare_queue_destroy(daemon->prepare_queue);
+    sd_event_source_unref(daemon->prepare_timer);
     alerts_destroy(daemon->alerts);
     live_variables_destroy(daemon->variables);
     config_destroy(daemon->config);

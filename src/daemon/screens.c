@@ -187,9 +187,7 @@ static void on_stage_changed(void *screens, struct stage *stage) {
     refresh(screens, stage);
 }
 
-static void on_stage_problem(void *data, const struct stage_problem *problem) {
-    struct screens *screens = data;
-    screens->load_failures++;
+void screens_report_problem(struct screens *screens, const struct stage_problem *problem) {
     if (problem->zone)
         log_warning("%s: %s (zone %s)", problem->file, problem->message, problem->zone);
     else
@@ -199,6 +197,12 @@ static void on_stage_problem(void *data, const struct stage_problem *problem) {
     control_broadcast(screens->options.control, "problem", request_add_zone(event, problem->zone));
     if (problem->kind == ERROR_UPGRADED)
         screens->options.found_upgrade(screens->options.data);
+}
+
+static void on_stage_problem(void *data, const struct stage_problem *problem) {
+    struct screens *screens = data;
+    screens->load_failures++;
+    screens_report_problem(screens, problem);
 }
 
 static struct stage_assignment assignment_of(const struct screens *screens, struct screen *screen) {
@@ -221,6 +225,7 @@ static void assign_stages(struct screens *screens) {
     struct stage_options options = {
         .tasks = screens->options.tasks,
         .renderer = screens->options.renderer,
+        .prepare_queue = screens->options.prepare_queue,
         .epoch = screens->options.started,
         .shuffle_seed = (uint64_t)screens->options.started_wall,
         .changed = on_stage_changed,
@@ -271,6 +276,7 @@ void screens_update(struct screens *screens) {
 }
 
 void screens_retry(struct screens *screens) {
+    prepare_queue_retry(screens->options.prepare_queue);
     g_autoptr(GPtrArray) stages = screens_list_stages(screens);
     for (guint i = 0; i < stages->len; i++)
         stage_retry(stages->pdata[i]);

@@ -48,18 +48,35 @@ static void add_storage_problems(json_t *problems, const struct status_sources *
     }
 }
 
-static void add_stage_problems(void *stage, void *problems) {
-    g_autoptr(GArray) found = stage_list_problems(stage);
+static void add_found(json_t *problems, const GArray *found) {
     for (guint i = 0; i < found->len; i++) {
         const struct stage_problem *problem = &g_array_index(found, struct stage_problem, i);
         add_problem(problems, problem->file, problem->message, problem->zone);
     }
 }
 
+static void add_stage_problems(void *stage, void *problems) {
+    g_autoptr(GArray) found = stage_list_problems(stage);
+    add_found(problems, found);
+}
+
+static void add_prepare_problems(json_t *problems, const struct prepare_queue *queue) {
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct stage_problem));
+    prepare_queue_list_problems(queue, found);
+    add_found(problems, found);
+}
+
+static json_t *describe_maps(const struct prepare_queue *queue) {
+    struct prepare_progress progress = prepare_queue_progress(queue);
+    return json_pack("{s:I, s:I, s:o}", "total", (json_int_t)progress.total, "ready",
+                     (json_int_t)progress.ready, "working", json_text(progress.file));
+}
+
 json_t *status_problems(const struct status_sources *sources) {
     json_t *problems = json_array();
     add_errors(problems, config_current(sources->config)->problems, NULL);
     add_storage_problems(problems, sources);
+    add_prepare_problems(problems, sources->prepare_queue);
     g_ptr_array_foreach(config_current(sources->config)->files->playlists, add_playlist_errors,
                         problems);
     g_autoptr(GPtrArray) stages = screens_list_stages(sources->screens);
@@ -177,5 +194,6 @@ void status_report(const struct status_sources *sources, const struct request *r
                   json_text(screens_waiting_reason(sources->screens)), "outputs", outputs, "zones",
                   describe_zones(screen));
     json_object_set_new(status, "notes", describe_warnings(sources));
+    json_object_set_new(status, "maps", describe_maps(sources->prepare_queue));
     reply_succeed(request->reply, request_add_zone(status, command->zone));
 }

@@ -25,6 +25,7 @@ void call_init(struct call *call, enum request_kind kind, const struct load_cont
 void call_set_picture(struct call *call, const struct picture_request *request) {
     call->request.picture = *request;
     attachments_set_text(&call->sent, TEXT_MAIN, request->path);
+    attachments_set_text(&call->sent, TEXT_CACHE, request->cache);
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         call->request.maps[kind] = request->maps[kind];
         attachments_set_text(&call->sent, TEXT_MAPS + kind, request->maps[kind].path);

@@ -19,19 +19,54 @@ static bool covers(const struct image *image, struct rect rect) {
            (!image->pixels || image->pixel_size == 4);
 }
 
-static bool is_map_of(const struct image *map, const struct image *colour) {
-    return !map->pixels || (map->width == colour->width && map->height == colour->height);
+static bool has_layout(const struct image *image, int width, int height, int pixel_size, int pad) {
+    return image->pixels && image->width == width && image->height == height &&
+           image->pixel_size == pixel_size && image->pad == pad;
+}
+
+static bool is_map_of(const struct image *map, const struct image *colour, int pad) {
+    return has_layout(map, colour->width, colour->height, 1, pad);
 }
 
 static bool is_within_oversample(int sampled, int plain, double oversample) {
     return sampled >= plain && sampled <= plain * oversample;
 }
 
-static bool picture_is_valid(const struct picture *picture, int pad, double oversample) {
+/* What the cells and origins hold is checked as it is used. */
+static bool layers_are_valid(const struct picture *picture) {
+    const struct depth_layers *layers = &picture->layers;
+    const struct image *atlas = &layers->colour;
+    int pad = picture->colour.pad, count = layers->count;
+    int columns = layer_cells_in(picture->colour.width, pad);
+    int rows = layer_cells_in(picture->colour.height, pad);
+    return count == 0 ||
+           (count > 0 && count <= MAX_DEPTH_LAYERS && picture->depth.pixels &&
+            has_layout(&layers->cells, columns + 1, count * rows, sizeof(struct layer_cell), 0) &&
+            has_layout(&layers->origins, columns, count * layer_bands_in(rows),
+                       sizeof(struct layer_origin), 0) &&
+            has_layout(atlas, atlas->width, atlas->height, 4, pad) &&
+            atlas->stride / 4 <= PICTURE_MAX_ROW && is_map_of(&layers->depth, atlas, pad) &&
+            (!picture->occludes || is_map_of(&layers->occlusion, atlas, pad)));
+}
+
+static bool is_between(double value, double least, double most) {
+    return value >= least && value <= most;
+}
+
+static bool framing_is_valid(const struct framing *framing, const struct parallax *parallax) {
+    return is_between(framing->strength, 0, parallax->strength) &&
+           is_between(framing->focus, 0, 1) && is_between(framing->subject_x, 0, 1) &&
+           is_between(framing->subject_y, 0, 1) && is_between(framing->overscan, 0, MAX_OVERSCAN);
+}
+
+static bool picture_is_valid(const struct picture *picture, const struct picture_request *request) {
     const struct image *colour = &picture->colour;
+    int pad = request->context.pad;
+    double oversample = MAX(1, request->oversample) * MAX(1, request->parallax_oversample) *
+                        MAX(1, picture->framing.overscan);
     if (!covers(&picture->backdrop, picture->backdrop_area) || !is_valid_rect(picture->area) ||
         !is_valid_rect(picture->loaded_rect) || !is_valid_rect(picture->source_rect) ||
-        !is_valid_rect(picture->hazy))
+        !is_valid_rect(picture->hazy) || !framing_is_valid(&picture->framing, &request->parallax))
         return false;
     if (!colour->pixels)
         return rect_is_empty(picture->loaded_rect);
@@ -41,7 +76,9 @@ static bool picture_is_valid(const struct picture *picture, int pad, double over
            colour->height >= picture->loaded_rect.height &&
            is_within_oversample(picture->source_rect.width, picture->area.width, oversample) &&
            is_within_oversample(picture->source_rect.height, picture->area.height, oversample) &&
-           is_map_of(&picture->depth, colour) && is_map_of(&picture->haze, colour);
+           (!picture->depth.pixels || is_map_of(&picture->depth, colour, pad)) &&
+           (!picture->haze.pixels || is_map_of(&picture->haze, colour, 0)) &&
+           layers_are_valid(picture);
 }
 
 static bool sprite_is_valid(const struct sprite *sprite, int pad) {
@@ -65,7 +102,7 @@ static bool fetch(struct worker *worker, struct call *call, GError **error) {
         else if (!attachments_map_image(&call->received, files++, images[i]))
             failure = errno;
     }
-    if (!picture_is_valid(&answer->picture, request->context.pad, MAX(1, request->oversample)) ||
+    if (!picture_is_valid(&answer->picture, request) ||
         !sprite_is_valid(&answer->sprite, request->context.pad))
         failure = failure ? failure : EBADMSG;
     if (failure) {
@@ -83,20 +120,26 @@ static bool fetch(struct worker *worker, struct call *call, GError **error) {
 
 bool load_picture(struct worker *worker, const struct picture_request *request,
                   struct picture *picture, struct picture_info *info, GError **error) {
-    *picture = (struct picture){.background = request->background};
+    *picture = (struct picture){
+        .background = request->background,
+        .framing = {request->parallax.strength, request->parallax.focus, 1, 0.5, 0.5}};
     *info = (struct picture_info){0};
     if (!request->path)
         return true;
     scoped_call call;
     call_init(&call, REQUEST_PICTURE, &request->context);
     call_set_picture(&call, request);
+    GBytes *map = request->unsaved_map;
+    if (map &&
+        !attachments_add_bytes(&call.sent, g_bytes_get_data(map, NULL), g_bytes_get_size(map)))
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the map: %s", g_strerror(errno));
     if (!fetch(worker, &call, error))
         return false;
     sprite_finish(&call.answer.sprite);
     *picture = call.answer.picture;
-    *info = (struct picture_info){call.answer.motion,
-                                  CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
-                                  g_strdup(attachments_text(&call.received, TEXT_LIVE))};
+    *info = (struct picture_info){
+        call.answer.motion, CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
+        g_strdup(attachments_text(&call.received, TEXT_LIVE)), call.answer.lacks_depth};
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define MAX_PACKET 1024
+#define MAX_PACKET 2048
 
 static_assert(sizeof WIRE_VERSION <= WIRE_VERSION_SIZE, "the version is too long");
 static_assert(WIRE_VERSION_SIZE + sizeof(struct worker_request) <= MAX_PACKET,
@@ -24,7 +24,7 @@ static void transfer(struct packet *packet, void *field, size_t size) {
     packet->size += size;
 }
 
-/* Only for a number, or a struct of ints alone. */
+/* Only for a number, or numbers of one type together. */
 #define TRANSFER(packet, field) transfer(packet, &(field), sizeof(field))
 
 static void transfer_flag(struct packet *packet, bool *flag) {
@@ -61,10 +61,30 @@ static void transfer_overlay(struct packet *packet, struct overlay_spec *overlay
     TRANSFER(packet, overlay->background.argb);
 }
 
+static void transfer_effects(struct packet *packet, struct picture_request *picture) {
+    struct parallax *parallax = &picture->parallax;
+    transfer_flag(packet, &picture->crop.is_auto);
+    TRANSFER(packet, picture->crop.right);
+    TRANSFER(packet, picture->crop.down);
+    TRANSFER(packet, picture->haze_areas.count);
+    TRANSFER(packet, picture->haze_areas.items);
+    TRANSFER(packet, picture->haze_margin);
+    TRANSFER(packet, parallax->strength);
+    TRANSFER(packet, parallax->focus);
+    transfer_flag(packet, &parallax->auto_strength);
+    transfer_flag(packet, &parallax->auto_focus);
+    transfer_flag(packet, &parallax->layers);
+    transfer_flag(packet, &parallax->overscan);
+    TRANSFER(packet, parallax->path);
+    TRANSFER(packet, picture->parallax_oversample);
+    transfer_flag(packet, &picture->has_overlay_behind);
+}
+
 static void transfer_request(struct packet *packet, struct worker_request *request) {
     struct picture_request *picture = &request->picture;
     TRANSFER(packet, request->kind);
     transfer_flag(packet, &request->wants_warnings);
+    transfer_flag(packet, &request->is_idle);
     TRANSFER(packet, picture->context.view);
     TRANSFER(packet, picture->context.region);
     TRANSFER(packet, picture->context.pad);
@@ -75,9 +95,11 @@ static void transfer_request(struct packet *packet, struct worker_request *reque
     transfer_flag(packet, &picture->blur_background);
     TRANSFER(packet, picture->oversample);
     transfer_flag(packet, &picture->colour_only);
+    transfer_effects(packet, picture);
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         TRANSFER(packet, request->maps[kind].channel);
         transfer_flag(packet, &request->maps[kind].invert);
+        transfer_flag(packet, &request->maps[kind].is_auto);
     }
     transfer_overlay(packet, &request->overlay);
     TRANSFER(packet, request->style);
@@ -99,6 +121,9 @@ static void transfer_answer(struct packet *packet, struct answer *answer) {
     TRANSFER(packet, picture->loaded_rect);
     TRANSFER(packet, picture->source_rect);
     transfer_flag(packet, &picture->occludes);
+    TRANSFER(packet, picture->layers.count);
+    TRANSFER(packet, picture->layers.depths);
+    TRANSFER(packet, picture->framing);
     TRANSFER(packet, picture->hazy);
     TRANSFER(packet, picture->background);
     TRANSFER(packet, picture->backdrop_area);
@@ -110,6 +135,9 @@ static void transfer_answer(struct packet *packet, struct answer *answer) {
     TRANSFER(packet, answer->motion);
     TRANSFER(packet, answer->length);
     TRANSFER(packet, answer->pages);
+    transfer_flag(packet, &answer->lacks_depth);
+    TRANSFER(packet, answer->map_step);
+    transfer_layout(packet, &answer->passed_on);
 }
 
 bool wire_send_request(int socket, const struct worker_request *request,

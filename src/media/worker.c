@@ -8,6 +8,9 @@
 #include <signal.h>
 #include <stdatomic.h>
 
+#define FOLDER "media/worker"
+#define PROGRAM "swelter-worker"
+#define TITLE "the decoder"
 /* Cancelling sets only a flag, so that it needs no descriptor. A wait looks at it this often. */
 #define CANCEL_CHECK_MS 20
 /* A worker that is killed at this size has most likely been picked for the memory that it took. */
@@ -19,8 +22,13 @@
 /* The dynamic loader's, when it cannot load a library. */
 #define EXIT_NOT_LOADED 127
 #define MAX_SPARES 3
+/* A patient worker may compute for this many time limits, and stand still for two. */
+#define PATIENCE 30
 
 struct worker {
+    const char *folder, *program, *title;
+    bool is_patient;
+    enum worker_pace pace;
     struct process *process; /* NULL while there is none */
     /* A process can read only the files of its first request. One that drew a file with live text
      * will be asked for it again, and so is kept as a spare while another serves. */
@@ -56,7 +64,21 @@ static void note_confinement(struct confinement confinement) {
 }
 
 struct worker *worker_create(void) {
-    return g_new0(struct worker, 1);
+    struct worker *worker = g_new(struct worker, 1);
+    *worker = (struct worker){.folder = FOLDER, .program = PROGRAM, .title = TITLE};
+    return worker;
+}
+
+struct worker *worker_create_patient(const char *folder, const char *program, const char *title,
+                                     enum worker_pace pace) {
+    struct worker *worker = g_new(struct worker, 1);
+    *worker = (struct worker){
+        .folder = folder, .program = program, .title = title, .is_patient = true, .pace = pace};
+    return worker;
+}
+
+struct worker *worker_create_preparer(enum worker_pace pace) {
+    return worker_create_patient(FOLDER, PROGRAM, TITLE, pace);
 }
 
 struct worker *worker_create_for(const struct worker *owner) {
@@ -100,6 +122,8 @@ int worker_socket(const struct worker *worker) {
 void worker_expect(struct worker *worker, bool expecting) {
     worker->asked_at = clock_monotonic();
     worker->sampled_at = 0;
+    if (worker->is_patient)
+        worker->sampled_cpu_time = process_cpu_time(worker->process);
     process_expect(worker->process, expecting);
 }
 
@@ -108,7 +132,23 @@ bool worker_poll(const struct worker *worker) {
     return poll(&wait, 1, CANCEL_CHECK_MS) > 0;
 }
 
+static bool check_patiently(struct worker *worker, GError **error) {
+    usec limit = process_time_limit();
+    bool is_stalled = process_stalled_for(worker->process) >= 2 * limit;
+    if (!is_stalled &&
+        process_cpu_time(worker->process) - worker->sampled_cpu_time < PATIENCE * limit)
+        return true;
+    stop(worker);
+    deaths++;
+    if (is_stalled)
+        return refuse_as(error, ERROR_PASSING, "%s has stalled", worker->title);
+    return refuse(error, "%s has not finished within %g s of processor time", worker->title,
+                  usec_to_seconds(PATIENCE * limit));
+}
+
 bool worker_check_time(struct worker *worker, GError **error) {
+    if (worker->is_patient)
+        return check_patiently(worker, error);
     usec now = clock_monotonic();
     usec limit = process_time_limit();
     usec sample_time = MIN(limit / 2, MAX_SAMPLE_TIME);
@@ -134,12 +174,12 @@ bool worker_has_ended(struct worker *worker) {
     return process_wait(worker->process, 0).known;
 }
 
-static bool explain_end(struct process_end end, GError **error) {
+static bool explain_end(const char *title, struct process_end end, GError **error) {
     bool killed = end.signal == SIGKILL || end.signal == SIGTERM;
     if (!end.known || end.status == WORKER_EXIT_NO_MESSAGE)
-        return refuse_as(error, ERROR_PASSING, "cannot reach the decoder");
+        return refuse_as(error, ERROR_PASSING, "cannot reach %s", title);
     if (end.status == EXIT_NOT_LOADED)
-        return refuse_as(error, ERROR_PASSING, "the decoder could not load its libraries");
+        return refuse_as(error, ERROR_PASSING, "%s could not load its libraries", title);
     if (end.status == WORKER_EXIT_UNREADABLE)
         return refuse_as(error, ERROR_PASSING,
                          "cannot be read: its storage failed, or it shrank while it was read");
@@ -147,13 +187,13 @@ static bool explain_end(struct process_end end, GError **error) {
     if (!end.signal && end.status == 0)
         return refuse_as(error, ERROR_UPGRADED, WIRE_UPGRADED);
     if (!end.signal)
-        return refuse(error, "the decoder crashed or ran out of memory");
+        return refuse(error, "%s crashed or ran out of memory", title);
     return refuse_as(error, killed && end.peak_size <= LARGE_WORKER ? ERROR_PASSING : ERROR_LASTING,
-                     "the decoder crashed or ran out of memory (%s)", g_strsignal(end.signal));
+                     "%s crashed or ran out of memory (%s)", title, g_strsignal(end.signal));
 }
 
 void worker_reap(struct worker *worker, usec timeout, GError **error) {
-    explain_end(process_wait(worker->process, timeout), error);
+    explain_end(worker->title, process_wait(worker->process, timeout), error);
     stop(worker);
     deaths++;
 }
@@ -164,7 +204,7 @@ static bool ensure_running(struct worker *worker, bool *is_new, GError **error) 
         worker_reap(worker, 0, NULL);
     *is_new = !worker->process;
     if (*is_new)
-        worker->process = process_start("media/worker", "swelter-worker", -1, error);
+        worker->process = process_start(worker->folder, worker->program, -1, error);
     worker_set_label(worker, worker->label);
     return worker->process != NULL;
 }
@@ -238,12 +278,13 @@ static bool ask_until_in_reach(struct worker *worker, const struct worker *owner
 }
 
 bool worker_call(struct worker *worker, struct worker *owner, struct call *call, GError **error) {
+    call->request.is_idle = worker->pace == PACE_IDLE;
     if (!ask_until_in_reach(worker, owner, call, error))
         return false;
     const struct worker_request *request = &call->request;
     const char *refusal = attachments_text(&call->received, TEXT_ERROR);
     enum error_kind kind = message_error_kind(call->answer.error_kind);
-    if (refusal && kind != ERROR_LASTING) {
+    if (refusal && (kind != ERROR_LASTING || worker->is_patient)) {
         /* Libraries remember what they could not load, such as a font, and do not try it again. */
         stop(worker);
         return refuse_as(error, kind, "%.1000s", refusal);

@@ -12,21 +12,27 @@ INLINE __m256i load_map(const uint8_t *at) {
     return _mm256_slli_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)at)), 7);
 }
 
-INLINE __m256i shift_of(const struct warp_axis *axis, int x, __m256i start, __m256i haze,
-                        __m256i depth) {
+INLINE __m256i haze_shift(const struct warp_axis *axis, int x, __m256i haze) {
     __m256i wave = _mm256_add_epi16(_mm256_set1_epi16(axis->row_wave), load(axis->wave + x));
     if (axis->row_cross)
         wave = _mm256_add_epi16(
             wave, _mm256_mulhi_epi16(_mm256_set1_epi16(axis->row_cross), load(axis->cross + x)));
-    __m256i parallax = _mm256_mulhi_epi16(_mm256_set1_epi16(axis->parallax), depth);
-    return _mm256_add_epi16(_mm256_add_epi16(start, parallax), _mm256_mulhi_epi16(wave, haze));
+    return _mm256_mulhi_epi16(wave, haze);
 }
 
-INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x) {
-    __m256i haze = load_map(row->haze + x);
+INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x,
+                   bool is_calm) {
     __m256i depth = load_map(row->depth + x);
-    __m256i dx = shift_of(&row->x, x, load(row->start_x + x), haze, depth);
-    __m256i dy = shift_of(&row->y, x, _mm256_set1_epi16(row->start_y), haze, depth);
+    __m256i dx = _mm256_add_epi16(load(row->start_x + x),
+                                  _mm256_mulhi_epi16(load(row->parallax_x + x), depth));
+    __m256i dy = _mm256_add_epi16(_mm256_set1_epi16(row->start_y),
+                                  _mm256_mulhi_epi16(_mm256_set1_epi16(row->parallax_y), depth));
+    if (!is_calm) {
+        __m256i haze = load_map(row->haze + x);
+        prefetch_ahead(row->haze + x, row->map_ahead);
+        dx = _mm256_add_epi16(dx, haze_shift(&row->x, x, haze));
+        dy = _mm256_add_epi16(dy, haze_shift(&row->y, x, haze));
+    }
 
     __m256i columns = _mm256_add_epi16(_mm256_srai_epi16(dx, SUBPIXEL_BITS), load(row->skip + x));
     __m256i rows = _mm256_srai_epi16(dy, SUBPIXEL_BITS);
@@ -75,42 +81,81 @@ INLINE __m256i weigh(__m256i upper, __m256i lower, const struct warp_batch *batc
     return _mm256_mulhrs_epi16(sum, _mm256_set1_epi16(1 << (15 - SUBPIXEL_BITS)));
 }
 
-INLINE __m256i sample(const uint32_t *source, int stride, const struct warp_batch *batch, int i) {
+/* Two of each lane's pixels, as `fetch` gives them, from four that lie side by side. `further` has
+ * a 4 for each pixel that looks one further to the right. */
+INLINE __m256i weigh_run(const uint32_t *at, int stride, __m256i further,
+                         const struct warp_batch *batch, int i, char first) {
+    const __m256i pairs = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 4, 8, 5, 9, 6, 10, 7, 11));
+    int64_t own = 0x0404040404040404 * first, next = own + 0x0404040404040404;
+    __m256i order = _mm256_add_epi8(
+        pairs, _mm256_shuffle_epi8(further, _mm256_setr_epi64x(own, next, own, next)));
+    return weigh(_mm256_shuffle_epi8(load(at + first), order),
+                 _mm256_shuffle_epi8(load(at + first + stride), order), batch, i, first);
+}
+
+INLINE __m256i sample(const uint32_t *source, int stride, const struct warp_batch *batch, int i,
+                      bool is_scaled) {
     const int32_t *offset = batch->offset + i;
+    int least = is_scaled && offset[7] < offset[0] ? offset[7] : offset[0];
+    const uint32_t *at = source + least;
+    __m256i further = _mm256_sub_epi32(load(offset), _mm256_set1_epi32(least));
     __m256i first, second;
-    /* Maps are mostly smooth, so eight pixels mostly look the same whole number of pixels away. */
-    if (_mm256_movemask_epi8(_mm256_cmpeq_epi32(load(offset), _mm256_set1_epi32(*offset))) == -1) {
-        const uint32_t *at = source + *offset;
-        __m256i a = load(at), b = load(at + 1), c = load(at + stride), d = load(at + stride + 1);
-        first = weigh(_mm256_unpacklo_epi8(a, b), _mm256_unpacklo_epi8(c, d), batch, i, 0);
-        second = weigh(_mm256_unpackhi_epi8(a, b), _mm256_unpackhi_epi8(c, d), batch, i, 2);
-    } else {
+    /* Maps are mostly smooth, so eight pixels mostly look the same whole number of pixels away. In
+     * a picture that is scaled a little, some look one further. */
+    if (!_mm256_testz_si256(further, _mm256_set1_epi32(is_scaled ? ~1 : ~0))) {
         const uint32_t *below = source + stride;
         first = weigh(fetch(source, offset), fetch(below, offset), batch, i, 0);
         second = weigh(fetch(source + 2, offset + 2), fetch(below + 2, offset + 2), batch, i, 2);
+    } else if (is_scaled) {
+        further = _mm256_slli_epi32(further, 2);
+        first = weigh_run(at, stride, further, batch, i, 0);
+        second = weigh_run(at, stride, further, batch, i, 2);
+    } else {
+        __m256i a = load(at), b = load(at + 1), c = load(at + stride), d = load(at + stride + 1);
+        first = weigh(_mm256_unpacklo_epi8(a, b), _mm256_unpacklo_epi8(c, d), batch, i, 0);
+        second = weigh(_mm256_unpackhi_epi8(a, b), _mm256_unpackhi_epi8(c, d), batch, i, 2);
     }
     return _mm256_packus_epi16(first, second);
 }
 
-static void warp(uint32_t *out, const struct warp_row *given, int count) {
-    /* A copy, which the stores cannot alias, stays in registers. */
-    const struct warp_row row = *given;
+INLINE void locate_batch(struct warp_batch *batch, const struct warp_row *row, int x, int size,
+                         bool is_calm) {
+    for (int i = 0; i < size; i += 16) {
+        prefetch_ahead(row->depth + x + i, row->map_ahead);
+        locate(batch, i, row, x + i, is_calm);
+    }
+}
+
+INLINE void sample_batch(uint32_t *out, const struct warp_batch *batch, const struct warp_row *row,
+                         int x, int size, bool is_scaled) {
+    /* Copies, which the stores cannot alias, stay in registers. */
+    const uint32_t *source = row->source + x;
+    ptrdiff_t ahead = row->source_ahead;
+    int stride = row->stride;
+    for (int i = 0; i < size; i += 8) {
+        prefetch_ahead(source + i + batch->offset[i], ahead);
+        prefetch_ahead(out + i, 1024);
+        _mm256_storeu_si256((void *)(out + i), sample(source + i, stride, batch, i, is_scaled));
+    }
+}
+
+static void warp(uint32_t *out, const struct warp_row *row, int count) {
     struct warp_batch batch;
     int end = count & ~7;
     for (int x = 0; x < end; x += WARP_BATCH) {
         int size = end - x < WARP_BATCH ? end - x : WARP_BATCH;
-        for (int i = 0; i < size; i += 16) {
-            prefetch_ahead(row.haze + x + i, row.map_ahead);
-            prefetch_ahead(row.depth + x + i, row.map_ahead);
-            locate(&batch, i, &row, x + i);
-        }
-        for (int i = 0; i < size; i += 8) {
-            prefetch_ahead(row.source + x + i + batch.offset[i], row.source_ahead);
-            _mm256_storeu_si256((void *)(out + x + i),
-                                sample(row.source + x + i, row.stride, &batch, i));
-        }
+        if (row->is_calm)
+            locate_batch(&batch, row, x, size, true);
+        else
+            locate_batch(&batch, row, x, size, false);
+        if (row->is_scaled)
+            sample_batch(out + x, &batch, row, x, size, true);
+        else
+            sample_batch(out + x, &batch, row, x, size, false);
     }
-    warp_pixels(out, given, end, count);
+    if (end < count)
+        warp_pixels(out, row, end, count);
 }
 
 /* Each byte of `pixels` times the 16-bit lanes of `by`, over 255. Both lanes of a pixel agree. */
@@ -168,4 +213,37 @@ static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, 
     kernels_scalar.mix(out + x, a + x, b + x, count - x, weight);
 }
 
-const struct kernels kernels_avx2 = {"avx2", warp, blend, mix};
+INLINE __m256i cover_lanes(__m256i under, __m256i over, __m256i clear) {
+    __m256i alpha = _mm256_xor_si256(clear, _mm256_set1_epi16(0xff));
+    __m256i sum =
+        _mm256_add_epi16(_mm256_mullo_epi16(under, clear), _mm256_mullo_epi16(over, alpha));
+    return _mm256_mulhi_epu16(_mm256_add_epi16(sum, _mm256_set1_epi16(128)),
+                              _mm256_set1_epi16(257));
+}
+
+static void cover(uint32_t *under, const uint32_t *over, int count) {
+    const __m256i low = _mm256_set1_epi16(0xff);
+    int x = 0;
+    for (; x + 8 <= count; x += 8) {
+        __m256i ground = load(under + x), ink = load(over + x), clear = clearness(ink);
+        __m256i even =
+            cover_lanes(_mm256_and_si256(ground, low), _mm256_and_si256(ink, low), clear);
+        __m256i odd = cover_lanes(_mm256_srli_epi16(ground, 8), _mm256_srli_epi16(ink, 8),
+                                  _mm256_or_si256(clear, _mm256_set1_epi32(0xff0000)));
+        _mm256_storeu_si256((void *)(under + x), _mm256_or_si256(even, _mm256_slli_epi16(odd, 8)));
+    }
+    if (x < count)
+        kernels_scalar.cover(under + x, over + x, count - x);
+}
+
+static void add(uint32_t *out, const uint32_t *pixels, const uint32_t *changes, int count) {
+    const __m256i sign = _mm256_set1_epi8(-128);
+    int x = 0;
+    for (; x + 8 <= count; x += 8) {
+        __m256i sum = _mm256_adds_epi8(_mm256_xor_si256(load(pixels + x), sign), load(changes + x));
+        _mm256_storeu_si256((void *)(out + x), _mm256_xor_si256(sum, sign));
+    }
+    kernels_scalar.add(out + x, pixels + x, changes + x, count - x);
+}
+
+const struct kernels kernels_avx2 = {"avx2", warp, blend, mix, cover, add};

@@ -10,20 +10,21 @@ INLINE int16x8_t load_map(const uint8_t *at) {
     return vreinterpretq_s16_u16(vshll_n_u8(vld1_u8(at), 6));
 }
 
-INLINE int16x8_t shift_of(const struct warp_axis *axis, int x, int16x8_t start, int16x8_t haze,
-                          int16x8_t depth) {
+INLINE int16x8_t shift_of(const struct warp_axis *axis, int x, int16x8_t start, int16x8_t parallax,
+                          int16x8_t haze, int16x8_t depth) {
     int16x8_t wave = vaddq_s16(vdupq_n_s16(axis->row_wave), vld1q_s16(axis->wave + x));
     if (axis->row_cross)
         wave = vsraq_n_s16(wave, vqdmulhq_n_s16(vld1q_s16(axis->cross + x), axis->row_cross), 1);
-    return vaddq_s16(vaddq_s16(start, vqdmulhq_n_s16(depth, axis->parallax)),
-                     vqdmulhq_s16(wave, haze));
+    return vaddq_s16(vaddq_s16(start, vqdmulhq_s16(depth, parallax)), vqdmulhq_s16(wave, haze));
 }
 
 INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x) {
     int16x8_t haze = load_map(row->haze + x);
     int16x8_t depth = load_map(row->depth + x);
-    int16x8_t dx = shift_of(&row->x, x, vld1q_s16(row->start_x + x), haze, depth);
-    int16x8_t dy = shift_of(&row->y, x, vdupq_n_s16(row->start_y), haze, depth);
+    int16x8_t dx = shift_of(&row->x, x, vld1q_s16(row->start_x + x), vld1q_s16(row->parallax_x + x),
+                            haze, depth);
+    int16x8_t dy =
+        shift_of(&row->y, x, vdupq_n_s16(row->start_y), vdupq_n_s16(row->parallax_y), haze, depth);
 
     int16x8_t columns = vsraq_n_s16(vld1q_s16(row->skip + x), dx, SUBPIXEL_BITS);
     int16x8_t rows = vshrq_n_s16(dy, SUBPIXEL_BITS);
@@ -121,4 +122,33 @@ static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, 
     kernels_scalar.mix(out + x, a + x, b + x, count - x, weight);
 }
 
-const struct kernels kernels_neon = {"neon", warp, blend, mix};
+INLINE uint8x8_t cover_channel(uint8x8_t under, uint8x8_t over, uint8x8_t alpha) {
+    uint16x8_t sum = vmlal_u8(vmull_u8(over, alpha), under, vmvn_u8(alpha));
+    return vraddhn_u16(sum, vrshrq_n_u16(sum, 8));
+}
+
+static void cover(uint32_t *under, const uint32_t *over, int count) {
+    int x = 0;
+    for (; x + 8 <= count; x += 8) {
+        uint8x8x4_t ink = vld4_u8((const uint8_t *)(over + x));
+        uint8x8x4_t ground = vld4_u8((const uint8_t *)(under + x));
+        ground.val[0] = cover_channel(ground.val[0], ink.val[0], ink.val[3]);
+        ground.val[1] = cover_channel(ground.val[1], ink.val[1], ink.val[3]);
+        ground.val[2] = cover_channel(ground.val[2], ink.val[2], ink.val[3]);
+        vst4_u8((uint8_t *)(under + x), ground);
+    }
+    kernels_scalar.cover(under + x, over + x, count - x);
+}
+
+static void add(uint32_t *out, const uint32_t *pixels, const uint32_t *changes, int count) {
+    const int8x16_t sign = vdupq_n_s8(-128);
+    int x = 0;
+    for (; x + 4 <= count; x += 4) {
+        int8x16_t sum = vqaddq_s8(veorq_s8(vld1q_s8((const int8_t *)(pixels + x)), sign),
+                                  vld1q_s8((const int8_t *)(changes + x)));
+        vst1q_s8((int8_t *)(out + x), veorq_s8(sum, sign));
+    }
+    kernels_scalar.add(out + x, pixels + x, changes + x, count - x);
+}
+
+const struct kernels kernels_neon = {"neon", warp, blend, mix, cover, add};

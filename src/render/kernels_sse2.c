@@ -23,21 +23,23 @@ INLINE __m128i load_map(const uint8_t *at) {
     return _mm_slli_epi16(_mm_unpacklo_epi8(bytes, _mm_setzero_si128()), 7);
 }
 
-INLINE __m128i shift_of(const struct warp_axis *axis, int x, __m128i start, __m128i haze,
-                        __m128i depth) {
+INLINE __m128i shift_of(const struct warp_axis *axis, int x, __m128i start, __m128i parallax,
+                        __m128i haze, __m128i depth) {
     __m128i wave = _mm_add_epi16(_mm_set1_epi16(axis->row_wave), load(axis->wave + x));
     if (axis->row_cross)
         wave = _mm_add_epi16(
             wave, _mm_mulhi_epi16(_mm_set1_epi16(axis->row_cross), load(axis->cross + x)));
-    __m128i parallax = _mm_mulhi_epi16(_mm_set1_epi16(axis->parallax), depth);
+    parallax = _mm_mulhi_epi16(parallax, depth);
     return _mm_add_epi16(_mm_add_epi16(start, parallax), _mm_mulhi_epi16(wave, haze));
 }
 
 INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x) {
     __m128i haze = load_map(row->haze + x);
     __m128i depth = load_map(row->depth + x);
-    __m128i dx = shift_of(&row->x, x, load(row->start_x + x), haze, depth);
-    __m128i dy = shift_of(&row->y, x, _mm_set1_epi16(row->start_y), haze, depth);
+    __m128i dx =
+        shift_of(&row->x, x, load(row->start_x + x), load(row->parallax_x + x), haze, depth);
+    __m128i dy = shift_of(&row->y, x, _mm_set1_epi16(row->start_y), _mm_set1_epi16(row->parallax_y),
+                          haze, depth);
 
     __m128i columns = _mm_add_epi16(_mm_srai_epi16(dx, SUBPIXEL_BITS), load(row->skip + x));
     __m128i rows = _mm_srai_epi16(dy, SUBPIXEL_BITS);
@@ -165,4 +167,33 @@ static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, 
     kernels_scalar.mix(out + x, a + x, b + x, count - x, weight);
 }
 
-const struct kernels kernels_sse2 = {"sse2", warp, blend, mix};
+INLINE __m128i cover_lanes(__m128i under, __m128i over, __m128i clear) {
+    __m128i alpha = _mm_xor_si128(clear, _mm_set1_epi16(0xff));
+    __m128i sum = _mm_add_epi16(_mm_mullo_epi16(under, clear), _mm_mullo_epi16(over, alpha));
+    return scale_lanes(sum, _mm_set1_epi16(1));
+}
+
+static void cover(uint32_t *under, const uint32_t *over, int count) {
+    int x = 0;
+    for (; x + 4 <= count; x += 4) {
+        __m128i ground = load(under + x), ink = load(over + x), clear = clearness(ink);
+        __m128i high =
+            cover_lanes(odd(ground), odd(ink), _mm_or_si128(clear, _mm_set1_epi32(0xff0000)));
+        _mm_storeu_si128(
+            (void *)(under + x),
+            _mm_or_si128(cover_lanes(even(ground), even(ink), clear), _mm_slli_epi16(high, 8)));
+    }
+    kernels_scalar.cover(under + x, over + x, count - x);
+}
+
+static void add(uint32_t *out, const uint32_t *pixels, const uint32_t *changes, int count) {
+    const __m128i sign = _mm_set1_epi8(-128);
+    int x = 0;
+    for (; x + 4 <= count; x += 4) {
+        __m128i sum = _mm_adds_epi8(_mm_xor_si128(load(pixels + x), sign), load(changes + x));
+        _mm_storeu_si128((void *)(out + x), _mm_xor_si128(sum, sign));
+    }
+    kernels_scalar.add(out + x, pixels + x, changes + x, count - x);
+}
+
+const struct kernels kernels_sse2 = {"sse2", warp, blend, mix, cover, add};

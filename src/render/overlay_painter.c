@@ -1,17 +1,25 @@
 #include "render/overlay_painter.h"
 
+#include "render/picture_painter.h"
+#include "render/region.h"
 #include "render/scratch.h"
 #include "render/warp.h"
 
 #include <math.h>
 #include <string.h>
 
+/* An overlay at a depth fades out over this many levels of what is nearer. */
+#define DEPTH_SOFTNESS 4
+
 struct overlay {
     const struct sprite *sprite;
     struct rect bounds;
     uint8_t opacity;
     bool behind;
-    const struct painter *shimmer;
+    /* The picture, if it has to be asked what it hides; and for an overlay at a depth, how. */
+    const struct painter *picture;
+    const uint8_t *by_depth;
+    const struct painter *shimmer; /* also for one that floats between pixels */
     /* A ticker shows its image from `shift` and `fraction` 256ths further along this turned axis.
      */
     bool scrolls;
@@ -51,35 +59,49 @@ static const struct painter *shimmer_painter(const struct paint_context *context
                                              const struct scene_overlay *overlay,
                                              struct rect region) {
     const struct sprite *sprite = overlay->sprite;
+    double shift[2];
+    overlay_shift(overlay, slide, context->scene, context->view, shift);
+    int right = (int)lround(shift[0]), down = (int)lround(shift[1]);
     struct warp_source source = {
         .colour = &sprite->image,
-        .area = sprite->area,
+        .area = rect_move(sprite->area, right, down),
+        .shift = {shift[0] - right, shift[1] - down},
         .source_rect = {0, 0, sprite->area.width, sprite->area.height},
         .overhang = sprite->image.pad / 2,
         .haze_share = overlay->haze,
         .effects.haze = slide->effects.haze,
         .seconds = usec_to_seconds(MAX(0, context->time - slide->began)),
     };
-    return warp_painter(context, &source, region);
+    return &warp_create(context, &source, region)->base;
 }
 
-static void add_overlay(struct overlay_stack *stack, const struct paint_context *context,
-                        const struct scene_slide *slide, const struct scene_overlay *overlay,
-                        struct rect region) {
-    struct rect bounds = rect_intersect(overlay_bounds(overlay, slide, context->view), region);
+static const uint8_t *hiding_by_depth(const struct paint_context *context, double depth) {
+    uint8_t *table = paint_allocate(context, 256, 1);
+    int level = (int)lround(depth * 255);
+    for (int i = level; i < 256; i++)
+        table[i] = (uint8_t)MIN(255, (i - level) * 255 / DEPTH_SOFTNESS);
+    return table;
+}
+
+/* Returns NULL if it is not to be seen. */
+static struct overlay *add_overlay(struct overlay_stack *stack, const struct paint_context *context,
+                                   const struct scene_slide *slide,
+                                   const struct scene_overlay *overlay, struct rect region) {
+    struct rect bounds =
+        rect_intersect(overlay_bounds(overlay, slide, context->scene, context->view), region);
     if (rect_is_empty(bounds))
-        return;
+        return NULL;
     struct overlay *added = &stack->items[stack->count++];
     *added = (struct overlay){
         .sprite = overlay->sprite,
         .bounds = bounds,
         .opacity = (uint8_t)lround(overlay->opacity * 255),
-        .behind = overlay->behind && slide && slide_picture(slide)->occludes,
     };
     if (overlay_scrolls(overlay))
         prepare_ticker(added, context, overlay);
-    else if (slide && overlay_shimmers(overlay, slide))
+    else if (slide && (overlay_shimmers(overlay, slide) || overlay_floats(overlay, slide)))
         added->shimmer = shimmer_painter(context, slide, overlay, bounds);
+    return added;
 }
 
 struct overlay_stack overlays_prepare(const struct paint_context *context,
@@ -92,13 +114,27 @@ struct overlay_stack overlays_prepare(const struct paint_context *context,
 }
 
 struct overlay_stack overlays_prepare_slide(const struct paint_context *context,
-                                            const struct scene_slide *slide, bool front_only,
-                                            struct rect region) {
+                                            const struct scene_slide *slide,
+                                            const struct painter *picture, struct rect region) {
     struct overlay_stack stack = {
         .items = paint_allocate(context, slide->overlay_count, sizeof *stack.items)};
+    const struct picture *maps = slide_picture(slide);
+    bool has_occlusion = picture && picture_painter_keeps_occlusion(picture);
     for (size_t i = 0; i < slide->overlay_count; i++) {
-        if (!front_only || !slide->overlays[i].behind)
-            add_overlay(&stack, context, slide, &slide->overlays[i], region);
+        const struct scene_overlay *overlay = &slide->overlays[i];
+        if (overlay->behind && !picture)
+            continue;
+        struct overlay *added = add_overlay(&stack, context, slide, overlay, region);
+        if (!added || !overlay->behind ||
+            !(overlay->has_depth ? maps->depth.pixels != NULL : maps->occludes))
+            continue;
+        added->behind = true;
+        if (overlay->has_depth) {
+            added->by_depth = hiding_by_depth(context, overlay->depth);
+            /* Its mask takes the place of the occlusion in the top bytes. */
+            has_occlusion = false;
+        }
+        added->picture = has_occlusion ? NULL : picture;
     }
     return stack;
 }
@@ -139,6 +175,8 @@ static void blend_overlay(const struct overlay *overlay, struct scratch *scratch
                           uint32_t *staging, uint32_t *row) {
     const struct sprite *sprite = overlay->sprite;
     const uint32_t *ink = staging;
+    if (overlay->picture)
+        picture_painter_mask(overlay->picture, scratch, span, overlay->by_depth, row);
     if (overlay->scrolls) {
         blend_ticker(overlay, scratch->kernels, span, staging, row);
         return;

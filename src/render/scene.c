@@ -2,6 +2,7 @@
 #include "render/scene.h"
 
 #include "base/random.h"
+#include "render/grain.h"
 #include "render/region.h"
 #include "render/sample_margin.h"
 #include "render/transition.h"
@@ -12,6 +13,29 @@
 const struct picture *slide_picture(const struct scene_slide *slide) {
     static const struct picture black;
     return slide->picture ? slide->picture : &black;
+}
+
+double slide_zoom_progress(const struct scene_slide *slide, usec time) {
+    usec elapsed = MAX(0, time - slide->began);
+    return elapsed < slide->zoom_length ? (double)elapsed / (double)slide->zoom_length : 1;
+}
+
+struct viewpoint slide_viewpoint(const struct scene_slide *slide, const struct scene *scene) {
+    struct viewpoint viewpoint = {.x = scene->pointer_x - 0.5, .y = scene->pointer_y - 0.5};
+    enum camera_path path = slide->effects.parallax.path;
+    double drifting = 1 - scene->steering;
+    if (path == PATH_SWAY)
+        return viewpoint;
+    struct point sway = camera_path_at(PATH_SWAY, 0, scene->drift_time);
+    struct point own = camera_path_at(path, slide->seed, scene->drift_time);
+    viewpoint.x += drifting * (own.x - sway.x);
+    viewpoint.y += drifting * (own.y - sway.y);
+    if (path == PATH_PUSH) {
+        viewpoint.push = drifting * ((2 * slide_zoom_progress(slide, scene->time)) - 1);
+        viewpoint.toward_x = slide_picture(slide)->framing.subject_x;
+        viewpoint.toward_y = slide_picture(slide)->framing.subject_y;
+    }
+    return viewpoint;
 }
 
 struct rect slide_moving_area(const struct scene_slide *slide, const struct view *view) {
@@ -39,15 +63,42 @@ bool overlay_shimmers(const struct scene_overlay *overlay, const struct scene_sl
            !overlay_scrolls(overlay);
 }
 
+bool overlay_floats(const struct scene_overlay *overlay, const struct scene_slide *slide) {
+    return slide && slide->effects.parallax.strength > 0 && overlay->has_depth &&
+           !overlay_scrolls(overlay);
+}
+
+void overlay_shift(const struct scene_overlay *overlay, const struct scene_slide *slide,
+                   const struct scene *scene, const struct view *view, double shift[2]) {
+    shift[0] = shift[1] = 0;
+    if (!overlay_floats(overlay, slide))
+        return;
+    const struct parallax *parallax = &slide->effects.parallax;
+    struct viewpoint viewpoint = slide_viewpoint(slide, scene);
+    struct rect box = overlay->sprite->box;
+    const double centre[] = {box.x + (box.width / 2.0), box.y + (box.height / 2.0)};
+    for (int turned = 0; turned < 2; turned++) {
+        struct axis axis = view_axis(view, turned);
+        double offset =
+            viewpoint_offset(&viewpoint, axis, slide_picture(slide)->area, turned, centre[turned]);
+        shift[turned] = (axis.flipped ? 2 : -2) * offset * parallax_travel(parallax, axis.length) *
+                        (overlay->depth - parallax->focus);
+    }
+}
+
 struct rect overlay_bounds(const struct scene_overlay *overlay, const struct scene_slide *slide,
-                           const struct view *view) {
+                           const struct scene *scene, const struct view *view) {
     const struct sprite *sprite = overlay->sprite;
     if (overlay_scrolls(overlay))
         return sprite->box;
-    if (!overlay_shimmers(overlay, slide))
+    bool shimmers = overlay_shimmers(overlay, slide);
+    if (!shimmers && !overlay_floats(overlay, slide))
         return sprite->area;
-    return rect_grow(sprite->area,
-                     sample_margin_of_haze(&slide->effects.haze, overlay->haze, view) + 1);
+    double shift[2];
+    overlay_shift(overlay, slide, scene, view, shift);
+    return rect_grow(
+        rect_move(sprite->area, (int)lround(shift[0]), (int)lround(shift[1])),
+        sample_margin_of_haze(&slide->effects.haze, shimmers ? overlay->haze : 0, view) + 1);
 }
 
 struct rect layer_rect(const struct scene_layer *layer, const struct view *view) {
@@ -93,6 +144,7 @@ enum role {
     ROLE_BARS,
     ROLE_PICTURE,
     ROLE_EFFECTS,
+    ROLE_GRAIN,
     ROLE_TRANSITION,
     ROLE_CROSS_FADE,
     ROLE_SLIDE_OVERLAY,
@@ -125,11 +177,14 @@ static void visit_overlay(const struct visit *visit, const struct scene_overlay 
                           const struct scene_slide *slide, uint64_t hash,
                           const pixman_region32_t *visible) {
     bool moves = overlay_scrolls(overlay) || overlay_shimmers(overlay, slide);
-    struct rect bounds = overlay_bounds(overlay, slide, visit->view);
+    struct rect bounds = overlay_bounds(overlay, slide, visit->scene, visit->view);
+    double shift[2];
+    overlay_shift(overlay, slide, visit->scene, visit->view, shift);
+    hash = HASH(hash, overlay->has_depth ? overlay->depth : -1, shift[0], shift[1]);
     report(visit, (struct scene_part){
                       .visible = visible,
                       .rect = bounds,
-                      .moving = moves ? bounds : (struct rect){0},
+                      .moving = moves || overlay_floats(overlay, slide) ? bounds : (struct rect){0},
                       .hash = HASH(hash, (double)overlay->sprite->image.serial, overlay->opacity,
                                    overlay->behind, moves ? (double)visit->scene->time : 0),
                   });
@@ -157,6 +212,7 @@ static void visit_picture(const struct visit *visit, const struct scene_slide *s
 
     usec elapsed = MAX(0, scene->time - slide->began);
     double parallax = effects->parallax.strength;
+    struct viewpoint from = slide_viewpoint(slide, scene);
     struct scene_slide later = *slide;
     if (scene->time - slide->began >= slide->zoom_length)
         later.effects.zoom.enabled = false;
@@ -167,8 +223,14 @@ static void visit_picture(const struct visit *visit, const struct scene_slide *s
                .moving = slide_moving_area(&later, visit->view),
                .hash = HASH(ROLE_EFFECTS, effects->haze.preset != HAZE_NONE ? (double)elapsed : 0,
                             effects->zoom.enabled ? (double)MIN(elapsed, slide->zoom_length) : 0,
-                            parallax * scene->pointer_x, parallax * scene->pointer_y),
+                            parallax * from.x, parallax * from.y, parallax * from.push),
            });
+    if (effects->grain > 0)
+        report(visit, (struct scene_part){
+                          .visible = visible,
+                          .rect = picture->loaded_rect,
+                          .moving = picture->loaded_rect,
+                          .hash = HASH(ROLE_GRAIN, effects->grain, (double)grain_frame(elapsed))});
 }
 
 /* The old slide needs no parts of its own: wherever it shows is drawn again in every frame. */
@@ -178,7 +240,7 @@ static void visit_transition(const struct visit *visit, const struct scene_layer
     struct rect region = rect_move(region_bounds(visible), -visit->x, -visit->y);
     if (!layer->transition || rect_is_empty(region))
         return;
-    usec elapsed = visit->scene->time - layer->slide.began;
+    usec elapsed = layer_transition_time(layer, visit->scene->time);
     report(visit,
            (struct scene_part){.visible = visible,
                                .rect = transition_unsettled(layer->transition, elapsed, region),
@@ -232,11 +294,12 @@ static void visit_cross_fade(const struct visit *visit, const struct scene_slide
     for (size_t i = 1; i < scene->layer_count; i++)
         region_add(&visible, layer_rect(&scene->layers[i], visit->view));
     pixman_region32_intersect(&visible, &visible, tile);
-    uint64_t hash = HASH(ROLE_CROSS_FADE, (double)(scene->time - scene->layers->slide.began));
+    uint64_t hash =
+        HASH(ROLE_CROSS_FADE, (double)layer_transition_time(scene->layers, scene->time));
     for (size_t i = 0; i < slide->overlay_count; i++) {
         if (slide->overlays[i].behind)
             continue;
-        struct rect bounds = overlay_bounds(&slide->overlays[i], slide, visit->view);
+        struct rect bounds = overlay_bounds(&slide->overlays[i], slide, scene, visit->view);
         report(visit, (struct scene_part){
                           .visible = &visible, .rect = bounds, .moving = bounds, .hash = hash});
     }

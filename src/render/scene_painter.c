@@ -42,8 +42,8 @@ static const struct painter *slides_painter(const struct build *build,
     const struct painter *slide = slide_painter(build, &layer->slide, region);
     if (!layer->transition || rect_is_empty(region))
         return slide;
-    struct transition_painter *painter =
-        transition_painter(context, layer->transition, context->time - layer->slide.began, region);
+    struct transition_painter *painter = transition_painter(
+        context, layer->transition, layer_transition_time(layer, context->time), region);
     painter->slide = slide;
     painter->old.painter = slide_painter(build, &layer->old, painter->old.area);
     if (painter->old.depth > 0) {
@@ -72,10 +72,10 @@ static const struct painter *placed_layer(const struct build *parent,
 static const struct painter *with_cover(const struct build *build, const struct painter *ground,
                                         const struct cover *cover, struct rect region) {
     const struct paint_context *context = &build->context;
-    struct overlay_stack stack = overlays_prepare_slide(context, cover->slide, true, region);
+    struct overlay_stack stack = overlays_prepare_slide(context, cover->slide, NULL, region);
     if (!cover->old)
         return overlay_painter(context, ground, stack);
-    struct overlay_stack old = overlays_prepare_slide(context, cover->old, true, region);
+    struct overlay_stack old = overlays_prepare_slide(context, cover->old, NULL, region);
     return overlay_fade_painter(context, ground, old, stack, cover->weight);
 }
 
@@ -109,9 +109,9 @@ static const struct painter *slide_painter(const struct build *build,
     const struct paint_context *context = &build->context;
     g_auto(pixman_region32_t) whole = region_of(region);
     struct rect visible = visible_part(build, &whole, region, slide->layers, slide->layer_count);
+    const struct painter *picture = picture_painter(context, slide, visible);
     const struct painter *ground =
-        overlay_painter(context, picture_painter(context, slide, visible),
-                        overlays_prepare_slide(context, slide, false, visible));
+        overlay_painter(context, picture, overlays_prepare_slide(context, slide, picture, visible));
     return with_layers(build, ground, slide->layers, slide->layer_count,
                        &(struct cover){.slide = slide}, &whole);
 }
@@ -119,7 +119,8 @@ static const struct painter *slide_painter(const struct build *build,
 static struct cover cover_of(const struct scene_layer *layer, usec time) {
     if (!layer->transition)
         return (struct cover){.slide = &layer->slide};
-    double share = (double)(time - layer->slide.began) / (double)MAX(1, layer->transition->length);
+    double share =
+        (double)layer_transition_time(layer, time) / (double)MAX(1, layer->transition->length);
     return (struct cover){.slide = &layer->slide,
                           .old = &layer->old,
                           .weight = (uint8_t)CLAMP((share * 256) + 0.5, 0, 255)};
@@ -131,8 +132,8 @@ void scene_painter_init(struct scene_painter *painter, const struct scene *scene
     const struct build build = {.tree = painter,
                                 .context = {.view = &scene->view,
                                             .time = scene->time,
-                                            .pointer_x = scene->pointer_x,
-                                            .pointer_y = scene->pointer_y,
+                                            .scene = scene,
+                                            .cache_count = &painter->cache_count,
                                             .memory = painter->memory}};
     const struct scene_layer *first = scene->layers;
     size_t further = scene->layer_count - 1;

@@ -22,8 +22,8 @@ void scratch_finish(struct scratch *scratch) {
 }
 
 void scratch_reserve(struct scratch *scratch, int width, size_t cache_count) {
-    if (width + WARP_OVERRUN > scratch->row_length) {
-        scratch->row_length = width + WARP_OVERRUN;
+    if (width + SCRATCH_MARGIN > scratch->row_length) {
+        scratch->row_length = width + SCRATCH_MARGIN;
         g_ptr_array_set_size(scratch->rows, 0);
     }
     for (size_t i = cache_count; i < scratch->cache_count; i++) {

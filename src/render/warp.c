@@ -8,27 +8,9 @@
 #include <math.h>
 #include <string.h>
 
-#define ROWS_AHEAD 3
-#define RUN 8
+#define RUN 16
 /* The kernels take a map's 255 for 255/256. */
 #define TABLE_UNITS (2.0 * SUBPIXELS * 256 / 255)
-
-/* The tables of one turned axis, by position along it. */
-struct warp_tables {
-    int32_t *source;
-    int16_t *start, *wave[2], *cross;
-    int16_t parallax;
-};
-
-struct warp {
-    struct painter base;
-    struct warp_source source;
-    struct rect rect;
-    struct warp_tables axes[2];
-    int crossed; /* the axis that the product of the `cross` tables moves */
-    int16_t *skip;
-    uint8_t *white;
-};
 
 static int16_t table_entry(double value) {
     return (int16_t)(value < 0 ? value - 0.5 : value + 0.5);
@@ -47,9 +29,13 @@ static double zoom_scale(const struct warp_source *source) {
     return zoom->enabled ? zoom->from + ((zoom->to - zoom->from) * source->zoom_progress) : 1;
 }
 
-/* The image's pixels for each of the screen's. */
+static double overscan_of(const struct warp_source *source) {
+    return MAX(1, source->overscan);
+}
+
 static double step_of(const struct warp_source *source, int axis) {
-    return size_of(source->source_rect, axis) / (size_of(source->area, axis) * zoom_scale(source));
+    return size_of(source->source_rect, axis) /
+           (size_of(source->area, axis) * zoom_scale(source) * overscan_of(source));
 }
 
 /* The image's pixels for a displacement of the whole canvas, for an effect that goes as far as
@@ -61,6 +47,22 @@ static double gain_of(const struct warp_source *source, const struct view *view,
     return axis.flipped ? -gain : gain;
 }
 
+/* Also leaves in `start` how far it moves what is black in the depth map. */
+static void fill_parallax(struct warp *warp, const struct view *view, int turned) {
+    const struct warp_source *source = &warp->source;
+    const struct parallax *settings = &source->effects.parallax;
+    struct warp_tables *tables = &warp->axes[turned];
+    struct axis axis = view_axis(view, turned);
+    double gain = gain_of(source, view, turned, settings->strength / 2);
+    for (int i = 0; i < size_of(warp->rect, turned); i++) {
+        double offset = viewpoint_offset(&source->viewpoint, axis, source->area, turned,
+                                         start_of(warp->rect, turned) + i + 0.5);
+        double parallax = settings->strength * offset * gain;
+        tables->parallax[i] = table_entry(parallax * TABLE_UNITS);
+        tables->start[i] = table_entry(-parallax * settings->focus * SUBPIXELS);
+    }
+}
+
 /* Where each pixel along one axis looks when the maps are black. */
 static void fill_positions(struct warp *warp, const struct paint_context *context, int turned) {
     const struct warp_source *source = &warp->source;
@@ -68,18 +70,12 @@ static void fill_positions(struct warp *warp, const struct paint_context *contex
     struct warp_tables *tables = &warp->axes[turned];
     struct axis axis = view_axis(context->view, turned);
 
-    double pointer = (axis.viewer == AXIS_U ? context->pointer_x : context->pointer_y) - 0.5;
-    double parallax = effects->parallax.strength * CLAMP(pointer, -0.5, 0.5) *
-                      gain_of(source, context->view, turned, effects->parallax.strength / 2);
-    tables->parallax = table_entry(parallax * TABLE_UNITS);
-    int at_black = table_entry(-parallax * effects->parallax.focus * SUBPIXELS);
-
     double toward = axis.viewer == AXIS_U ? effects->zoom.toward_x : effects->zoom.toward_y;
     toward = axis.flipped ? 1 - toward : toward;
-    double step = step_of(source, turned);
-    double first =
-        (toward * size_of(source->source_rect, turned) * (1 - (1 / zoom_scale(source)))) +
-        (0.5 * step) - 0.5;
+    double step = tables->step = step_of(source, turned);
+    double size = size_of(source->source_rect, turned), overscan = overscan_of(source);
+    double first = (toward * size * (1 - (1 / zoom_scale(source))) / overscan) +
+                   (size * (1 - (1 / overscan)) / 2) - source->shift[turned] + (0.5 * step) - 0.5;
     int skipped = start_of(warp->rect, turned) - start_of(source->area, turned);
     int last = (turned == 0 ? source->colour->width : source->colour->height) - 1;
     /* The bias keeps the position above zero, where a cast rounds down. */
@@ -92,7 +88,7 @@ static void fill_positions(struct warp *warp, const struct paint_context *contex
             CLAMP(position, -source->overhang * SUBPIXELS, (last + source->overhang) * SUBPIXELS);
         /* The nearest pixel, since the maps are read there. */
         tables->source[i] = (int32_t)((position + (SUBPIXELS / 2)) >> SUBPIXEL_BITS);
-        tables->start[i] = (int16_t)(position - (tables->source[i] * SUBPIXELS) + at_black);
+        tables->start[i] = (int16_t)(position - (tables->source[i] * SUBPIXELS) + tables->start[i]);
     }
 }
 
@@ -121,33 +117,53 @@ static void fill_waves(struct warp *warp, const struct view *view, const struct 
     }
 }
 
-static const uint8_t *map_row(const struct warp *warp, const struct image *map, struct span at,
-                              void *staging) {
+static bool is_scaled(const struct warp *warp) {
+    return warp->run != NULL;
+}
+
+const uint8_t *warp_map_row(const struct warp *warp, const struct image *map, struct span span,
+                            void *staging) {
     if (!map || !map->pixels)
         return warp->white;
-    const int32_t *columns = warp->axes[0].source + at.x;
-    const uint8_t *row = image_at(map, 0, warp->axes[1].source[at.y]);
-    if (!warp->source.effects.zoom.enabled)
+    int x = span.x - warp->rect.x;
+    const int32_t *columns = warp->axes[0].source + x;
+    const uint8_t *row = image_at(map, 0, warp->axes[1].source[span.y - warp->rect.y]);
+    if (!is_scaled(warp))
         return row + columns[0];
     uint8_t *zoomed = staging;
-#pragma GCC unroll 4
-    for (int i = 0; i < at.count; i += RUN) {
-        /* A gentle zoom seldom skips a pixel, so most runs can be copied whole. */
-        if (i + RUN <= at.count && columns[i + RUN - 1] == columns[i] + RUN - 1) {
-            memcpy(zoomed + i, row + columns[i], RUN);
-            continue;
-        }
-        for (int k = i; k < MIN(i + RUN, at.count); k++)
-            zoomed[k] = row[columns[k]];
+    if (fabs(warp->axes[0].step - 1) > 0.25) {
+        for (int i = 0; i < span.count; i++)
+            zoomed[i] = row[columns[i]];
+        return zoomed;
+    }
+    /* A gentle zoom seldom skips a pixel. Each copy writes over the spare end of the last. */
+    for (int i = 0; i < span.count; i += warp->run[x + i]) {
+        prefetch_ahead(row + columns[i], WARP_ROWS_AHEAD * map->stride);
+        memcpy(zoomed + i, row + columns[i], RUN);
     }
     return zoomed;
 }
 
-static struct warp_axis row_axis(const struct warp *warp, int turned, struct span at) {
-    const struct warp_tables *columns = &warp->axes[0], *rows = &warp->axes[1];
-    return (struct warp_axis){
-        columns->wave[turned] + at.x, columns->cross + at.x, rows->wave[turned][at.y],
-        (int16_t)(turned == warp->crossed ? rows->cross[at.y] : 0), warp->axes[turned].parallax};
+struct warp_row warp_row_of(const struct warp *warp, struct span span) {
+    const struct warp_tables *rows = &warp->axes[1];
+    int y = span.y - warp->rect.y;
+    struct warp_row row = {.start_y = rows->start[y],
+                           .parallax_y = rows->parallax[y],
+                           .x.row_wave = rows->wave[0][y],
+                           .y.row_wave = rows->wave[1][y],
+                           .is_calm = warp->source.effects.haze.preset == HAZE_NONE,
+                           .is_scaled = is_scaled(warp)};
+    (warp->crossed == 0 ? &row.x : &row.y)->row_cross = rows->cross[y];
+    warp_row_aim(&row, warp, span, warp->source.colour, 0, 0);
+    return row;
+}
+
+struct map_view warp_map_view(const struct warp *warp, struct span span, const struct image *map,
+                              int x, int y) {
+    return (struct map_view){
+        .source = image_at(map, x + warp->axes[0].source[0] + (span.x - warp->rect.x),
+                           y + warp->axes[1].source[span.y - warp->rect.y]),
+        .stride = map->stride};
 }
 
 static void paint(const struct painter *base, struct scratch *scratch, struct span span,
@@ -155,27 +171,33 @@ static void paint(const struct painter *base, struct scratch *scratch, struct sp
     const struct warp *warp = (const void *)base;
     const struct warp_source *source = &warp->source;
     const struct image *map = source->haze ? source->haze : source->depth;
-    struct span at = {span.x - warp->rect.x, span.y - warp->rect.y, span.count};
-    struct warp_row row = {
-        .source =
-            pixels_at(source->colour, warp->axes[0].source[0] + at.x, warp->axes[1].source[at.y]),
-        .stride = (int16_t)(source->colour->stride / 4),
-        .skip = warp->skip + at.x,
-        .start_x = warp->axes[0].start + at.x,
-        .start_y = warp->axes[1].start[at.y],
-        .x = row_axis(warp, 0, at),
-        .y = row_axis(warp, 1, at),
-        .haze = map_row(warp, source->haze, at, scratch_take_row(scratch)),
-        .depth = map_row(warp, source->depth, at, scratch_take_row(scratch)),
-        .source_ahead = ROWS_AHEAD * source->colour->stride,
-        .map_ahead = map && !source->effects.zoom.enabled ? ROWS_AHEAD * map->stride : 0,
-    };
+    struct warp_row row = warp_row_of(warp, span);
+    row.haze = warp_map_row(warp, source->haze, span, scratch_take_row(scratch));
+    row.depth = warp_map_row(warp, source->depth, span, scratch_take_row(scratch));
+    row.map_ahead = map && !is_scaled(warp) ? WARP_ROWS_AHEAD * map->stride : 0;
     scratch->kernels->warp(out, &row, span.count);
     scratch_return_rows(scratch, 2);
 }
 
-const struct painter *warp_painter(const struct paint_context *context,
-                                   const struct warp_source *source, struct rect region) {
+static void fill_columns(struct warp *warp, const struct paint_context *context) {
+    const int32_t *columns = warp->axes[0].source;
+    int count = warp->rect.width;
+    size_t width = (size_t)count + WARP_OVERRUN;
+    warp->white = memset(paint_allocate(context, width, 1), 0xff, width);
+    warp->skip = paint_allocate(context, width, sizeof *warp->skip);
+    bool skips = false;
+    for (int i = 0; i < count; i++) {
+        warp->skip[i] = (int16_t)(columns[i] - columns[0] - i);
+        skips = skips || warp->skip[i] != 0;
+    }
+    warp->run = skips ? paint_allocate(context, width, 1) : NULL;
+    for (int i = count - 1; skips && i >= 0; i--)
+        warp->run[i] =
+            (uint8_t)(columns[i + 1] == columns[i] + 1 ? MIN(RUN, warp->run[i + 1] + 1) : 1);
+}
+
+const struct warp *warp_create(const struct paint_context *context,
+                               const struct warp_source *source, struct rect region) {
     struct warp *warp = paint_allocate(context, 1, sizeof *warp);
     *warp = (struct warp){.base.paint = paint,
                           .source = *source,
@@ -184,21 +206,20 @@ const struct painter *warp_painter(const struct paint_context *context,
     struct waves waves = waves_at(waves_of(&source->effects.haze), source->seconds);
     for (int turned = 0; turned < 2; turned++) {
         size_t count = (size_t)size_of(region, turned) + WARP_OVERRUN;
-        int16_t *table = paint_allocate(context, 4 * count, sizeof *table);
+        int16_t *table = paint_allocate(context, 5 * count, sizeof *table);
         warp->axes[turned] = (struct warp_tables){
             .source = paint_allocate(context, count, sizeof(int32_t)),
             .start = table,
-            .wave = {table + count, table + (2 * count)},
-            .cross = table + (3 * count),
+            .parallax = table + count,
+            .wave = {table + (2 * count), table + (3 * count)},
+            .cross = table + (4 * count),
         };
+        if (source->effects.parallax.strength > 0)
+            fill_parallax(warp, context->view, turned);
         fill_positions(warp, context, turned);
         if (waves.count > 0)
             fill_waves(warp, context->view, &waves, turned);
     }
-    size_t width = (size_t)region.width + WARP_OVERRUN;
-    warp->white = memset(paint_allocate(context, width, 1), 0xff, width);
-    warp->skip = paint_allocate(context, width, sizeof *warp->skip);
-    for (int i = 0; i < region.width; i++)
-        warp->skip[i] = (int16_t)(warp->axes[0].source[i] - warp->axes[0].source[0] - i);
-    return &warp->base;
+    fill_columns(warp, context);
+    return warp;
 }

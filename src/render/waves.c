@@ -25,6 +25,10 @@ static const struct waves presets[] = {
                      {AXIS_V, AXIS_U, 0.0019, 35, -1}},
                     .count = 4,
                     .water = true},
+    [HAZE_STEAM] = {{{AXIS_U, AXIS_V, 0.0012, 45, STEAM_SPEED},
+                     {AXIS_U, AXIS_V, 0.0005, 110, 6.1},
+                     {AXIS_V, AXIS_U, 0.0008, 60, 1.7}},
+                    .count = 3},
 };
 
 /* The share of a water wave's amplitude that is left at the horizon. */

@@ -4,11 +4,39 @@
 #include "show/values.h"
 
 #define MAX_TRANSITION 3600
+#define PAINTED_STRENGTH 0.015
+#define AUTO_STRENGTH 0.03
 #define TYPE_NAME(CONSTANT, name) #name,
 
-static const char *const presets[] = {"none", "heat", "wave", "jet", "flame", "water", NULL};
+static const char *const presets[] = {"none",  "heat",  "wave",  "jet",
+                                      "flame", "water", "steam", NULL};
+static const char *const paths[] = {"sway", "orbit", "push", "random", NULL};
 static const char *const types[] = {TRANSITION_TYPES(TYPE_NAME) NULL};
 static const char *const directions[] = {"down", "up", "left", "right", NULL};
+
+static const struct key area_keys[] = {
+    {"x", read_share, offsetof(struct haze_area, x), 0, 1, NULL},
+    {"y", read_share, offsetof(struct haze_area, y), 0, 1, NULL},
+    {"width", read_share, offsetof(struct haze_area, width), 0.001, 4, NULL},
+    {"height", read_share, offsetof(struct haze_area, height), 0.001, 4, NULL},
+    {0},
+};
+
+static void read_areas(struct reader *reader, yaml_node_t *node, const struct key *key,
+                       void *field) {
+    if (node_count(node) > HAZE_MAX_AREAS) {
+        reader_error(reader, node, "haze takes at most %d areas; paint a haze map for more",
+                     HAZE_MAX_AREAS);
+        return;
+    }
+    struct haze_areas *areas = reader_allocate(reader, 1, sizeof *areas);
+    *(struct haze_areas **)field = areas;
+    for (; areas->count < (int)node_count(node); areas->count++) {
+        struct haze_area *area = &areas->items[areas->count];
+        *area = (struct haze_area){0.5, 0.5, 0.3, 0.5};
+        reader_mapping(reader, node_item(reader, node, areas->count), "an area", area_keys, area);
+    }
+}
 
 static const struct key haze_keys[] = {
     {"preset", read_choice, offsetof(struct haze, preset), 0, 0, presets},
@@ -16,6 +44,8 @@ static const struct key haze_keys[] = {
     {"frequency", read_number, offsetof(struct haze, frequency), 0, 1000, NULL},
     {"speed", read_number, offsetof(struct haze, speed), -200, 200, NULL},
     {"horizon", read_share, offsetof(struct haze, horizon), 0, 0.99, NULL},
+    {"opacity", read_share, offsetof(struct haze, opacity), 0, 1, NULL},
+    {"area", read_areas, offsetof(struct haze, areas), 0, 0, NULL},
     {0},
 };
 
@@ -34,40 +64,85 @@ void read_haze(struct reader *reader, yaml_node_t *node, const struct key *key, 
                     &haze->preset);
 }
 
-/* Returns whether the effect is on. */
-static bool read_switch_or_keys(struct reader *reader, yaml_node_t *node, const struct key *key,
-                                const struct key *keys, void *field) {
-    bool on = true;
-    if (node->type == YAML_MAPPING_NODE)
-        reader_mapping(reader, node, key->name, keys, field);
-    else
-        read_bool(reader, node, key, &on);
-    return on;
+static void read_strength(struct reader *reader, yaml_node_t *node, const struct key *key,
+                          void *field) {
+    struct parallax *parallax = field;
+    parallax->auto_strength = node_is_word(node, "auto");
+    parallax->strength = AUTO_STRENGTH;
+    if (!parallax->auto_strength)
+        read_share(reader, node, key, &parallax->strength);
 }
 
+static void read_focus(struct reader *reader, yaml_node_t *node, const struct key *key,
+                       void *field) {
+    struct parallax *parallax = field;
+    parallax->auto_focus = node_is_word(node, "auto");
+    if (!parallax->auto_focus)
+        read_share(reader, node, key, &parallax->focus);
+}
+
+enum { KEY_STRENGTH = 1, KEY_FOCUS = 2, KEY_LAYERS = 4, KEY_OVERSCAN = 8 };
+
 static const struct key parallax_keys[] = {
-    {"strength", read_share, offsetof(struct parallax, strength), 0, PARALLAX_MAX_STRENGTH, NULL},
-    {"focus", read_share, offsetof(struct parallax, focus), 0, 1, NULL},
+    {"strength", read_strength, 0, 0, PARALLAX_MAX_STRENGTH, NULL},
+    {"focus", read_focus, 0, 0, 1, NULL},
+    {"layers", read_bool, offsetof(struct parallax, layers), 0, 0, NULL},
+    {"overscan", read_bool, offsetof(struct parallax, overscan), 0, 0, NULL},
+    {"path", read_choice, offsetof(struct parallax, path), 0, 0, paths},
     {0},
 };
 
 void read_parallax(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct parallax *parallax = field;
-    if (parallax->strength == 0)
-        parallax->strength = 0.015;
-    if (!read_switch_or_keys(reader, node, key, parallax_keys, field))
+    bool on = true;
+    if (parallax->strength == 0) {
+        parallax->strength = PAINTED_STRENGTH;
+        parallax->auto_strength = false;
+        parallax->given &= ~KEY_STRENGTH;
+    }
+    if (node->type == YAML_MAPPING_NODE)
+        parallax->given |= reader_mapping(reader, node, key->name, parallax_keys, parallax);
+    else
+        read_bool(reader, node, key, &on);
+    if (!on)
         parallax->strength = 0;
+}
+
+void parallax_complete(struct parallax *parallax, bool has_auto_depth) {
+    if (!has_auto_depth || parallax->strength == 0)
+        return;
+    if (!(parallax->given & KEY_STRENGTH)) {
+        parallax->strength = AUTO_STRENGTH;
+        parallax->auto_strength = true;
+    }
+    parallax->auto_focus |= !(parallax->given & KEY_FOCUS);
+    parallax->layers |= !(parallax->given & KEY_LAYERS);
+    parallax->overscan |= !(parallax->given & KEY_OVERSCAN);
+}
+
+static void read_point(struct reader *reader, yaml_node_t *node, const struct key *key, double *x,
+                       double *y) {
+    if (node_count(node) != 2) {
+        reader_error(reader, node, "%s takes %sa point, such as [70%%, 40%%]", key->name,
+                     key->detail ? (const char *)key->detail : "");
+        return;
+    }
+    read_share(reader, node_item(reader, node, 0), key, x);
+    read_share(reader, node_item(reader, node, 1), key, y);
 }
 
 static void read_toward(struct reader *reader, yaml_node_t *node, const struct key *key,
                         void *field) {
     struct zoom *zoom = field;
-    if (node_count(node) != 2) {
-        reader_error(reader, node, "toward takes a point, such as [70%%, 40%%]");
-        return;
-    }
-    read_share(reader, node_item(reader, node, 0), key, &zoom->toward_x);
-    read_share(reader, node_item(reader, node, 1), key, &zoom->toward_y);
+    read_point(reader, node, key, &zoom->toward_x, &zoom->toward_y);
+}
+
+void read_crop(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    double x = 0.5, y = 0.5;
+    bool is_auto = node_is_word(node, "auto");
+    if (!is_auto && !node_is_word(node, "center") && !node_is_word(node, "centre"))
+        read_point(reader, node, key, &x, &y);
+    *(struct crop *)field = (struct crop){is_auto, x - 0.5, y - 0.5};
 }
 
 static const struct key zoom_keys[] = {
@@ -78,7 +153,12 @@ static const struct key zoom_keys[] = {
 };
 
 void read_zoom(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
-    ((struct zoom *)field)->enabled = read_switch_or_keys(reader, node, key, zoom_keys, field);
+    struct zoom *zoom = field;
+    zoom->enabled = true;
+    if (node->type == YAML_MAPPING_NODE)
+        reader_mapping(reader, node, key->name, zoom_keys, zoom);
+    else
+        read_bool(reader, node, key, &zoom->enabled);
 }
 
 #define AT(member) offsetof(struct transition, member)

@@ -26,6 +26,13 @@ void read_fit(struct reader *reader, yaml_node_t *node, const struct key *key, v
     read_choice(reader, node, &(struct key){.name = key->name, .detail = fits}, field);
 }
 
+static void read_depth(struct reader *reader, yaml_node_t *node, const struct key *key,
+                       void *field) {
+    struct overlay_spec *overlay = field;
+    overlay->has_depth = true;
+    read_share(reader, node, key, &overlay->depth);
+}
+
 #define AT(member) offsetof(struct overlay_spec, member)
 
 /* The first four are in the order of enum overlay_kind. */
@@ -37,6 +44,7 @@ static const struct key overlay_keys[] = {
     PLACEMENT_KEYS(struct overlay_spec),
     {"opacity", read_share, AT(opacity), 0, 1, NULL},
     {"behind", read_bool, AT(behind), 0, 0, NULL},
+    {"depth", read_depth, 0, 0, 1, NULL},
     {"haze", read_share, AT(haze), 0, 1, NULL},
     {"scroll", read_number, AT(scroll), 0, 5000, NULL},
     {"when", read_when, AT(when), 0, 0, NULL},
@@ -89,5 +97,8 @@ void read_standing_overlays(struct reader *reader, yaml_node_t *node, const stru
         if (list->items[i].behind || list->items[i].haze > 0)
             reader_report(reader, SEVERITY_WARNING, list->items[i].place,
                           "behind and haze work only in a slide's own overlays");
+        if (list->items[i].has_depth)
+            reader_report(reader, SEVERITY_WARNING, list->items[i].place,
+                          "depth works only in a slide's own overlays");
     }
 }

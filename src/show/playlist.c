@@ -120,15 +120,20 @@ static GHashTable *find_maps(const struct listing *listing) {
     return found;
 }
 
+static struct map_spec *own_maps(struct playlist *playlist, struct entry *entry) {
+    struct map_spec *maps = g_memdup2(entry->maps, sizeof entry->spec->maps);
+    g_ptr_array_add(playlist->paired_maps, maps);
+    entry->maps = maps;
+    return maps;
+}
+
 /* Gives `entry` those of `named` that it still lacks. */
 static void pair_maps(struct playlist *playlist, struct entry *entry, struct named_maps *named,
                       const struct listing *listing) {
     if (!named)
         return;
     named->used = true;
-    struct map_spec *maps = g_memdup2(entry->maps, sizeof entry->spec->maps);
-    g_ptr_array_add(playlist->paired_maps, maps);
-    entry->maps = maps;
+    struct map_spec *maps = own_maps(playlist, entry);
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         if (!named->files[kind] || maps[kind].path)
             continue;
@@ -136,7 +141,8 @@ static void pair_maps(struct playlist *playlist, struct entry *entry, struct nam
         maps[kind] = (struct map_spec){
             .path = g_string_chunk_insert(playlist->strings, path),
             .channel = is_packed(file_map_kinds(path)) ? CHANNEL_RED + kind : CHANNEL_GREY,
-            .place = entry->spec->place};
+            .place = entry->spec->place,
+            .is_auto = maps[kind].is_auto};
         summarise(&entry->files, listing_file(listing, named->files[kind] - 1));
     }
 }
@@ -210,6 +216,32 @@ static bool seems_a_file(const struct slide_spec *spec) {
             (file_is_named_like_media(spec->path) || file_is_named(spec->path, "pdf")));
 }
 
+/* Where `swelter maps` may have put the depth of a slide that is one file. The caller frees them.
+ */
+static GStrv prepared_map_paths(const struct slide_spec *spec) {
+    GStrv paths = g_new0(char *, 3);
+    if (spec->path && spec->maps[MAP_DEPTH].is_auto && seems_a_file(spec)) {
+        g_autofree char *stem = file_stem(spec->path);
+        paths[0] = g_strconcat(spec->path, DEPTH_SUFFIX, NULL);
+        paths[1] = g_strconcat(stem, DEPTH_SUFFIX, NULL);
+    }
+    return paths;
+}
+
+static void pair_prepared_map(const struct builder *builder, struct entry *entry) {
+    const struct file_source *source = builder->source;
+    g_auto(GStrv) paths = prepared_map_paths(entry->spec);
+    for (char **path = paths; *path && !entry->maps[MAP_DEPTH].path; path++) {
+        g_autoptr(Listing) listing = source->list(source->data, *path, LIST_FILE);
+        entry->files.unlisted |= !listing;
+        if (!listing || !listing_file(listing, 0)->stamp)
+            continue;
+        own_maps(builder->playlist, entry)[MAP_DEPTH].path =
+            g_string_chunk_insert(builder->playlist->strings, *path);
+        summarise(&entry->files, listing_file(listing, 0));
+    }
+}
+
 static void add_spec(const struct builder *builder, const struct slide_spec *spec, size_t index) {
     const struct file_source *source = builder->source;
     struct entry entry = {.path = spec->path,
@@ -234,6 +266,7 @@ static void add_spec(const struct builder *builder, const struct slide_spec *spe
         if (!seems_a_file(spec))
             return;
     }
+    pair_prepared_map(builder, &entry);
     g_autofree char *name =
         spec->path ? g_path_get_basename(spec->path) : g_strdup_printf("slide %zu", index + 1);
     add_file(builder, entry, listing ? listing_file(listing, 0) : NULL,
@@ -257,6 +290,9 @@ static void add_needs(void *data, struct show_item item) {
         if (slide->maps[kind].path)
             needs->need(needs->data, slide->maps[kind].path, LIST_FILE);
     }
+    g_auto(GStrv) prepared = slide ? prepared_map_paths(slide) : NULL;
+    for (char **path = prepared; path && *path; path++)
+        needs->need(needs->data, *path, LIST_FILE);
 }
 
 void playlist_find_needs(const struct show *show,
@@ -347,6 +383,11 @@ const struct entry *playlist_find(const struct playlist *playlist, const char *n
     const struct entry *entry = g_hash_table_lookup(playlist->by_name, name);
     g_autofree char *first_page = entry ? NULL : g_strconcat(name, "#1", NULL);
     return entry ? entry : g_hash_table_lookup(playlist->by_name, first_page);
+}
+
+bool entry_needs_depth(const struct entry *entry) {
+    return entry->path && entry->maps[MAP_DEPTH].is_auto && !entry->maps[MAP_DEPTH].path &&
+           !file_is_named_like_clip(entry->path) && !file_is_named(entry->path, "pdf svg svgz");
 }
 
 uint64_t entry_group(const struct entry *entry) {

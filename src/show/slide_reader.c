@@ -18,7 +18,8 @@
 const struct slide_spec default_slide = {
     .source = SOURCE_EITHER,
     .duration = 10 * USEC_PER_SEC,
-    .effects = {.haze = {HAZE_NONE, NAN, NAN, NAN, 0.5}, .zoom = {false, 1, 1.1, 0.5, 0.5}},
+    .effects = {.haze = {HAZE_NONE, NAN, NAN, NAN, 0.5, 0.7, NULL},
+                .zoom = {false, 1, 1.1, 0.5, 0.5}},
     .transition = {.column_width = 2, .spread = 100, .roughness = 50, .speed = 360, .smooth = true},
 };
 
@@ -34,7 +35,13 @@ static const struct key map_keys[] = {
 static void read_map(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct map_spec *map = field;
     *map = (struct map_spec){.place = node_place(node)};
-    if (node->type != YAML_MAPPING_NODE)
+    if (key->offset == MAP_DEPTH && node_is_word(node, "auto"))
+        map->is_auto = true;
+    else if (node_is_word(node, "auto"))
+        reader_error(reader, node,
+                     "only depth can be auto; the occlusion then follows from it, and haze can "
+                     "have an area");
+    else if (node->type != YAML_MAPPING_NODE)
         read_path(reader, node, key, &map->path);
     else if (!(reader_mapping(reader, node, "a map", map_keys, map) & 1))
         reader_error(reader, node, "the %s map needs a file", key->name);
@@ -55,17 +62,19 @@ static void read_maps(struct reader *reader, yaml_node_t *node, const struct key
         reader_mapping(reader, node, key->name, maps_keys, maps);
         return;
     }
-    read_path(reader, node, key, &packed);
+    bool is_auto = node_is_word(node, "auto");
+    if (!is_auto)
+        read_path(reader, node, key, &packed);
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
-        maps[kind] = (struct map_spec){packed, CHANNEL_RED + kind, false, node_place(node)};
+        maps[kind] = (struct map_spec){packed, is_auto ? CHANNEL_GREY : CHANNEL_RED + kind, false,
+                                       node_place(node), is_auto && kind == MAP_DEPTH};
 }
 
 static void read_background(struct reader *reader, yaml_node_t *node, const struct key *key,
                             void *field) {
     struct slide_spec *slide = field;
     struct colour colour = {0};
-    slide->blur_background = node->type == YAML_SCALAR_NODE &&
-                             g_ascii_strcasecmp((const char *)node->data.scalar.value, "blur") == 0;
+    slide->blur_background = node_is_word(node, "blur");
     if (!slide->blur_background)
         read_colour(reader, node, key, &colour);
     /* There is only black behind a slide. */
@@ -100,11 +109,13 @@ static const struct key slide_keys[] = {
     {"recursive", read_bool, AT(recursive), 0, 0, NULL},
     {"hidden", read_bool, AT(hidden), 0, 0, NULL},
     {"fit", read_fit, AT(fit), 0, 0, NULL},
+    {"crop", read_crop, AT(crop), 0, 1, "auto or "},
     {"background", read_background, 0, 0, 0, NULL},
     {"maps", read_maps, AT(maps), 0, 0, NULL},
     {"haze", read_haze, AT(effects.haze), 0, 0, NULL},
     {"parallax", read_parallax, AT(effects.parallax), 0, 0, NULL},
     {"zoom", read_zoom, AT(effects.zoom), 0, 0, NULL},
+    {"grain", read_share, AT(effects.grain), 0, 1, NULL},
     {"transition", read_transition, AT(transition), 0, 0, NULL},
     {"overlays", read_overlays, AT(overlays), 0, 0, NULL},
     {"when", read_when, AT(when), 0, 0, NULL},
@@ -151,6 +162,7 @@ void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key
     for (size_t i = 0; i < list->count; i++) {
         struct slide_spec *slide = &list->items[i];
         read_slide(reader, node_item(reader, node, i), slide);
+        parallax_complete(&slide->effects.parallax, slide->maps[MAP_DEPTH].is_auto);
         const struct slide_spec *first =
             slide->name ? g_hash_table_lookup(named, slide->name) : NULL;
         if (first)
@@ -210,6 +222,7 @@ static struct slide_spec defaults_for_zone(const struct slide_spec *outer) {
     defaults.overlays = (struct overlay_list){0};
     defaults.zones = NULL;
     memset(defaults.maps, 0, sizeof defaults.maps);
+    defaults.maps[MAP_DEPTH].is_auto = outer->maps[MAP_DEPTH].is_auto;
     return defaults;
 }
 
@@ -244,6 +257,7 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
         slide->name = zone->name;
         slide->place = zone->place;
         slide->is_backdrop = true;
+        parallax_complete(&slide->effects.parallax, slide->maps[MAP_DEPTH].is_auto);
         zone->slides = (struct slide_list){.items = slide, .count = 1};
     }
     reader->in_zone = false;

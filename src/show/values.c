@@ -17,6 +17,11 @@ bool node_to_bool(const yaml_node_t *node, bool *value) {
     return *value || g_strv_contains(no, word);
 }
 
+bool node_is_word(const yaml_node_t *node, const char *word) {
+    return node->type == YAML_SCALAR_NODE &&
+           g_ascii_strcasecmp((const char *)node->data.scalar.value, word) == 0;
+}
+
 void read_bool(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     const char *text = reader_scalar(reader, node, key->name);
     if (text && !node_to_bool(node, field))

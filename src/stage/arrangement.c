@@ -17,7 +17,9 @@ static void arrange_overlays(GArray *overlays, const struct stage_context *conte
         struct scene_overlay overlay = {
             .sprite = &item->sprite,
             .opacity = spec->opacity,
-            .behind = spec->behind,
+            .behind = overlay_is_in_scene(spec),
+            .has_depth = spec->has_depth,
+            .depth = spec->depth,
             .haze = spec->haze,
             .scroll = spec->scroll * view_scale(&loaded->key.view),
             /* The shift depends on this box's past, which other boxes do not share. */
@@ -39,6 +41,18 @@ static struct image clip_image(const struct stage_context *context,
     return image;
 }
 
+/* With what the config leaves to the picture filled in. */
+static struct effects effects_of(const struct entry *entry, const struct framing *framing) {
+    struct effects effects = entry->spec->effects;
+    if (effects.parallax.auto_strength || entry->maps[MAP_DEPTH].is_auto)
+        effects.parallax.strength = framing->strength;
+    if (effects.parallax.auto_focus)
+        effects.parallax.focus = framing->focus;
+    if (effects_push(&effects) && !effects.zoom.enabled)
+        effects.zoom = (struct zoom){true, 1, PUSH_ZOOM, framing->subject_x, framing->subject_y};
+    return effects;
+}
+
 struct scene_slide arrangement_make(struct arrangement *arrangement,
                                     const struct stage_context *context,
                                     const struct loaded_slide *loaded, usec time, usec *wake) {
@@ -55,8 +69,10 @@ struct scene_slide arrangement_make(struct arrangement *arrangement,
         .overlays = (void *)arrangement->overlays->data,
         .overlay_count = arrangement->overlays->len,
     };
-    if (loaded->key.entry)
-        slide.effects = loaded->key.entry->spec->effects;
+    if (loaded->key.entry) {
+        slide.effects = effects_of(loaded->key.entry, &loaded->picture.framing);
+        slide.seed = g_str_hash(loaded->key.entry->name);
+    }
     return slide;
 }
 
@@ -70,7 +86,7 @@ const char *arrangement_tap_command(const struct stage_context *context,
     struct rect pixel = view_turn(&loaded->key.view, (struct rect){x, y, 1, 1});
     for (size_t i = loaded->overlay_count; i > 0; i--) {
         const struct overlay_spec *spec = &loaded->key.overlays->items[i - 1];
-        if (spec->tap && !(under_zone && spec->behind) &&
+        if (spec->tap && !(under_zone && overlay_is_in_scene(spec)) &&
             moment_is_in(&context->moment, spec->when) &&
             rect_contains(loaded->overlays[i - 1].sprite.box, pixel.x, pixel.y))
             return spec->tap;

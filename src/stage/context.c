@@ -93,6 +93,10 @@ bool context_is_skipping(const struct stage_context *context) {
 struct scene context_scene(const struct stage_context *context, const struct view *view,
                            usec time) {
     struct point pointer = pointer_at(&context->pointer, time, context_epoch(context));
-    return (struct scene){
-        .view = *view, .time = time, .pointer_x = pointer.x, .pointer_y = pointer.y};
+    return (struct scene){.view = *view,
+                          .time = time,
+                          .pointer_x = pointer.x,
+                          .pointer_y = pointer.y,
+                          .steering = pointer_steering(&context->pointer, time),
+                          .drift_time = time - context_epoch(context)};
 }

@@ -17,6 +17,8 @@ struct load_key load_key_copy(const struct load_key *key) {
     struct load_key copy = *key;
     if (copy.playlist)
         playlist_ref(copy.playlist);
+    if (copy.prepared.unsaved_map)
+        g_bytes_ref(copy.prepared.unsaved_map);
     copy.card.title = g_strdup(key->card.title);
     copy.card.body = g_strdup(key->card.body);
     return copy;
@@ -24,6 +26,7 @@ struct load_key load_key_copy(const struct load_key *key) {
 
 void load_key_finish(struct load_key *key) {
     g_clear_pointer(&key->playlist, playlist_unref);
+    g_clear_pointer(&key->prepared.unsaved_map, g_bytes_unref);
     g_free(key->card.title);
     g_free(key->card.body);
     *key = (struct load_key){0};
@@ -51,7 +54,7 @@ bool load_key_same_overlay(const struct overlay_spec *a, const struct overlay_sp
            same_length(a->radius, b->radius) && a->haze == b->haze && a->scroll == b->scroll &&
            g_strcmp0(a->font, b->font) == 0 && same_length(a->size, b->size) &&
            same_colour(a->color, b->color) && same_colour(a->background, b->background) &&
-           a->align == b->align;
+           a->align == b->align && a->has_depth == b->has_depth;
 }
 
 static bool same_overlays(const struct overlay_list *a, const struct overlay_list *b) {
@@ -66,7 +69,7 @@ static bool same_overlays(const struct overlay_list *a, const struct overlay_lis
 static bool same_maps(const struct map_spec *a, const struct map_spec *b) {
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         if (g_strcmp0(a[kind].path, b[kind].path) != 0 || a[kind].channel != b[kind].channel ||
-            a[kind].invert != b[kind].invert)
+            a[kind].invert != b[kind].invert || a[kind].is_auto != b[kind].is_auto)
             return false;
     }
     return true;
@@ -82,6 +85,34 @@ static bool same_margin(const struct load_key *a, const struct load_key *b) {
                sample_margin_of_sprite(&second->haze, 1, &b->view);
 }
 
+static bool same_parallax(const struct parallax *a, const struct parallax *b) {
+    return a->strength == b->strength && a->focus == b->focus &&
+           a->auto_strength == b->auto_strength && a->auto_focus == b->auto_focus &&
+           a->layers == b->layers && a->overscan == b->overscan;
+}
+
+static bool same_areas(const struct haze_areas *a, const struct haze_areas *b) {
+    bool same = a->count == b->count;
+    for (int i = 0; same && i < a->count; i++)
+        same = a->items[i].x == b->items[i].x && a->items[i].y == b->items[i].y &&
+               a->items[i].width == b->items[i].width && a->items[i].height == b->items[i].height;
+    return same;
+}
+
+static bool same_framing(const struct load_key *first, const struct load_key *second) {
+    static const struct placeholder_values none;
+    struct picture_request a = load_key_picture(first, &none), b = load_key_picture(second, &none);
+    bool studies = picture_request_studies_depth(&a);
+    if (a.crop.is_auto != b.crop.is_auto || a.crop.right != b.crop.right ||
+        a.crop.down != b.crop.down || a.parallax_oversample != b.parallax_oversample ||
+        studies != picture_request_studies_depth(&b) || !same_areas(&a.haze_areas, &b.haze_areas))
+        return false;
+    return (!studies && a.parallax_oversample == 1) ||
+           (same_parallax(&a.parallax, &b.parallax) &&
+            a.has_overlay_behind == b.has_overlay_behind && a.haze_margin[0] == b.haze_margin[0] &&
+            a.haze_margin[1] == b.haze_margin[1]);
+}
+
 static bool same_slide(const struct load_key *a, const struct load_key *b) {
     if (!a->entry || !b->entry)
         return a->entry == b->entry;
@@ -92,7 +123,7 @@ static bool same_slide(const struct load_key *a, const struct load_key *b) {
            (g_strcmp0(a->entry->path, b->entry->path) == 0 && a->entry->page == b->entry->page &&
             first->fit == second->fit && first->background == second->background &&
             first->blur_background == second->blur_background &&
-            same_maps(first->maps, second->maps) && same_margin(a, b));
+            same_maps(first->maps, second->maps) && same_margin(a, b) && same_framing(a, b));
 }
 
 static bool same_card(const struct card_text *a, const struct card_text *b) {
@@ -106,8 +137,12 @@ bool load_key_is_like(const struct load_key *a, const struct load_key *b) {
            rect_equal(a->drawn, b->drawn);
 }
 
-bool load_key_equal(const struct load_key *a, const struct load_key *b) {
+bool load_key_has_same_files(const struct load_key *a, const struct load_key *b) {
     return a->files.stamp == b->files.stamp && load_key_is_like(a, b);
+}
+
+bool load_key_equal(const struct load_key *a, const struct load_key *b) {
+    return a->prepared.serial == b->prepared.serial && load_key_has_same_files(a, b);
 }
 
 void load_key_renew(struct load_key *copy, const struct load_key *key) {
@@ -135,8 +170,11 @@ struct process_label load_key_label(const struct load_key *key) {
 struct picture_request load_key_picture(const struct load_key *key,
                                         const struct placeholder_values *values) {
     const struct entry *entry = key->entry;
-    struct sample_margin margin =
-        sample_margin_of_picture(&entry->spec->effects, &key->view, key->drawn);
+    const struct effects *effects = &entry->spec->effects;
+    struct sample_margin margin = sample_margin_of_picture(effects, &key->view, key->drawn);
+    bool has_overlay_behind = false;
+    for (size_t i = 0; i < entry->spec->overlays.count; i++)
+        has_overlay_behind |= entry->spec->overlays.items[i].behind;
     return (struct picture_request){
         .context = {key->view, margin.region, margin.pad, *values, NULL},
         .path = entry->path,
@@ -146,6 +184,14 @@ struct picture_request load_key_picture(const struct load_key *key,
         .blur_background = entry->spec->blur_background,
         .oversample = margin.oversample,
         .maps = entry->maps,
+        .crop = entry->spec->crop,
+        .haze_areas = effects->haze.areas ? *effects->haze.areas : (struct haze_areas){0},
+        .haze_margin = {margin.haze[0], margin.haze[1]},
+        .parallax = effects->parallax,
+        .parallax_oversample = parallax_oversample(&effects->parallax, effects->zoom.enabled),
+        .has_overlay_behind = has_overlay_behind,
+        .cache = key->prepared.cache,
+        .unsaved_map = key->prepared.unsaved_map,
     };
 }
 
@@ -154,5 +200,8 @@ struct load_context load_key_overlay(const struct load_key *key, const struct ov
     static const struct haze no_haze = {.preset = HAZE_NONE};
     const struct haze *haze = key->entry ? &key->entry->spec->effects.haze : &no_haze;
     int pad = sample_margin_of_sprite(haze, overlay->haze, &key->view);
-    return (struct load_context){key->view, rect_grow(key->drawn, pad), pad, *values, NULL};
+    int moved = key->entry && overlay->has_depth
+                    ? sample_margin_of_parallax(&key->entry->spec->effects.parallax, &key->view)
+                    : 0;
+    return (struct load_context){key->view, rect_grow(key->drawn, pad + moved), pad, *values, NULL};
 }

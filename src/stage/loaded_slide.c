@@ -60,6 +60,7 @@ static bool load_slide(struct loaded_slide *loaded, struct worker *worker,
     if (!load_picture(worker, &request, &loaded->picture, &info, error))
         return false;
     part_set_text(&loaded->picture_part, info.live_text, values);
+    loaded->lacks_depth = info.lacks_depth;
     loaded->motion = info.motion;
     loaded->clip_length = info.length;
     /* A wall's tile may show nothing but the bars. */

@@ -13,6 +13,8 @@ stage_lib = static_library(
     'part_job.c',
     'part_updater.c',
     'slideshow.c',
+    'prepare_job.c',
+    'prepare_queue.c',
     'prober.c',
     'problem.c',
     'slide_loads.c',
@@ -23,6 +25,6 @@ stage_lib = static_library(
     'zone.c',
     'zone_set.c',
   ),
-  dependencies: [player, render, media],
+  dependencies: [disk, player, render, media],
 )
-stage = declare_dependency(link_with: stage_lib, dependencies: [player, render, media])
+stage = declare_dependency(link_with: stage_lib, dependencies: [disk, player, render, media])

@@ -10,6 +10,7 @@ struct offline_stage {
     usec wall_offset;
     struct tasks *tasks;
     struct prober *prober;
+    struct prepare_queue *prepare_queue;
     struct stage *stage;
 };
 
@@ -99,6 +100,8 @@ struct offline_stage *offline_stage_create(const struct offline_plan *plan) {
                                       .wall_offset = plan->clock - plan->first_frame,
                                       .tasks = tasks,
                                       .prober = prober_create()};
+    offline->prepare_queue = prepare_queue_create(&(struct prepare_options){
+        .cache = plan->cache, .problem = plan->problem, .data = plan->data});
     if (is_in_sync(offline) && !plan->clock_given)
         offline->wall_offset = plan->clock - (plan->clock % offline_stage_loop_length(offline));
     return offline;
@@ -110,6 +113,7 @@ void offline_stage_destroy(struct offline_stage *offline) {
     stage_destroy(offline->stage);
     tasks_destroy(offline->tasks);
     prober_destroy(offline->prober);
+    prepare_queue_destroy(offline->prepare_queue);
     g_free(offline);
 }
 
@@ -166,6 +170,7 @@ static void start(struct offline_stage *offline) {
     struct moment moment = moment_at(offline, by_clock ? start_in_sync(offline) : 0);
     struct stage_options options = {.tasks = offline->tasks,
                                     .renderer = plan->renderer,
+                                    .prepare_queue = offline->prepare_queue,
                                     .offline = true,
                                     .prober = offline->prober,
                                     .first_frame = plan->first_frame,

@@ -93,8 +93,15 @@ static void install_sprite(struct part_job *job) {
 static bool install_picture(struct part_job *job) {
     struct picture *picture = &job->loaded->picture;
     if (!rect_equal(job->picture.loaded_rect, picture->loaded_rect) ||
-        job->picture.colour.size != picture->colour.size)
+        job->picture.colour.width != picture->colour.width ||
+        job->picture.colour.height != picture->colour.height ||
+        (picture->layers.count > 0 && job->picture.occludes != picture->occludes))
         return false;
+    if (picture->layers.count > 0) {
+        depth_layers_finish(&picture->layers);
+        picture->layers = job->picture.layers;
+        job->picture.layers = (struct depth_layers){0};
+    }
     image_finish(&picture->colour);
     picture->colour = job->picture.colour;
     job->picture.colour = (struct image){0};

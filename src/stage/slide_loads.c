@@ -11,6 +11,9 @@
 #define MAX_DECODING 2
 #define MAX_LOADED_AHEAD 4
 #define REST_AFTER_FAILED_RETRY (250 * USEC_PER_MSEC)
+/* A flat slide that is due sooner than this, and twice its load time, is not loaded again for its
+ * map. */
+#define RELOAD_MARGIN (500 * USEC_PER_MSEC)
 #define STORAGE_BLOCK (500 * USEC_PER_MSEC)
 
 void slide_loads_init(struct slide_loads *loads, struct stage_context *context,
@@ -56,6 +59,7 @@ struct load_key slide_loads_key(const struct slide_loads *loads, const struct cu
                                             &loads->view, loads->drawn);
     if (cue->in_phase || cue == &loads->player->current)
         key.clip_time = loads->context->moment.now - cue->start;
+    key.prepared = prepare_queue_look(loads->context->options.prepare_queue, cue->entry);
     key.clip_test_time = health_broke_off_at(&loads->player->play_order.health, cue->entry);
     return key;
 }
@@ -66,8 +70,22 @@ static bool is_skipped(const struct slide_loads *loads, const struct cue *cue) {
     return context_is_skipping(context) && start <= context->options.first_frame - cue->length;
 }
 
+/* The show never waits for a map: the slide goes up flat, and is renewed where it stands. */
+static void settle_for_flat(struct slide_loads *loads, const struct cue *cue,
+                            struct load_key *key) {
+    const struct load *load = loader_find(&loads->loader, key);
+    usec needed = (2 * health_load_time(health_of(loads), cue->entry)) + RELOAD_MARGIN;
+    if (load && cue != &loads->player->current &&
+        cue->start < loads->context->moment.now + needed &&
+        load_key_has_same_files(&load->key, key))
+        key->prepared.serial = load->key.prepared.serial;
+}
+
 static struct load *want(struct slide_loads *loads, const struct cue *cue, bool urgent) {
+    if (loads->context->options.offline && !is_skipped(loads, cue))
+        prepare_queue_wait(loads->context->options.prepare_queue, cue->entry);
     struct load_key key = slide_loads_key(loads, cue);
+    settle_for_flat(loads, cue, &key);
     struct placeholder_values values = context_values(loads->context, cue->entry->name);
     usec now = loads->context->moment.now;
     if (is_skipped(loads, cue) && !loader_find(&loads->loader, &key))
@@ -153,6 +171,8 @@ static bool take_result(struct slide_loads *loads, struct load *load, const stru
     }
     if (loaded->clip)
         set_clip_user(loads, true);
+    if (loaded->lacks_depth)
+        prepare_queue_want(loads->context->options.prepare_queue, &load->key);
     load->ready_at = now;
     load->is_late = load->is_retry = false;
     player_loaded(loads->player, entry, loaded->motion == MOTION_VIDEO ? loaded->clip_length : 0,

@@ -13,6 +13,7 @@
 
 static void end_transition(struct slideshow *slideshow) {
     g_clear_pointer(&slideshow->transition, transition_plan_destroy);
+    slideshow->transition_delay = 0;
     g_clear_pointer(&slideshow->old, loaded_slide_unref);
 }
 
@@ -74,7 +75,8 @@ bool slideshow_is_visible(const struct slideshow *slideshow) {
 }
 
 static usec transition_end(const struct slideshow *slideshow) {
-    return slideshow->slide->began + transition_plan_length(slideshow->transition);
+    return slideshow->slide->began + slideshow->transition_delay +
+           transition_plan_length(slideshow->transition);
 }
 
 static bool transition_runs_at(const struct slideshow *slideshow, usec time) {
@@ -90,7 +92,8 @@ static struct transition_plan *plan_transition(const struct slideshow *slideshow
 /* A zoom goes on through the transition out of its slide. */
 static usec zoom_length(const struct slideshow *slideshow) {
     const struct player *player = &slideshow->player;
-    if (!player->current.entry->spec->effects.zoom.enabled || !player->upcoming.entry)
+    const struct effects *effects = &player->current.entry->spec->effects;
+    if ((!effects->zoom.enabled && !effects_push(effects)) || !player->upcoming.entry)
         return player->current.length;
     struct transition_plan *out = plan_transition(slideshow, &player->upcoming);
     usec length = player->current.length + transition_plan_length(out);
@@ -143,10 +146,27 @@ static void change_slide(struct slideshow *slideshow, struct loaded_slide *loade
     slideshow->serial = showing_next_serial();
 }
 
+/* Its crop and its size may change with its map, so it comes alive through a fade. */
+static void fade_to_depth(struct slideshow *slideshow, const struct loaded_slide *loaded) {
+    static const struct transition fade = {.type = TRANSITION_FADE};
+    const struct cue *cue = &slideshow->player.current;
+    if (!slideshow->slide || slideshow->context->options.offline ||
+        slideshow->mode != SLIDESHOW_PLAYING ||
+        transition_runs_at(slideshow, slideshow->context->moment.now) ||
+        slideshow->slide->began != cue->start || !loaded->key.prepared.serial ||
+        !load_key_has_same_files(&slideshow->slide->key, &loaded->key))
+        return;
+    end_transition(slideshow);
+    slideshow->old = loaded_slide_ref(slideshow->slide);
+    slideshow->transition = transition_plan_create(&fade, &slideshow->loads.view, 0, USEC_NEVER);
+    slideshow->transition_delay = slideshow->context->moment.now - cue->start;
+}
+
 /* Swaps `loaded` in for the current slide where that stands. */
 static void renew(struct slideshow *slideshow, struct loaded_slide *loaded) {
     if (!slideshow->slide || slideshow->slide->began != slideshow->player.current.start)
         slideshow->serial = showing_next_serial();
+    fade_to_depth(slideshow, loaded);
     put_up(slideshow, loaded);
 }
 
@@ -179,6 +199,9 @@ static bool is_slide(const struct entry *entry) {
 
 static bool fills_current(struct slideshow *slideshow) {
     struct load_key key = slide_loads_key(&slideshow->loads, &slideshow->player.current);
+    /* A new map can wait for the end of a transition. */
+    if (slideshow->slide && transition_runs_at(slideshow, slideshow->context->moment.now))
+        key.prepared.serial = slideshow->slide->key.prepared.serial;
     return loaded_slide_fills(slideshow->slide, &key);
 }
 
@@ -408,8 +431,12 @@ static bool load_if_placeholder(struct slideshow *slideshow, struct loaded_slide
         return true;
     const struct entry *entry = placeholder->key.entry;
     struct placeholder_values values = context_values(slideshow->context, entry->name);
+    struct prepare_queue *queue = slideshow->context->options.prepare_queue;
+    struct load_key key = placeholder->key;
+    prepare_queue_wait(queue, entry);
+    key.prepared = prepare_queue_look(queue, entry);
     struct worker *worker = worker_create();
-    struct loaded_slide *loaded = loaded_slide_load(worker, &placeholder->key, &values);
+    struct loaded_slide *loaded = loaded_slide_load(worker, &key, &values);
     worker_destroy(worker);
     loaded->began = placeholder->began;
     loaded->zoom_length = placeholder->zoom_length;
@@ -449,6 +476,7 @@ bool slideshow_arrange(struct slideshow *slideshow, usec time, struct scene_laye
     if (slideshow->player.current.entry && arrangement_found_failure(slideshow->slide))
         *wake = time;
     layer->transition = slideshow->transition;
+    layer->transition_delay = slideshow->transition_delay;
     if (slideshow->transition)
         layer->old = arrange_slide(slideshow, &slideshow->arranged_old, slideshow->old, time, wake);
     return true;

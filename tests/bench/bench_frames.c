@@ -17,7 +17,7 @@ struct scenario {
     const char *name;
     double target; /* for the median, in copies */
     enum haze_preset preset;
-    bool parallax, third, zoom, ticker, title, changes, large, wall, zone;
+    bool parallax, third, zoom, ticker, title, changes, large, wall, zone, layers, grain;
     enum transition_type type;
     int rotation, threads;
     const char *cpu;
@@ -46,8 +46,14 @@ static const struct scenario scenarios[] = {
     {"ticker over a still", 0.3, .ticker = true},
     {"haze", 0, HAZE_HEAT, .zone = false},
     {"haze, zone of a third", 0, HAZE_HEAT, .zone = true},
-    {"parallax", 0, .parallax = true},
+    {"parallax alone", 0, .parallax = true},
     {"parallax, zone of a third", 0, .parallax = true, .zone = true},
+    {"layered parallax alone", 0, .parallax = true, .layers = true},
+    {"layered parallax, turned", 0, .parallax = true, .layers = true, .rotation = 90},
+    {"heat and layered parallax", 0, HAZE_HEAT, .parallax = true, .layers = true},
+    {"layered parallax and a title", 0, .parallax = true, .layers = true, .title = true},
+    {"steam on a third", 0, HAZE_STEAM, .third = true},
+    {"grain", 0, .grain = true},
     {"melt of stills, zone of a third", 0, .changes = true, .zone = true},
     {"drip of stills, zone of a third", 0, .changes = true, .type = TRANSITION_DRIP, .zone = true},
     {"wave and parallax, turned", 0, HAZE_WAVE, .parallax = true, .rotation = 90},
@@ -77,8 +83,10 @@ static const struct comparison {
     {"drip of stills", "melt of stills", 0, 2},
     {"drip of stills, turned", "melt of stills, turned", 0, 2},
     {"drip of live slides, titles, ticker", "melt of live slides, titles, ticker", 0, 2},
+    {"layered parallax alone", "parallax alone", 0, 2},
+    {"heat and layered parallax", "heat and parallax", 0, 2},
     {"haze, zone of a third", "haze", 0, 0.4},
-    {"parallax, zone of a third", "parallax", 0, 0.4},
+    {"parallax, zone of a third", "parallax alone", 0, 0.4},
     {"melt of stills, zone of a third", "melt of stills", 0, 0.4},
     {"drip of stills, zone of a third", "drip of stills", 0, 0.4},
     {"wave and parallax, turned", "wave and parallax", 0, 1.25},
@@ -107,7 +115,7 @@ struct bench {
 };
 
 static const struct artwork *artwork_of(int width, int height) {
-    static struct artwork made[8];
+    static struct artwork made[16];
     struct artwork *artwork = made;
     while (artwork->colour.pixels && artwork->colour.width != width)
         artwork++;
@@ -126,8 +134,12 @@ static void prepare(struct bench *bench) {
         view.width = view.tile.width = screen.width / 3;
     struct effects effects = effects_with(scenario->preset, scenario->parallax ? 0.015 : 0);
     effects.zoom = (struct zoom){scenario->zoom, 1, 1.1, 0.7, 0.4};
-    int tenths = scenario->zoom ? 11 : 10;
-    bench->artwork = artwork_of(view.width * tenths / 10, view.height * tenths / 10);
+    effects.grain = scenario->grain ? 0.05 : 0;
+    /* At the strength that `maps: auto` has, which is twice that of a painted map. */
+    if (scenario->layers)
+        effects.parallax = (struct parallax){.strength = 0.03, .focus = 0.8, .layers = true};
+    double scale = scenario->zoom ? 1.1 : parallax_oversample(&effects.parallax, false);
+    bench->artwork = artwork_of((int)(view.width * scale), (int)(view.height * scale));
     for (int i = 0; i < 2; i++) {
         bench->pictures[i] = picture_from(bench->artwork, &view, &effects);
         bench->buffers[i] = image_create(width, height, 4, 0);
@@ -141,8 +153,10 @@ static void prepare(struct bench *bench) {
     bench->ticker.box = view_turn(&view, (struct rect){0, view.height - 115, view.width, 82});
     bench->ticker.period = 3120;
     bench->ticker.band = 0xaa000000;
-    bench->overlays[0] = (struct scene_overlay){&bench->title, 1, true, 0.3, 0, 0};
-    bench->overlays[1] = (struct scene_overlay){&bench->ticker, 1, false, 0, 110, 0};
+    bench->overlays[0] =
+        (struct scene_overlay){.sprite = &bench->title, .opacity = 1, .behind = true, .haze = 0.3};
+    bench->overlays[1] =
+        (struct scene_overlay){.sprite = &bench->ticker, .opacity = 1, .scroll = 110};
     struct transition transition = transition_of(scenario->type);
     bench->plan =
         scenario->changes ? transition_plan_create(&transition, &view, 1, USEC_NEVER) : NULL;

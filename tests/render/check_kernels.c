@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST = 400, ROOM = LONGEST + 64, REACH = 520, SKIP = 50, ROUNDS = 3000 };
+enum { LONGEST = 400, ROOM = LONGEST + 64, REACH = 520, SKIP = 50, ROUNDS = 5000, KERNELS = 5 };
 enum { WIDEST = LONGEST + 2 * (REACH + SKIP) + 40, ROWS = 2 * REACH + 2 };
 
 static uint64_t seed = 1;
 static uint32_t source[WIDEST * ROWS], ink[ROOM], ground[ROOM];
-static int16_t tables[6][ROOM];
+static int16_t tables[7][ROOM];
 static uint8_t maps[2][ROOM];
 
 static int pick(int low, int high) {
@@ -29,8 +29,7 @@ static int wander(int from, int step, int low, int high) {
 static struct warp_axis random_axis(int first_table, int limit) {
     return (struct warp_axis){tables[first_table] + pick(0, 7),
                               tables[first_table + 1] + pick(0, 7), (int16_t)pick(-limit, limit),
-                              (int16_t)(pick(0, 1) ? pick(-32767, 32767) : 0),
-                              (int16_t)pick(-2 * limit, 2 * limit)};
+                              (int16_t)(pick(0, 1) ? pick(-32767, 32767) : 0)};
 }
 
 static struct warp_row random_row(void) {
@@ -39,22 +38,28 @@ static struct warp_row random_row(void) {
         for (int k = 0; k < 4; k++)
             tables[k][i] = (int16_t)wander(tables[k][i - 1], step, -limit, limit);
         tables[4][i] = (int16_t)wander(tables[4][i - 1], step, -limit / 3, limit / 3);
-        tables[5][i] = (int16_t)wander(tables[5][i - 1], step / 2, -SKIP, SKIP);
+        tables[5][i] = (int16_t)wander(tables[5][i - 1], pick(0, 7) ? step / 2 : step, -SKIP, SKIP);
+        tables[6][i] = (int16_t)wander(tables[6][i - 1], step, -2 * limit, 2 * limit);
         for (int k = 0; k < 2; k++)
             maps[k][i] = (uint8_t)wander(maps[k][i - 1], step, 0, 255);
     }
     int stride = WIDEST - pick(0, 31);
-    return (struct warp_row){source + (REACH * stride) + REACH + SKIP,
-                             (int16_t)stride,
-                             tables[5],
-                             tables[4],
-                             (int16_t)pick(-limit / 3, limit / 3),
-                             random_axis(0, limit),
-                             random_axis(2, limit),
-                             maps[0] + pick(0, 7),
-                             maps[1] + pick(0, 7),
-                             0,
-                             0};
+    static const int16_t zeros[ROOM];
+    const struct warp_axis calm = {.wave = zeros, .cross = zeros};
+    bool is_calm = pick(0, 3) == 0;
+    return (struct warp_row){.source = source + (REACH * stride) + REACH + SKIP,
+                             .stride = (int16_t)stride,
+                             .skip = tables[5],
+                             .start_x = tables[4],
+                             .parallax_x = tables[6],
+                             .start_y = (int16_t)pick(-limit / 3, limit / 3),
+                             .parallax_y = (int16_t)pick(-2 * limit, 2 * limit),
+                             .x = is_calm ? calm : random_axis(0, limit),
+                             .y = is_calm ? calm : random_axis(2, limit),
+                             .haze = maps[0] + pick(0, 7),
+                             .depth = maps[1] + pick(0, 7),
+                             .is_calm = is_calm,
+                             .is_scaled = pick(0, 1)};
 }
 
 static bool agrees(const struct kernels *kernels, int round) {
@@ -69,26 +74,30 @@ static bool agrees(const struct kernels *kernels, int round) {
         ground[i] = out[0][i] = out[1][i] = (uint32_t)random_next(&seed);
     }
     for (int k = 0; k < 2; k++) {
-        if (round % 3 == 0)
+        if (round % KERNELS == 0)
             pair[k]->warp(out[k] + start, &row, count);
-        else if (round % 3 == 1)
+        else if (round % KERNELS == 1)
             pair[k]->blend(out[k] + start, ink + 3, count, amount, behind);
-        else
+        else if (round % KERNELS == 2)
             pair[k]->mix(out[k] + start, ink + 1, ground + 2, count, amount);
+        else if (round % KERNELS == 3)
+            pair[k]->cover(out[k] + start, ink + 3, count);
+        else
+            pair[k]->add(out[k] + start, ground + 1, ink + 2, count);
     }
     return memcmp(out[0], out[1], sizeof out[0]) == 0 && out[1][start - 1] == ground[start - 1] &&
            out[1][start + count] == ground[start + count];
 }
 
 int main(int argc, char **argv) {
-    static const char *const names[] = {"warp", "blend", "mix"};
+    static const char *const names[] = {"warp", "blend", "mix", "cover", "add"};
     bool found = argc < 2;
     for (size_t i = 0; i < sizeof source / sizeof *source; i++)
         source[i] = (uint32_t)random_next(&seed);
     for (const struct kernels *const *set = cpu_kernels() + 1; *set; set++) {
         for (int round = 0; round < ROUNDS; round++) {
             if (!agrees(*set, round)) {
-                printf("%s %s differs in round %d\n", (*set)->name, names[round % 3], round);
+                printf("%s %s differs in round %d\n", (*set)->name, names[round % KERNELS], round);
                 return EXIT_FAILURE;
             }
         }

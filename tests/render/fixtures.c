@@ -1,6 +1,7 @@
 #include "render/fixtures.h"
 
 #include "base/random.h"
+#include "depth/layers.h"
 #include "render/sample_margin.h"
 
 #include <glib.h>
@@ -84,18 +85,26 @@ static struct image turned(const struct image *upright, int rotation, int pad) {
 struct picture picture_from(const struct artwork *artwork, const struct view *view,
                             const struct effects *effects) {
     struct rect area = view_turn(view, view_canvas(view));
+    struct sample_margin margin = sample_margin_of_picture(effects, view, view_canvas(view));
     struct picture picture = {
         .area = area,
         .loaded_rect = area,
         .hazy = area,
-        .colour = turned(&artwork->colour, view->rotation,
-                         sample_margin_of_picture(effects, view, view_canvas(view)).pad),
+        .colour = turned(&artwork->colour, view->rotation, margin.pad),
         .occludes = true,
-        .depth = turned(&artwork->depth, view->rotation, 0),
+        .depth = turned(&artwork->depth, view->rotation, margin.pad),
         .haze = turned(&artwork->haze, view->rotation, 0),
     };
     picture.source_rect = (struct rect){0, 0, picture.colour.width, picture.colour.height};
     image_extend_edges(&picture.colour);
+    image_mirror_edges(&picture.depth);
+    if (!effects->parallax.layers)
+        return picture;
+    struct layer_motion motion = layer_motion_of(&effects->parallax, margin.haze, view,
+                                                 (double)picture.colour.width / area.width);
+    image_mirror_edges(&picture.colour);
+    if (!depth_layers_make(&picture, &motion))
+        abort();
     return picture;
 }
 
@@ -115,7 +124,8 @@ struct sprite sprite_create(const struct view *view, struct rect area, int pad) 
 }
 
 struct effects effects_with(enum haze_preset preset, double parallax) {
-    return (struct effects){{preset, NAN, NAN, NAN, 0.5}, {parallax, 0}, {0}};
+    return (struct effects){.haze = {preset, NAN, NAN, NAN, 0.5, 0.7, NULL},
+                            .parallax.strength = parallax};
 }
 
 struct transition transition_of(enum transition_type type) {

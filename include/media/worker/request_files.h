@@ -5,7 +5,7 @@
 #include "media/message.h"
 
 /* A file that cannot be opened fails when it is taken. */
-void request_files_open(const struct worker_request *request);
+void request_files_open(const struct worker_request *request, const struct attachments *received);
 void request_files_close(void);
 
 /* The descriptors, borrowed, of the files and of each SVG's folder, where its links may point. */
@@ -17,3 +17,10 @@ bool request_files_lost_folder(void);
 
 /* The caller closes it. -1 leaves errno set. */
 int request_files_take(const char *path);
+/* Reads its start, and leaves it to be taken. */
+ssize_t request_files_peek(const char *path, void *bytes, size_t size);
+
+/* For a request with an automatic depth map: the name that the picture's content gives the map, and
+ * a path by which to take it. Each is NULL if there is none. */
+const char *request_files_map_name(void);
+const char *request_files_cached_map(void);

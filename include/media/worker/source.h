@@ -1,6 +1,7 @@
 /* A media file, opened, whatever its kind. */
 #pragma once
 
+#include "depth/grid.h"
 #include "media/request.h"
 
 #define SOURCE_MAX_PIXELS 256e6
@@ -17,6 +18,8 @@ struct source {
     double width, height; /* as it is meant to be seen */
     int rotation;         /* the clockwise turn that `draw` leaves undone */
     bool opaque;
+    bool is_raster;      /* and not drawn from shapes, as an SVG or a PDF is */
+    bool is_from_camera; /* by its EXIF */
     int pages;
     enum motion motion;
     usec length;
@@ -29,6 +32,13 @@ struct source_kind {
     bool (*draw)(struct source *source, struct scaling scaling, struct image *out, GError **error);
     /* Makes the frame for `time` current; with `hurry`, perhaps only a later one than before. */
     bool (*go_to)(struct source *source, usec time, bool hurry, GError **error);
+    /* Optional: the depth that the file has itself, as snap_depth takes it. False if it has none.
+     */
+    bool (*read_depth)(struct source *source, struct grid *depth);
+    /* Optional: the middle of the part of `thumbnail`, of these `shares` of its sides, that draws
+     * the eye. */
+    void (*find_interest)(const struct image *thumbnail, const double shares[2],
+                          struct point *middle);
     /* Frees all but the struct itself and `live_text`. */
     void (*finish)(struct source *source);
 };
@@ -37,8 +47,15 @@ struct source_request {
     const char *path;
     int page;
     bool is_data; /* a map, to which no colour profile applies */
+    /* It will be cut into layers, so the picture and its depth have to agree to within a pixel,
+     * and the depth must not ring at its edges. */
+    bool is_layered;
     const struct load_context *context;
 };
+
+static inline bool source_may_be_photograph(const struct source *source) {
+    return source->is_raster && source->motion == MOTION_STILL;
+}
 
 void source_destroy(struct source *source);
 typedef struct source Source;

@@ -1,4 +1,4 @@
-/* The libraries, fonts and data that decoders read. */
+/* The libraries and data that decoders read. */
 #pragma once
 
 #include <glib.h>

@@ -1,5 +1,6 @@
 /* swelter-disk: lists, reads and writes files for the daemon, which so never hangs on them. */
 #include "base/process.h"
+#include "disk/helper/cache.h"
 #include "disk/helper/list.h"
 #include "disk/helper/mounts.h"
 #include "disk/helper/write.h"
@@ -16,6 +17,7 @@ static const struct {
     {DISK_LIST, list_and_watch},
     {DISK_EXCHANGE, exchange_file},
     {DISK_RENAME, rename_file},
+    {DISK_CACHE, cache_file},
 };
 
 static GVariant *carry_out(GVariant *request, GError **error) {

@@ -1,15 +1,13 @@
 #include "media/worker/confine.h"
 
-#include "media/worker/landlock.h"
-#include "media/worker/parent_watch.h"
+#include "media/worker/font_files.h"
 #include "media/worker/read_faults.h"
 #include "media/worker/request_files.h"
-#include "media/worker/syscalls.h"
+#include "media/worker/sandbox.h"
 #include "media/worker/system_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 static bool is_confined;
@@ -18,18 +16,9 @@ static struct confinement confinement;
 static bool confine(GError **error) {
     g_autoptr(GPtrArray) paths = system_files_list();
     g_autoptr(GArray) files = request_files_list();
-    /* Landlock binds only the thread that asks, and those that it starts afterwards. */
-    parent_watch_stop();
-    prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
-    int failure = landlock_restrict(paths, files, &confinement.landlock);
-    if (!failure)
-        failure = syscalls_restrict(&confinement.seccomp);
-    parent_watch_start();
-    if (failure)
-        return refuse_as(error, ERROR_PASSING, "cannot confine the decoder: %s",
-                         g_strerror(failure));
-    is_confined = true;
-    return true;
+    font_files_add(paths);
+    is_confined = sandbox_enter(paths, files, &confinement, error);
+    return is_confined;
 }
 
 /* A clock would silently show UTC if this file had been replaced by one that is out of reach. */
@@ -62,7 +51,9 @@ static bool run(struct job *job, job_handler *handler, GError **error) {
 }
 
 bool confine_and_run(struct job *job, job_handler *handler, GError **error) {
-    request_files_open(&job->request);
+    if (job->request.is_idle && !is_confined)
+        sandbox_go_idle();
+    request_files_open(&job->request, &job->received);
     bool done = run(job, handler, error);
     request_files_close();
     job->answer.confinement = confinement;

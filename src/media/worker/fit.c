@@ -28,6 +28,16 @@ struct scaling scaling_to_cover(const struct source *source, int width, int heig
     return (struct scaling){whole.width, whole.height, {-whole.x, -whole.y, width, height}};
 }
 
+struct scaling scaling_within(const struct source *source, int longer_side) {
+    struct rect whole = whole_picture(source, FIT_CONTAIN, longer_side, longer_side);
+    return (struct scaling){whole.width, whole.height, {0, 0, whole.width, whole.height}};
+}
+
+static int slide_to(int start, int size, int within, double centre) {
+    return size > within ? CLAMP(start - (int)lround((centre - 0.5) * size), within - size, 0)
+                         : start;
+}
+
 struct extent {
     int start, size;
 };
@@ -48,21 +58,24 @@ static void oversample_axis(struct extent whole, struct extent area, struct exte
     *scaled = MAX((int)lround(whole.size * ratio), cut + source_rect->size);
 }
 
-struct fitting fitting_for(const struct source *source, const struct picture_request *request) {
+struct fitting fitting_for(const struct source *source, const struct picture_request *request,
+                           struct point centre, double oversample) {
     const struct view *view = &request->context.view;
     struct rect whole = whole_picture(source, request->fit, view->width, view->height);
+    whole.x = slide_to(whole.x, whole.width, view->width, centre.x);
+    whole.y = slide_to(whole.y, whole.height, view->height, centre.y);
     struct rect area = rect_intersect(whole, view_canvas(view));
     struct rect loaded_rect = rect_intersect(area, request->context.region);
-    struct fitting fitting = {.area = area};
+    struct fitting fitting = {.whole = whole, .area = area};
     if (rect_is_empty(loaded_rect))
         return fitting;
     struct extent source_rect[2], crop[2];
     oversample_axis((struct extent){whole.x, whole.width}, (struct extent){area.x, area.width},
-                    (struct extent){loaded_rect.x, loaded_rect.width}, request->oversample,
-                    &source_rect[0], &crop[0], &fitting.scaling.width);
+                    (struct extent){loaded_rect.x, loaded_rect.width}, oversample, &source_rect[0],
+                    &crop[0], &fitting.scaling.width);
     oversample_axis((struct extent){whole.y, whole.height}, (struct extent){area.y, area.height},
-                    (struct extent){loaded_rect.y, loaded_rect.height}, request->oversample,
-                    &source_rect[1], &crop[1], &fitting.scaling.height);
+                    (struct extent){loaded_rect.y, loaded_rect.height}, oversample, &source_rect[1],
+                    &crop[1], &fitting.scaling.height);
     fitting.loaded_rect = loaded_rect;
     fitting.source_rect = (struct rect){source_rect[0].start, source_rect[1].start,
                                         source_rect[0].size, source_rect[1].size};

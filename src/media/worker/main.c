@@ -3,22 +3,21 @@
 #include "media/worker/card.h"
 #include "media/worker/clip.h"
 #include "media/worker/confine.h"
+#include "media/worker/depth_map.h"
 #include "media/worker/encode.h"
 #include "media/worker/parent_watch.h"
 #include "media/worker/picture.h"
 #include "media/worker/read_faults.h"
+#include "media/worker/sandbox.h"
 #include "media/worker/source_open.h"
 #include "media/worker/sprite.h"
 
 #include <errno.h>
 #include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_MEMORY ((rlim_t)1536 << 20)
+#define MAX_MEMORY (UINT64_C(1536) << 20)
 
 static bool count_pages(struct job *job, GError **error) {
     const struct picture_request *request = &job->request.picture;
@@ -29,9 +28,12 @@ static bool count_pages(struct job *job, GError **error) {
 }
 
 static job_handler *const handlers[] = {
-    [REQUEST_PICTURE] = picture_make, [REQUEST_SPRITE] = sprite_make, [REQUEST_CARD] = card_make,
-    [REQUEST_PAGES] = count_pages,    [REQUEST_CLIP] = clip_begin,    [REQUEST_PNG] = png_make,
-    [REQUEST_GIF_BEGIN] = gif_begin,  [REQUEST_GIF_ADD] = gif_add,    [REQUEST_GIF_END] = gif_end,
+    [REQUEST_PICTURE] = picture_make,  [REQUEST_SPRITE] = sprite_make,
+    [REQUEST_CARD] = card_make,        [REQUEST_PAGES] = count_pages,
+    [REQUEST_CLIP] = clip_begin,       [REQUEST_PNG] = png_make,
+    [REQUEST_GIF_BEGIN] = gif_begin,   [REQUEST_GIF_ADD] = gif_add,
+    [REQUEST_GIF_END] = gif_end,       [REQUEST_MAP_BEGIN] = depth_map_begin,
+    [REQUEST_MAP_END] = depth_map_end,
 };
 
 static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *warnings) {
@@ -45,6 +47,7 @@ static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *
     context->warnings = request->wants_warnings ? warnings : NULL;
     request->picture.path = request->overlay.source = attachments_text(received, TEXT_MAIN);
     request->overlay.font = attachments_text(received, TEXT_MORE);
+    request->picture.cache = attachments_text(received, TEXT_CACHE);
     request->picture.maps = request->maps;
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
         request->maps[kind].path = attachments_text(received, TEXT_MAPS + kind);
@@ -86,44 +89,14 @@ static bool answer(struct job *job) {
     return true;
 }
 
-static bool serve_one(void) {
-    struct job job = {0};
-    char version[WIRE_VERSION_SIZE];
-    attachments_init(&job.received);
-    attachments_init(&job.sent);
-    bool alive = wire_receive_request(WORKER_SOCKET, &job.request, &job.received, version)
-                     ? answer(&job)
-                     : errno == EPROTONOSUPPORT && wire_send_upgraded(WORKER_SOCKET, version);
-    picture_finish(&job.answer.picture);
-    sprite_finish(&job.answer.sprite);
-    attachments_finish(&job.received);
-    attachments_finish(&job.sent);
-    return alive;
-}
-
-static void limit_memory(void) {
-    /* The sanitizers' shadow memory counts toward this limit. */
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
-#endif
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    /* When the box runs out of memory, the kernel picks this process and not the daemon. */
-    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0644,
-                             NULL);
-}
-
 /* Half a file makes a decoder print hundreds of warnings, and the answer already says what is
  * wrong. */
 static void discard_log(const char *domain, GLogLevelFlags level, const char *message, void *data) {
 }
 
 int main(void) {
-    struct stat status;
-    if (fstat(WORKER_SOCKET, &status) < 0 || !S_ISSOCK(status.st_mode)) {
-        (void)fputs("swelter-worker " SWELTER_VERSION " is started by swelter, not by hand\n",
-                    stderr);
+    if (!job_has_socket("swelter-worker"))
         return 2;
-    }
     (void)setlocale(LC_ALL, "");
     (void)setlocale(LC_NUMERIC, "C");
     /* GIO would otherwise look for a desktop's network file systems. */
@@ -133,11 +106,11 @@ int main(void) {
     g_setenv("VIPS_NOVECTOR", "1", TRUE);
     /* It would otherwise put a large picture in a temporary file, which a worker cannot make. */
     g_setenv("VIPS_DISC_THRESHOLD", "2g", TRUE);
-    limit_memory();
+    sandbox_limit_memory(MAX_MEMORY);
     g_log_set_default_handler(discard_log, NULL);
     parent_watch_start();
     read_faults_init();
-    while (serve_one())
+    while (job_serve(answer))
         continue;
     _exit(WORKER_EXIT_NO_MESSAGE);
 }

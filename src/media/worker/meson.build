@@ -1,18 +1,28 @@
 cairo = dependency('cairo', include_type: 'system')
-worker_needs = [media, cairo]
+seccomp = dependency('libseccomp', include_type: 'system')
+worker_needs = [media, depth, cairo, seccomp]
 foreach name : [
   'cgif',
   'fontconfig',
   'gio-unix-2.0',
   'imagequant',
+  'libpng',
   'libqrencode',
   'librsvg-2.0',
-  'libseccomp',
   'libxml-2.0',
   'pangocairo',
 ]
   worker_needs += dependency(name, include_type: 'system')
 endforeach
+
+sandbox_sources = files(
+  'job.c',
+  'landlock.c',
+  'parent_watch.c',
+  'sandbox.c',
+  'syscalls.c',
+  'system_files.c',
+)
 
 # The modules call back into the program.
 worker_parts = [
@@ -24,14 +34,16 @@ worker_parts = [
       'card.c',
       'clip.c',
       'confine.c',
+      'depth_map.c',
       'encode.c',
       'file_type.c',
       'fit.c',
-      'landlock.c',
+      'font_files.c',
+      'framing.c',
       'lettering.c',
       'main.c',
+      'maps.c',
       'painter.c',
-      'parent_watch.c',
       'picture.c',
       'qr.c',
       'read_faults.c',
@@ -40,11 +52,10 @@ worker_parts = [
       'source_open.c',
       'sprite.c',
       'svg.c',
-      'syscalls.c',
-      'system_files.c',
       'temporary_file.c',
       'text.c',
     ),
+    sandbox_sources,
     link_whole: base_lib,
     dependencies: worker_needs,
     export_dynamic: true,
@@ -55,9 +66,10 @@ worker_parts = [
 
 modules = {
   'raster': {
-    'sources': files('animation.c', 'raster.c'),
+    'sources': files('animation.c', 'heif_depth.c', 'raster.c'),
     'needs': [
       dependency('vips', version: '>=8.14', include_type: 'system'),
+      dependency('libheif', include_type: 'system'),
       dependency('libwebpdemux', include_type: 'system'),
     ],
   },

@@ -2,7 +2,10 @@
 
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
+#include "media/worker/framing.h"
+#include "media/worker/maps.h"
 #include "media/worker/read_faults.h"
+#include "media/worker/request_files.h"
 #include "media/worker/source_open.h"
 
 #include <math.h>
@@ -10,78 +13,114 @@
 /* Depth estimators round their output's sides to a multiple of 14 or 32. */
 #define SHAPE_TOLERANCE 0.03
 
-static uint8_t channel_of(uint32_t pixel, enum channel channel) {
-    static const int shifts[] = {
-        [CHANNEL_RED] = 16, [CHANNEL_GREEN] = 8, [CHANNEL_BLUE] = 0, [CHANNEL_ALPHA] = 24};
-    if (channel != CHANNEL_GREY)
-        return (uint8_t)(pixel >> shifts[channel]);
-    return (uint8_t)(((54 * (pixel >> 16 & 0xff)) + (183 * (pixel >> 8 & 0xff)) +
-                      (19 * (pixel & 0xff)) + 128) >>
-                     8);
-}
-
-static void extract(const struct image *drawn, const struct map_spec *spec, struct image *map) {
-    for (int y = 0; y < map->height; y++) {
-        const uint32_t *from = (const void *)image_at(drawn, 0, y);
-        uint8_t *to = image_at(map, 0, y);
-        for (int x = 0; x < map->width; x++)
-            to[x] = channel_of(from[x], spec->channel) ^ (spec->invert ? 0xff : 0);
-    }
-}
-
-static bool draw_map(const struct painter *painter, const char *path, struct image *drawn,
-                     GError **error) {
+static struct source *open_map(const struct painter *painter, const char *path, bool is_layered,
+                               GError **error) {
     const struct load_context *context = &painter->request->context;
-    g_autoptr(Source) map = source_open(
-        &(struct source_request){.path = path, .is_data = true, .context = context}, error);
-    if (!map)
-        return false;
+    struct source *map = source_open(
+        &(struct source_request){
+            .path = path, .is_data = true, .is_layered = is_layered, .context = context},
+        error);
     const struct source *picture = painter->source;
-    if (fabs(log((map->width / map->height) / (picture->width / picture->height))) >
-        SHAPE_TOLERANCE)
+    if (map && fabs(log((map->width / map->height) / (picture->width / picture->height))) >
+                   SHAPE_TOLERANCE)
         source_warn(
             context,
             "the map %s is %.0fx%.0f, another shape than its picture's %.0fx%.0f, and is stretched",
             path, map->width, map->height, picture->width, picture->height);
-    struct rect size = view_turn(&context->view, painter->fitting.scaling.crop);
-    image_finish(drawn);
-    return canvas_create(drawn, size.width, size.height, 4, 0, error) &&
-           source_draw(map, painter->fitting.scaling, context->view.rotation, drawn, error);
+    return map;
+}
+
+static bool check_map(const char *path, bool succeeded, GError **error) {
+    if (read_faults_check(succeeded, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
+static bool draw_map(const struct painter *painter, enum map_kind kind, struct image *drawn,
+                     GError **error) {
+    const struct picture_request *request = painter->request;
+    const char *path = request->maps[kind].path;
+    bool is_open = kind == MAP_DEPTH && painter->depth;
+    g_autoptr(Source) opened = is_open ? NULL : open_map(painter, path, false, error);
+    struct source *map = is_open ? painter->depth : opened;
+    return check_map(path ? path : "its depth map",
+                     map && map_draw(map, painter->fitting.scaling, request->context.view.rotation,
+                                     drawn, error),
+                     error);
 }
 
 bool painter_load_maps(const struct painter *painter, struct image *maps[MAP_KIND_COUNT],
                        GError **error) {
+    const struct picture_request *request = painter->request;
     scoped_image drawn = {0};
     const char *drawn_path = NULL;
     /* A fault so far is the picture's, and must not be put down to a map. */
     if (!read_faults_check(true, error))
         return false;
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
-        const struct map_spec *spec = &painter->request->maps[kind];
-        if (!spec->path || !maps[kind])
+        const struct map_spec *spec = &request->maps[kind];
+        bool exists = spec->is_auto ? painter->depth != NULL : spec->path != NULL;
+        if (!exists || !maps[kind])
             continue;
-        if (g_strcmp0(drawn_path, spec->path) != 0 &&
-            !read_faults_check(draw_map(painter, spec->path, &drawn, error), error)) {
-            g_prefix_error(error, "%s: ", spec->path);
+        if ((!drawn.pixels || g_strcmp0(drawn_path, spec->path) != 0) &&
+            !draw_map(painter, kind, &drawn, error))
             return false;
-        }
         drawn_path = spec->path;
-        if (!canvas_create(maps[kind], drawn.width, drawn.height, 1, 0, error))
+        if (!map_extract(&drawn, spec, kind == MAP_DEPTH ? request->context.pad : 0, maps[kind],
+                         error))
             return false;
-        extract(&drawn, spec, maps[kind]);
     }
+    if (!maps[MAP_HAZE] || maps[MAP_HAZE]->pixels || request->haze_areas.count == 0)
+        return true;
+    return map_of_areas(&request->haze_areas, painter->fitting.scaling,
+                        request->context.view.rotation, maps[MAP_HAZE], error);
+}
+
+static bool open_depth(struct painter *painter, const char *path, GError **error) {
+    const struct picture_request *request = painter->request;
+    painter->depth = open_map(painter, path, request->parallax.layers, error);
+    return check_map(path,
+                     painter->depth &&
+                         framing_find_subject(painter->depth, &request->maps[MAP_DEPTH],
+                                              &painter->subject, error),
+                     error);
+}
+
+/* A cached map that is damaged counts as missing, and is made again. */
+static bool study_depth(struct painter *painter, GError **error) {
+    const struct map_spec *spec = &painter->request->maps[MAP_DEPTH];
+    const char *cached = request_files_cached_map();
+    if (!read_faults_check(true, error) || (spec->path && !open_depth(painter, spec->path, error)))
+        return false;
+    if (spec->is_auto && !spec->path && source_may_be_photograph(painter->source)) {
+        painter->lacks_depth = !cached || !open_depth(painter, cached, NULL);
+        read_faults_clear();
+    }
+    if (painter->lacks_depth || (spec->is_auto && painter->subject.is_flat))
+        g_clear_pointer(&painter->depth, source_destroy);
     return true;
 }
 
 bool painter_init(struct painter *painter, const struct picture_request *request, GError **error) {
     const struct load_context *context = &request->context;
     *painter = (struct painter){.request = request};
-    painter->source = source_open(
-        &(struct source_request){.path = request->path, .page = request->page, .context = context},
-        error);
+    painter->source =
+        source_open(&(struct source_request){.path = request->path,
+                                             .page = request->page,
+                                             .is_layered = request->parallax.layers &&
+                                                           request->parallax.strength > 0,
+                                             .context = context},
+                    error);
     if (!painter->source)
         return false;
-    painter->fitting = fitting_for(painter->source, request);
+    if (picture_request_studies_depth(request) && !study_depth(painter, error))
+        return false;
+    bool has_subject = painter->depth && !painter->subject.is_flat;
+    if (!framing_choose(painter->source, request, has_subject ? &painter->subject : NULL,
+                        painter->depth || !request->maps[MAP_DEPTH].is_auto, &painter->framing,
+                        &painter->fitting, error))
+        return false;
     bool hidden =
         painter->source->opaque && rect_equal(painter->fitting.area, view_canvas(&context->view));
     return !request->blur_background || hidden ||
@@ -90,6 +129,7 @@ bool painter_init(struct painter *painter, const struct picture_request *request
 
 void painter_finish(struct painter *painter) {
     source_destroy(painter->source);
+    source_destroy(painter->depth);
     image_finish(&painter->blurred);
     image_finish(&painter->occlusion);
 }

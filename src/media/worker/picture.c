@@ -1,13 +1,16 @@
 #include "media/worker/picture.h"
 
+#include "depth/layers.h"
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
 #include "media/worker/painter.h"
 
+#include <math.h>
 #include <sys/resource.h>
 
 /* The next slide has seconds to spare, and the frames being drawn now do not. */
 #define BACKGROUND_NICENESS 10
+#define MAX_FRINGE 6
 
 static bool make_backdrop(const struct painter *painter, struct picture *picture, GError **error) {
     const struct load_context *context = &painter->request->context;
@@ -26,6 +29,35 @@ static bool make_backdrop(const struct painter *painter, struct picture *picture
     return true;
 }
 
+/* What follows from the depth map, once the colour has been drawn. */
+static bool add_depth(const struct painter *painter, struct picture *picture, GError **error) {
+    const struct picture_request *request = painter->request;
+    if (!picture->depth.pixels)
+        return true;
+    if (request->maps[MAP_DEPTH].is_auto && request->has_overlay_behind && !picture->occludes &&
+        painter->source->motion == MOTION_STILL) {
+        subject_cut_out(&picture->colour, &picture->depth, painter->subject.threshold);
+        image_extend_edges(&picture->colour);
+        picture->occludes = true;
+    }
+    image_mirror_edges(&picture->depth);
+    if (!request->parallax.layers || picture->framing.strength == 0 ||
+        painter->source->motion != MOTION_STILL)
+        return true;
+    image_mirror_edges(&picture->colour);
+    struct layer_motion motion = layer_motion_of(
+        &(struct parallax){.strength = picture->framing.strength}, request->haze_margin,
+        &request->context.view, request->oversample * request->parallax_oversample);
+    /* A painted or measured outline is right to a pixel of the file, and an estimated one is not.
+     */
+    double enlarged = MAX(1, painter->fitting.scaling.width / painter->source->width);
+    motion.fringe =
+        (int)MIN(MAX_FRINGE, lround(enlarged) + (request->maps[MAP_DEPTH].is_auto ? 2 : 0));
+    if (!depth_layers_make(picture, &motion))
+        return refuse(error, "out of memory");
+    return true;
+}
+
 static bool make_colour(struct painter *painter, struct picture *picture, GError **error) {
     const struct picture_request *request = painter->request;
     const struct load_context *context = &request->context;
@@ -33,9 +65,9 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     struct view grid = {
         .width = crop.width, .height = crop.height, .rotation = context->view.rotation};
     struct rect size = view_turn(&grid, view_canvas(&grid));
-    struct image *maps[MAP_KIND_COUNT] = {request->colour_only ? NULL : &picture->depth,
-                                          request->colour_only ? NULL : &picture->haze,
-                                          &painter->occlusion};
+    struct image *maps[MAP_KIND_COUNT] = {
+        request->colour_only && !painter->depth ? NULL : &picture->depth,
+        request->colour_only ? NULL : &picture->haze, &painter->occlusion};
     if (context->pad > 0 &&
         image_layout(size.width, 1, 4, context->pad).stride / 4 > PICTURE_MAX_ROW)
         return refuse(error, "the wall is too wide for this slide's effects");
@@ -48,7 +80,7 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     picture->hazy = canvas_ink(&picture->haze);
     picture->hazy.x += picture->loaded_rect.x;
     picture->hazy.y += picture->loaded_rect.y;
-    return painter_draw(painter, &picture->colour, error);
+    return painter_draw(painter, &picture->colour, error) && add_depth(painter, picture, error);
 }
 
 bool picture_make(struct job *job, GError **error) {
@@ -61,6 +93,8 @@ bool picture_make(struct job *job, GError **error) {
         return false;
     picture->area = view_turn(&request->context.view, painter.fitting.area);
     picture->background = request->background;
+    picture->framing = painter.framing;
+    job->answer.lacks_depth = painter.lacks_depth;
     job->answer.motion = painter.source->motion;
     job->answer.length = painter.source->length;
     attachments_set_text(&job->sent, TEXT_LIVE, painter.source->live_text);

@@ -1,6 +1,7 @@
 #include "media/worker/raster.h"
 
 #include "media/worker/animation.h"
+#include "media/worker/heif_depth.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -16,7 +17,7 @@ struct raster {
     GMappedFile *file;
     VipsSource *input;
     char *options;
-    bool converts_colour, is_rgb, is_cmyk, inverts_ink;
+    bool converts_colour, is_rgb, is_cmyk, inverts_ink, is_data, is_layered, is_heif;
     struct animation *animation;
 };
 
@@ -72,7 +73,16 @@ static int store_rows(VipsRegion *region, VipsRect *area, void *out) {
     return 0;
 }
 
-static int scale(struct raster *raster, VipsImage *frame, struct scaling scaling, VipsImage **out) {
+static int shrink_softly(struct raster *raster, struct scaling scaling, VipsImage **out) {
+    g_autoptr(Vips) stored = vips_image_new_from_source(raster->input, raster->options, NULL);
+    g_autoptr(Vips) upright = NULL;
+    return !stored || vips_autorot(stored, &upright, NULL) ||
+           vips_resize(upright, out, (double)scaling.width / upright->Xsize, "vscale",
+                       (double)scaling.height / upright->Ysize, "kernel", VIPS_KERNEL_LINEAR, NULL);
+}
+
+static int make_thumbnail(struct raster *raster, VipsImage *frame, struct scaling scaling,
+                          VipsImage **out) {
     /* Asking for sRGB spoils a picture that has no profile. One that is unusable counts as sRGB. */
     const char *export = raster->converts_colour ? "export_profile" : NULL;
     const char *import = raster->is_rgb ? "import_profile" : NULL;
@@ -82,6 +92,35 @@ static int scale(struct raster *raster, VipsImage *frame, struct scaling scaling
     return vips_thumbnail_source(raster->input, out, scaling.width, "height", scaling.height,
                                  "size", VIPS_SIZE_FORCE, "option_string", raster->options, export,
                                  "srgb", import, "srgb", NULL);
+}
+
+/* libvips's own enlarging moves the picture by half a pixel. */
+static int enlarge(VipsImage *small, struct scaling scaling, const char *method, VipsImage **out) {
+    VipsInterpolate *interpolate = vips_interpolate_new(method);
+    VipsArrayInt *area = vips_array_int_newv(4, 0, 0, scaling.width, scaling.height);
+    int failure = vips_affine(small, out, (double)scaling.width / small->Xsize, 0, 0,
+                              (double)scaling.height / small->Ysize, "interpolate", interpolate,
+                              "idx", 0.5, "idy", 0.5, "odx", -0.5, "ody", -0.5, "oarea", area,
+                              "extend", VIPS_EXTEND_COPY, NULL);
+    vips_area_unref(VIPS_AREA(area));
+    g_object_unref(interpolate);
+    return failure;
+}
+
+static int scale(struct raster *raster, VipsImage *frame, struct scaling scaling, VipsImage **out) {
+    const struct source *source = &raster->source;
+    if (!raster->is_layered || frame)
+        return make_thumbnail(raster, frame, scaling, out);
+    struct scaling own = {.width = MIN(scaling.width, (int)source->width),
+                          .height = MIN(scaling.height, (int)source->height)};
+    g_autoptr(Vips) small = NULL;
+    bool is_soft = raster->is_data && source->opaque;
+    if (is_soft ? shrink_softly(raster, own, &small) : make_thumbnail(raster, NULL, own, &small))
+        return -1;
+    if (own.width < scaling.width || own.height < scaling.height)
+        return enlarge(small, scaling, is_soft ? "bilinear" : "bicubic", out);
+    *out = g_steal_pointer(&small);
+    return 0;
 }
 
 /* libvips takes every CMYK JPEG to be stored inverted, as Photoshop and libjpeg do it. Those from
@@ -146,6 +185,32 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
     return true;
 }
 
+static bool read_depth(struct source *source, struct grid *depth) {
+    const struct raster *raster = (struct raster *)source;
+    return raster->is_heif && heif_depth_read(raster->file, source->width / source->height, depth);
+}
+
+/* libvips looks for skin, strong colours and detail. */
+static void find_interest(const struct image *thumbnail, const double shares[2],
+                          struct point *middle) {
+    int width = thumbnail->width, height = thumbnail->height;
+    g_autofree uint8_t *rgb = g_malloc_n((size_t)width * height, 3);
+    for (int i = 0; i < width * height * 3; i++)
+        rgb[i] = image_at(thumbnail, i / 3 % width, i / 3 / width)[2 - (i % 3)];
+    g_autoptr(Vips) bytes = vips_image_new_from_memory(rgb, (size_t)width * height * 3, width,
+                                                       height, 3, VIPS_FORMAT_UCHAR);
+    g_autoptr(Vips) picture = NULL;
+    g_autoptr(Vips) part = NULL;
+    if (!bytes || vips_copy(bytes, &picture, "interpretation", VIPS_INTERPRETATION_sRGB, NULL) ||
+        vips_smartcrop(picture, &part, CLAMP((int)lround(width * shares[0]), 1, width),
+                       CLAMP((int)lround(height * shares[1]), 1, height), NULL)) {
+        vips_error_clear();
+        return;
+    }
+    *middle = (struct point){((part->Xsize / 2.0) - part->Xoffset) / width,
+                             ((part->Ysize / 2.0) - part->Yoffset) / height};
+}
+
 static void finish(struct source *source) {
     struct raster *raster = (struct raster *)source;
     animation_destroy(raster->animation);
@@ -189,6 +254,11 @@ static bool read_header(struct raster *raster, const struct source_request *requ
         return refuse(error, "%.0f by %.0f pixels is over the limit of 256 megapixels",
                       source->width, source->height);
     source->opaque = !vips_image_hasalpha(header);
+    source->is_raster = !is_pdf;
+    source->is_from_camera = vips_image_get_typeof(header, "exif-ifd2-ExposureTime") != 0;
+    raster->is_data = request->is_data;
+    raster->is_layered = request->is_layered && !is_pdf;
+    raster->is_heif = strstr(loader, "Heif");
     source->pages = is_pdf ? vips_image_get_n_pages(header) : 1;
     raster->converts_colour =
         !request->is_data && vips_image_get_typeof(header, VIPS_META_ICC_NAME);
@@ -207,7 +277,11 @@ static bool read_header(struct raster *raster, const struct source_request *requ
 }
 
 struct source *raster_open(int fd, const struct source_request *request, GError **error) {
-    static const struct source_kind kind = {.draw = draw, .go_to = go_to, .finish = finish};
+    static const struct source_kind kind = {.draw = draw,
+                                            .go_to = go_to,
+                                            .read_depth = read_depth,
+                                            .find_interest = find_interest,
+                                            .finish = finish};
     /* By descriptor, since libvips reads a name such as "menu.jpg[2]" as options. */
     VipsSource *input = start_vips() ? vips_source_new_from_descriptor(fd) : NULL;
     if (!input) {

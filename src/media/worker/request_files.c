@@ -1,17 +1,23 @@
 #include "media/worker/request_files.h"
 
+#include "media/depth_map.h"
 #include "media/worker/file_type.h"
+#include "media/worker/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The cache drops the maps that have not been used for longest, and knows that to within a day. */
+#define TOUCH_AFTER_SECONDS 86400
+
 struct request_file {
     const char *path; /* NULL once it is taken */
     int fd;
     int failure;
     bool is_regular;
+    enum file_type type;
     char *folder; /* of an SVG */
     /* Held until the request ends. Some file systems, such as 9p, would otherwise give the folder a
      * new inode, which Landlock's rule is not on. */
@@ -21,6 +27,7 @@ struct request_file {
 
 static struct request_file files[1 + MAP_KIND_COUNT];
 static size_t count;
+static char *map_name, *cached_map;
 
 static int open_folder(const char *path, int flags) {
     return open(path, flags | O_DIRECTORY | O_CLOEXEC);
@@ -29,14 +36,13 @@ static int open_folder(const char *path, int flags) {
 /* Returns an errno value. */
 static int open_file(struct request_file *file) {
     struct stat status;
-    enum file_type type = FILE_RASTER;
     file->fd = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file->fd < 0 || fstat(file->fd, &status) < 0)
         return errno;
     file->is_regular = S_ISREG(status.st_mode);
-    if (file->is_regular && !file_type_detect(file->fd, &type))
+    if (file->is_regular && !file_type_detect(file->fd, &file->type))
         return errno;
-    if (type != FILE_SVG)
+    if (file->type != FILE_SVG)
         return 0;
     /* As librsvg finds it: the folder of the name, even if the name is a link to elsewhere. */
     g_autofree char *name = g_canonicalize_filename(file->path, NULL);
@@ -56,20 +62,66 @@ static void add(const char *path) {
     file->failure = open_file(file);
 }
 
-void request_files_open(const struct worker_request *request) {
+static char *name_by_content(int fd) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    uint8_t bytes[65536];
+    ssize_t size = 0;
+    for (off_t at = 0;
+         at <= (off_t)SOURCE_MAX_BYTES && (size = pread(fd, bytes, sizeof bytes, at)) > 0;
+         at += size)
+        g_checksum_update(checksum, bytes, size);
+    return size == 0 ? g_strconcat(g_checksum_get_string(checksum), ".png", NULL) : NULL;
+}
+
+/* One that cannot be opened is as good as none. `unsaved` is -1, or stands in for the cache's. */
+static void add_cached_map(const struct request_file *picture, const char *cache, int unsaved) {
+    if (!cache || picture->failure || !picture->is_regular || picture->type != FILE_RASTER)
+        return;
+    map_name = name_by_content(picture->fd);
+    g_autofree char *path = g_build_filename(cache, DEPTH_CACHE_FOLDER, map_name, NULL);
+    int fd = unsaved >= 0 ? dup(unsaved)
+             : map_name   ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                          : -1;
+    struct stat status;
+    if (fd < 0)
+        return;
+    bool is_regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_regular && status.st_mtime < time(NULL) - TOUCH_AFTER_SECONDS)
+        futimens(fd, NULL);
+    cached_map = g_steal_pointer(&path);
+    files[count++] = (struct request_file){
+        .path = cached_map, .fd = fd, .is_regular = is_regular, .folder_fd = -1};
+}
+
+const char *request_files_map_name(void) {
+    return map_name;
+}
+
+const char *request_files_cached_map(void) {
+    return cached_map;
+}
+
+void request_files_open(const struct worker_request *request, const struct attachments *received) {
     enum request_kind kind = request->kind;
     bool has_maps = kind == REQUEST_PICTURE || kind == REQUEST_CLIP;
-    if (has_maps || kind == REQUEST_PAGES ||
+    if (has_maps || kind == REQUEST_PAGES || kind == REQUEST_MAP_BEGIN ||
         (kind == REQUEST_SPRITE && overlay_has_file(&request->overlay)))
         add(request->picture.path);
     bool colour_only = kind == REQUEST_CLIP || request->picture.colour_only;
     for (int map = 0; has_maps && map < MAP_KIND_COUNT; map++) {
-        if (map == MAP_OCCLUSION || !colour_only)
+        if (map == MAP_OCCLUSION || !colour_only ||
+            (map == MAP_DEPTH && picture_request_studies_depth(&request->picture)))
             add(request->maps[map].path);
     }
+    const struct map_spec *depth = &request->maps[MAP_DEPTH];
+    if (kind == REQUEST_MAP_BEGIN || (kind == REQUEST_PICTURE && depth->is_auto && !depth->path))
+        add_cached_map(files, request->picture.cache,
+                       received->file_count > 0 ? received->files[0] : -1);
 }
 
 void request_files_close(void) {
+    g_clear_pointer(&map_name, g_free);
+    g_clear_pointer(&cached_map, g_free);
     for (; count > 0; count--) {
         struct request_file *file = &files[count - 1];
         if (file->fd >= 0)
@@ -112,17 +164,27 @@ bool request_files_lost_folder(void) {
     return false;
 }
 
-int request_files_take(const char *path) {
+/* NULL leaves errno set. */
+static struct request_file *find(const char *path) {
     for (size_t i = 0; i < count; i++) {
-        struct request_file *file = &files[i];
-        if (g_strcmp0(file->path, path) != 0)
-            continue;
-        errno = file->failure;
-        if (file->failure)
-            return -1;
-        file->path = NULL;
-        return g_steal_fd(&file->fd);
+        if (g_strcmp0(files[i].path, path) == 0) {
+            errno = files[i].failure;
+            return errno ? NULL : &files[i];
+        }
     }
     errno = EINVAL;
-    return -1;
+    return NULL;
+}
+
+int request_files_take(const char *path) {
+    struct request_file *file = find(path);
+    if (!file)
+        return -1;
+    file->path = NULL;
+    return g_steal_fd(&file->fd);
+}
+
+ssize_t request_files_peek(const char *path, void *bytes, size_t size) {
+    const struct request_file *file = find(path);
+    return file ? pread(file->fd, bytes, size, 0) : -1;
 }

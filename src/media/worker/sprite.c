@@ -70,7 +70,7 @@ static struct scaled_file scale_file(struct source *source, enum fit fit, struct
 static bool open_file(struct artwork *artwork, struct job *job, struct room room, GError **error) {
     const struct load_context *context = &job->request.picture.context;
     struct source *source = source_open(
-        &(struct source_request){job->request.overlay.source, 0, false, context}, error);
+        &(struct source_request){.path = job->request.overlay.source, .context = context}, error);
     if (!source)
         return false;
     if (source->motion != MOTION_STILL)

@@ -1,7 +1,5 @@
 #include "media/worker/system_files.h"
 
-#include <dirent.h>
-#include <fontconfig/fontconfig.h>
 #include <glob.h>
 
 static const char *const fixed_paths[] = {
@@ -37,42 +35,6 @@ static void add_library_folders(GPtrArray *paths) {
         g_ptr_array_add(paths, g_path_get_dirname(self));
 }
 
-/* Landlock judges a link by where it leads, and packages link to fonts all over the disk. */
-static void add_links_in(GPtrArray *paths, const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-        g_autofree char *name = g_build_filename(path, entry->d_name, NULL);
-        if (entry->d_type == DT_LNK ||
-            (entry->d_type == DT_UNKNOWN && g_file_test(name, G_FILE_TEST_IS_SYMLINK)))
-            g_ptr_array_add(paths, g_steal_pointer(&name));
-    }
-    closedir(folder);
-}
-
-static void add_list(GPtrArray *paths, FcStrList *list) {
-    if (!list)
-        return;
-    for (FcChar8 *path = FcStrListNext(list); path; path = FcStrListNext(list))
-        g_ptr_array_add(paths, g_strdup((const char *)path));
-    FcStrListDone(list);
-}
-
-/* fontconfig brings its cache up to date here, so a confined worker has nothing to write, and
- * cannot spoil the cache for the next. */
-static void add_fonts(GPtrArray *paths) {
-    if (!FcInit())
-        return;
-    guint first = paths->len;
-    add_list(paths, FcConfigGetFontDirs(NULL));
-    for (guint i = first, end = paths->len; i < end; i++)
-        add_links_in(paths, paths->pdata[i]);
-    add_list(paths, FcConfigGetCacheDirs(NULL));
-    add_list(paths, FcConfigGetConfigDirs(NULL));
-    add_list(paths, FcConfigGetConfigFiles(NULL));
-}
-
 GPtrArray *system_files_list(void) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_paths); i++)
@@ -80,6 +42,5 @@ GPtrArray *system_files_list(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(path_variables); i++)
         add_absolute(paths, g_getenv(path_variables[i]), ":");
     add_library_folders(paths);
-    add_fonts(paths);
     return paths;
 }

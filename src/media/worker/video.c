@@ -231,7 +231,7 @@ static bool measure(struct video *video, GError **error) {
 }
 
 struct source *video_open(int fd, const struct source_request *request, GError **error) {
-    static const struct source_kind kind = {draw, go_to, finish};
+    static const struct source_kind kind = {.draw = draw, .go_to = go_to, .finish = finish};
     struct video *video = g_new0(struct video, 1);
     g_autoptr(Source) source = &video->source;
     *source = (struct source){.kind = &kind, .opaque = true, .motion = MOTION_VIDEO};

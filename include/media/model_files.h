@@ -1,0 +1,17 @@
+/* Where depth models lie. These touch the disk, so the daemon leaves them to swelter-depth. */
+#pragma once
+
+#include <glib.h>
+
+#define MODEL_SUFFIX ".onnx"
+#define MODEL_VARIABLE "SWELTER_DEPTH_MODEL"
+#define NO_DEPTH_PACKAGE                                                                           \
+    "depth from the picture is not installed; install the swelter-depth package, and then run "    \
+    "`sudo swelter model install`"
+
+/* Where this user's installs go. The caller frees it. */
+char *model_folder(void);
+/* The paths of those installed: the user's before the system's, and the newest first. */
+GPtrArray *model_list(void);
+/* The one that is used, or NULL. The caller frees it. */
+char *model_find(void);

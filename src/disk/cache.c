@@ -1,0 +1,85 @@
+#include "disk/cache.h"
+
+#include "base/failure.h"
+#include "base/process.h"
+#include "disk/wire.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#define DEFAULT_MEGABYTES 512
+#define CANCEL_CHECK_MS 20
+
+char *cache_choose_folder(const char *given) {
+    const char *of_service = g_getenv("CACHE_DIRECTORY");
+    if (given)
+        return g_canonicalize_filename(given, NULL);
+    if (of_service && *of_service)
+        return g_strdup(of_service);
+    return g_build_filename(g_get_user_cache_dir(), "swelter", NULL);
+}
+
+guint64 cache_limit(void) {
+    const char *text = g_getenv("SWELTER_CACHE_MB");
+    double megabytes = text ? g_ascii_strtod(text, NULL) : 0;
+    return (guint64)((megabytes > 0 && megabytes < 1e9 ? megabytes : DEFAULT_MEGABYTES) * 1e6);
+}
+
+static bool wait_for(struct process *helper, short event, const atomic_bool *cancelled,
+                     GError **error) {
+    struct pollfd wait = {.fd = process_socket(helper), .events = event};
+    while (poll(&wait, 1, CANCEL_CHECK_MS) <= 0) {
+        if (*cancelled || process_stalled_for(helper) >= process_time_limit())
+            return refuse_as(error, ERROR_PASSING, "the cache cannot be written: " NOT_ANSWERING);
+    }
+    return true;
+}
+
+static bool exchange(struct process *helper, GVariant *request, GByteArray *reply,
+                     const atomic_bool *cancelled, GError **error) {
+    int kind = DISK_PACKET_PART;
+    process_expect(helper, true);
+    for (size_t sent = 0; kind >= 0 && sent < g_variant_get_size(request);) {
+        if (!wait_for(helper, POLLOUT, cancelled, error))
+            return false;
+        if (!disk_wire_send(process_socket(helper), request, &sent, MSG_DONTWAIT) &&
+            errno != EAGAIN)
+            kind = -1;
+    }
+    while (kind == DISK_PACKET_PART) {
+        if (!wait_for(helper, POLLIN, cancelled, error))
+            return false;
+        kind = disk_wire_receive(process_socket(helper), reply, 0);
+    }
+    if (kind != DISK_PACKET_LAST)
+        return refuse_as(error, ERROR_PASSING, "the process that writes the cache was ended");
+    return true;
+}
+
+enum cache_result cache_store(const char *path, GBytes *content, bool may_drop,
+                              const atomic_bool *cancelled, GError **error) {
+    struct process *helper = process_start("disk/helper", "swelter-disk", -1, error);
+    if (!helper)
+        return CACHE_FAILED;
+    GVariant *arguments =
+        g_variant_new(DISK_CACHE_ARGUMENTS, path,
+                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, content, TRUE),
+                      cache_limit(), may_drop);
+    g_autoptr(GVariant) request = g_variant_ref_sink(
+        g_variant_new(DISK_REQUEST_TYPE, DISK_WIRE_VERSION, DISK_CACHE, arguments, NULL));
+    GByteArray *bytes = g_byte_array_new();
+    bool answered = exchange(helper, request, bytes, cancelled, error);
+    g_autoptr(GVariant) reply = disk_wire_parse(bytes, DISK_REPLY_TYPE);
+    process_destroy(helper);
+    if (!answered)
+        return CACHE_FAILED;
+    g_autoptr(GVariant) result = NULL;
+    int kind = 0;
+    const char *message = NULL;
+    g_variant_get(reply, "(mvi^&ayt)", &result, &kind, &message, NULL);
+    if (result)
+        return g_variant_get_boolean(result) ? CACHE_STORED : CACHE_AT_LIMIT;
+    g_set_error_literal(error, SWELTER_ERROR, kind, message);
+    return CACHE_FAILED;
+}
