@@ -78,6 +78,11 @@ endforeach
 # `once` is left out under the sanitizers, and `threaded` is what ThreadSanitizer runs.
 # `slow` is left out of the quick run of scripts/test.
 foreach name, suites : {
+  'auto_depth.Cache': [],
+  'auto_depth.Estimates': [],
+  'auto_depth.FullModel': ['once', 'slow'],
+  'auto_depth.Maps': [],
+  'auto_depth.Running': ['threaded'],
   'confinement': ['threaded'],
   'control': ['threaded'],
   'corpus': ['once', 'slow'],
@@ -86,7 +91,9 @@ foreach name, suites : {
   'drivers': ['threaded'],
   'folders': ['threaded'],
   'install': ['once', 'slow'],
+  'living': [],
   'manual': ['once'],
+  'model': [],
   'pictures': [],
   'releases': [],
   'render': [],

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define MODEL_SUFFIX ".onnx"
 #define MODEL_VARIABLE "SWELTER_DEPTH_MODEL"
@@ -11,6 +12,8 @@
 
 /* Where this user's installs go. The caller frees it. */
 char *model_folder(void);
+/* Whether this is the service, which has only the system's models. */
+bool model_needs_sudo(void);
 /* The paths of those installed: the user's before the system's, and the newest first. */
 GPtrArray *model_list(void);
 /* The one that is used, or NULL. The caller frees it. */

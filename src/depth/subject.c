@@ -1,7 +1,6 @@
 #include "depth/subject.h"
 
 #include <glib.h>
-#include <math.h>
 
 #define FLAT_RANGE 3
 /* Between neighbours in the small map, this is an outline and no slope. */
@@ -82,11 +81,11 @@ static void find_bounds(struct subject *subject, const struct image *map) {
         for (int x = 0; x < map->width; x++) {
             double aside = ((2 * x) + 1.0 - map->width) / map->width;
             double weight = CLAMP((row[x] - ground - STANDING) / (double)STANDING, 0, 1) *
-                            pow(1 - (aside * aside), 2);
-            weight *= row[x] > subject->threshold ? 1 : 0.25;
+                            (row[x] > subject->threshold ? 1 : 0.25);
+            total += weight;
+            weight *= (1 - (aside * aside)) * (1 - (aside * aside));
             columns[x] += weight;
             rows[y] += weight;
-            total += weight;
         }
     }
     subject->end[0] = subject->end[1] = 1;

@@ -2,7 +2,6 @@
 
 #include "build_config.h"
 
-#include <stdbool.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +19,10 @@ char *model_folder(void) {
     return geteuid() == 0 && has_system_folder() && !g_getenv("XDG_DATA_HOME")
                ? g_strdup(SWELTER_MODEL_DIR)
                : user_folder();
+}
+
+bool model_needs_sudo(void) {
+    return has_system_folder() && g_str_equal(g_get_user_name(), "swelter");
 }
 
 static double changed_at(const char *path) {

@@ -37,7 +37,8 @@ static void origin_finish(struct origin *origin) {
 /* Without its suffix, and with nothing in it that a shell or a terminal would mind. */
 static char *name_of(const char *path) {
     g_autofree char *name = g_path_get_basename(path);
-    name[strcspn(name, "?#")] = '\0';
+    if (g_uri_peek_scheme(path))
+        name[strcspn(name, "?#")] = '\0';
     if (g_str_has_suffix(name, MODEL_SUFFIX))
         name[strlen(name) - strlen(MODEL_SUFFIX)] = '\0';
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-", '_');

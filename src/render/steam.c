@@ -59,12 +59,13 @@ static float ridge(float value, float width) {
 static float density_at(double x, double y, double risen) {
     x += 1000;
     y += 1000;
-    double bend = (110 * noise(x / 170, (y + (0.7 * risen)) / 150)) +
-                  (34 * noise((x / 60) + 40, (y + (1.25 * risen)) / 55));
-    float strands = ridge(noise((x + bend) / 75, (y + risen) / 330), 0.2F);
-    float threads = ridge(noise(((x + bend) / 38) + 90, (y + (1.15 * risen)) / 210), 0.16F);
-    float puffs = noise(((x + bend) / 130) + 200, (y + (0.9 * risen)) / 190);
-    return ease((puffs - 0.12F) / 0.8F) * (0.3F + (0.5F * strands) + (0.2F * threads));
+    double bend = (150 * noise(x / 190, (y + (0.7 * risen)) / 150)) +
+                  (44 * noise((x / 64) + 40, (y + (1.25 * risen)) / 58));
+    float strands = ridge(noise((x + bend) / 72, (y + risen) / 300), 0.3F);
+    float threads = ridge(noise(((x + bend) / 36) + 90, (y + (1.15 * risen)) / 190), 0.22F);
+    float puffs = noise(((x + bend) / 110) + 200, (y + (0.9 * risen)) / 170);
+    return (0.25F + (0.75F * ease(puffs * 1.15F))) *
+           (0.22F + (0.53F * strands) + (0.25F * threads));
 }
 
 static void fill_nodes(struct steam_painter *painter, const struct view *view) {

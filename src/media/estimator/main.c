@@ -37,7 +37,7 @@ static bool open_file(const char *given, GError **error) {
     path = given ? g_strdup(given) : model_find();
     if (!path)
         return refuse(error, "no depth model is installed; run `%s model install`",
-                      g_getenv("INVOCATION_ID") ? "sudo swelter" : "swelter");
+                      model_needs_sudo() ? "sudo swelter" : "swelter");
     file = g_mapped_file_new(path, FALSE, &failure);
     if (!file)
         return refuse(error,

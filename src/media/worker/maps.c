@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* An area is at full strength out to this share of its radius. */
-#define AREA_CORE 0.35
+#define AREA_CORE 0.4
 
 static struct view crop_view(struct scaling scaling, int rotation) {
     return (struct view){
