@@ -9,7 +9,11 @@ swelter - digital signage straight on the display
 *swelter run* [_SHOW_] [_OPTION_]...++
 *swelter render* _SHOW_ *-o* _OUT_ [_OPTION_]...++
 *swelter check* [_SHOW_] [*--clock* _ISO8601_]++
-*swelter outputs*
+*swelter outputs*++
+*swelter maps* _PICTURE_|_FOLDER_... [*--force*]++
+*swelter model install* [_NAME_|_FILE_|_URL_] [*--sha256* _HEX_]++
+*swelter model list*++
+*swelter model remove* [_NAME_]
 
 _SHOW_ is a config file (see *swelter*(5)), a folder of pictures or one picture.
 The default is _swelter/swelter.yaml_ under the system's config folder. Every
@@ -50,6 +54,10 @@ when it ends.
 	The state folder. The default is $STATE_DIRECTORY, else _swelter_ in
 	$XDG_STATE_HOME.
 
+*--cache* _DIR_
+	Where depth maps are kept. The default is $CACHE_DIRECTORY, else _swelter_ in
+	$XDG_CACHE_HOME.
+
 *--threads* _N_
 	Threads to draw with. The default is one for each core, up to four.
 
@@ -63,7 +71,8 @@ Draws the show into files, through the same code as *run*. It shows what the
 viewer sees, so *rotate* swaps the default size and turns nothing. A file that
 the config names and that cannot be shown is an error; one that only lies in a
 folder is skipped with a warning. At a time when the display is off, it draws the
-slide and prints a note. *--threads* and *--cpu* are as above.
+slide and prints a note. It waits for depth maps. *--cache*, *--threads* and *--cpu*
+are as above.
 
 *-o*, *--out* _OUT_
 	_x.png_, _x-%04d.png_ (numbered from 0), _x.gif_, _x.y4m_, or *-* for Y4M on
@@ -111,7 +120,7 @@ is now or at *--clock*. Of a clip, only the first frame is decoded.
 
 It also warns of what would be drawn wrong without a word: SVG features that
 librsvg ignores, missing fonts and linked pictures, a map of another shape than
-its picture or with no picture, parallax with no depth map, a variable that nothing
+its picture or with no picture, parallax with no depth map, a missing depth model, a variable that nothing
 sets, an absent folder, a zone that reaches past the screen, a zone or slides that
 zones always hide, and a binding that names no slide or zone. Warnings alone leave the exit status 0.
 
@@ -120,13 +129,68 @@ zones always hide, and a binding that names no slide or zone. Warnings alone lea
 Lists the cards, their connectors and modes, and the framebuffers. It fails if
 there is none.
 
+# MAPS
+
+Writes _x.depth.png_ beside each picture, and for a folder beside all the pictures in
+it and its subfolders. Copy the maps along with the pictures, and *maps: auto* uses
+them on a box that has no model. They are grey, with white near, and can be retouched.
+A poster's is black. Pictures that differ only in their extension get
+_x.jpg.depth.png_. Make the map again when its picture changes.
+
+*--force*
+	Also for the pictures that have a depth map already. It replaces _x.depth.png_,
+	even if you painted that.
+
+# MODEL
+
+Manages the depth models of *maps: auto*. It comes with the package *swelter-depth*.
+Run it with *sudo* for the service, which finds a new model within ten seconds.
+Without *sudo*, a model is for your own *render*, *maps* and *run*.
+
+*install* [_NAME_|_FILE_|_URL_]
+	The default, and the only name, is *depth-anything-v2-small*: 99 MB, under the
+	Apache 2.0 licence, fetched from its hub at a fixed revision and checked against a
+	fixed checksum. For a box that is offline, install it on another and give that
+	_FILE_, whose path *list* prints. A model is run once before it is installed, and a
+	failed install changes nothing. The one installed last is used, and the cached maps
+	of another are made again.
+
+	Any ONNX model with Depth Anything's interface will do: one picture in, as planes of
+	32-bit floats with ImageNet's normalisation, and inverse depth out.
+
+	The default model has not been tried with Swelter yet; see _effects.md_.
+
+*--sha256* _HEX_
+	The checksum that the file must have. A _URL_ needs it.
+
+*list*
+	The models, and which is in use.
+
+*remove* [_NAME_]
+	The name may be left out if there is only one. Cached maps stay in use.
+
 # ENVIRONMENT
 
 *SWELTER_SOCKET*
 	The default for *--socket*.
 
 *SWELTER_LOAD_SECONDS*
-	How long one file may take to decode, from 1 to 3600. The default is 30.
+	How long one file may take to decode, from 1 to 3600. The default is 30. A depth
+	map may take 30 times that in processor time.
+
+*SWELTER_DEPTH_MODEL*
+	A model's file, which outranks the installed ones.
+
+*SWELTER_CACHE_MB*
+	The most that the cached depth maps may take. The default of 512 holds about 1,500.
+	At the limit, maps are no longer made ahead, *status* says so, and those that a
+	screen needs push out the ones unused for longest.
+
+*SWELTER_ONNXRUNTIME*
+	The path of an ONNX Runtime library, 1.17 or later, to use instead of the packaged one.
+
+*HF_ENDPOINT*
+	A mirror of the model's hub.
 
 *SWELTER_BUILD*
 	A build folder whose decoders to use, instead of the installed ones.
@@ -149,6 +213,13 @@ _/var/lib/swelter/state_
 	*deadline* in microseconds since 1970). _last-config.json_ has the *path*
 	(percent-encoded) and *text* of the last config that loaded. A file that
 	cannot be parsed is renamed to _NAME.unread-N_, never overwritten.
+
+_/var/lib/swelter/models_, _$XDG_DATA_HOME/swelter/models_
+	The system's depth models, and a user's, which outrank them.
+
+_/var/cache/swelter/depth-1_
+	The service's depth maps, in version 1 of their format: grey PNGs, each named by
+	the SHA-256 of its picture. They can be deleted at any time.
 
 # EXIT STATUS
 

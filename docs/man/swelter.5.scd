@@ -16,6 +16,8 @@ slides:
   - poster.png
   - folder: photos
     background: blur
+    maps: auto
+    parallax: true
   - image: desert.jpg
     fit: cover
     maps: desert.maps.png
@@ -116,13 +118,18 @@ _colour_
 	*contain* (the default), *cover*, *stretch*, or *none* for the picture's own
 	pixels.
 
+*crop*
+	What a *cover* fit keeps: *centre* (the default), a point of the picture such as
+	[70%, 40%], which goes as near the middle as it can, or *auto* for the subject.
+	That is found by the depth map if there is one, and by skin, colour and detail.
+
 *background*: _colour_ or *blur*
 	Behind transparency, and in the bars. The default is black.
 
 *transition*
 	The way into this slide; see *TRANSITIONS*.
 
-*maps*, *haze*, *parallax*, *zoom*
+*maps*, *haze*, *parallax*, *zoom*, *grain*
 	See *EFFECTS*.
 
 *overlays*
@@ -195,23 +202,70 @@ A *type* alone, or a mapping of these:
 _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 
 *maps*
-	One packed picture, whose red is depth, green is haze and blue is occlusion.
-	Or a mapping of *depth*, *haze* and *occlusion*, each a path or a mapping of
-	*file*, *channel* (*grey*, *red*, *green*, *blue* or *alpha*) and *invert*.
+	*auto* works out a photograph's depth; see *AUTOMATIC DEPTH*. Or one packed
+	picture, whose red is depth, green is haze and blue is occlusion. Or a mapping of
+	*depth*, *haze* and *occlusion*, each a path or a mapping of *file*, *channel*
+	(*grey*, *red*, *green*, *blue* or *alpha*) and *invert*. There, *depth* can be
+	*auto* too.
 
 *haze*
 	A switch, a preset, or a mapping of *preset* (*heat*, the default, *wave*,
-	*jet*, *flame*, *water* or *none*), *amplitude* (up to 0.02), *frequency* (up
-	to 1000), *speed* (-200 to 200) and, for water, *horizon* (a share; 50%).
+	*jet*, *flame*, *water*, *steam* or *none*), *amplitude* (up to 0.02), *frequency*
+	(up to 1000), *speed* (-200 to 200), *area*, for water *horizon* (a share; 50%),
+	and for steam *opacity* (a share; 70%).
+
+	An *area* is a soft ellipse that stands in for a haze map: a mapping of *x* and *y*,
+	its centre (50%), *width* (30%) and *height* (50%), in shares of the whole picture
+	before it is cropped. It may be a list of up to eight. A haze map outranks it.
 
 *parallax*
-	A switch, or a mapping of *strength* (0.015, up to 0.1) and *focus*, the depth
-	that stays still (0).
+	A switch, or a mapping of the five keys below. The first default is for a map that
+	you give, and the second for *auto* depth.
+
+*strength*: 0.015; *auto*
+	Up to 0.1. *auto* is 0.03, and less for a picture with many edges or between bars.
+
+*focus*: 0; *auto*
+	The depth that stays still, from 0 (far) to 1. *auto* is the subject's.
+
+*layers*: off; on
+	Cut the picture into layers by depth, so that near things keep their shape and
+	pass in front of far ones. A clip moves without layers.
+
+*overscan*: off; on
+	Enlarge the picture by a few percent, so that its border never comes into view.
+
+*path*: *sway*
+	How the camera moves while nobody steers it: *sway*, *orbit*, *push* (toward the
+	subject, through the slide's time) or *random* (a drift of the slide's own).
+
+*grain*: _share_
+	Film grain on the picture. 0.05 is gentle, and the default is none.
 
 *zoom*
 	A switch, or a mapping of *from* (1) and *to* (1.1), each from 1 to 2, and
 	*toward*, a point of the picture such as [70%, 40%]. It runs through the slide
 	and the transition out of it. Overlays do not zoom.
+
+# AUTOMATIC DEPTH
+
+*maps: auto* needs the package *swelter-depth* and a model; see *MODEL* in
+*swelter*(1). Without them a photograph plays flat, and *swelterctl status* says what
+to install. A picture's depth is the first of these that there is:
+
+. A map beside it, such as *swelter maps* writes. For a slide that is one file,
+  that is _x.depth.png_ or _x.jpg.depth.png_.
+. A map in the cache, which knows pictures by their content.
+. The depth that a phone stored in a HEIC file. That in a JPEG is not read.
+. The model's estimate, snapped to the picture's edges.
+
+Posters, screenshots, text, pictures with transparent parts, SVG, PDF and clips stay
+flat, unless a map lies beside them. Lettering is told by its sharp, straight edges,
+so a picture can be misjudged: give it *parallax: false*, or a map of your own.
+
+Maps are made one at a time, with the processor time that nothing else wants: first
+for the slides that are due, and then for the rest of the show. Until its map is
+ready a slide plays flat, and then it fades to life.
 
 # OVERLAYS
 
@@ -246,7 +300,13 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 	The default is 1.
 
 *behind*: _switch_
-	Pass behind what is white in the slide's occlusion map.
+	Pass behind what is white in the slide's occlusion map, or with *auto* depth and no
+	such map, behind the subject. The overlay itself stays still.
+
+*depth*: _share_
+	Lie in the scene at this depth, from 0 (far) to 1: move with the parallax, and pass
+	behind all that is nearer. A ticker only passes behind. Under zones it counts as
+	*behind*.
 
 *haze*: _share_
 	Shimmer with this much of the slide's haze, whatever its haze map.
@@ -304,7 +364,7 @@ zones:
 
 *defaults*, *shuffle*
 	These start from the top level's. A zone does not inherit *image*, *video*,
-	*maps*, *overlays* or *zones* from those defaults.
+	*overlays*, *zones* or any *maps* but *auto* from those defaults.
 
 *when*
 	The zone is absent outside this schedule; see *SCHEDULES*.

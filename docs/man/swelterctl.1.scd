@@ -33,8 +33,8 @@ swelterctl - control a running Swelter
 # VERBS
 
 *status*
-	The slide, the outputs and their zones, any alert, the variables and the
-	problems. It says so if the box is too slow for every refresh, a panel offers a
+	The slide, the outputs and their zones, any alert, the variables, the
+	progress of depth maps and the problems. It says so if the box is too slow for every refresh, a panel offers a
 	larger mode, a value that was set hides the config's, a folder is absent, a
 	state file was set aside, or the kernel cannot confine the decoders.
 

@@ -10,6 +10,8 @@
     "depth from the picture is not installed; install the swelter-depth package, and then run "    \
     "`sudo swelter model install`"
 
+/* A build that is not installed keeps out of the system's folders. */
+bool model_has_system_folder(void);
 /* Where this user's installs go. The caller frees it. */
 char *model_folder(void);
 /* Whether this is the service, which has only the system's models. */

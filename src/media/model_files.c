@@ -9,20 +9,19 @@ static char *user_folder(void) {
     return g_build_filename(g_get_user_data_dir(), "swelter", "models", NULL);
 }
 
-/* A build that is not installed keeps out of the system's folders. */
-static bool has_system_folder(void) {
+bool model_has_system_folder(void) {
     const char *build = g_getenv("SWELTER_BUILD");
     return !build || !*build;
 }
 
 char *model_folder(void) {
-    return geteuid() == 0 && has_system_folder() && !g_getenv("XDG_DATA_HOME")
+    return geteuid() == 0 && model_has_system_folder() && !g_getenv("XDG_DATA_HOME")
                ? g_strdup(SWELTER_MODEL_DIR)
                : user_folder();
 }
 
 bool model_needs_sudo(void) {
-    return has_system_folder() && g_str_equal(g_get_user_name(), "swelter");
+    return model_has_system_folder() && g_str_equal(g_get_user_name(), "swelter");
 }
 
 static double changed_at(const char *path) {
@@ -51,7 +50,7 @@ GPtrArray *model_list(void) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *own = user_folder();
     add_folder(paths, own);
-    if (has_system_folder())
+    if (model_has_system_folder())
         add_folder(paths, SWELTER_MODEL_DIR);
     return paths;
 }

@@ -1,12 +1,14 @@
 #include "model/install.h"
 
 #include "base/log.h"
+#include "build_config.h"
 #include "media/depth_map.h"
 #include "media/model_files.h"
 #include "model/download.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -150,6 +152,8 @@ bool model_install(const char *source, const char *sha256, GError **error) {
     umask(022);
     g_autofree char *folder = model_folder();
     g_autofree char *path = path_in(folder, &origin);
+    if (model_has_system_folder() && getpwnam("swelter") && !g_str_equal(folder, SWELTER_MODEL_DIR))
+        log_warning("this is for your own use; the service needs `sudo swelter model install`");
     if (!is_installed(path, origin.sha256))
         return install_into(folder, &origin, source, error);
     /* The newest is the one that is used. */

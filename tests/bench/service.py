@@ -4,6 +4,7 @@ Measures the whole daemon at 1080p, or only the cases whose names contain WORD. 
 taken on a stand-in card that flips at 60 Hz; memory and processor time on the headless backend.
 """
 
+import contextlib
 import os
 import random
 import resource
@@ -17,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from e2e.depth import tiny_model
 from e2e.harness import SOURCE, photograph, wait_for
 from e2e.standin import StandIn
 
@@ -157,6 +159,37 @@ class Service(StandIn):
             report("  resident", sum(map(megabytes, family(daemon))), "MB")
             daemon.stop()
         report("the live zone against the live slide", costs[1] / costs[0], "x", 0.4)
+
+    def test_living_photographs(self):
+        """With the corpus's photographs and a full model if there are any, and else with stand-ins."""
+        corpus, model = os.environ.get("SWELTER_CORPUS"), os.environ.get("SWELTER_DEPTH_MODEL")
+        env = {"CACHE_DIRECTORY": str(self.folder / "cache"), "SWELTER_DEPTH_MODEL": model or str(self.write("tiny.onnx", tiny_model()))}
+        names = [f"{corpus}/photos/{name}" for name in ("astronaut.png", "coffee.png", "rocket.jpg")] if corpus else ["a.jpg", "b.jpg"]
+        alive = {"fit": "cover", "maps": "auto", "parallax": True, "duration": 4}
+        daemon, peak = self.start(self.show({"defaults": {**alive, "haze": "heat"}, "slides": names}), size=HD, env=env), 0
+        start = time.monotonic()
+        while daemon.status()["maps"]["ready"] < len(names):
+            with contextlib.suppress(OSError, TypeError):
+                peak = max([peak, *(megabytes(pid, "VmHWM") for pid in daemon.children("libonnxruntime"))])
+            time.sleep(0.5)
+        output = daemon.status()["outputs"][0]
+        report("a depth map, at idle priority under a live slide", (time.monotonic() - start) / len(names), "s")
+        report(f"  dropped of {output['frames']} frames meanwhile", output["dropped"], "", 0)
+        report("  the model's process at its peak", peak, "MB")
+        daemon.stop()
+        for name, other in zip(names, [*names[1:], names[0]]):
+            costs = []
+            for keys in ({**alive, "parallax": {"strength": 0.015, "focus": 0, "layers": False, "overscan": False}}, alive):
+                daemon = self.start(self.show({"defaults": {**keys, "duration": "1h"}, "slides": [name, other]}), "--threads", "1", size=HD, env=env)
+                time.sleep(5)
+                with daemon.connect() as connection:
+                    flips, used = counter(connection), processor_seconds(family(daemon))
+                    time.sleep(8)
+                    costs.append((processor_seconds(family(daemon)) - used) * 1000 / (counter(connection) - flips))
+                resident = sum(map(megabytes, family(daemon)))
+                daemon.stop()
+            report(f"{os.path.basename(name)} in layers, against one lookup at {costs[0]:.2f} ms a frame", costs[1] / costs[0], "x", 2)
+            report("  resident, with the next one loaded", resident, "MB", 90)
 
     def test_a_48_megapixel_jpeg(self):
         self.huge()

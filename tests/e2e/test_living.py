@@ -187,7 +187,7 @@ class Crop(Living):
             self.assertNear(numpy.flatnonzero(is_red(frame).any(axis=1))[-1], min(359, y + 63), 1)
 
     def test_auto_keeps_the_subject_with_a_depth_map_or_without(self):
-        for size, place in (((640, 1200), (0.5, 0.15)), ((640, 1200), (0.4, 0.85)), ((2000, 360), (0.85, 0.5))):
+        for size, place in (((640, 1200), (0.5, 0.15)), ((640, 1200), (0.4, 0.85)), ((1400, 360), (0.85, 0.5))):
             near = disc(*place, 0.17, size)
             self.save("a.png", scene(near))
             self.save("a-depth.png", near)

@@ -4,7 +4,8 @@ import os
 import re
 import subprocess
 
-from e2e.harness import SOURCE, SWELTERCTL, Case
+from e2e.depth import DepthCase
+from e2e.harness import SOURCE, SWELTERCTL
 
 GUIDES = [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]
 
@@ -13,7 +14,7 @@ def source_text(pattern):
     return "".join(path.read_text() for path in SOURCE.glob(pattern))
 
 
-class Manual(Case):
+class Manual(DepthCase):
     def assertDocumented(self, words, page, at_least):
         bold = re.findall(r"\*([^*\s][^*]*)\*", (SOURCE / f"docs/man/{page}.scd").read_text())
         self.assertGreaterEqual(len(words), at_least)
@@ -33,8 +34,8 @@ class Manual(Case):
         self.assertDocumented(verbs + fields, "swelter-protocol.7", 29)
 
     def test_every_option(self):
-        usage = "".join(self.swelter(command, "--help").stdout for command in ("run", "render", "check", "outputs"))
-        self.assertDocumented(re.findall(r"--[a-z]+", usage), "swelter.1", 20)
+        usage = "".join(self.swelter(command, "--help").stdout for command in ("run", "render", "check", "outputs", "maps", "model"))
+        self.assertDocumented(re.findall(r"--[a-z0-9]+", usage), "swelter.1", 20)
 
     def test_every_example_loads(self):
         examples = [text for page in GUIDES for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)]

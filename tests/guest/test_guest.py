@@ -11,6 +11,7 @@ import unittest
 
 import numpy
 
+from e2e.depth import disc, psnr, scene, tiny_model
 from e2e.harness import BLUE, GREEN, RED, SOURCE, WHITE, Case, centre, photograph, wait_for
 from guest.machine import HEIGHT, OLDEST_KERNEL, PATIENCE, WIDTH, Machine, why_not
 
@@ -265,6 +266,19 @@ class Guest(GuestCase):
         self.guest.key("spc")
         wait_for(lambda: self.guest.status()["paused"], "the pause")
         wait_for(lambda: not self.guest.status()["paused"], "its end")
+
+    def test_07_a_photograph_comes_alive_once_a_model_is_installed(self):
+        scene(disc()).save(self.folder / "disc.jpg")
+        self.guest.put("/etc/swelter/disc.jpg", (self.folder / "disc.jpg").read_bytes())
+        self.guest.put("/root/tiny.onnx", self.write("tiny.onnx", tiny_model()).read_bytes())
+        show = self.play("slides: [{image: disc.jpg, maps: auto, parallax: {strength: 0.08}}]")
+        wait_for(lambda: "sudo swelter model install" in str(self.guest.status()["problems"]), "the advice", PATIENCE)
+        self.assertIn("/var/lib/swelter/models/tiny.onnx", self.guest.sh("swelter model install /root/tiny.onnx"))
+        model = {"SWELTER_DEPTH_MODEL": str(self.folder / "tiny.onnx")}
+        alive = self.render(show, "--pointer", "1,1", "--cache", "cache", size=f"{WIDTH}x{HEIGHT}", env=model)
+        self.guest.wait_for_shot(lambda shot: self.guest.sh("swelterctl pointer 1 1") is not None and psnr(shot, alive) > 38, "depth")
+        self.assertEqual(self.guest.status()["problems"], [])
+        self.assertEqual(len(self.guest.sh("ls /var/cache/swelter/depth-1").split()), 1)
 
     def test_08_the_daemon_and_a_worker_are_killed(self):
         self.play(f'{COLOURS}overlays: [{{text: "${{mark}}", size: 900, color: white}}]')

@@ -1,4 +1,5 @@
 # A photo frame. Copy pictures into photos/ while it runs, or point `folder` at your own.
+# They play flat until `swelter model install` has been run.
 
 display:
   when: {hours: 07:00-23:00} # the screen is off overnight
@@ -11,7 +12,8 @@ slides:
     duration: 20s
     fit: contain # never crop a face to fill the screen
     background: blur # fill the bars beside an upright picture with its own colours
-    zoom: {from: 1, to: 1.08}
+    maps: auto # photographs get their depth from a model; the drawings here bring their own
+    parallax: {path: random}
     transition: {type: fade, duration: 2s}
 
 overlays:
