@@ -119,8 +119,8 @@ _colour_
 	pixels.
 
 *crop*
-	What a *cover* fit keeps: *centre* (the default), a point of the picture such as
-	[70%, 40%], which goes as near the middle as it can, or *auto* for the subject.
+	What a *cover* fit keeps: *centre* (the default), a point of the picture
+	such as [70%, 40%], which goes as near the middle as it can, or *auto* for the subject.
 	That is found by the depth map if there is one, and by skin, colour and detail.
 
 *background*: _colour_ or *blur*
@@ -253,11 +253,10 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 *swelter*(1). Without them a photograph plays flat, and *swelterctl status* says what
 to install. A picture's depth is the first of these that there is:
 
-. A map beside it, such as *swelter maps* writes. For a slide that is one file,
-  that is _x.depth.png_ or _x.jpg.depth.png_.
-. A map in the cache, which knows pictures by their content.
-. The depth that a phone stored in a HEIC file. That in a JPEG is not read.
-. The model's estimate, snapped to the picture's edges.
+- A map beside it, such as *swelter maps* writes. For a slide that is one file, that is _x.depth.png_ or _x.jpg.depth.png_.
+- A map in the cache, which knows pictures by their content.
+- The depth that a phone stored in a HEIC file. That in a JPEG is not read.
+- The model's estimate, snapped to the picture's edges.
 
 Posters, screenshots, text, pictures with transparent parts, SVG, PDF and clips stay
 flat, unless a map lies beside them. Lettering is told by its sharp, straight edges,
