@@ -29,6 +29,7 @@ foreach name, needs : {
   'player/test_player': player,
   'render/check_kernels': render,
   'render/test_compositor': fixtures,
+  'render/test_depth': fixtures,
   'render/test_effects': fixtures,
   'render/test_layers': fixtures,
   'render/test_plain_card': render,
@@ -113,6 +114,8 @@ foreach name, suites : {
     env: test_env,
     depends: programs,
     suite: ['e2e', suites],
+    # Its maps are made at idle priority, for which the other tests would leave no time.
+    is_parallel: name != 'auto_depth.Running',
     timeout: 900,
   )
 endforeach

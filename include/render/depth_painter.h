@@ -12,5 +12,5 @@ const struct painter *depth_painter(const struct paint_context *context,
 const struct warp *depth_painter_warp(const struct painter *painter);
 
 /* How much each pixel hides: `by_depth` of its depth, or for NULL its occlusion. */
-void depth_painter_mask(const struct painter *painter, struct scratch *scratch, struct span span,
+void depth_painter_mask(const struct painter *base, struct scratch *scratch, struct span span,
                         const uint8_t by_depth[256], uint8_t *mask);

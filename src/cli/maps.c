@@ -166,7 +166,7 @@ int maps_main(char **argv) {
         g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_array_set_clear_func(pictures, clear_picture);
         struct batch batch = {.force = force, .pictures = pictures, .seen = seen};
-        for (char **argument = common.arguments; *argument; argument++)
+        for (char **argument = common.arguments; argument && *argument; argument++)
             add_argument(&batch, *argument);
         make_all(&batch);
         status = batch.failed > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -71,7 +71,7 @@ bool overlay_floats(const struct scene_overlay *overlay, const struct scene_slid
 void overlay_shift(const struct scene_overlay *overlay, const struct scene_slide *slide,
                    const struct scene *scene, const struct view *view, double shift[2]) {
     shift[0] = shift[1] = 0;
-    if (!overlay_floats(overlay, slide))
+    if (!slide || !overlay_floats(overlay, slide))
         return;
     const struct parallax *parallax = &slide->effects.parallax;
     struct viewpoint viewpoint = slide_viewpoint(slide, scene);
