@@ -42,7 +42,7 @@ without it they mean the main playlist. An unknown field is an error.
 	*problems*: up to 200, each with *file*, *error* and, if it is in one, *zone*.
 
 	*maps*: of the *total* pictures whose depth is automatic, how many are known to be
-	*ready*, and the file that it is *working* on, or null.
+	*ready*, how many have *failed*, and the file that it is *working* on, or null.
 
 	*notes*: sentences for a person about what may be wrong, such as an absent folder.
 

@@ -135,7 +135,7 @@ Writes _x.depth.png_ beside each picture, and for a folder beside all the pictur
 it and its subfolders. Copy the maps along with the pictures, and *maps: auto* uses
 them on a box that has no model. They are grey, with white near, and can be retouched.
 A poster's is black. Pictures that differ only in their extension get
-_x.jpg.depth.png_. Make the map again when its picture changes.
+_x.jpg.depth.png_. A picture that is newer than its map gets a warning.
 
 *--force*
 	Also for the pictures that have a depth map already. It replaces _x.depth.png_,
@@ -144,7 +144,8 @@ _x.jpg.depth.png_. Make the map again when its picture changes.
 # MODEL
 
 Manages the depth models of *maps: auto*. It comes with the package *swelter-depth*.
-Run it with *sudo* for the service, which finds a new model within ten seconds.
+Run it with *sudo* for the service, which finds it within ten seconds if it had
+none that works.
 Without *sudo*, a model is for your own *render*, *maps* and *run*.
 
 *install* [_NAME_|_FILE_|_URL_]
@@ -153,7 +154,7 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 	fixed checksum. For a box that is offline, install it on another and give that
 	_FILE_, whose path *list* prints. A model is run once before it is installed, and a
 	failed install changes nothing. The one installed last is used, and the cached maps
-	of another are made again.
+	of another are made again at the next start or *swelterctl reload*.
 
 	Any ONNX model with Depth Anything's interface will do: one picture in, as planes of
 	32-bit floats with ImageNet's normalisation, and inverse depth out.
@@ -183,8 +184,9 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 
 *SWELTER_CACHE_MB*
 	The most that the cached depth maps may take. The default of 512 holds about 1,500.
-	At the limit, maps are no longer made ahead, *status* says so, and those that a
-	screen needs push out the ones unused for longest.
+	At the limit, a new map pushes out those unused for longest. One that no screen needs
+	yet takes only the place of those unused for three days; failing that, no more are
+	made ahead, and *status* says so.
 
 *SWELTER_ONNXRUNTIME*
 	The path of an ONNX Runtime library, 1.17 or later, to use instead of the packaged one.

@@ -202,7 +202,8 @@ A *type* alone, or a mapping of these:
 _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 
 *maps*
-	*auto* works out a photograph's depth; see *AUTOMATIC DEPTH*. Or one packed
+	*auto* works out a photograph's depth; see *AUTOMATIC DEPTH*. *none* takes a
+	default back. Or one packed
 	picture, whose red is depth, green is haze and blue is occlusion. Or a mapping of
 	*depth*, *haze* and *occlusion*, each a path or a mapping of *file*, *channel*
 	(*grey*, *red*, *green*, *blue* or *alpha*) and *invert*. There, *depth* can be
@@ -219,7 +220,8 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 	before it is cropped. It may be a list of up to eight. A haze map outranks it.
 
 *parallax*
-	A switch, or a mapping of the five keys below. The first default is for a map that
+	A switch, a *path*, or a mapping of the five keys below.
+	The first default is for a map that
 	you give, and the second for *auto* depth.
 
 *strength*: 0.015; *auto*
@@ -234,13 +236,15 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 
 *overscan*: off; on
 	Enlarge the picture by a few percent, so that its border never comes into view.
+	That much is lost on each side, also with *fit: contain*.
 
 *path*: *sway*
 	How the camera moves while nobody steers it: *sway*, *orbit*, *push* (toward the
-	subject, through the slide's time) or *random* (a drift of the slide's own).
+	subject, through the slide's time, and back if it stays longer)
+	or *random* (a drift of the slide's own).
 
-*grain*: _share_
-	Film grain on the picture. 0.05 is gentle, and the default is none.
+*grain*: _share_ or _switch_
+	Film grain on the picture. On is 0.05, which is gentle.
 
 *zoom*
 	A switch, or a mapping of *from* (1) and *to* (1.1), each from 1 to 2, and
@@ -260,7 +264,8 @@ to install. A picture's depth is the first of these that there is:
 
 Posters, screenshots, text, pictures with transparent parts, SVG, PDF and clips stay
 flat, unless a map lies beside them. Lettering is told by its sharp, straight edges,
-so a picture can be misjudged: give it *parallax: false*, or a map of your own.
+so a picture can be misjudged: give its slide *maps: none* and no parallax, or
+put a map of your own beside it. A black one keeps it flat.
 
 Maps are made one at a time, with the processor time that nothing else wants: first
 for the slides that are due, and then for the rest of the show. Until its map is
@@ -300,7 +305,7 @@ ready a slide plays flat, and then it fades to life.
 
 *behind*: _switch_
 	Pass behind what is white in the slide's occlusion map, or with *auto* depth and no
-	such map, behind the subject. The overlay itself stays still.
+	such map, behind the subject of a still picture. The overlay itself stays still.
 
 *depth*: _share_
 	Lie in the scene at this depth, from 0 (far) to 1: move with the parallax, and pass

@@ -36,10 +36,10 @@ enum disk_packet {
 #define DISK_RENAME "rename"
 #define DISK_RENAME_ARGUMENTS "(^ay^ay)"
 
-/* Takes a path, its content, the most that its folder may hold, and whether the oldest files there
- * may be dropped for it. Gives whether there was room. It is a helper's only request. */
+/* Takes a path, its content, the most that its folder may hold, and for how many seconds a file
+ * there must have been unused to be dropped for it. It is a helper's only request. */
 #define DISK_CACHE "cache"
-#define DISK_CACHE_ARGUMENTS "(^ay@aytb)"
+#define DISK_CACHE_ARGUMENTS "(^ay@aytu)"
 
 /* Sends the packet of `message` that starts at `*sent`, and moves that on. False leaves errno set.
  */

@@ -20,12 +20,19 @@ struct depth_map {
     enum map_step step; /* the last that was reached */
     char *name;         /* in the cache; it follows from the picture's content */
     GBytes *png;        /* with MAP_FLAT and MAP_MADE */
+    char *model;        /* the id of the one that was found, or NULL */
     bool used_model;
-    bool model_failed; /* the error is the model's or the runtime's, and not the picture's */
-    bool model_is_missing;
+    bool model_failed; /* the fault is the model's or the runtime's, and not the picture's */
 };
 
-/* `cache` may be NULL. `worker` is a new one. */
+struct depth_request {
+    const char *path;  /* NULL to only try the model */
+    const char *cache; /* may be NULL */
+    /* The id of a model that is known to fail, or NULL. That one fails again with no error set. */
+    const char *bad_model;
+};
+
+/* `worker` is a new one. */
 bool depth_map_make(struct depth_map *map, struct worker *worker, struct worker *estimator,
-                    const char *path, const char *cache, GError **error);
+                    const struct depth_request *request, GError **error);
 void depth_map_finish(struct depth_map *map);

@@ -18,5 +18,7 @@ char *model_folder(void);
 bool model_needs_sudo(void);
 /* The paths of those installed: the user's before the system's, and the newest first. */
 GPtrArray *model_list(void);
+/* Its file's name without the suffix. The caller frees it. */
+char *model_name(const char *path);
 /* The one that is used, or NULL. The caller frees it. */
 char *model_find(void);

@@ -32,7 +32,7 @@ struct scene_slide {
     const struct picture *picture; /* NULL: no slide */
     struct effects effects;
     usec began;
-    usec zoom_length; /* the zoom and the push hold their ends after this long */
+    usec zoom_length; /* the zoom holds its end after this long, and a push turns back */
     uint64_t seed;    /* of a random camera path */
     const struct scene_overlay *overlays;
     size_t overlay_count;

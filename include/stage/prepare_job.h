@@ -5,15 +5,15 @@
 #include "media/depth_map.h"
 
 struct prepare_job {
-    char *path;
+    char *path; /* NULL to only try the model */
     const char *cache;
-    bool is_wanted; /* a screen needs it now, so it may push others out of the cache */
-    bool probes;    /* it ends at once unless a model is there */
+    bool is_wanted;  /* a screen needs it now, so it may push others out of the cache */
+    char *bad_model; /* as in struct depth_request */
     struct worker *worker, *estimator; /* the second is borrowed */
     atomic_bool cancelled;
 
     struct depth_map map; /* if it starts with a PNG, that is only stored */
-    enum cache_result stored;
+    bool has_run;
     GError *error, *cache_error;
 };
 

@@ -26,7 +26,7 @@ void prepare_queue_destroy(struct prepare_queue *queue);
 void prepare_queue_set_files(struct prepare_queue *queue, struct show_files *files);
 /* Starts the next job, if it is time. Returns when to call it again. */
 usec prepare_queue_update(struct prepare_queue *queue, usec now);
-/* Makes everything that has failed due. */
+/* Tries everything that has failed at once, and checks the maps that were ready. */
 void prepare_queue_retry(struct prepare_queue *queue);
 
 /* What a load of `entry` is to be given. It is borrowed. */
@@ -37,7 +37,7 @@ void prepare_queue_want(struct prepare_queue *queue, const struct load_key *key)
 void prepare_queue_wait(struct prepare_queue *queue, const struct entry *entry);
 
 struct prepare_progress {
-    size_t total, ready;
+    size_t total, ready, failed;
     const char *file; /* that is being worked on, or NULL */
 };
 

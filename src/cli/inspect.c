@@ -185,6 +185,9 @@ static void inspect_effects(struct inspection *inspection, const struct entry *e
     bool is_auto = entry->maps[MAP_DEPTH].is_auto,
          has_depth = is_auto || entry->maps[MAP_DEPTH].path;
     bool uses_depth = spec->effects.parallax.strength > 0 || spec->crop.is_auto;
+    if (entry->path && spec->fit != FIT_COVER && spec->fit != FIT_NONE &&
+        (spec->crop.is_auto || spec->crop.right != 0 || spec->crop.down != 0))
+        warn(inspection, spec->place, "crop does nothing without \"fit: cover\"");
     if (entry_needs_depth(entry) && !inspection->knows_model)
         inspect_model(inspection, spec->place);
     if (spec->effects.haze.areas && spec->effects.haze.areas->count > 0 &&
@@ -200,14 +203,16 @@ static void inspect_effects(struct inspection *inspection, const struct entry *e
             warn(inspection, overlay->place,
                  "nothing passes in front of it without a depth map; add \"maps: auto\"");
         if (overlay->behind && !overlay->has_depth && !is_auto && !entry->maps[MAP_OCCLUSION].path)
-            warn(inspection, overlay->place, "behind does nothing without an occlusion map");
+            warn(inspection, overlay->place,
+                 "behind does nothing without an occlusion map, or \"maps: auto\"");
         if (overlay->haze > 0 && (spec->effects.haze.preset == HAZE_NONE || overlay->scroll > 0))
             warn(inspection, overlay->place,
                  "an overlay shimmers only on a slide with haze, and a ticker never does");
     }
     if (entry_needs_depth(entry) && !uses_depth)
         warn(inspection, spec->place,
-             "nothing uses the depth of \"maps: auto\"; add \"parallax: true\"");
+             "nothing uses the depth of \"maps: auto\"; add \"parallax: true\", or write \"maps: "
+             "none\"");
 }
 
 static void inspect_picture(struct inspection *inspection, const struct entry *entry,

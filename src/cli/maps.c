@@ -11,7 +11,11 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* A copy of a folder gives its files new times, in any order. */
+#define COPYING_SECONDS 60
 
 struct picture_file {
     char *path, *map;
@@ -53,6 +57,12 @@ static struct names names_of(const struct listing *listing) {
     return names;
 }
 
+static time_t changed_at(const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    return status.st_mtime;
+}
+
 /* x.jpg and x.png cannot share x.depth.png. */
 static void add_picture(struct batch *batch, const char *path, const struct names *names,
                         bool is_named) {
@@ -61,13 +71,15 @@ static void add_picture(struct batch *batch, const char *path, const struct name
         return;
     bool by_whole_name = GPOINTER_TO_INT(g_hash_table_lookup(names->stems, stem)) > 1 ||
                          g_hash_table_contains(names->mapped, path);
+    g_autofree char *map = g_strconcat(by_whole_name ? path : stem, DEPTH_SUFFIX, NULL);
     if (!batch->force && (g_hash_table_contains(names->mapped, stem) ||
                           g_hash_table_contains(names->mapped, path))) {
         batch->kept++;
+        if (changed_at(path) > changed_at(map) + COPYING_SECONDS && access(map, F_OK) == 0)
+            log_warning("%s is newer than its map; name it with --force to make that again", path);
         return;
     }
-    struct picture_file picture = {
-        g_strdup(path), g_strconcat(by_whole_name ? path : stem, DEPTH_SUFFIX, NULL), is_named};
+    struct picture_file picture = {g_strdup(path), g_steal_pointer(&map), is_named};
     g_array_append_val(batch->pictures, picture);
 }
 
@@ -110,7 +122,8 @@ static bool make_one(struct batch *batch, const struct picture_file *picture,
     __attribute__((cleanup(depth_map_finish))) struct depth_map map = {0};
     g_autoptr(GError) error = NULL;
     struct worker *worker = worker_create_preparer(PACE_NORMAL);
-    bool made = depth_map_make(&map, worker, estimator, picture->path, NULL, &error);
+    bool made = depth_map_make(&map, worker, estimator,
+                               &(struct depth_request){.path = picture->path}, &error);
     worker_destroy(worker);
     progress_clear();
     if (made && !map.png) {

@@ -107,9 +107,13 @@ static void print_problem(const char *label, json_t *problem) {
 
 static void print_maps(json_t *maps) {
     const char *file = text_at(maps, "working");
+    double failed = number_at(maps, "failed");
+    g_autofree char *note =
+        failed > 0 ? g_strdup_printf(", %.0f failed (`swelter check` names bad files)", failed)
+                   : g_strdup("");
     if (number_at(maps, "total") > 0)
-        print_row("Depth maps", "%.0f of %.0f ready%s%s", number_at(maps, "ready"),
-                  number_at(maps, "total"), *file ? "; working on " : "", file);
+        print_row("Depth maps", "%.0f of %.0f ready%s%s%s", number_at(maps, "ready"),
+                  number_at(maps, "total"), note, *file ? "; working on " : "", file);
 }
 
 static void print_status(json_t *status) {

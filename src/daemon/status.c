@@ -68,8 +68,9 @@ static void add_prepare_problems(json_t *problems, const struct prepare_queue *q
 
 static json_t *describe_maps(const struct prepare_queue *queue) {
     struct prepare_progress progress = prepare_queue_progress(queue);
-    return json_pack("{s:I, s:I, s:o}", "total", (json_int_t)progress.total, "ready",
-                     (json_int_t)progress.ready, "working", json_text(progress.file));
+    return json_pack("{s:I, s:I, s:I, s:o}", "total", (json_int_t)progress.total, "ready",
+                     (json_int_t)progress.ready, "failed", (json_int_t)progress.failed, "working",
+                     json_text(progress.file));
 }
 
 json_t *status_problems(const struct status_sources *sources) {

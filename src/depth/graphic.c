@@ -65,7 +65,8 @@ static void count_block(struct census *census, const struct image *picture, int 
     census->inks[colours[ink]]++;
 }
 
-/* Counts the edges along one line of pixels that keep to it exactly, with one ink on one side. */
+/* Counts the edges along one line of pixels that keep to it exactly, with one ink on one side. A
+ * long one, such as the stem of a headline's letter, counts several times. */
 static int count_rules(const uint8_t *line, int length, ptrdiff_t along, ptrdiff_t across) {
     int count = 0, run = 0, first[3] = {0};
     for (int i = 0; i < length; i++, line += along) {
@@ -73,7 +74,7 @@ static int count_rules(const uint8_t *line, int length, ptrdiff_t along, ptrdiff
         bool is_edge = ABS(now[0] - now[2]) >= CONTRAST;
         if (run > 0 && is_edge && ABS(now[1] - first[1]) <= 2 * SAME_TONE &&
             MIN(ABS(now[0] - first[0]), ABS(now[2] - first[2])) <= SAME_TONE) {
-            count += ++run == RULE_LENGTH;
+            count += ++run % (4 * RULE_LENGTH) == RULE_LENGTH;
             continue;
         }
         run = is_edge;

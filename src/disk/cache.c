@@ -20,7 +20,8 @@ char *cache_choose_folder(const char *given) {
     return g_build_filename(g_get_user_cache_dir(), "swelter", NULL);
 }
 
-guint64 cache_limit(void) {
+/* In bytes. */
+static guint64 cache_limit(void) {
     const char *text = g_getenv("SWELTER_CACHE_MB");
     double megabytes = text ? g_ascii_strtod(text, NULL) : 0;
     return (guint64)((megabytes > 0 && megabytes < 1e9 ? megabytes : DEFAULT_MEGABYTES) * 1e6);
@@ -57,15 +58,14 @@ static bool exchange(struct process *helper, GVariant *request, GByteArray *repl
     return true;
 }
 
-enum cache_result cache_store(const char *path, GBytes *content, bool may_drop,
-                              const atomic_bool *cancelled, GError **error) {
+bool cache_store(const char *path, GBytes *content, guint32 min_age, const atomic_bool *cancelled,
+                 GError **error) {
     struct process *helper = process_start("disk/helper", "swelter-disk", -1, error);
     if (!helper)
-        return CACHE_FAILED;
-    GVariant *arguments =
-        g_variant_new(DISK_CACHE_ARGUMENTS, path,
-                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, content, TRUE),
-                      cache_limit(), may_drop);
+        return false;
+    GVariant *arguments = g_variant_new(
+        DISK_CACHE_ARGUMENTS, path,
+        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, content, TRUE), cache_limit(), min_age);
     g_autoptr(GVariant) request = g_variant_ref_sink(
         g_variant_new(DISK_REQUEST_TYPE, DISK_WIRE_VERSION, DISK_CACHE, arguments, NULL));
     GByteArray *bytes = g_byte_array_new();
@@ -73,13 +73,10 @@ enum cache_result cache_store(const char *path, GBytes *content, bool may_drop,
     g_autoptr(GVariant) reply = disk_wire_parse(bytes, DISK_REPLY_TYPE);
     process_destroy(helper);
     if (!answered)
-        return CACHE_FAILED;
+        return false;
     g_autoptr(GVariant) result = NULL;
     int kind = 0;
     const char *message = NULL;
     g_variant_get(reply, "(mvi^&ayt)", &result, &kind, &message, NULL);
-    if (result)
-        return g_variant_get_boolean(result) ? CACHE_STORED : CACHE_AT_LIMIT;
-    g_set_error_literal(error, SWELTER_ERROR, kind, message);
-    return CACHE_FAILED;
+    return result || refuse_as(error, kind, "%s", message);
 }

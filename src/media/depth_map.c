@@ -64,40 +64,60 @@ static char *checked_name(const char *name) {
                : NULL;
 }
 
-bool depth_map_make(struct depth_map *map, struct worker *worker, struct worker *estimator,
-                    const char *path, const char *cache, GError **error) {
-    g_autoptr(GError) no_model = NULL;
-    g_autofree char *model = estimator_find_model(estimator, NULL, &no_model);
-    scoped_call begin, estimate, end;
-    call_init(&begin, REQUEST_MAP_BEGIN, NULL);
+/* The estimator's process has ended with its error, so the model is found again first. */
+static bool model_works(struct worker *estimator) {
+    g_autofree char *model = estimator_find_model(estimator, NULL, NULL);
+    return model && estimator_test(estimator, NULL);
+}
+
+/* `begin` has the picture's pixels. */
+static bool run_model(struct depth_map *map, struct worker *worker, struct worker *estimator,
+                      const struct call *begin, GError **error) {
+    scoped_call estimate, end;
     call_init(&estimate, REQUEST_ESTIMATE, NULL);
     call_init(&end, REQUEST_MAP_END, NULL);
-    attachments_set_text(&begin.sent, TEXT_MAIN, path);
-    attachments_set_text(&begin.sent, TEXT_CACHE, cache);
-    attachments_set_text(&begin.sent, TEXT_MORE, model);
-    attachments_set_text(&end.sent, TEXT_MORE, model);
-    if (!worker_call(worker, worker, &begin, error))
+    attachments_set_text(&end.sent, TEXT_MORE, map->model);
+    if (!pass_on(&estimate, begin, error))
         return false;
-    map->name = checked_name(attachments_text(&begin.received, TEXT_NAME));
-    if (begin.answer.map_step == MAP_MADE || begin.answer.map_step == MAP_FLAT)
-        return take_map(map, &begin, error);
-    if (begin.answer.map_step != MAP_NEEDS_MODEL) {
-        map->step = begin.answer.map_step == MAP_CACHED ? MAP_CACHED : MAP_UNWANTED;
-        return true;
-    }
-    map->step = MAP_NEEDS_MODEL;
-    map->model_is_missing = no_model != NULL;
-    if (no_model)
-        g_propagate_error(error, g_steal_pointer(&no_model));
-    map->model_failed = map->model_is_missing || !pass_on(&estimate, &begin, error) ||
-                        !worker_call(estimator, estimator, &estimate, error);
-    map->used_model = !map->model_failed;
+    map->used_model = worker_call(estimator, estimator, &estimate, error);
+    map->model_failed = !map->used_model && !model_works(estimator);
     return map->used_model && pass_on(&end, &estimate, error) &&
            worker_call(worker, worker, &end, error) && take_map(map, &end, error);
 }
 
+bool depth_map_make(struct depth_map *map, struct worker *worker, struct worker *estimator,
+                    const struct depth_request *request, GError **error) {
+    g_autoptr(GError) no_model = NULL;
+    map->model = estimator_find_model(estimator, NULL, &no_model);
+    scoped_call begin;
+    call_init(&begin, REQUEST_MAP_BEGIN, NULL);
+    attachments_set_text(&begin.sent, TEXT_MAIN, request->path);
+    attachments_set_text(&begin.sent, TEXT_CACHE, request->cache);
+    attachments_set_text(&begin.sent, TEXT_MORE, map->model);
+    if (request->path && !worker_call(worker, worker, &begin, error))
+        return false;
+    enum map_step step = request->path ? begin.answer.map_step : MAP_NEEDS_MODEL;
+    map->name = checked_name(attachments_text(&begin.received, TEXT_NAME));
+    if (step == MAP_MADE || step == MAP_FLAT)
+        return take_map(map, &begin, error);
+    map->step = step == MAP_NEEDS_MODEL || step == MAP_CACHED ? step : MAP_UNWANTED;
+    if (step != MAP_NEEDS_MODEL)
+        return true;
+    if (no_model)
+        g_propagate_error(error, g_steal_pointer(&no_model));
+    map->model_failed = !map->model || g_strcmp0(map->model, request->bad_model) == 0;
+    if (map->model_failed)
+        return false;
+    if (request->path)
+        return run_model(map, worker, estimator, &begin, error);
+    map->used_model = estimator_test(estimator, error);
+    map->model_failed = !map->used_model;
+    return map->used_model;
+}
+
 void depth_map_finish(struct depth_map *map) {
     g_free(map->name);
+    g_free(map->model);
     g_clear_pointer(&map->png, g_bytes_unref);
     *map = (struct depth_map){0};
 }

@@ -2,6 +2,7 @@
 
 #include "build_config.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,6 +54,13 @@ GPtrArray *model_list(void) {
     if (model_has_system_folder())
         add_folder(paths, SWELTER_MODEL_DIR);
     return paths;
+}
+
+char *model_name(const char *path) {
+    char *name = g_path_get_basename(path);
+    if (g_str_has_suffix(name, MODEL_SUFFIX))
+        name[strlen(name) - strlen(MODEL_SUFFIX)] = '\0';
+    return name;
 }
 
 char *model_find(void) {

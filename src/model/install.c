@@ -38,11 +38,9 @@ static void origin_finish(struct origin *origin) {
 
 /* Without its suffix, and with nothing in it that a shell or a terminal would mind. */
 static char *name_of(const char *path) {
-    g_autofree char *name = g_path_get_basename(path);
-    if (g_uri_peek_scheme(path))
-        name[strcspn(name, "?#")] = '\0';
-    if (g_str_has_suffix(name, MODEL_SUFFIX))
-        name[strlen(name) - strlen(MODEL_SUFFIX)] = '\0';
+    g_autofree char *plain =
+        g_strndup(path, g_uri_peek_scheme(path) ? strcspn(path, "?#") : strlen(path));
+    g_autofree char *name = model_name(plain);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-", '_');
     const char *rest = name + strspn(name, ".-");
     return g_strndup(*rest ? rest : "model", 100);
@@ -56,7 +54,8 @@ static bool find_origin(const char *source, const char *sha256, struct origin *o
         origin->url = g_build_path("/", mirror && *mirror ? mirror : HUB, DEFAULT_PATH, NULL);
         origin->sha256 = DEFAULT_SHA256;
         origin->max_size = DEFAULT_SIZE;
-        return true;
+        return !sha256 || g_ascii_strcasecmp(sha256, DEFAULT_SHA256) == 0 ||
+               refuse(error, "the checksum of " DEFAULT_MODEL " is " DEFAULT_SHA256);
     }
     if (g_str_has_prefix(source, "http://") || g_str_has_prefix(source, "https://")) {
         origin->url = g_strdup(source);

@@ -16,16 +16,9 @@
 
 #define EXIT_USAGE 2
 
-static char *name_of(const char *path) {
-    char *name = g_path_get_basename(path);
-    if (g_str_has_suffix(name, MODEL_SUFFIX))
-        name[strlen(name) - strlen(MODEL_SUFFIX)] = '\0';
-    return name;
-}
-
 static void print_model(const char *path, const char *note) {
     struct stat status = {0};
-    g_autofree char *name = name_of(path);
+    g_autofree char *name = model_name(path);
     g_autofree char *size = stat(path, &status) == 0
                                 ? g_strdup_printf("%.1f MB", (double)status.st_size / 1e6)
                                 : g_strdup(g_strerror(errno));
@@ -50,14 +43,14 @@ static bool list(void) {
 /* With no name, the only one there is. */
 static bool remove_model(const char *wanted, GError **error) {
     g_autoptr(GPtrArray) paths = model_list();
-    g_autofree char *plain = wanted ? name_of(wanted) : NULL;
+    g_autofree char *plain = wanted ? model_name(wanted) : NULL;
     if (!wanted && paths->len != 1)
         return refuse(error, paths->len
                                  ? "name the model to remove; `swelter model list` has the names"
                                  : "no model is installed");
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        g_autofree char *name = name_of(path);
+        g_autofree char *name = model_name(path);
         if (plain && !g_str_equal(name, plain))
             continue;
         if (unlink(path) < 0)

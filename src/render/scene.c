@@ -17,6 +17,11 @@ const struct picture *slide_picture(const struct scene_slide *slide) {
 
 double slide_zoom_progress(const struct scene_slide *slide, usec time) {
     usec elapsed = MAX(0, time - slide->began);
+    /* A slide that stays longer, such as a lone one, has its camera go back and forth. */
+    if (effects_push(&slide->effects) && slide->zoom_length > 0)
+        return (1 - cos(M_PI * (double)(elapsed % (2 * slide->zoom_length)) /
+                        (double)slide->zoom_length)) /
+               2;
     return elapsed < slide->zoom_length ? (double)elapsed / (double)slide->zoom_length : 1;
 }
 
@@ -222,7 +227,7 @@ static void visit_picture(const struct visit *visit, const struct scene_slide *s
                .rect = slide_moving_area(slide, visit->view),
                .moving = slide_moving_area(&later, visit->view),
                .hash = HASH(ROLE_EFFECTS, effects->haze.preset != HAZE_NONE ? (double)elapsed : 0,
-                            effects->zoom.enabled ? (double)MIN(elapsed, slide->zoom_length) : 0,
+                            effects->zoom.enabled ? slide_zoom_progress(slide, scene->time) : 0,
                             parallax * from.x, parallax * from.y, parallax * from.push),
            });
     if (effects->grain > 0)

@@ -6,6 +6,7 @@
 #define MAX_TRANSITION 3600
 #define PAINTED_STRENGTH 0.015
 #define AUTO_STRENGTH 0.03
+#define GENTLE_GRAIN 0.05
 #define TYPE_NAME(CONSTANT, name) #name,
 
 static const char *const presets[] = {"none",  "heat",  "wave",  "jet",
@@ -92,6 +93,13 @@ static const struct key parallax_keys[] = {
     {0},
 };
 
+static bool is_path(const yaml_node_t *node) {
+    bool found = false;
+    for (const char *const *path = paths; *path; path++)
+        found = found || node_is_word(node, *path);
+    return found;
+}
+
 void read_parallax(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct parallax *parallax = field;
     bool on = true;
@@ -102,6 +110,9 @@ void read_parallax(struct reader *reader, yaml_node_t *node, const struct key *k
     }
     if (node->type == YAML_MAPPING_NODE)
         parallax->given |= reader_mapping(reader, node, key->name, parallax_keys, parallax);
+    else if (is_path(node))
+        read_choice(reader, node, &(struct key){.name = key->name, .detail = paths},
+                    &parallax->path);
     else
         read_bool(reader, node, key, &on);
     if (!on)
@@ -143,6 +154,14 @@ void read_crop(struct reader *reader, yaml_node_t *node, const struct key *key, 
     if (!is_auto && !node_is_word(node, "center") && !node_is_word(node, "centre"))
         read_point(reader, node, key, &x, &y);
     *(struct crop *)field = (struct crop){is_auto, x - 0.5, y - 0.5};
+}
+
+void read_grain(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    bool on = false;
+    if (node_to_bool(node, &on))
+        *(double *)field = on ? GENTLE_GRAIN : 0;
+    else
+        read_share(reader, node, key, field);
 }
 
 static const struct key zoom_keys[] = {

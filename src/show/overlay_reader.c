@@ -70,6 +70,8 @@ static void read_overlay(struct reader *reader, yaml_node_t *node, struct overla
         reader_error(reader, node, "an overlay takes exactly one of svg, image, text and qr");
     else
         overlay->kind = g_bit_nth_lsf(kinds, -1);
+    if (overlay->behind && overlay->has_depth)
+        reader_warning(reader, node, "depth takes the place of behind; leave one out");
     bool has_box = overlay->placement.width.unit && overlay->placement.height.unit;
     if (!overlay_has_file(overlay) && (overlay->fit != FIT_STRETCH || overlay->radius.unit))
         reader_warning(reader, node, "fit and radius work only on an svg or an image");

@@ -63,10 +63,17 @@ static void read_maps(struct reader *reader, yaml_node_t *node, const struct key
         return;
     }
     bool is_auto = node_is_word(node, "auto");
-    if (!is_auto)
+    bool on = false, is_switch = node_to_bool(node, &on);
+    if (is_switch && on)
+        reader_error(reader, node, "maps takes auto, none or a file");
+    else if (!is_auto && !is_switch)
         read_path(reader, node, key, &packed);
+    if (packed && file_map_kinds(packed) == 1 << MAP_DEPTH)
+        reader_warning(reader, node,
+                       "this is read as three maps in one; for depth alone write \"maps: {depth: "
+                       "FILE}\", or \"maps: auto\" if it lies beside the picture");
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
-        maps[kind] = (struct map_spec){packed, is_auto ? CHANNEL_GREY : CHANNEL_RED + kind, false,
+        maps[kind] = (struct map_spec){packed, !packed ? CHANNEL_GREY : CHANNEL_RED + kind, false,
                                        node_place(node), is_auto && kind == MAP_DEPTH};
 }
 
@@ -115,7 +122,7 @@ static const struct key slide_keys[] = {
     {"haze", read_haze, AT(effects.haze), 0, 0, NULL},
     {"parallax", read_parallax, AT(effects.parallax), 0, 0, NULL},
     {"zoom", read_zoom, AT(effects.zoom), 0, 0, NULL},
-    {"grain", read_share, AT(effects.grain), 0, 1, NULL},
+    {"grain", read_grain, AT(effects.grain), 0, 1, NULL},
     {"transition", read_transition, AT(transition), 0, 0, NULL},
     {"overlays", read_overlays, AT(overlays), 0, 0, NULL},
     {"when", read_when, AT(when), 0, 0, NULL},

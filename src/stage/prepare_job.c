@@ -1,5 +1,8 @@
 #include "stage/prepare_job.h"
 
+/* Work ahead pushes out only the maps that no show seems to use any more. */
+#define UNUSED_AFTER_SECONDS (3 * 86400)
+
 struct prepare_job *prepare_job_create(const char *path, const char *cache,
                                        struct worker *estimator, enum worker_pace pace) {
     struct prepare_job *job = g_new0(struct prepare_job, 1);
@@ -16,22 +19,25 @@ void prepare_job_destroy(struct prepare_job *job) {
     g_clear_error(&job->error);
     g_clear_error(&job->cache_error);
     g_free(job->path);
+    g_free(job->bad_model);
     g_free(job);
 }
 
 void prepare_job_run(struct prepare_job *job) {
     struct depth_map *map = &job->map;
-    if (job->probes) {
-        g_autofree char *model = estimator_find_model(job->estimator, NULL, &job->error);
-        map->model_failed = map->model_is_missing = !model;
+    struct depth_request request = {job->path, job->cache, job->bad_model};
+    job->has_run = true;
+    if (job->error ||
+        (!map->png && !depth_map_make(map, job->worker, job->estimator, &request, &job->error)) ||
+        !map->png)
+        return;
+    if (!map->name) {
+        g_set_error(&job->error, SWELTER_ERROR, ERROR_PASSING, "it could not be read to its end");
+        return;
     }
-    if (job->error || (!map->png && !depth_map_make(map, job->worker, job->estimator, job->path,
-                                                    job->cache, &job->error)))
-        return;
-    if (!map->png || !map->name)
-        return;
     g_autofree char *path = g_build_filename(job->cache, DEPTH_CACHE_FOLDER, map->name, NULL);
-    job->stored = cache_store(path, map->png, job->is_wanted, &job->cancelled, &job->cache_error);
+    cache_store(path, map->png, job->is_wanted ? 0 : UNUSED_AFTER_SECONDS, &job->cancelled,
+                &job->cache_error);
 }
 
 void prepare_job_cancel(struct prepare_job *job) {

@@ -9,19 +9,19 @@
 #define MAX_STUCK_JOBS 2
 #define LOOK_FOR_MODEL (5 * USEC_PER_SEC)
 #define SHORTEST_PAUSE (10 * USEC_PER_SEC)
-#define LONGEST_MODEL_PAUSE (600 * USEC_PER_SEC)
+#define MODEL_PROBLEM "maps: auto"
 
-enum state { UNTRIED, AWAITS_MODEL, READY, FAILED };
+enum state { PENDING, AWAITS_MODEL, READY, FAILED };
 
-/* One picture as it is now. The records are the queue: the rest of it only points into them. */
+/* One picture as it is now. The queue's lists only point to these. */
 struct record {
     uint64_t id;
     char *path;
     uint64_t storage;
     enum state state;
-    bool is_wanted;
-    unsigned serial; /* see struct prepared */
-    usec ready_at;
+    usec rests_until; /* so that nothing is tried over and over */
+    bool is_wanted;   /* a slide is flat for the lack of it */
+    unsigned serial;  /* see struct prepared */
     struct depth_map unsaved;
     struct failure failure;
     bool is_own_problem; /* the picture decodes, so that nobody else will report `failure` */
@@ -32,19 +32,20 @@ struct prepare_queue {
     const char *cache; /* interned, since loads may outlast the queue */
     GHashTable *by_id;
     GPtrArray *records; /* in the show's order */
-    guint next;         /* none before it is due */
-    usec rewind_at;     /* when one of those will be */
-    GQueue wanted;      /* the newest first */
-    GQueue unsaved;     /* the oldest first */
+    guint next;         /* none before it has work, until `rewind_at` */
+    usec rewind_at;
+    GQueue wanted;  /* the newest first */
+    GQueue unsaved; /* the oldest first */
     unsigned serials;
 
     struct worker *estimator; /* NULL while there is nothing to do */
     struct prepare_job *job;
-    struct record *working; /* NULL if the job's file has left the show */
+    struct record *working; /* NULL if the job only looks for a model, or its file has left */
     bool is_destroyed;
 
-    struct failure model_failure, cache_failure;
-    bool model_is_missing, cache_is_at_limit;
+    struct failure cache_failure, model_failure;
+    char *failed_model; /* its id; NULL if there was none to try */
+    usec look_at;       /* for another */
 };
 
 static void record_finish(void *data) {
@@ -58,13 +59,17 @@ static void record_unref(void *record) {
     g_rc_box_release_full(record, record_finish);
 }
 
+static struct record *record_at(const struct prepare_queue *queue, guint index) {
+    return queue->records->pdata[index];
+}
+
 static uint64_t id_of(const struct entry *entry) {
     return random_mix(entry->files.stamp, g_str_hash(entry->path));
 }
 
 static struct record *find(const struct prepare_queue *queue, const struct entry *entry) {
-    uint64_t id = entry && entry_needs_depth(entry) ? id_of(entry) : 0;
-    return id ? g_hash_table_lookup(queue->by_id, &id) : NULL;
+    return entry_needs_depth(entry) ? g_hash_table_lookup(queue->by_id, &(uint64_t){id_of(entry)})
+                                    : NULL;
 }
 
 /* `known` is its record from an earlier listing, or NULL. */
@@ -77,6 +82,24 @@ static struct record *add(struct prepare_queue *queue, const struct entry *entry
     g_hash_table_insert(queue->by_id, &record->id, record);
     g_ptr_array_add(queue->records, record);
     return record;
+}
+
+static size_t count_in(const struct prepare_queue *queue, enum state state) {
+    size_t count = 0;
+    for (guint i = 0; i < queue->records->len; i++)
+        count += record_at(queue, i)->state == state;
+    return count;
+}
+
+static void make_pending(struct prepare_queue *queue, enum state state) {
+    for (guint i = 0; i < queue->records->len; i++) {
+        struct record *record = record_at(queue, i);
+        if (record->state == state) {
+            record->state = PENDING;
+            record->rests_until = 0;
+        }
+    }
+    queue->next = 0;
 }
 
 static void begin_records(struct prepare_queue *queue) {
@@ -109,6 +132,7 @@ void prepare_queue_destroy(struct prepare_queue *queue) {
     g_ptr_array_unref(queue->records);
     failure_clear(&queue->model_failure);
     failure_clear(&queue->cache_failure);
+    g_free(queue->failed_model);
     g_free(queue);
 }
 
@@ -122,14 +146,6 @@ static void drop_those_that_left(const struct prepare_queue *queue, GQueue *list
         if (has_left(queue, link->data))
             g_queue_delete_link(list, link);
     }
-}
-
-static bool is_in_state(const struct prepare_queue *queue, enum state state) {
-    for (guint i = 0; i < queue->records->len; i++) {
-        if (((const struct record *)queue->records->pdata[i])->state == state)
-            return true;
-    }
-    return false;
 }
 
 void prepare_queue_set_files(struct prepare_queue *queue, struct show_files *files) {
@@ -148,12 +164,10 @@ void prepare_queue_set_files(struct prepare_queue *queue, struct show_files *fil
     drop_those_that_left(queue, &queue->unsaved);
     if (queue->working && has_left(queue, queue->working))
         queue->working = NULL;
-    if (!is_in_state(queue, AWAITS_MODEL))
+    if (count_in(queue, AWAITS_MODEL) == 0)
         failure_clear(&queue->model_failure);
-    if (queue->unsaved.length == 0) {
+    if (queue->unsaved.length + count_in(queue, PENDING) == 0)
         failure_clear(&queue->cache_failure);
-        queue->cache_is_at_limit = false;
-    }
 }
 
 static struct stage_problem problem_of(const char *file, const struct failure *failure) {
@@ -161,6 +175,7 @@ static struct stage_problem problem_of(const char *file, const struct failure *f
         .file = file, .message = failure->message, .kind = failure->kind, .in_folder = true};
 }
 
+/* With no `file`, nobody is told. */
 static void note(struct prepare_queue *queue, struct failure *failure, const char *file,
                  const GError *error, const char *consequence) {
     g_autofree char *message = g_strdup_printf("%s. %s", error->message, consequence);
@@ -172,15 +187,28 @@ static void note(struct prepare_queue *queue, struct failure *failure, const cha
     failure->retry_at = MAX(failure->retry_at, now + SHORTEST_PAUSE);
 }
 
-#define MODEL_PROBLEM "maps: auto"
+static void note_model_failure(struct prepare_queue *queue, struct prepare_job *job) {
+    note(queue, &queue->model_failure, MODEL_PROBLEM, job->error,
+         "Photographs with no depth map play flat");
+    g_free(queue->failed_model);
+    queue->failed_model = g_steal_pointer(&job->map.model);
+}
 
-static void note_model_failure(struct prepare_queue *queue, const struct prepare_job *job) {
-    struct failure *failure = &queue->model_failure;
-    note(queue, failure, MODEL_PROBLEM, job->error, "Until then, photographs play flat");
-    queue->model_is_missing = job->map.model_is_missing;
-    failure->retry_at =
-        MIN(failure->retry_at,
-            clock_monotonic() + (queue->model_is_missing ? LOOK_FOR_MODEL : LONGEST_MODEL_PAUSE));
+/* A model that has failed is not run again for each picture, but only when its pause is over. */
+static const char *model_to_avoid(const struct prepare_queue *queue) {
+    const struct failure *failure = &queue->model_failure;
+    return failure->message && failure->retry_at > clock_monotonic() ? queue->failed_model : NULL;
+}
+
+static void take_model(struct prepare_queue *queue, struct prepare_job *job) {
+    queue->look_at = clock_monotonic() + LOOK_FOR_MODEL;
+    if (job->map.model_failed) {
+        if (job->error && (job->path || queue->model_failure.message))
+            note_model_failure(queue, job);
+    } else if (queue->model_failure.message && job->map.used_model) {
+        failure_clear(&queue->model_failure);
+        make_pending(queue, AWAITS_MODEL);
+    }
 }
 
 static void keep_unsaved(struct prepare_queue *queue, struct record *record,
@@ -195,47 +223,31 @@ static void keep_unsaved(struct prepare_queue *queue, struct record *record,
         struct record *oldest = g_queue_pop_head(&queue->unsaved);
         total -= g_bytes_get_size(oldest->unsaved.png);
         depth_map_finish(&oldest->unsaved);
-        oldest->state = UNTRIED;
+        oldest->state = PENDING;
     }
 }
 
 static void take_map(struct prepare_queue *queue, struct record *record, struct prepare_job *job) {
     if (g_queue_remove(&queue->unsaved, record))
         depth_map_finish(&record->unsaved);
-    if (job->stored == CACHE_STORED) {
-        /* One that is wanted may have pushed another out. */
-        if (!job->is_wanted || !queue->cache_is_at_limit) {
-            queue->next = queue->cache_failure.message ? 0 : queue->next;
-            failure_clear(&queue->cache_failure);
-            queue->cache_is_at_limit = false;
-        }
-        return;
+    if (job->cache_error) {
+        note(queue, &queue->cache_failure, queue->cache, job->cache_error,
+             "Depth maps that it cannot keep are made again when they are shown");
+        keep_unsaved(queue, record, &job->map);
+        queue->next = 0;
+    } else if (!job->is_wanted) {
+        /* One that is wanted pushes others out, and so says nothing about the room there is. */
+        failure_clear(&queue->cache_failure);
     }
-    if (job->stored == CACHE_AT_LIMIT) {
-        queue->cache_is_at_limit = true;
-        g_set_error(&job->cache_error, SWELTER_ERROR, ERROR_LASTING,
-                    "the cache is full at its limit of %g MB; $SWELTER_CACHE_MB raises that",
-                    (double)cache_limit() / 1e6);
-    }
-    if (!job->cache_error)
-        g_set_error(&job->cache_error, SWELTER_ERROR, ERROR_PASSING, "the cache cannot be written");
-    note(queue, &queue->cache_failure, queue->cache, job->cache_error,
-         "Depth maps that it cannot keep are made again when they are shown");
-    keep_unsaved(queue, record, &job->map);
 }
 
 /* Returns whether loads of the file will now find something new. */
 static bool take_result(struct prepare_queue *queue, struct record *record,
                         struct prepare_job *job) {
+    take_model(queue, job);
     if (job->map.model_failed) {
         record->state = AWAITS_MODEL;
-        note_model_failure(queue, job);
         return false;
-    }
-    if (queue->model_failure.message &&
-        (job->probes || job->map.used_model || record->state == AWAITS_MODEL)) {
-        failure_clear(&queue->model_failure);
-        queue->next = 0;
     }
     g_queue_remove(&queue->wanted, record);
     if (job->error) {
@@ -243,34 +255,36 @@ static bool take_result(struct prepare_queue *queue, struct record *record,
         record->is_own_problem = job->map.step == MAP_NEEDS_MODEL;
         note(queue, &record->failure, record->is_own_problem ? record->path : NULL, job->error,
              "It has no depth map, and plays flat");
-        queue->rewind_at = MIN(queue->rewind_at, record->failure.retry_at);
+        record->rests_until = record->failure.retry_at;
+        queue->rewind_at = MIN(queue->rewind_at, record->rests_until);
         return false;
     }
     bool is_new = !record->unsaved.png && (job->map.png || record->is_wanted);
     failure_clear(&record->failure);
     record->state = READY;
     record->is_wanted = false;
+    record->rests_until = is_new ? clock_monotonic() + SHORTEST_PAUSE : 0;
     if (job->map.png)
         take_map(queue, record, job);
-    if (is_new) {
-        record->serial = ++queue->serials;
-        record->ready_at = clock_monotonic();
-    }
     return is_new;
 }
 
-static struct prepare_job *make_job(struct prepare_queue *queue, struct record *record) {
+/* With no `record`, it only tries the model. */
+static struct prepare_job *make_job(struct prepare_queue *queue, const struct record *record) {
     enum worker_pace pace = queue->options.tasks ? PACE_IDLE : PACE_NORMAL;
     if (!queue->estimator)
         queue->estimator = estimator_create(pace);
     struct prepare_job *job =
-        prepare_job_create(record->path, queue->cache, queue->estimator, pace);
+        prepare_job_create(record ? record->path : NULL, queue->cache, queue->estimator, pace);
+    job->bad_model = g_strdup(model_to_avoid(queue));
+    if (!record)
+        return job;
     job->is_wanted = record->is_wanted;
-    job->probes =
-        record->state == AWAITS_MODEL && queue->model_failure.message && queue->model_is_missing;
-    if (record->unsaved.png)
+    if (record->unsaved.png) {
         job->map = (struct depth_map){.name = g_strdup(record->unsaved.name),
                                       .png = g_bytes_ref(record->unsaved.png)};
+        return job;
+    }
     /* Counted apart from the loads, which must not be held back by one that is merely idle. */
     uint64_t storage = random_mix(record->storage, 3);
     worker_set_label(job->worker, (struct process_label){.storage = storage});
@@ -287,7 +301,13 @@ static void on_done(void *data) {
     struct prepare_queue *queue = data;
     struct prepare_job *job = g_steal_pointer(&queue->job);
     struct record *record = g_steal_pointer(&queue->working);
+    if (!job->has_run && !job->error)
+        g_set_error(&job->error, SWELTER_ERROR, ERROR_PASSING, NO_THREAD);
     bool is_new = record && !queue->is_destroyed && take_result(queue, record, job);
+    if (is_new)
+        record->serial = ++queue->serials;
+    if (!job->path && !queue->is_destroyed)
+        take_model(queue, job);
     prepare_job_destroy(job);
     if (queue->is_destroyed)
         prepare_queue_destroy(queue);
@@ -295,71 +315,64 @@ static void on_done(void *data) {
         queue->options.changed(queue->options.data, is_new);
 }
 
-static bool is_due(struct prepare_queue *queue, const struct record *record, usec now) {
-    if (record->state != FAILED)
-        return record->state == UNTRIED;
-    if (record->failure.retry_at > now)
-        queue->rewind_at = MIN(queue->rewind_at, record->failure.retry_at);
-    return record->failure.retry_at <= now;
+static bool has_work(struct prepare_queue *queue, const struct record *record, usec now) {
+    if (record->state == AWAITS_MODEL || (record->state == READY && !record->unsaved.png))
+        return false;
+    if (record->rests_until > now)
+        queue->rewind_at = MIN(queue->rewind_at, record->rests_until);
+    return record->rests_until <= now;
 }
 
-/* Work ahead would be thrown away without room for it, and would fail without a model. */
 static struct record *choose(struct prepare_queue *queue, usec now) {
-    bool has_model = !queue->model_failure.message;
-    for (GList *link = queue->wanted.head; link; link = link->next) {
-        const struct record *record = link->data;
-        if (record->state == UNTRIED || (record->state == AWAITS_MODEL && has_model))
-            return link->data;
-    }
-    /* Once the cache takes one, it is given the rest. */
-    if (queue->unsaved.head &&
-        (!queue->cache_failure.message || queue->cache_failure.retry_at <= now))
-        return queue->unsaved.head->data;
-    if (!has_model && queue->model_failure.retry_at > now)
-        return NULL;
-    if (!has_model || queue->rewind_at <= now) {
+    if (queue->rewind_at <= now) {
         queue->next = 0;
         queue->rewind_at = USEC_NEVER;
     }
-    bool has_room = !queue->cache_failure.message;
-    for (; queue->next < queue->records->len; queue->next++) {
-        struct record *record = queue->records->pdata[queue->next];
-        if (record->state == AWAITS_MODEL
-                ? !has_model || has_room
-                : has_model && (has_room || record->is_wanted) && is_due(queue, record, now))
-            return record;
+    for (GList *link = queue->wanted.head; link; link = link->next) {
+        if (has_work(queue, link->data, now))
+            return link->data;
     }
+    /* Work ahead would be thrown away while the cache takes nothing. */
+    if (failure_next_retry(&queue->cache_failure, now) != USEC_NEVER)
+        return NULL;
+    for (; queue->next < queue->records->len; queue->next++) {
+        if (has_work(queue, record_at(queue, queue->next), now))
+            return record_at(queue, queue->next);
+    }
+    if (queue->unsaved.length == 0)
+        failure_clear(&queue->cache_failure);
     return NULL;
 }
 
 usec prepare_queue_update(struct prepare_queue *queue, usec now) {
     if (queue->job)
         return USEC_NEVER;
+    usec look_at = queue->model_failure.message ? queue->look_at : USEC_NEVER;
     queue->working = choose(queue, now);
-    if (queue->working) {
+    if (queue->working || look_at <= now) {
         queue->job = make_job(queue, queue->working);
         tasks_start(queue->options.tasks, run, on_done, queue);
         return USEC_NEVER;
     }
     g_clear_pointer(&queue->estimator, worker_destroy);
-    usec wake = MIN(failure_next_retry(&queue->model_failure, now),
-                    failure_next_retry(&queue->cache_failure, now));
-    return queue->rewind_at > now ? MIN(wake, queue->rewind_at) : wake;
+    usec wake = MIN(look_at, queue->rewind_at);
+    return MIN(wake, failure_next_retry(&queue->cache_failure, now));
 }
 
 void prepare_queue_retry(struct prepare_queue *queue) {
     failure_retry_now(&queue->model_failure);
     failure_retry_now(&queue->cache_failure);
-    for (guint i = 0; i < queue->records->len; i++)
-        failure_retry_now(&((struct record *)queue->records->pdata[i])->failure);
-    queue->next = 0;
+    queue->look_at = 0;
+    make_pending(queue, FAILED);
+    /* Their maps may have been deleted, or be those of another model than the one there is now. */
+    make_pending(queue, READY);
     queue->options.changed(queue->options.data, false);
 }
 
 struct prepared prepare_queue_look(const struct prepare_queue *queue, const struct entry *entry) {
-    const struct record *record = find(queue, entry);
-    if (!entry || !entry_needs_depth(entry))
+    if (!entry_needs_depth(entry))
         return (struct prepared){0};
+    const struct record *record = find(queue, entry);
     return (struct prepared){queue->cache, record ? record->unsaved.png : NULL,
                              record ? record->serial : 0};
 }
@@ -368,25 +381,24 @@ void prepare_queue_want(struct prepare_queue *queue, const struct load_key *key)
     struct record *record = find(queue, key->entry);
     if (!record || record->serial != key->prepared.serial || !queue->options.tasks)
         return;
-    if (record->state == READY) {
-        /* It has been dropped from the cache. If it was made just now, making it again won't help.
-         */
-        if (record->serial && clock_monotonic() - record->ready_at < SHORTEST_PAUSE)
-            return;
-        record->state = UNTRIED;
-    }
+    /* It has been dropped from the cache. */
+    if (record->state == READY)
+        record->state = PENDING;
     record->is_wanted = true;
     g_queue_remove(&queue->wanted, record);
     g_queue_push_head(&queue->wanted, record);
-    if (queue->wanted.length > MAX_WANTED)
+    if (queue->wanted.length > MAX_WANTED) {
         g_queue_pop_tail(&queue->wanted);
+        queue->next = 0;
+    }
     queue->options.changed(queue->options.data, false);
 }
 
 void prepare_queue_wait(struct prepare_queue *queue, const struct entry *entry) {
-    if (!entry_needs_depth(entry) || find(queue, entry))
+    struct record *record = find(queue, entry);
+    if (!entry_needs_depth(entry) || (record && (record->state == FAILED || record->unsaved.png)))
         return;
-    struct record *record = add(queue, entry, NULL);
+    record = record ? record : add(queue, entry, NULL);
     record->is_wanted = true;
     struct prepare_job *job = make_job(queue, record);
     prepare_job_run(job);
@@ -395,11 +407,10 @@ void prepare_queue_wait(struct prepare_queue *queue, const struct entry *entry) 
 }
 
 struct prepare_progress prepare_queue_progress(const struct prepare_queue *queue) {
-    struct prepare_progress progress = {.total = queue->records->len};
-    for (guint i = 0; i < queue->records->len; i++)
-        progress.ready += ((const struct record *)queue->records->pdata[i])->state == READY;
-    progress.file = queue->working && !queue->job->probes ? queue->working->path : NULL;
-    return progress;
+    return (struct prepare_progress){.total = queue->records->len,
+                                     .ready = count_in(queue, READY),
+                                     .failed = count_in(queue, FAILED),
+                                     .file = queue->working ? queue->working->path : NULL};
 }
 
 static void add_problem(GArray *problems, const char *file, const struct failure *failure) {
@@ -412,7 +423,7 @@ void prepare_queue_list_problems(const struct prepare_queue *queue, GArray *prob
     add_problem(problems, MODEL_PROBLEM, &queue->model_failure);
     add_problem(problems, queue->cache, &queue->cache_failure);
     for (guint i = 0; i < queue->records->len; i++) {
-        const struct record *record = queue->records->pdata[i];
+        const struct record *record = record_at(queue, i);
         if (record->is_own_problem)
             add_problem(problems, record->path, &record->failure);
     }

@@ -70,6 +70,11 @@ static bool is_skipped(const struct slide_loads *loads, const struct cue *cue) {
     return context_is_skipping(context) && start <= context->options.first_frame - cue->length;
 }
 
+static struct load *find(const struct slide_loads *loads, const struct cue *cue) {
+    struct load_key key = slide_loads_key(loads, cue);
+    return loader_find(&loads->loader, &key);
+}
+
 /* The show never waits for a map: the slide goes up flat, and is renewed where it stands. */
 static void settle_for_flat(struct slide_loads *loads, const struct cue *cue,
                             struct load_key *key) {
@@ -82,7 +87,7 @@ static void settle_for_flat(struct slide_loads *loads, const struct cue *cue,
 }
 
 static struct load *want(struct slide_loads *loads, const struct cue *cue, bool urgent) {
-    if (loads->context->options.offline && !is_skipped(loads, cue))
+    if (loads->context->options.offline && !is_skipped(loads, cue) && !find(loads, cue))
         prepare_queue_wait(loads->context->options.prepare_queue, cue->entry);
     struct load_key key = slide_loads_key(loads, cue);
     settle_for_flat(loads, cue, &key);
@@ -92,11 +97,6 @@ static struct load *want(struct slide_loads *loads, const struct cue *cue, bool 
         loader_add(&loads->loader, prober_probe(loads->context->options.prober, &key, &values),
                    now);
     return loader_want(&loads->loader, &key, &values, now, urgent);
-}
-
-static struct load *find(const struct slide_loads *loads, const struct cue *cue) {
-    struct load_key key = slide_loads_key(loads, cue);
-    return loader_find(&loads->loader, &key);
 }
 
 /* NULL for a card, and if the show has no such slide any more. */

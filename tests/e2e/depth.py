@@ -15,7 +15,7 @@ WIDTH, HEIGHT = 640, 360
 SIZE = f"{WIDTH}x{HEIGHT}"
 
 
-def tiny_model(names=("pixel_values", "predicted_depth"), size=("height", "width"), fourth_axis=False, sign=1, rounds=0):
+def tiny_model(names=("pixel_values", "predicted_depth"), size=("height", "width"), fourth_axis=False, sign=1, rounds=0, square_only=False):
     """With Depth Anything's interface, and edges as soft. What is redder than blue is near. Each round takes time."""
     weights = numpy.array([sign * 0.229, 0, -sign * 0.225], numpy.float32).reshape(1, 3, 1, 1)
     nodes = [helper.make_node("Conv", [names[0], "weights"], ["d0"])]
@@ -26,6 +26,9 @@ def tiny_model(names=("pixel_values", "predicted_depth"), size=("height", "width
     nodes.append(helper.make_node("Resize", ["soft", "", "scales"], ["large"], mode="linear"))
     nodes.append(helper.make_node(*(("Identity", ["large"]) if fourth_axis else ("Squeeze", ["large", "axes"])), [names[1]]))
     constants = {"weights": weights, "scales": numpy.array([1, 1, 14, 14], numpy.float32), "axes": numpy.array([1], numpy.int64)}
+    if square_only:
+        nodes[0].output[0] = "any"
+        nodes[1:1] = [helper.make_node("Transpose", ["any"], ["turned"], perm=[0, 1, 3, 2]), helper.make_node("Max", ["any", "turned"], ["d0"])]
     graph = helper.make_graph(
         nodes,
         "tiny",

@@ -1,6 +1,8 @@
 """`maps: auto` and `swelter maps`, through the real runtime."""
 
+import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -59,6 +61,30 @@ class Estimates(Auto):
             subject = is_red(self.frame({**slide, "overlays": []}))
             wrong = (is_green(self.frame(slide)) == subject)[160:200, 60:-60]
             self.assertLessEqual(wrong.sum(axis=1).max(), 3)
+
+    def test_the_subject_is_whole_though_a_part_of_it_is_far_nearer_or_blotched(self):
+        head, hands = disc(0.5, 0.35, 0.2), disc(0.5, 1, 0.4)
+        self.save("a.jpg", scene(head | hands), quality=95)
+        self.save("a.depth.png", numpy.where(hands, 255, numpy.where(disc(0.5, 0.35, 0.02), 50, numpy.where(head, 100, 10))))
+        title = is_green(self.frame({**ALIVE, "overlays": [{**TITLE, "y": "35%", "behind": True}]}, pointer="0.5,0.5"))
+        self.assertEqual((title[110:140, 260:380].any(), title[110:140, 100:230].all()), (False, True))
+
+    def test_none_takes_a_default_back_and_check_names_what_does_nothing(self):
+        for word in (False, "none"):
+            self.assertSamePicture(self.frame({"image": "a.jpg", "maps": word}, defaults={"maps": "auto"}), self.frame({"image": "a.jpg"}))
+        self.assertSamePicture(self.frame({**ALIVE, "parallax": "push", "grain": True}), self.frame({**ALIVE, "parallax": {"path": "push"}, "grain": 0.05}))
+        self.save("x.depth.png", disc())
+        for keys, words in (
+            ({"maps": True}, "auto, none or a file"),
+            ({"maps": "x.depth.png"}, "three maps in one"),
+            ({"maps": {"haze": "auto"}}, "only depth can be auto"),
+            ({"parallax": False}, "nothing uses the depth"),
+            ({"crop": "auto"}, "crop does nothing"),
+            ({"crop": "top"}, "auto or a point"),
+            ({"haze": {"area": [{}] * 9}}, "at most 8 areas"),
+            ({"overlays": [{"text": "a", "behind": True, "depth": 0}]}, "leave one out"),
+        ):
+            self.assertIn(words, self.swelter("check", self.show({"slides": [{**ALIVE, **keys}]})).stderr)
 
     def test_the_names_the_size_and_the_axes_are_read_from_the_model(self):
         self.write("tiny.onnx", tiny_model(("image", "depth"), (252, 252), fourth_axis=True))
@@ -162,6 +188,16 @@ class Cache(Auto):
         self.frame(ALIVE, env={"SWELTER_CACHE_MB": "0.8"})
         self.assertEqual((len(self.cached()), set(self.cached()) >= {used, "recent.png"}), (3, True))
 
+    def test_render_makes_a_map_again_that_was_pushed_out(self):
+        first = self.frame(ALIVE, "--cache", "elsewhere")
+        (size,) = (path.stat().st_size for path in self.folder.glob("elsewhere/depth-1/*"))
+        self.save("b.jpg", scene(disc(), seed=1), quality=95)
+        show = self.show({"defaults": {"duration": 1, "transition": "cut"}, "slides": [ALIVE, {**ALIVE, "image": "b.jpg"}]})
+        arguments = ("-o", "f-%d.png", "--size", SIZE, "--pointer", "1,0.5", "--fps", 1, "--frames", 3)
+        self.assertEqual(self.swelter("render", show, *arguments, env={"SWELTER_CACHE_MB": str(1.5 * size / 1e6)}).stderr, "")
+        self.assertEqual(len(self.cached()), 1)
+        self.assertSamePicture(pixels(self.folder / "f-2.png"), first)
+
     def test_render_waits_for_a_slide_that_is_only_leaving(self):
         self.picture("b.png", (0, 0, 0))
         show = self.show({"slides": [{**ALIVE, "duration": 1}, {"image": "b.png", "transition": {"type": "fade", "duration": 10}}]})
@@ -180,7 +216,16 @@ class Running(Auto):
         return self.frame(ALIVE, "--cache", "elsewhere", env={"SWELTER_DEPTH_MODEL": str(self.write("quick.onnx", tiny_model()))})
 
     def stop_the_model(self, daemon):
-        (pid,) = wait_for(lambda: daemon.children("libonnxruntime"), "the model", pause=0.002)
+        """Once it has mapped its picture, which is larger than any message."""
+
+        def at_work():
+            for pid in daemon.children("libonnxruntime"):
+                with contextlib.suppress(OSError):
+                    spans = re.findall(r"^(\w+)-(\w+) .*memfd:swelter", Path(f"/proc/{pid}/maps").read_text(), re.M)
+                    return any(int(end, 16) - int(start, 16) > 100_000 for start, end in spans) and pid
+            return None
+
+        pid = wait_for(at_work, "the model", pause=0.002)
         os.kill(pid, signal.SIGSTOP)
         return pid
 
@@ -189,13 +234,13 @@ class Running(Auto):
         daemon = self.play()
         pid = self.stop_the_model(daemon)
         self.wait_for_frame(daemon, self.frame({"image": "a.jpg"}))
-        self.assertEqual(daemon.status()["maps"], {"total": 1, "ready": 0, "working": str(self.folder / "a.jpg")})
+        self.assertEqual(daemon.status()["maps"], {"total": 1, "ready": 0, "failed": 0, "working": str(self.folder / "a.jpg")})
         self.assertRegex(daemon.ctl("status").stdout, "Depth maps 0 of 1 ready; working on .*a.jpg")
         self.assertEqual(os.sched_getscheduler(pid), os.SCHED_IDLE)
         self.assertIn("Seccomp:\t2", Path(f"/proc/{pid}/status").read_text())
         os.kill(pid, signal.SIGCONT)
         self.wait_for_frame(daemon, self.alive())
-        self.assertEqual((daemon.status()["maps"], problems(daemon)), ({"total": 1, "ready": 1, "working": None}, ""))
+        self.assertEqual((daemon.status()["maps"], problems(daemon)), ({"total": 1, "ready": 1, "failed": 0, "working": None}, ""))
         wait_for(lambda: not daemon.children(), "the model's process to end")
 
     def test_it_stops_at_once_in_the_middle_of_a_map(self):
@@ -223,7 +268,7 @@ class Running(Auto):
         wait_for(lambda: daemon.status()["maps"]["ready"] == 3, "the maps")
         self.save("photos/new.jpg", scene(disc(), seed=9))
         self.write("photos/broken.jpg", "not a picture")
-        wait_for(lambda: daemon.status()["maps"] == {"total": 5, "ready": 4, "working": None}, "the new map")
+        wait_for(lambda: daemon.status()["maps"] == {"total": 5, "ready": 4, "failed": 1, "working": None}, "the new map")
         daemon.stop()
         before = self.cached()
         daemon = self.play(slides)
@@ -236,6 +281,57 @@ class Running(Auto):
         self.assertEqual(self.swelter("model", "install", self.model).returncode, 0)
         self.wait_for_frame(daemon, self.alive())
         self.assertEqual((problems(daemon), daemon.log().count("swelter model install")), ("", 1))
+
+    def test_a_model_that_takes_a_broken_ones_place_is_found(self):
+        self.write("tiny.onnx", "junk")
+        daemon = self.play()
+        wait_for(lambda: "does not work" in problems(daemon), "the problem")
+        self.write("tiny.onnx", tiny_model())
+        self.wait_for_frame(daemon, self.alive())
+        self.write("tiny.onnx", tiny_model(sign=-1))
+        daemon.do("reload")
+        self.wait_for_frame(daemon, self.frame(ALIVE, "--cache", "inverted"))
+
+    def folder_of(self, *sizes):
+        for index, size in enumerate(sizes):
+            self.save(f"photos/{index}.jpg", scene(disc(size=size), seed=index))
+        return [{"folder": "photos", "maps": "auto", "parallax": True, "duration": "1h"}]
+
+    def test_a_picture_that_the_model_fails_on_is_named_and_holds_up_no_other(self):
+        self.write("tiny.onnx", tiny_model(square_only=True))
+        daemon = self.play(self.folder_of((300, 300), (300, 300), (400, 300), (300, 300)))
+        wait_for(lambda: daemon.status()["maps"] == {"total": 4, "ready": 3, "failed": 1, "working": None}, "the others")
+        self.assertEqual([Path(problem["file"]).name for problem in daemon.status()["problems"]], ["2.jpg"])
+        self.assertIn("3 written, 1 failed", self.swelter("maps", "photos").stdout)
+
+    def test_without_a_model_the_maps_that_there_are_count_as_ready(self):
+        slides = self.folder_of(*[(300, 300)] * 4)
+        self.frame({**ALIVE, "image": "photos/3.jpg"})
+        daemon = self.play(slides, env=NO_MODEL)
+        wait_for(lambda: daemon.status()["maps"] == {"total": 4, "ready": 1, "failed": 0, "working": None}, "the count")
+
+    def test_work_ahead_pushes_out_only_what_has_long_been_unused(self):
+        slides = self.folder_of(*[(300, 300)] * 4)
+        filler = self.write("cache/depth-1/filler.png", bytes(900_000))
+        self.write("cache/depth-1/more.png", bytes(98_000))
+        daemon = self.play(slides, env={"SWELTER_CACHE_MB": "1.9"})
+        wait_for(lambda: daemon.status()["maps"]["ready"] == 4, "the maps")
+        self.write("cache/depth-1/second.png", bytes(900_000))
+        self.save("photos/9.jpg", scene(disc(), seed=9))
+        wait_for(lambda: "the cache is full" in problems(daemon), "the problem")
+        self.assertTrue(filler.exists())
+        os.utime(filler, (0, 0))
+        daemon.do("reload")
+        wait_for(lambda: not problems(daemon) and not filler.exists() and len(self.cached()) == 7, "room to be made")
+
+    def test_a_map_that_is_deleted_just_after_it_was_made_is_made_again(self):
+        daemon = self.play()
+        wait_for(self.cached, "the map")
+        self.wait_for_frame(daemon, self.alive())
+        shutil.rmtree(self.cache)
+        self.show({"slides": [{**ALIVE, "fit": "stretch"}]}, "running.yaml")
+        wait_for(self.cached, "the map again")
+        self.wait_for_frame(daemon, self.alive())
 
     def test_the_problem_goes_with_the_slide_that_had_it(self):
         daemon = self.play(env=NO_MODEL)
@@ -278,6 +374,8 @@ class Maps(Auto):
         self.assertEqual({path.name for path in self.folder.glob("photos/*.depth.png")}, {f"{name}.depth.png" for name in ("a.jpg", "a.png", "painted", "b\n[1]")})
         self.assertEqual((self.folder / "photos/painted.depth.png").read_bytes(), painted)
         self.assertIn("0 written, 4 had a map", self.swelter("maps", "photos").stdout)
+        os.utime(self.folder / "photos/painted.depth.png", (0, 0))
+        self.assertRegex(self.swelter("maps", "photos").stderr, r"^[^\n]*painted.jpg is newer than its map[^\n]*\n$")
         self.assertIn("4 written", self.swelter("maps", "photos", "--force").stdout)
 
     def test_a_bad_file_is_named_and_the_rest_are_made(self):
@@ -309,6 +407,11 @@ class FullModel(Auto):
             found = numpy.asarray(Image.fromarray(self.map_of("left.png").astype(numpy.uint8)).resize(true.shape[::-1]))
             ranks = [values[true > 0].argsort().argsort() for values in (true, found)]
             self.assertGreater(numpy.corrcoef(ranks)[0, 1], 0.75, left)
+
+    def test_a_title_passes_behind_a_head(self):
+        slide = {**ALIVE, "image": str(self.corpus / "photos/astronaut.png"), "fit": "cover", "crop": [0.5, 0]}
+        title = is_green(self.frame({**slide, "overlays": [{**TITLE, "y": "40%", "behind": True}]}, pointer="0.5,0.5"))
+        self.assertEqual((title[120:170, 240:320].any(), title[120:170].any()), (False, True))
 
     def test_photographs_move_and_stay_themselves(self):
         for name in ("astronaut.png", "coffee.png", "rocket.jpg"):

@@ -144,6 +144,12 @@ class Overlays(Living):
             slide["overlays"][0]["depth"] = 1
             self.assertTrue(is_green(self.frame(slide))[HEIGHT // 2, 60:-60].all())
 
+    def test_a_large_titles_outline_fades_without_rings(self):
+        line = self.frame({"background": "grey", "overlays": [{"text": "I", "size": 400}]}, size="1920x1080")[540, :960, 0]
+        outline = line[: numpy.argmin(line) + 1]
+        self.assertLess(outline[-1], 75)
+        self.assertLessEqual(numpy.abs(numpy.diff(outline)).max(), 9)
+
     def test_it_needs_no_parallax(self):
         slide = {**self.layered(), "parallax": False, "overlays": [{**TITLE, "depth": 0.5}]}
         self.assertTrue((is_green(self.frame(slide)) != disc())[HEIGHT // 2, 60:-60].all())
@@ -174,9 +180,14 @@ class Paths(Living):
         track, frames = self.track(4, path="push")
         growth = (is_red(frames[-1]).sum() / is_red(frames[0]).sum()) ** 0.5
         behind = 1 + shift_between(frames[0], frames[-1], (560, 160, 600, 200))[0] / 260
-        self.assertNear(behind, 1.05, 0.01)
+        self.assertNear(behind, 1.06, 0.01)
         self.assertGreater(growth, behind + 0.04)
         self.assertNear(track[:, 0], 0, 1)
+
+    def test_a_push_on_a_lone_slide_goes_back_and_forth(self):
+        start, end, again = self.frames({**self.layered(path="push"), "duration": 2}, 3, 0.5)
+        self.assertSamePicture(again, start)
+        self.assertLess(psnr(end, start), 30)
 
 
 class Crop(Living):

@@ -4,11 +4,17 @@
 #include "depth/subject.h"
 #include "media/worker/fit.h"
 
-/* Of a depth map's file. */
-bool framing_find_subject(struct source *map, const struct map_spec *spec, struct subject *subject,
-                          GError **error);
+struct composition {
+    struct fitting fitting;
+    struct framing framing;
+    struct subject subject; /* of what the crop leaves */
+};
 
-/* `subject` is NULL if none was looked for. `moves` is false for a picture that stays flat. */
+/* Makes `small`, all of a depth map's file at the size in which its subject is looked for. */
+bool framing_read_depth(struct source *map, const struct map_spec *spec, struct image *small,
+                        GError **error);
+
+/* `depth` is such a one, or NULL. `moves` is false for a picture that stays flat. */
 bool framing_choose(struct source *source, const struct picture_request *request,
-                    const struct subject *subject, bool moves, struct framing *framing,
-                    struct fitting *fitting, GError **error);
+                    const struct image *depth, bool moves, struct composition *composition,
+                    GError **error);

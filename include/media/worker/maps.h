@@ -12,3 +12,6 @@ bool map_extract(const struct image *drawn, const struct map_spec *spec, int pad
 /* A haze map, as map_draw would have fitted it. */
 bool map_of_areas(const struct haze_areas *areas, struct scaling scaling, int rotation,
                   struct image *map, GError **error);
+/* The same from a grid of levels that covers the whole picture. */
+bool map_of_grid(const struct grid *grid, struct scaling scaling, int rotation, struct image *map,
+                 GError **error);

@@ -1,17 +1,15 @@
 /* A slide's picture, opened, from which its maps and each frame's colour are made. */
 #pragma once
 
-#include "depth/subject.h"
-#include "media/worker/fit.h"
+#include "media/worker/framing.h"
 
 struct painter {
     const struct picture_request *request;
     struct source *source;
     struct source *depth; /* NULL without a depth map, and for an automatic one that is flat */
     bool lacks_depth;     /* it is automatic, and has not been made yet */
-    struct subject subject;
-    struct framing framing;
-    struct fitting fitting;
+    struct image small_depth;
+    struct composition composition;
     struct image blurred, occlusion;
 };
 

@@ -42,32 +42,27 @@ static GArray *list_others(const char *folder, const char *but) {
     return files;
 }
 
-static bool make_room(const GArray *files, uint64_t needed, uint64_t limit, bool may_drop) {
+static bool make_room(const GArray *files, uint64_t needed, uint64_t limit, uint32_t min_age) {
     uint64_t total = needed;
     for (guint i = 0; i < files->len; i++)
         total += g_array_index(files, struct cached, i).size;
-    for (guint i = 0; may_drop && needed <= limit && total > limit && i < files->len; i++) {
+    for (guint i = 0; needed <= limit && total > limit && i < files->len; i++) {
         const struct cached *file = &g_array_index(files, struct cached, i);
-        total -= unlink(file->path) == 0 ? file->size : 0;
+        if ((min_age == 0 || file->used_at <= time(NULL) - min_age) && unlink(file->path) == 0)
+            total -= file->size;
     }
     return total <= limit;
 }
 
-static int errno_of(const GError *error) {
-    for (int number = 1; number < ENOSYS; number++) {
-        if (error->code != G_FILE_ERROR_FAILED &&
-            (int)g_file_error_from_errno(number) == error->code)
-            return number;
-    }
-    return EIO;
-}
-
-static GVariant *cannot_write(int number, GError **error) {
-    g_set_error(error, SWELTER_ERROR, ERROR_LASTING, "the cache %s (%s)",
-                number == ENOSPC  ? "is full"
-                : number == EROFS ? "is read-only"
-                                  : "cannot be written",
-                g_strerror(number));
+static GVariant *cannot_write(GFileError code, const char *detail, GError **error) {
+    if (code == G_FILE_ERROR_NOSPC)
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING,
+                    "the cache is full: its disk has no space left");
+    else if (code == G_FILE_ERROR_ROFS)
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING, "the cache is read-only");
+    else
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING, "the cache cannot be written (%s)",
+                    detail);
     return NULL;
 }
 
@@ -75,19 +70,24 @@ GVariant *cache_file(GVariant *arguments, GError **error) {
     g_autofree char *path = NULL;
     g_autoptr(GVariant) content = NULL;
     uint64_t limit = 0;
-    gboolean may_drop = FALSE;
-    g_variant_get(arguments, DISK_CACHE_ARGUMENTS, &path, &content, &limit, &may_drop);
+    uint32_t min_age = 0;
+    g_variant_get(arguments, DISK_CACHE_ARGUMENTS, &path, &content, &limit, &min_age);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
-    if (g_mkdir_with_parents(folder, 0750) < 0)
-        return cannot_write(errno, error);
+    /* GLib's message would have a new temporary name each time, and so count as a new problem. */
+    if (g_mkdir_with_parents(folder, 0750) < 0 || access(folder, W_OK) < 0)
+        return cannot_write(g_file_error_from_errno(errno), g_strerror(errno), error);
     g_autoptr(GArray) others = list_others(folder, name);
     size_t size = g_variant_get_size(content);
-    if (!make_room(others, on_disk(size), limit, may_drop))
-        return g_variant_new_boolean(FALSE);
+    if (!make_room(others, on_disk(size), limit, min_age)) {
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING,
+                    "the cache is full at its limit of %g MB; $SWELTER_CACHE_MB raises that",
+                    (double)limit / 1e6);
+        return NULL;
+    }
     g_autoptr(GError) unwritten = NULL;
     if (!g_file_set_contents_full(path, g_variant_get_data(content), (gssize)size,
                                   G_FILE_SET_CONTENTS_CONSISTENT, 0640, &unwritten))
-        return cannot_write(errno_of(unwritten), error);
-    return g_variant_new_boolean(TRUE);
+        return cannot_write(unwritten->code, "its disk failed", error);
+    return g_variant_new("()");
 }

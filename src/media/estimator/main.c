@@ -70,8 +70,11 @@ static bool find_model(struct job *job, GError **error) {
 
 static bool estimate(struct job *job, GError **error) {
     __attribute__((cleanup(image_finish))) struct image picture = job->request.image;
-    if (!attachments_map_image(&job->received, 0, &picture) || picture.pixel_size != 4 || !id)
+    if (!attachments_map_image(&job->received, 0, &picture) || picture.pixel_size != 4)
         return refuse_as(error, ERROR_PASSING, "the picture did not reach the depth model");
+    /* The process that found the model may have been killed since. */
+    if (!find_model(job, error))
+        return false;
     int cores = (int)g_get_num_processors();
     /* Even idle work slows a core's twin, and takes its share of the memory's speed. */
     int threads = job->request.is_idle ? MAX(1, cores / 2) : cores;

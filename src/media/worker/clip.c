@@ -16,7 +16,7 @@ bool clip_begin(struct job *job, GError **error) {
         return false;
     const struct image *layout = &job->request.image;
     slot = image_layout(layout->width, layout->height, layout->pixel_size, layout->pad);
-    struct rect size = view_turn(&request->context.view, painter.fitting.scaling.crop);
+    struct rect size = view_turn(&request->context.view, painter.composition.fitting.scaling.crop);
     if (painter.source->motion == MOTION_STILL || size.width != slot.width ||
         size.height != slot.height)
         return refuse_as(error, ERROR_PASSING, "the file changed while it was being opened");

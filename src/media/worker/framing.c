@@ -15,20 +15,17 @@ static struct scaling thumbnail_of(const struct source *source) {
     return scaling_within(source, THUMBNAIL);
 }
 
-bool framing_find_subject(struct source *map, const struct map_spec *spec, struct subject *subject,
-                          GError **error) {
+bool framing_read_depth(struct source *map, const struct map_spec *spec, struct image *small,
+                        GError **error) {
     scoped_image drawn = {0};
-    scoped_image small = {0};
-    if (!map_draw(map, thumbnail_of(map), 0, &drawn, error) ||
-        !map_extract(&drawn, spec, 0, &small, error))
-        return false;
-    *subject = subject_find(&small);
-    return true;
+    return map_draw(map, thumbnail_of(map), 0, &drawn, error) &&
+           map_extract(&drawn, spec, 0, small, error);
 }
 
 /* The middle of the crop goes where the eye goes, as far as that keeps the most of the subject. */
-static bool choose_crop(struct source *source, const struct view *view,
-                        const struct subject *subject, struct point *centre, GError **error) {
+static bool choose_crop(struct source *source, const struct view *view, const struct image *depth,
+                        struct point *centre, GError **error) {
+    const struct subject subject = depth ? subject_find(depth) : (struct subject){0};
     struct scaling cover = scaling_to_cover(source, view->width, view->height);
     const double shown[] = {(double)view->width / cover.width, (double)view->height / cover.height};
     double *middle[] = {&centre->x, &centre->y};
@@ -38,11 +35,11 @@ static bool choose_crop(struct source *source, const struct view *view,
             return false;
         source->kind->find_interest(&small, shown, centre);
     }
-    for (int axis = 0; subject && subject->stands_out && axis < 2; axis++) {
-        double first = subject->start[axis] - HEADROOM + (shown[axis] / 2);
-        double last = subject->end[axis] + HEADROOM - (shown[axis] / 2);
+    for (int axis = 0; subject.stands_out && axis < 2; axis++) {
+        double first = subject.start[axis] - HEADROOM + (shown[axis] / 2);
+        double last = subject.end[axis] + HEADROOM - (shown[axis] / 2);
         /* Of a subject that is too tall, the top is its head, if that is in the picture. */
-        if (first < last && axis == 1 && subject->start[axis] > 0.02)
+        if (first < last && axis == 1 && subject.start[axis] > 0.02)
             last = first;
         *middle[axis] = first < last ? CLAMP(*middle[axis], first, last) : (first + last) / 2;
     }
@@ -59,39 +56,52 @@ static double overscan_for(const struct picture_request *request, const struct f
     return MIN(MAX_OVERSCAN, 1 + (2 * MAX((across + 1) / area.width, (down + 1) / area.height)));
 }
 
-static void frame_subject(const struct picture_request *request, const struct subject *subject,
-                          const struct fitting *fitting, struct framing *framing) {
+/* The same on every tile of a wall. */
+static struct subject subject_in_view(const struct image *depth, const struct fitting *fitting) {
     struct rect whole = fitting->whole, area = fitting->area;
-    double x = whole.x + (whole.width * (subject->start[0] + subject->end[0]) / 2);
-    double y = whole.y + (whole.height * ((2 * subject->start[1]) + subject->end[1]) / 3);
-    framing->subject_x = CLAMP((x - area.x) / area.width, 0, 1);
-    framing->subject_y = CLAMP((y - area.y) / area.height, 0, 1);
+    double across = (double)depth->width / whole.width, down = (double)depth->height / whole.height;
+    struct rect seen = {(int)((area.x - whole.x) * across), (int)((area.y - whole.y) * down),
+                        (int)ceil(area.width * across), (int)ceil(area.height * down)};
+    struct image part =
+        canvas_part(depth, rect_intersect(seen, (struct rect){0, 0, depth->width, depth->height}));
+    return subject_find(&part);
+}
+
+static void frame_subject(const struct picture_request *request, const struct subject *subject,
+                          struct rect area, struct framing *framing) {
+    framing->subject_x = (subject->start[0] + subject->end[0]) / 2;
+    /* Toward its top, which a push must not cut off. */
+    framing->subject_y =
+        subject->stands_out ? ((4 * subject->start[1]) + subject->end[1]) / 5 : 0.5;
     if (request->parallax.auto_focus)
         framing->focus = subject->depth;
     if (!request->parallax.auto_strength)
         return;
     /* The strength is a share of the screen, which a picture between bars does not fill. */
     double filled = (double)area.width / request->context.view.width;
-    double uncovered =
-        subject->clutter * framing->strength / 2 * request->context.view.width / whole.width;
+    double uncovered = subject->clutter * framing->strength / 2 / filled;
     double share = MIN(sqrt(filled), MAX_UNCOVERED / MAX(uncovered, 1e-9));
     framing->strength *= CLAMP(share, MIN_STRENGTH_SHARE, 1);
 }
 
 bool framing_choose(struct source *source, const struct picture_request *request,
-                    const struct subject *subject, bool moves, struct framing *framing,
-                    struct fitting *fitting, GError **error) {
+                    const struct image *depth, bool moves, struct composition *composition,
+                    GError **error) {
     const struct parallax *parallax = &request->parallax;
+    struct fitting *fitting = &composition->fitting;
+    struct framing *framing = &composition->framing;
     struct point centre = {0.5 + request->crop.right, 0.5 + request->crop.down};
     if (request->crop.is_auto && request->fit == FIT_COVER &&
-        !choose_crop(source, &request->context.view, subject, &centre, error))
+        !choose_crop(source, &request->context.view, depth, &centre, error))
         return false;
     *fitting = fitting_for(source, request, centre, request->oversample);
     *framing = (struct framing){moves ? parallax->strength : 0, parallax->focus, 1, 0.5, 0.5};
+    composition->subject =
+        depth ? subject_in_view(depth, fitting) : (struct subject){.is_flat = true};
     if (framing->strength == 0)
         return true;
-    if (subject)
-        frame_subject(request, subject, fitting, framing);
+    if (!composition->subject.is_flat)
+        frame_subject(request, &composition->subject, fitting->area, framing);
     if (parallax->overscan)
         framing->overscan = overscan_for(request, framing, fitting->area);
     *fitting = fitting_for(source, request, centre,

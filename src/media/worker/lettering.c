@@ -14,6 +14,9 @@
 #define CORNER 0.25
 #define HALO 0.16
 #define TICKER_GAP 2.5
+/* Above this size in pixels, a few strokes would show as rings. */
+#define LARGE_TEXT 100
+#define FINE_STROKES 20
 
 struct lettering {
     PangoLayout *layout;
@@ -21,6 +24,7 @@ struct lettering {
     double size;
     uint32_t ink, panel;
     bool halo;
+    bool scrolls; /* and so may be too long for many strokes */
 };
 
 static bool is_light(uint32_t argb) {
@@ -45,19 +49,29 @@ static void draw_panel(cairo_t *cairo, const struct artwork *artwork, double rad
     cairo_fill(cairo);
 }
 
+struct stroke {
+    double width, alpha;
+};
+
+static struct stroke fine_stroke(int index) {
+    double outer = 0.5 * pow((double)index / FINE_STROKES, 2.5);
+    double inner = 0.5 * pow((index + 1.0) / FINE_STROKES, 2.5);
+    return (struct stroke){1 - ((double)index / FINE_STROKES), (inner - outer) / (1 - outer)};
+}
+
 /* Ever narrower strokes add up to a soft shadow that is densest at the letters' edges. */
 static void draw_halo(cairo_t *cairo, const struct lettering *lettering) {
-    static const struct {
-        double width, alpha;
-    } strokes[] = {{1, 0.05}, {0.75, 0.09}, {0.5, 0.16}, {0.25, 0.5}};
+    static const struct stroke coarse[] = {{1, 0.05}, {0.75, 0.09}, {0.5, 0.16}, {0.25, 0.5}};
+    bool is_fine = lettering->size > LARGE_TEXT && !lettering->scrolls;
     double shade = is_light(lettering->ink) ? 0 : 1;
     text_draw(cairo, lettering->layout, lettering->frame, true);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
     cairo_set_tolerance(cairo, 0.3);
-    for (size_t i = 0; i < G_N_ELEMENTS(strokes); i++) {
+    for (int i = 0; i < (is_fine ? FINE_STROKES : (int)G_N_ELEMENTS(coarse)); i++) {
+        struct stroke stroke = is_fine ? fine_stroke(i) : coarse[i];
         cairo_set_source_rgba(cairo, shade, shade, shade,
-                              strokes[i].alpha * (lettering->ink >> 24) / 255);
-        cairo_set_line_width(cairo, 2 * HALO * lettering->size * strokes[i].width);
+                              stroke.alpha * (lettering->ink >> 24) / 255);
+        cairo_set_line_width(cairo, 2 * HALO * lettering->size * stroke.width);
         cairo_stroke_preserve(cairo);
     }
     cairo_new_path(cairo);
@@ -163,6 +177,7 @@ bool lettering_make(struct artwork *artwork, const char *text, const struct over
         .size = MAX(1, length_resolve(size, MIN(view->width, view->height), view_scale(view))),
         .ink = on_panel && is_light(overlay->background.argb) ? 0xff111111 : 0xffffffff,
         /* Any background, even "transparent", says that the designer has seen to legibility. */
+        .scrolls = overlay->scroll > 0,
         .halo = !overlay->background.set,
     };
     if (overlay->color.set)

@@ -51,8 +51,26 @@ static double area_strength(const struct haze_area *area, const double place[2])
     return share * share * (3 - (2 * share));
 }
 
-bool map_of_areas(const struct haze_areas *areas, struct scaling scaling, int rotation,
-                  struct image *map, GError **error) {
+/* From 0 to 255, at a place from 0 to 1 across the upright picture. */
+typedef double level_function(const void *data, const double place[2]);
+
+static double level_of_areas(const void *data, const double place[2]) {
+    const struct haze_areas *areas = data;
+    double strength = 0;
+    for (int i = 0; i < areas->count; i++)
+        strength = fmax(strength, area_strength(&areas->items[i], place));
+    return 255 * strength;
+}
+
+static double level_of_grid(const void *data, const double place[2]) {
+    const struct grid *grid = data;
+    float level = 0;
+    grid_sample(grid, (float)(place[0] * grid->width), (float)(place[1] * grid->height), &level);
+    return level;
+}
+
+static bool map_of(level_function *level_at, const void *data, struct scaling scaling, int rotation,
+                   struct image *map, GError **error) {
     struct view view = crop_view(scaling, rotation);
     const struct axis axes[] = {view_axis(&view, 0), view_axis(&view, 1)};
     const double starts[] = {scaling.crop.x, scaling.crop.y};
@@ -61,17 +79,25 @@ bool map_of_areas(const struct haze_areas *areas, struct scaling scaling, int ro
         return false;
     for (int y = 0; y < map->height; y++) {
         for (int x = 0; x < map->width; x++) {
-            double place[2] = {0}, strength = 0;
+            double place[2] = {0};
             for (int i = 0; i < 2; i++) {
                 double at = (i == 0 ? x : y) + 0.5;
                 int axis = axes[i].viewer;
                 place[axis] =
                     (starts[axis] + (axes[i].flipped ? axes[i].length - at : at)) / sizes[axis];
             }
-            for (int i = 0; i < areas->count; i++)
-                strength = fmax(strength, area_strength(&areas->items[i], place));
-            *image_at(map, x, y) = (uint8_t)((255 * strength) + 0.5);
+            *image_at(map, x, y) = (uint8_t)(level_at(data, place) + 0.5);
         }
     }
     return true;
+}
+
+bool map_of_areas(const struct haze_areas *areas, struct scaling scaling, int rotation,
+                  struct image *map, GError **error) {
+    return map_of(level_of_areas, areas, scaling, rotation, map, error);
+}
+
+bool map_of_grid(const struct grid *grid, struct scaling scaling, int rotation, struct image *map,
+                 GError **error) {
+    return map_of(level_of_grid, grid, scaling, rotation, map, error);
 }

@@ -2,7 +2,6 @@
 
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
-#include "media/worker/framing.h"
 #include "media/worker/maps.h"
 #include "media/worker/read_faults.h"
 #include "media/worker/request_files.h"
@@ -45,8 +44,8 @@ static bool draw_map(const struct painter *painter, enum map_kind kind, struct i
     g_autoptr(Source) opened = is_open ? NULL : open_map(painter, path, false, error);
     struct source *map = is_open ? painter->depth : opened;
     return check_map(path ? path : "its depth map",
-                     map && map_draw(map, painter->fitting.scaling, request->context.view.rotation,
-                                     drawn, error),
+                     map && map_draw(map, painter->composition.fitting.scaling,
+                                     request->context.view.rotation, drawn, error),
                      error);
 }
 
@@ -73,7 +72,7 @@ bool painter_load_maps(const struct painter *painter, struct image *maps[MAP_KIN
     }
     if (!maps[MAP_HAZE] || maps[MAP_HAZE]->pixels || request->haze_areas.count == 0)
         return true;
-    return map_of_areas(&request->haze_areas, painter->fitting.scaling,
+    return map_of_areas(&request->haze_areas, painter->composition.fitting.scaling,
                         request->context.view.rotation, maps[MAP_HAZE], error);
 }
 
@@ -81,9 +80,8 @@ static bool open_depth(struct painter *painter, const char *path, GError **error
     const struct picture_request *request = painter->request;
     painter->depth = open_map(painter, path, request->parallax.layers, error);
     return check_map(path,
-                     painter->depth &&
-                         framing_find_subject(painter->depth, &request->maps[MAP_DEPTH],
-                                              &painter->subject, error),
+                     painter->depth && framing_read_depth(painter->depth, &request->maps[MAP_DEPTH],
+                                                          &painter->small_depth, error),
                      error);
 }
 
@@ -97,7 +95,8 @@ static bool study_depth(struct painter *painter, GError **error) {
         painter->lacks_depth = !cached || !open_depth(painter, cached, NULL);
         read_faults_clear();
     }
-    if (painter->lacks_depth || (spec->is_auto && painter->subject.is_flat))
+    if (painter->lacks_depth ||
+        (spec->is_auto && painter->depth && subject_find(&painter->small_depth).is_flat))
         g_clear_pointer(&painter->depth, source_destroy);
     return true;
 }
@@ -116,13 +115,12 @@ bool painter_init(struct painter *painter, const struct picture_request *request
         return false;
     if (picture_request_studies_depth(request) && !study_depth(painter, error))
         return false;
-    bool has_subject = painter->depth && !painter->subject.is_flat;
-    if (!framing_choose(painter->source, request, has_subject ? &painter->subject : NULL,
-                        painter->depth || !request->maps[MAP_DEPTH].is_auto, &painter->framing,
-                        &painter->fitting, error))
+    if (!framing_choose(painter->source, request, painter->depth ? &painter->small_depth : NULL,
+                        painter->depth || !request->maps[MAP_DEPTH].is_auto, &painter->composition,
+                        error))
         return false;
-    bool hidden =
-        painter->source->opaque && rect_equal(painter->fitting.area, view_canvas(&context->view));
+    bool hidden = painter->source->opaque &&
+                  rect_equal(painter->composition.fitting.area, view_canvas(&context->view));
     return !request->blur_background || hidden ||
            backdrop_create(&painter->blurred, painter->source, &context->view, error);
 }
@@ -130,6 +128,7 @@ bool painter_init(struct painter *painter, const struct picture_request *request
 void painter_finish(struct painter *painter) {
     source_destroy(painter->source);
     source_destroy(painter->depth);
+    image_finish(&painter->small_depth);
     image_finish(&painter->blurred);
     image_finish(&painter->occlusion);
 }
@@ -137,8 +136,8 @@ void painter_finish(struct painter *painter) {
 static void lay_background_under(const struct painter *painter, const struct image *colour) {
     const struct view *view = &painter->request->context.view;
     if (painter->blurred.pixels) {
-        backdrop_lay_under(&painter->blurred, view, view_turn(view, painter->fitting.loaded_rect),
-                           colour);
+        backdrop_lay_under(&painter->blurred, view,
+                           view_turn(view, painter->composition.fitting.loaded_rect), colour);
         return;
     }
     g_autoptr(cairo_t) cairo = canvas_cairo(colour, 0, 0);
@@ -148,7 +147,7 @@ static void lay_background_under(const struct painter *painter, const struct ima
 }
 
 bool painter_draw(struct painter *painter, struct image *colour, GError **error) {
-    if (!source_draw(painter->source, painter->fitting.scaling,
+    if (!source_draw(painter->source, painter->composition.fitting.scaling,
                      painter->request->context.view.rotation, colour, error))
         return false;
     if (!painter->source->opaque)

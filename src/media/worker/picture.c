@@ -1,8 +1,10 @@
 #include "media/worker/picture.h"
 
+#include "depth/cutout.h"
 #include "depth/layers.h"
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
+#include "media/worker/maps.h"
 #include "media/worker/painter.h"
 
 #include <math.h>
@@ -15,7 +17,7 @@
 static bool make_backdrop(const struct painter *painter, struct picture *picture, GError **error) {
     const struct load_context *context = &painter->request->context;
     if (!painter->blurred.pixels || painter->request->colour_only ||
-        rect_equal(painter->fitting.area, view_canvas(&context->view)))
+        rect_equal(painter->composition.fitting.area, view_canvas(&context->view)))
         return true;
     struct rect area = picture->backdrop_area = view_turn(&context->view, context->region);
     if (!canvas_create(&picture->backdrop, area.width, area.height, 4, 0, error))
@@ -29,16 +31,29 @@ static bool make_backdrop(const struct painter *painter, struct picture *picture
     return true;
 }
 
+static bool cut_out_subject(const struct painter *painter, struct picture *picture,
+                            GError **error) {
+    const struct composition *composition = &painter->composition;
+    scoped_grid small = cutout_find_levels(&painter->small_depth, &composition->subject);
+    scoped_image levels = {0};
+    if (!map_of_grid(&small, composition->fitting.scaling, painter->request->context.view.rotation,
+                     &levels, error))
+        return false;
+    cutout_apply(&picture->colour, &picture->depth, &levels);
+    image_extend_edges(&picture->colour);
+    picture->occludes = true;
+    return true;
+}
+
 /* What follows from the depth map, once the colour has been drawn. */
 static bool add_depth(const struct painter *painter, struct picture *picture, GError **error) {
     const struct picture_request *request = painter->request;
     if (!picture->depth.pixels)
         return true;
     if (request->maps[MAP_DEPTH].is_auto && request->has_overlay_behind && !picture->occludes &&
-        painter->source->motion == MOTION_STILL) {
-        subject_cut_out(&picture->colour, &picture->depth, painter->subject.threshold);
-        image_extend_edges(&picture->colour);
-        picture->occludes = true;
+        !painter->composition.subject.is_flat && painter->source->motion == MOTION_STILL) {
+        if (!cut_out_subject(painter, picture, error))
+            return false;
     }
     image_mirror_edges(&picture->depth);
     if (!request->parallax.layers || picture->framing.strength == 0 ||
@@ -50,7 +65,7 @@ static bool add_depth(const struct painter *painter, struct picture *picture, GE
         &request->context.view, request->oversample * request->parallax_oversample);
     /* A painted or measured outline is right to a pixel of the file, and an estimated one is not.
      */
-    double enlarged = MAX(1, painter->fitting.scaling.width / painter->source->width);
+    double enlarged = MAX(1, painter->composition.fitting.scaling.width / painter->source->width);
     motion.fringe =
         (int)MIN(MAX_FRINGE, lround(enlarged) + (request->maps[MAP_DEPTH].is_auto ? 2 : 0));
     if (!depth_layers_make(picture, &motion))
@@ -61,7 +76,7 @@ static bool add_depth(const struct painter *painter, struct picture *picture, GE
 static bool make_colour(struct painter *painter, struct picture *picture, GError **error) {
     const struct picture_request *request = painter->request;
     const struct load_context *context = &request->context;
-    struct rect crop = painter->fitting.scaling.crop;
+    struct rect crop = painter->composition.fitting.scaling.crop;
     struct view grid = {
         .width = crop.width, .height = crop.height, .rotation = context->view.rotation};
     struct rect size = view_turn(&grid, view_canvas(&grid));
@@ -74,8 +89,8 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     if (!painter_load_maps(painter, maps, error) ||
         !canvas_create(&picture->colour, size.width, size.height, 4, context->pad, error))
         return false;
-    picture->loaded_rect = view_turn(&context->view, painter->fitting.loaded_rect);
-    picture->source_rect = view_turn(&grid, painter->fitting.source_rect);
+    picture->loaded_rect = view_turn(&context->view, painter->composition.fitting.loaded_rect);
+    picture->source_rect = view_turn(&grid, painter->composition.fitting.source_rect);
     picture->occludes = painter->occlusion.pixels != NULL;
     picture->hazy = canvas_ink(&picture->haze);
     picture->hazy.x += picture->loaded_rect.x;
@@ -91,13 +106,14 @@ bool picture_make(struct job *job, GError **error) {
     __attribute__((cleanup(painter_finish))) struct painter painter;
     if (!painter_init(&painter, request, error))
         return false;
-    picture->area = view_turn(&request->context.view, painter.fitting.area);
+    picture->area = view_turn(&request->context.view, painter.composition.fitting.area);
     picture->background = request->background;
-    picture->framing = painter.framing;
+    picture->framing = painter.composition.framing;
     job->answer.lacks_depth = painter.lacks_depth;
     job->answer.motion = painter.source->motion;
     job->answer.length = painter.source->length;
     attachments_set_text(&job->sent, TEXT_LIVE, painter.source->live_text);
-    return (rect_is_empty(painter.fitting.loaded_rect) || make_colour(&painter, picture, error)) &&
+    return (rect_is_empty(painter.composition.fitting.loaded_rect) ||
+            make_colour(&painter, picture, error)) &&
            make_backdrop(&painter, picture, error);
 }
