@@ -19,6 +19,8 @@ struct onnx {
     onnx_result (*create_environment)(int log_level, const char *name, void **environment);
     onnx_result (*disable_telemetry)(const void *environment);
     onnx_result (*create_options)(void **options);
+    onnx_result (*disable_memory_plan)(void *options);
+    onnx_result (*disable_arena)(void *options);
     onnx_result (*set_threads)(void *options, int count);
     onnx_result (*set_option)(void *options, const char *key, const char *value);
     onnx_result (*create_session)(const void *environment, const void *model, size_t size,

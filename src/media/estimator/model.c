@@ -44,12 +44,15 @@ static bool read_interface(struct model *model, GError **error) {
 bool model_open(struct model *model, const struct onnx *onnx, GMappedFile *file, int threads,
                 GError **error) {
     *model = (struct model){.onnx = onnx};
-    /* Threads that spin while they wait would take time from the show. */
+    /* Threads that spin while they wait would take time from the show. Memory plans and the
+     * arena would grow with each new shape of picture. */
     return onnx_check(onnx,
                       onnx->create_environment(ONNX_LOG_FATAL, "swelter", &model->environment),
                       error) &&
            onnx_check(onnx, onnx->disable_telemetry(model->environment), error) &&
            onnx_check(onnx, onnx->create_options(&model->options), error) &&
+           onnx_check(onnx, onnx->disable_memory_plan(model->options), error) &&
+           onnx_check(onnx, onnx->disable_arena(model->options), error) &&
            onnx_check(onnx, onnx->set_threads(model->options, threads), error) &&
            onnx_check(onnx,
                       onnx->set_option(model->options, "session.intra_op.allow_spinning", "0"),

@@ -23,6 +23,8 @@ static const struct {
     SLOT(create_session, 8, CreateSessionFromArray),
     SLOT(run, 9, Run),
     SLOT(create_options, 10, CreateSessionOptions),
+    SLOT(disable_memory_plan, 17, DisableMemPattern),
+    SLOT(disable_arena, 19, DisableCpuMemArena),
     SLOT(set_threads, 24, SetIntraOpNumThreads),
     SLOT(input_type, 33, SessionGetInputTypeInfo),
     SLOT(input_name, 36, SessionGetInputName),
