@@ -86,5 +86,5 @@ void warp_map(uint8_t *out, const struct warp_row *row, struct map_view map, int
 
 /* Addresses are added as integers, since those ahead may lie past the image. */
 static inline void prefetch_ahead(const void *at, ptrdiff_t bytes) {
-    __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)bytes), 0, 2);
+    __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)bytes), 0, 3);
 }

@@ -331,6 +331,32 @@ static void draw_segment(struct line *line, const struct segment *segment, struc
     }
 }
 
+/* The kernel prefetches straight down, but the next row of blocks may look elsewhere in the atlas.
+ */
+static void prefetch_next_blocks(const struct depth_painter *painter, struct span span) {
+    const struct warp *warp = painter->warp;
+    const struct depth_layers *layers = &painter->picture->layers;
+    int y = span.y - warp->rect.y + WARP_ROWS_AHEAD;
+    if (y % HIGH >= WARP_ROWS_AHEAD || y >= warp->rect.height)
+        return;
+    const guint *row = painter->rows + (y / HIGH);
+    ptrdiff_t start = warp->axes[1].source[y] * layers->depth.stride;
+    for (guint i = painter->segments[row[0]].first_run; i < painter->segments[row[1] - 1].end_run;
+         i++) {
+        const struct run *run = &painter->runs[i];
+        if (run->is_plain)
+            continue;
+        const int32_t *offsets = painter->map_offsets + run->offsets;
+        int down = (int)((start + offsets[0]) / layers->depth.stride);
+        for (int block = 0; block < run->end - run->first; block++) {
+            ptrdiff_t at = start + offsets[block];
+            prefetch_ahead(layers->depth.pixels, at);
+            prefetch_ahead(layers->colour.pixels, (down * layers->colour.stride) +
+                                                      (4 * (at - (down * layers->depth.stride))));
+        }
+    }
+}
+
 static void paint(const struct painter *base, struct scratch *scratch, struct span span,
                   uint32_t *out) {
     const struct depth_painter *painter = (const void *)base;
@@ -347,6 +373,7 @@ static void paint(const struct painter *base, struct scratch *scratch, struct sp
             memcpy(place, line.blended, (size_t)part.count * sizeof *out);
     }
     line_end(scratch);
+    prefetch_next_blocks(painter, span);
 }
 
 static void mask_run(struct line *line, const struct run *run, struct span part,

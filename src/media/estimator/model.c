@@ -66,7 +66,7 @@ bool model_open(struct model *model, const struct onnx *onnx, GMappedFile *file,
            read_interface(model, error);
 }
 
-/* The model's authors use 518, which takes about half a gigabyte. */
+/* The model's authors use 518, which takes up to 650 MB. */
 static int shorter_side(void) {
     struct sysinfo system = {0};
     sysinfo(&system);
