@@ -48,7 +48,7 @@ static void claim_neighbours(struct growth *growth, int at, int cost) {
 
 static uint8_t *settle_sides(const struct image *map, int far, int near) {
     int count = map->width * map->height;
-    g_autofree struct growth *growth = g_malloc0_n(1, sizeof *growth);
+    g_autofree struct growth *growth = g_new0(struct growth, 1);
     growth->map = map;
     growth->sides = g_malloc0_n((size_t)count, 1);
     for (int i = 0; i < count; i++)

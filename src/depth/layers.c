@@ -129,8 +129,7 @@ static struct quad merge_line(const struct quad *line, ptrdiff_t stride, int len
 /* For each cell, the quads of its window as one. */
 static struct quad *merge_windows(const struct cut *cut, const struct quad *quads) {
     const struct slab_source *source = &cut->source;
-    g_autofree struct quad *across =
-        g_malloc0_n((size_t)source->rows * cut->columns, sizeof *across);
+    g_autofree struct quad *across = g_new0(struct quad, (size_t)source->rows * cut->columns);
     struct quad *windows = g_new0(struct quad, (size_t)cut->rows * cut->columns);
     for (int i = 0; i < source->rows * cut->columns; i++)
         across[i] =
@@ -148,8 +147,7 @@ static void classify(struct cut *cut, int layer, const struct quad *windows) {
     struct slab slab;
     slab_init(&slab, source, layer, cut->low[layer], cut->high[layer]);
     /* The coverage is merged in the place of the layers' bits. */
-    g_autofree struct quad *quads =
-        g_malloc0_n((size_t)source->columns * source->rows, sizeof *quads);
+    g_autofree struct quad *quads = g_new0(struct quad, (size_t)source->columns * source->rows);
     for (int i = 0; i < source->columns * source->rows; i++)
         quads[i].layers = (uint16_t)slab_coverage(&slab, i % source->columns, i / source->columns);
     slab_finish(&slab);

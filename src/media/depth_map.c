@@ -42,7 +42,7 @@ bool estimator_test(struct worker *estimator, GError **error) {
     scoped_call call;
     call_init(&call, REQUEST_ESTIMATE, NULL);
     call.request.image = image_layout(1, 1, 4, 0);
-    g_autofree void *blank = g_malloc0_n(1, call.request.image.size);
+    g_autofree uint8_t *blank = g_new0(uint8_t, call.request.image.size);
     if (!attachments_add_bytes(&call.sent, blank, call.request.image.size))
         return refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
     return worker_call(estimator, estimator, &call, error);

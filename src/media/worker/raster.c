@@ -194,7 +194,7 @@ static bool read_depth(struct source *source, struct grid *depth) {
 static void find_interest(const struct image *thumbnail, const double shares[2],
                           struct point *middle) {
     int width = thumbnail->width, height = thumbnail->height;
-    g_autofree uint8_t *rgb = g_malloc0_n((size_t)width * height, 3);
+    g_autofree uint8_t *rgb = g_new0(uint8_t, (size_t)3 * width * height);
     for (int i = 0; i < width * height * 3; i++)
         rgb[i] = image_at(thumbnail, i / 3 % width, i / 3 / width)[2 - (i % 3)];
     g_autoptr(Vips) bytes = vips_image_new_from_memory(rgb, (size_t)width * height * 3, width,
