@@ -49,8 +49,8 @@ struct process_end process_wait(struct process *process, usec timeout);
 /* The processor time that all its threads have used. */
 usec process_cpu_time(const struct process *process);
 
-/* How long it has owed an answer without using the processor, as when its storage hangs. This is
- * sampled, so it counts from the first call that saw no progress. */
+/* How long it has owed an answer without using the processor or waiting for it, as when its
+ * storage hangs. This is sampled, so it counts from the first call that saw no progress. */
 usec process_stalled_for(struct process *process);
 /* The longest of those times among the live processes with this subject. */
 usec process_subject_stalled_for(uint64_t subject);

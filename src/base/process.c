@@ -213,6 +213,19 @@ usec process_cpu_time(const struct process *process) {
     return (time.tv_sec * USEC_PER_SEC) + (time.tv_nsec / 1000);
 }
 
+/* A busy box may leave a process of low priority without a turn for a long time. */
+static bool waits_for_processor(pid_t pid) {
+    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
+    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; threads && (name = g_dir_read_name(threads));) {
+        g_autofree char *path = g_build_filename(folder, name, "status", NULL);
+        g_autofree char *status = NULL;
+        if (g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "\nState:\tR"))
+            return true;
+    }
+    return false;
+}
+
 /* Under `lock`. */
 static usec stalled_for(struct process *process) {
     usec now = clock_monotonic();
@@ -222,7 +235,8 @@ static usec stalled_for(struct process *process) {
         return 0;
     usec cpu_time = process_cpu_time(process);
     bool has_answered = poll(&(struct pollfd){.fd = process->socket, .events = POLLIN}, 1, 0) > 0;
-    if (cpu_time != process->cpu_time || has_answered)
+    if (cpu_time != process->cpu_time || has_answered ||
+        (now - process->active_at >= STUCK_AFTER && waits_for_processor(process->pid)))
         process->active_at = now;
     process->cpu_time = cpu_time;
     return now - process->active_at;

@@ -6,8 +6,9 @@ import os
 import socket
 import struct
 import subprocess
+import time
 
-from e2e.harness import BUILD, PATIENCE, RED, photograph
+from e2e.harness import BUILD, PATIENCE, RED, Case, photograph
 from e2e.loading import WORKER, LoadingCase, linking, svg
 
 UPGRADED = "Swelter has been upgraded; restart it"
@@ -144,3 +145,27 @@ class Limits(LoadingCase):
         text = ("Soup of the day is tomato and basil. " * 200)[:4096]
         show = self.show({"slides": [{"overlays": [{"text": text, "size": 200, "scroll": 100}]}]})
         self.assertRegex(self.swelter("check", show).stderr, r"ticker is too long for its size: about \d{4} of its 409. characters")
+
+
+class Starved(Case):
+    def test_a_worker_that_waits_for_the_processor_has_not_stalled(self):
+        daemon = self.start(self.show("slides: [{overlays: [{text: '${words}', size: 300}]}]"))
+        daemon.screenshot()
+        daemon.do("set", variables={"words": "I"})
+        daemon.wait_for_picture(lambda shot: shot.any())
+        core = {min(os.sched_getaffinity(0))}
+        hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(3)]
+        try:
+            for process in hogs:
+                os.sched_setaffinity(process.pid, core)
+            for worker in daemon.children("libpango"):
+                os.sched_setaffinity(worker, core)
+                os.sched_setscheduler(worker, os.SCHED_IDLE, os.sched_param(0))
+            daemon.do("set", variables={"words": "MMM " * 200})
+            time.sleep(2.5)
+            daemon.status()
+        finally:
+            for process in hogs:
+                process.kill()
+                process.wait()
+        self.assertNotIn("does not answer", daemon.log())
