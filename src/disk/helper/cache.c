@@ -48,7 +48,8 @@ static bool make_room(const GArray *files, uint64_t needed, uint64_t limit, uint
         total += g_array_index(files, struct cached, i).size;
     for (guint i = 0; needed <= limit && total > limit && i < files->len; i++) {
         const struct cached *file = &g_array_index(files, struct cached, i);
-        if ((min_age == 0 || file->used_at <= time(NULL) - min_age) && unlink(file->path) == 0)
+        if ((min_age == 0 || file->used_at <= (int64_t)time(NULL) - min_age) &&
+            unlink(file->path) == 0)
             total -= file->size;
     }
     return total <= limit;
