@@ -48,7 +48,7 @@ static void claim_neighbours(struct growth *growth, int at, int cost) {
 
 static uint8_t *settle_sides(const struct image *map, int far, int near) {
     int count = map->width * map->height;
-    g_autofree struct growth *growth = g_new0(struct growth, 1);
+    struct growth *growth = g_new0(struct growth, 1);
     growth->map = map;
     growth->sides = g_malloc0_n((size_t)count, 1);
     for (int i = 0; i < count; i++)
@@ -68,7 +68,9 @@ static uint8_t *settle_sides(const struct image *map, int far, int near) {
             claim_neighbours(growth, claim / 2, cost);
         }
     }
-    return growth->sides;
+    uint8_t *sides = growth->sides;
+    g_free(growth);
+    return sides;
 }
 
 struct grid cutout_find_levels(const struct image *map, const struct subject *subject) {

@@ -129,7 +129,7 @@ static struct quad merge_line(const struct quad *line, ptrdiff_t stride, int len
 /* For each cell, the quads of its window as one. */
 static struct quad *merge_windows(const struct cut *cut, const struct quad *quads) {
     const struct slab_source *source = &cut->source;
-    g_autofree struct quad *across = g_new0(struct quad, (size_t)source->rows * cut->columns);
+    struct quad *across = g_new0(struct quad, (size_t)source->rows * cut->columns);
     struct quad *windows = g_new0(struct quad, (size_t)cut->rows * cut->columns);
     for (int i = 0; i < source->rows * cut->columns; i++)
         across[i] =
@@ -139,6 +139,7 @@ static struct quad *merge_windows(const struct cut *cut, const struct quad *quad
         windows[i] =
             merge_line(across + (i % cut->columns), cut->columns, source->rows,
                        (i / cut->columns * LAYER_CELL) + cut->window.y, cut->window.height);
+    g_free(across);
     return windows;
 }
 
@@ -147,11 +148,12 @@ static void classify(struct cut *cut, int layer, const struct quad *windows) {
     struct slab slab;
     slab_init(&slab, source, layer, cut->low[layer], cut->high[layer]);
     /* The coverage is merged in the place of the layers' bits. */
-    g_autofree struct quad *quads = g_new0(struct quad, (size_t)source->columns * source->rows);
+    struct quad *quads = g_new0(struct quad, (size_t)source->columns * source->rows);
     for (int i = 0; i < source->columns * source->rows; i++)
         quads[i].layers = (uint16_t)slab_coverage(&slab, i % source->columns, i / source->columns);
     slab_finish(&slab);
     g_autofree struct quad *coverage = merge_windows(cut, quads);
+    g_free(quads);
     struct layer_cell *cells = cell_at(cut, layer, 0, 0);
     for (int i = 0; i < cut->columns * cut->rows; i++) {
         const struct quad *window = &windows[i];
@@ -284,9 +286,10 @@ static void lay_out(struct cut *cut, int thickness) {
     survey(cut);
     g_free(cut->cells);
     cut->cells = g_new0(struct layer_cell, (size_t)cut->count * cut->rows * cut->columns);
-    g_autofree struct quad *windows = merge_windows(cut, cut->source.quads);
+    struct quad *windows = merge_windows(cut, cut->source.quads);
     for (int layer = 0; layer < cut->count; layer++)
         classify(cut, layer, windows);
+    g_free(windows);
     /* From the back, so that each layer still has all its cells when its turn comes. */
     for (int layer = 1; layer < cut->count; layer++)
         drop_hidden_by(cut, layer);

@@ -42,8 +42,9 @@ bool estimator_test(struct worker *estimator, GError **error) {
     scoped_call call;
     call_init(&call, REQUEST_ESTIMATE, NULL);
     call.request.image = image_layout(1, 1, 4, 0);
-    g_autofree uint8_t *blank = g_new0(uint8_t, call.request.image.size);
-    if (!attachments_add_bytes(&call.sent, blank, call.request.image.size))
+    size_t size = call.request.image.size;
+    g_autoptr(GBytes) blank = g_bytes_new_take(g_malloc0(size), size);
+    if (!attachments_add_bytes(&call.sent, g_bytes_get_data(blank, NULL), size))
         return refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
     return worker_call(estimator, estimator, &call, error);
 }

@@ -194,11 +194,12 @@ static bool read_depth(struct source *source, struct grid *depth) {
 static void find_interest(const struct image *thumbnail, const double shares[2],
                           struct point *middle) {
     int width = thumbnail->width, height = thumbnail->height;
-    g_autofree uint8_t *rgb = g_new0(uint8_t, (size_t)3 * width * height);
+    uint8_t *rgb = g_new0(uint8_t, (size_t)3 * width * height);
     for (int i = 0; i < width * height * 3; i++)
         rgb[i] = image_at(thumbnail, i / 3 % width, i / 3 / width)[2 - (i % 3)];
-    g_autoptr(Vips) bytes = vips_image_new_from_memory(rgb, (size_t)width * height * 3, width,
-                                                       height, 3, VIPS_FORMAT_UCHAR);
+    g_autoptr(Vips) bytes = vips_image_new_from_memory_copy(rgb, (size_t)width * height * 3, width,
+                                                            height, 3, VIPS_FORMAT_UCHAR);
+    g_free(rgb);
     g_autoptr(Vips) picture = NULL;
     g_autoptr(Vips) part = NULL;
     if (!bytes || vips_copy(bytes, &picture, "interpretation", VIPS_INTERPRETATION_sRGB, NULL) ||
