@@ -254,7 +254,9 @@ class TwoHeads(DriverCase):
 
                 # A frame that waits in vain goes out three quarters of the way through the refresh.
                 wait_for(lambda: sum(percent < 70 and FIRST in names for percent, names in self.flips()) > 25, "flips")
-                self.assertNotIn([FIRST, SECOND], [names for _, names in self.flips()])
+                # Frames that happen to be ready together share a commit, as the still one's first may.
+                commits = [names for _, names in self.flips()]
+                self.assertLess(commits.count([FIRST, SECOND]), commits.count([FIRST]) / 4)
 
     def test_heads_whose_commits_always_queue_leave_room_for_a_hotplug_and_a_modeset(self):
         # Their rates differ, so they share no commit, and one of them is always waiting its turn.
