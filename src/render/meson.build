@@ -40,6 +40,7 @@ render_lib = static_library(
     'damage.c',
     'depth_painter.c',
     'drip.c',
+    'drip_painter.c',
     'fade.c',
     'formats.c',
     'grain.c',
