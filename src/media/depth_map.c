@@ -42,9 +42,10 @@ bool estimator_test(struct worker *estimator, GError **error) {
     scoped_call call;
     call_init(&call, REQUEST_ESTIMATE, NULL);
     call.request.image = image_layout(1, 1, 4, 0);
-    size_t size = call.request.image.size;
-    g_autoptr(GBytes) blank = g_bytes_new_take(g_malloc0(size), size);
-    if (!attachments_add_bytes(&call.sent, g_bytes_get_data(blank, NULL), size))
+    struct image blank = call.request.image;
+    bool is_attached = image_allocate(&blank) && attachments_add_image(&call.sent, &blank);
+    image_finish(&blank);
+    if (!is_attached)
         return refuse_as(error, ERROR_PASSING, "%s", g_strerror(errno));
     return worker_call(estimator, estimator, &call, error);
 }
