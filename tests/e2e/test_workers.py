@@ -153,12 +153,14 @@ class Starved(Case):
         daemon.screenshot()
         daemon.do("set", variables={"words": "I"})
         daemon.wait_for_picture(lambda shot: shot.any())
+        workers = daemon.children("libpango")
+        self.assertTrue(workers)
         core = {min(os.sched_getaffinity(0))}
         hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(3)]
         try:
             for process in hogs:
                 os.sched_setaffinity(process.pid, core)
-            for worker in daemon.children("libpango"):
+            for worker in workers:
                 os.sched_setaffinity(worker, core)
                 os.sched_setscheduler(worker, os.SCHED_IDLE, os.sched_param(0))
             daemon.do("set", variables={"words": "MMM " * 200})
