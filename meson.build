@@ -61,6 +61,7 @@ threads = dependency('threads')
 foreach module : [
   'base',
   'command',
+  'parse',
   'show',
   'disk',
   'player',
@@ -75,6 +76,7 @@ foreach module : [
   'daemon',
   'cli',
   'model',
+  'fetch',
   'ctl',
 ]
   subdir('src' / module)

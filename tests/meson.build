@@ -71,6 +71,8 @@ programs += shared_module(
 )
 
 subdir('media')
+subdir('parse')
+subdir('table')
 
 foreach machine : ['aarch64', 'arm']
   test(machine, find_program('render/cross'), args: machine, suite: ['cross', 'once', 'slow'], timeout: 300)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Valid UTF-8 on one line, with control characters escaped. The caller frees it. */
@@ -7,3 +8,10 @@ char *text_printable(const char *text);
 
 /* Of `count` words, the one that `typed` most likely misspells, or NULL if none is close. */
 const char *text_nearest(const char *typed, const char *const *words, size_t count);
+
+/* Cuts the spaces off the end of valid UTF-8, and returns its first character that is none. Unlike
+ * g_strstrip, it knows the no-break spaces that spreadsheets leave. */
+char *text_strip(char *text);
+
+/* False for nothing, a zero, and no, false or off in any case. */
+bool text_is_true(const char *text);

@@ -19,6 +19,10 @@ bool load_sprite(struct worker *worker, const struct load_context *context,
 bool load_card(struct worker *worker, const struct load_context *context, enum card_style style,
                const char *title, const char *body, struct picture *picture, GError **error);
 
+/* The file at `path`, parsed. */
+struct dataset *load_dataset(struct worker *worker, const char *path,
+                             const struct data_options *options, GError **error);
+
 /* At least 1, even on failure. */
 bool load_pages(struct worker *worker, const char *path, int *pages, GError **error);
 /* For a file_source (see show/playlist.h) whose data is a worker. */

@@ -23,6 +23,7 @@ enum request_kind {
     REQUEST_GIF_END,
     REQUEST_MAP_BEGIN,
     REQUEST_MAP_END,
+    REQUEST_DATA,
     /* These two are for swelter-depth. */
     REQUEST_MODEL,
     REQUEST_ESTIMATE,
@@ -31,8 +32,8 @@ enum request_kind {
 /* The variables follow, as names and values in turn. */
 enum request_text {
     TEXT_MAIN,
-    TEXT_MORE, /* an overlay's font, a card's body, or a model's id */
-    TEXT_SLIDE,
+    TEXT_MORE,  /* an overlay's font, a card's body, a source's encoding, or a model's id */
+    TEXT_SLIDE, /* or a source's name */
     TEXT_CACHE,
     TEXT_MAPS,
     TEXT_VARIABLES = TEXT_MAPS + MAP_KIND_COUNT,
@@ -48,6 +49,7 @@ struct worker_request {
     enum card_style style;
     struct image image; /* the layout of the pixels that come with it, or of a clip's slots */
     double fps;
+    struct data_options data;
 };
 
 /* The warnings follow. */

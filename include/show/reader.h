@@ -1,7 +1,7 @@
 /* Walks a YAML document by tables of keys, noting every problem with its line and column. */
 #pragma once
 
-#include "base/problem.h"
+#include "show/source_spec.h"
 
 #include <stdint.h>
 #include <yaml.h>
@@ -25,6 +25,7 @@ struct reader {
     const struct slide_spec *defaults;
     bool shuffle, in_zone;
 
+    struct source_list *sources;
     size_t zone_count;
     GHashTable *zone_list_uses; /* how many lists have asked for each id */
 };

@@ -14,6 +14,7 @@ struct show {
     bool shuffle, sync;
     bool proof_of_play;
     GHashTable *variables;
+    struct source_list sources;
     struct slide_list fallback;
     struct input_spec input;
     GPtrArray *arena; /* owns what the rest points to */

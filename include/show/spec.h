@@ -5,6 +5,7 @@
 #include "base/effects.h"
 #include "base/problem.h"
 #include "base/view.h"
+#include "show/source_spec.h"
 #include "show/when.h"
 
 enum length_unit { LENGTH_UNSET, LENGTH_PIXELS, LENGTH_PERCENT };
@@ -33,6 +34,31 @@ struct placement {
 };
 
 enum fit { FIT_CONTAIN, FIT_COVER, FIT_STRETCH, FIT_NONE };
+
+enum table_theme { THEME_PAPER, THEME_CHALK, THEME_NIGHT, THEME_CLEAN, THEME_DINER };
+
+enum table_text {
+    TABLE_TITLE,
+    TABLE_SUBTITLE,
+    TABLE_FOOTER,
+    TABLE_EMPTY,    /* shown in place of no rows */
+    TABLE_SOLD_OUT, /* the words in place of a price */
+    TABLE_CURRENCY, /* "£" goes before a bare number; in "# €" the number takes the place of # */
+    TABLE_FONT,
+    TABLE_HEADING_FONT,
+    TABLE_LOGO, /* these two are paths */
+    TABLE_BACKDROP,
+    TABLE_TEXT_COUNT,
+};
+
+/* What is unset or NULL, the theme chooses. */
+struct table_style {
+    enum table_theme theme;
+    char *texts[TABLE_TEXT_COUNT];
+    struct colour color, heading_color, accent, background;
+    struct length
+        size; /* the least for an item's name; a percentage is of the screen's shorter side */
+};
 
 struct overlay_spec {
     enum overlay_kind kind;

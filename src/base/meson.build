@@ -3,10 +3,13 @@ base_lib = static_library(
   files(
     'camera.c',
     'clock.c',
+    'columns.c',
+    'dataset.c',
     'duration.c',
     'failure.c',
     'image.c',
     'log.c',
+    'photo.c',
     'picture.c',
     'placeholder.c',
     'problem.c',

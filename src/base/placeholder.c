@@ -1,6 +1,7 @@
 #include "base/placeholder.h"
 
 #include "base/problem.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <time.h>
@@ -46,38 +47,9 @@ bool variable_check_name(const char *name, GError **error) {
     return true;
 }
 
-/* Spreadsheets leave no-break spaces, which g_strstrip would keep. */
-static char *strip_spaces(char *text) {
-    while (g_unichar_isspace(g_utf8_get_char(text)))
-        text = g_utf8_next_char(text);
-    char *end = text;
-    for (char *at = text; *at; at = g_utf8_next_char(at)) {
-        if (!g_unichar_isspace(g_utf8_get_char(at)))
-            end = g_utf8_next_char(at);
-    }
-    *end = '\0';
-    return text;
-}
-
-/* Such as 0, 00, -0, 0.0 and 0,00. */
-static bool is_zero(const char *word) {
-    if (*word == '+' || *word == '-')
-        word++;
-    const char *rest = word + strspn(word, "0");
-    if (*rest == '.' || *rest == ',')
-        rest += 1 + strspn(rest + 1, "0");
-    return !*rest && strchr(word, '0');
-}
-
 bool variable_is_true(GHashTable *variables, const char *name) {
-    static const char *const false_words[] = {"", "n", "no", "f", "false", "off", NULL};
     const char *value = g_hash_table_lookup(variables, name);
-    if (!value)
-        return false;
-    g_autofree char *valid = g_utf8_make_valid(value, -1);
-    g_autofree char *lower = g_ascii_strdown(valid, -1);
-    const char *word = strip_spaces(lower);
-    return !g_strv_contains(false_words, word) && !is_zero(word);
+    return value && text_is_true(value);
 }
 
 /* Moves `at` past the next placeholder and returns its name, or NULL if there is none. */

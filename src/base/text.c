@@ -58,3 +58,33 @@ const char *text_nearest(const char *typed, const char *const *words, size_t cou
     }
     return nearest;
 }
+
+char *text_strip(char *text) {
+    while (g_unichar_isspace(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    char *end = text;
+    for (char *at = text; *at; at = g_utf8_next_char(at)) {
+        if (!g_unichar_isspace(g_utf8_get_char(at)))
+            end = g_utf8_next_char(at);
+    }
+    *end = '\0';
+    return text;
+}
+
+/* Such as 0, 00, -0, 0.0 and 0,00. */
+static bool is_zero(const char *word) {
+    if (*word == '+' || *word == '-')
+        word++;
+    const char *rest = word + strspn(word, "0");
+    if (*rest == '.' || *rest == ',')
+        rest += 1 + strspn(rest + 1, "0");
+    return !*rest && strchr(word, '0');
+}
+
+bool text_is_true(const char *text) {
+    static const char *const false_words[] = {"", "n", "no", "f", "false", "off", NULL};
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *lower = g_ascii_strdown(valid, -1);
+    const char *word = text_strip(lower);
+    return !g_strv_contains(false_words, word) && !is_zero(word);
+}

@@ -173,6 +173,23 @@ bool load_card(struct worker *worker, const struct load_context *context, enum c
     return true;
 }
 
+struct dataset *load_dataset(struct worker *worker, const char *path,
+                             const struct data_options *options, GError **error) {
+    scoped_call call;
+    call_init(&call, REQUEST_DATA, NULL);
+    call.request.data = *options;
+    attachments_set_text(&call.sent, TEXT_MAIN, path);
+    attachments_set_text(&call.sent, TEXT_MORE, options->encoding);
+    attachments_set_text(&call.sent, TEXT_SLIDE, options->name);
+    if (!worker_call(worker, worker, &call, error))
+        return NULL;
+    g_autoptr(GBytes) bytes = attachments_map_bytes(&call.received, 0);
+    struct dataset *dataset = bytes ? dataset_from_bytes(bytes) : NULL;
+    if (!dataset)
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "cannot take the parser's result");
+    return dataset;
+}
+
 bool load_pages(struct worker *worker, const char *path, int *pages, GError **error) {
     scoped_call call;
     call_init(&call, REQUEST_PAGES, NULL);

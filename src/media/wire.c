@@ -105,6 +105,9 @@ static void transfer_request(struct packet *packet, struct worker_request *reque
     TRANSFER(packet, request->style);
     transfer_layout(packet, &request->image);
     TRANSFER(packet, request->fps);
+    TRANSFER(packet, request->data.format);
+    TRANSFER(packet, request->data.now);
+    TRANSFER(packet, request->data.days);
 }
 
 static void transfer_answer(struct packet *packet, struct answer *answer) {

@@ -5,6 +5,7 @@
 #include "show/input_reader.h"
 #include "show/screen_reader.h"
 #include "show/slide_reader.h"
+#include "show/source_reader.h"
 #include "show/values.h"
 
 #define MAX_OUTPUTS 64
@@ -89,10 +90,11 @@ static void read_shuffle(struct reader *reader, yaml_node_t *node, const struct 
 
 #define IN_SHOW(member) offsetof(struct show, member)
 
-enum { KEY_SLIDES = 4, KEY_ZONES = 8, KEY_OUTPUTS = 64 };
+enum { KEY_SLIDES = 8, KEY_ZONES = 16, KEY_OUTPUTS = 128 };
 
 /* What is inherited comes before what inherits it. */
 static const struct key show_keys[] = {
+    {"sources", read_sources, 0, 0, 0, NULL},
     {"shuffle", read_shuffle, IN_SHOW(shuffle), 0, 0, NULL},
     {"defaults", read_defaults, 0, 0, 0, NULL},
     {"slides", read_screen_slides, IN_SHOW(display.slides), 0, 0, NULL},
@@ -129,6 +131,7 @@ struct show *show_parse(const char *path, const char *text, size_t length, GPtrA
                             .problems = problems,
                             .arena = show->arena,
                             .defaults = &default_slide,
+                            .sources = &show->sources,
                             .zone_list_uses = zone_list_uses};
     if (document_open(&reader, text, length)) {
         show->text = g_strndup(text, length);

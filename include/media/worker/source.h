@@ -1,6 +1,7 @@
 /* A media file, opened, whatever its kind. */
 #pragma once
 
+#include "base/photo.h"
 #include "depth/grid.h"
 #include "media/request.h"
 
@@ -39,6 +40,8 @@ struct source_kind {
      * the eye. */
     void (*find_interest)(const struct image *thumbnail, const double shares[2],
                           struct point *middle);
+    /* Optional: what its EXIF, IPTC and XMP say. `photo` starts empty. */
+    void (*read_photo)(struct source *source, struct photo *photo);
     /* Frees all but the struct itself and `live_text`. */
     void (*finish)(struct source *source);
 };

@@ -23,7 +23,8 @@ static bool confine(GError **error) {
 
 /* A clock would silently show UTC if this file had been replaced by one that is out of reach. */
 static bool lost_time_zone(const struct worker_request *request) {
-    if (request->kind != REQUEST_PICTURE && request->kind != REQUEST_SPRITE)
+    if (request->kind != REQUEST_PICTURE && request->kind != REQUEST_SPRITE &&
+        request->kind != REQUEST_DATA)
         return false;
     int fd = open("/etc/localtime", O_RDONLY | O_CLOEXEC);
     if (fd >= 0)

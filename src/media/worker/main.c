@@ -3,6 +3,7 @@
 #include "media/worker/card.h"
 #include "media/worker/clip.h"
 #include "media/worker/confine.h"
+#include "media/worker/data.h"
 #include "media/worker/depth_map.h"
 #include "media/worker/encode.h"
 #include "media/worker/parent_watch.h"
@@ -33,7 +34,7 @@ static job_handler *const handlers[] = {
     [REQUEST_CLIP] = clip_begin,       [REQUEST_PNG] = png_make,
     [REQUEST_GIF_BEGIN] = gif_begin,   [REQUEST_GIF_ADD] = gif_add,
     [REQUEST_GIF_END] = gif_end,       [REQUEST_MAP_BEGIN] = depth_map_begin,
-    [REQUEST_MAP_END] = depth_map_end,
+    [REQUEST_MAP_END] = depth_map_end, [REQUEST_DATA] = data_make,
 };
 
 static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *warnings) {
@@ -47,6 +48,8 @@ static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *
     context->warnings = request->wants_warnings ? warnings : NULL;
     request->picture.path = request->overlay.source = attachments_text(received, TEXT_MAIN);
     request->overlay.font = attachments_text(received, TEXT_MORE);
+    request->data.name = context->values.slide;
+    request->data.encoding = request->overlay.font;
     request->picture.cache = attachments_text(received, TEXT_CACHE);
     request->picture.maps = request->maps;
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++)

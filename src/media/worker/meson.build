@@ -15,6 +15,8 @@ foreach name : [
   worker_needs += dependency(name, include_type: 'system')
 endforeach
 
+subdir('table')
+
 sandbox_sources = files(
   'job.c',
   'landlock.c',
@@ -34,6 +36,7 @@ worker_parts = [
       'card.c',
       'clip.c',
       'confine.c',
+      'data.c',
       'depth_map.c',
       'encode.c',
       'file_type.c',
@@ -43,6 +46,7 @@ worker_parts = [
       'lettering.c',
       'main.c',
       'maps.c',
+      'module.c',
       'painter.c',
       'picture.c',
       'qr.c',
@@ -56,6 +60,7 @@ worker_parts = [
       'text.c',
     ),
     sandbox_sources,
+    table_sources,
     link_whole: base_lib,
     dependencies: worker_needs,
     export_dynamic: true,
@@ -65,9 +70,11 @@ worker_parts = [
 ]
 
 modules = {
+  'data': {'sources': data_sources, 'needs': data_needs},
   'raster': {
-    'sources': files('animation.c', 'heif_depth.c', 'raster.c'),
+    'sources': files('animation.c', 'heif_depth.c', 'raster.c') + photo_sources,
     'needs': [
+      photo_needs,
       dependency('vips', version: '>=8.14', include_type: 'system'),
       dependency('libheif', include_type: 'system'),
       dependency('libwebpdemux', include_type: 'system'),

@@ -104,7 +104,7 @@ const char *request_files_cached_map(void) {
 void request_files_open(const struct worker_request *request, const struct attachments *received) {
     enum request_kind kind = request->kind;
     bool has_maps = kind == REQUEST_PICTURE || kind == REQUEST_CLIP;
-    if (has_maps || kind == REQUEST_PAGES || kind == REQUEST_MAP_BEGIN ||
+    if (has_maps || kind == REQUEST_PAGES || kind == REQUEST_DATA || kind == REQUEST_MAP_BEGIN ||
         (kind == REQUEST_SPRITE && overlay_has_file(&request->overlay)))
         add(request->picture.path);
     bool colour_only = kind == REQUEST_CLIP || request->picture.colour_only;

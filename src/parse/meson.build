@@ -1,0 +1,4 @@
+data_sources = []
+data_needs = []
+photo_sources = []
+photo_needs = []
