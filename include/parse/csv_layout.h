@@ -1,0 +1,11 @@
+/* What a CSV file does not say of itself: its delimiter, and which row is its header. */
+#pragma once
+
+#include "parse/csv_rows.h"
+
+/* The header is among this many filled rows. */
+#define CSV_MAX_TITLES 20
+
+char csv_find_delimiter(const char *text);
+/* An index into `rows`, which has at least one. */
+int csv_find_header(const struct csv_rows *rows);

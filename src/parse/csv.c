@@ -1,0 +1,187 @@
+#include "parse/csv.h"
+
+#include "base/columns.h"
+#include "base/problem.h"
+#include "parse/cell.h"
+#include "parse/csv_layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct column {
+    int index;
+    const char *name;
+    enum column_role role;
+    bool has_words;   /* in place of a number, in some row */
+    bool is_left_off; /* by some row that is short */
+};
+
+struct table {
+    const struct csv_row *header, *end;
+    char delimiter;
+    struct column columns[CSV_MAX_COLUMNS]; /* those that are not empty, in order */
+    int count;
+};
+
+/* Where it is or would be. */
+static int column_position(const struct table *table, int index) {
+    int low = 0, high = table->count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (table->columns[middle].index < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool note_cell(struct table *table, const struct csv_row *row, const struct csv_cell *cell,
+                      GError **error) {
+    int position = column_position(table, cell->column);
+    struct column *column = &table->columns[position];
+    if (position == table->count || column->index != cell->column) {
+        if (table->count == CSV_MAX_COLUMNS)
+            return refuse(error, "row %d: a table may have at most %d columns", row->number,
+                          CSV_MAX_COLUMNS);
+        memmove(column + 1, column, (size_t)(table->count++ - position) * sizeof *column);
+        const char *name = row == table->header ? cell_cut(cell->text, CELL_MAX_NAME) : "";
+        *column = (struct column){
+            .index = cell->column, .name = name, .role = column_role_of(name, NULL)};
+    }
+    column->has_words |= row != table->header && g_unichar_isalpha(g_utf8_get_char(cell->text));
+    return true;
+}
+
+static bool find_columns(struct table *table, GError **error) {
+    for (const struct csv_row *row = table->header; row < table->end; row++) {
+        for (int i = 0; i < row->filled; i++) {
+            if (!note_cell(table, row, &row->cells[i], error))
+                return false;
+        }
+        int omitted = column_position(table, row->width);
+        if (row->filled > 1 && omitted < table->count)
+            table->columns[omitted].is_left_off = true;
+    }
+    return true;
+}
+
+static bool has_currency(const char *text) {
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        if (g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_CURRENCY_SYMBOL)
+            return true;
+    }
+    return false;
+}
+
+/* Two cells that could be one number: whether the second is out of place in its column. */
+static bool is_spilled(const struct table *table, const struct csv_row *row, int index) {
+    const char *left = row->cells[index].text, *right = row->cells[index + 1].text;
+    const struct column *own = &table->columns[column_position(table, row->cells[index].column)];
+    const struct column *next = own + 1;
+    const struct csv_row *header = table->header;
+    bool is_price = own->role == ROLE_PRICE || has_currency(left) != has_currency(right);
+    if (row->width > header->width)
+        return is_price || row->width > table->end[-1].width || row->width > header[1].width ||
+               row->cells[row->filled - 1].column >= header->width;
+    if (!*next->name)
+        return own->role == ROLE_PRICE || own->index == header->cells[header->filled - 1].column;
+    /* One digit is more likely a flag or an allergen's number. */
+    if (own->role != ROLE_PRICE || !g_ascii_isdigit(right[1]))
+        return false;
+    if (*right == '0')
+        return true;
+    if (next->role == ROLE_PRICE || strlen(right) > 2)
+        return is_price && next->role != ROLE_PRICE && has_currency(right);
+    return next->role != ROLE_PLAIN || next->has_words || next->is_left_off;
+}
+
+static bool check_row(const struct table *table, const struct csv_row *row, GError **error) {
+    for (int i = 0; table->delimiter == ',' && i < row->filled; i++) {
+        if (csv_row_splits_number(row, i) && is_spilled(table, row, i)) {
+            g_autofree char *both =
+                g_strconcat(row->cells[i].text, ",", row->cells[i + 1].text, NULL);
+            g_strdelimit(cell_cut(both, 40), "\n", ' ');
+            return refuse(error,
+                          "row %d: the comma in %s splits it into two cells; put quotes around it "
+                          "if it is one number, or else around the first of the two",
+                          row->number, both);
+        }
+    }
+    if (row->cells[row->filled - 1].column < table->header->width)
+        return true;
+    return refuse(error,
+                  "row %d: it has more cells than the header in row %d; put quotes around a cell "
+                  "that has a %s in it",
+                  row->number, table->header->number,
+                  table->delimiter == ','   ? "comma"
+                  : table->delimiter == ';' ? "semicolon"
+                                            : "tab");
+}
+
+static bool is_cut_short(const struct table *table) {
+    const struct csv_row *last = table->end - 1;
+    if (last->is_ended || last <= table->header + 1 || last->width >= table->header->width)
+        return false;
+    for (const struct csv_row *row = table->header; row < last; row++) {
+        if (row->width < table->header->width)
+            return false;
+    }
+    return true;
+}
+
+static bool read_table(const struct csv_rows *rows, struct table *table, GError **error) {
+    if (rows->error)
+        return refuse(error, "%s", rows->error->message);
+    if (rows->count == 0)
+        return refuse(error, "all its cells are empty");
+    table->header = &rows->rows[csv_find_header(rows)];
+    table->end = rows->rows + rows->count;
+    table->delimiter = rows->delimiter;
+    if (table->end - table->header - 1 > CSV_MAX_ROWS)
+        return refuse(error, "row %d: a table may have at most %d rows",
+                      table->header[CSV_MAX_ROWS + 1].number, CSV_MAX_ROWS);
+    if (!find_columns(table, error))
+        return false;
+    for (const struct csv_row *row = table->header + 1; row < table->end; row++) {
+        if (!check_row(table, row, error))
+            return false;
+    }
+    if (is_cut_short(table))
+        return refuse(error,
+                      "row %d: it is cut short, so the file may be half-written; if it is "
+                      "whole, end it with a line break",
+                      table->end[-1].number);
+    return true;
+}
+
+/* Excel's first line "sep=;", which it does not count as a row. Returns what follows. */
+static const char *read_declaration(const char *text, char *delimiter) {
+    const char *at = text + (*text == '"');
+    if (g_ascii_strncasecmp(at, "sep=", 4) != 0 || !at[4] || !strchr(",;\t|", at[4]))
+        return text;
+    *delimiter = at[4];
+    at += strcspn(at, "\r\n");
+    return at + (g_str_has_prefix(at, "\r\n") ? 2 : *at != '\0');
+}
+
+struct dataset *csv_to_dataset(const char *text, GError **error) {
+    char delimiter = CSV_NO_DELIMITER;
+    text = read_declaration(text, &delimiter);
+    if (delimiter == CSV_NO_DELIMITER)
+        delimiter = csv_find_delimiter(text);
+    g_autoptr(CsvRows) rows = csv_rows_read(text, delimiter, CSV_MAX_TITLES + CSV_MAX_ROWS + 1);
+    struct table table = {0};
+    if (!read_table(rows, &table, error))
+        return NULL;
+    g_autoptr(DatasetBuilder) builder = dataset_builder_create(DATA_CSV);
+    dataset_open(builder, VALUE_LIST, NULL);
+    for (const struct csv_row *row = table.header + 1; row < table.end; row++) {
+        dataset_open(builder, VALUE_RECORD, NULL);
+        for (int i = 0; i < table.count; i++)
+            dataset_add(builder, table.columns[i].name, csv_row_text(row, table.columns[i].index));
+        dataset_close(builder);
+    }
+    dataset_close(builder);
+    return dataset_builder_finish(builder, USEC_NEVER, error);
+}
