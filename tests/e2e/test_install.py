@@ -23,3 +23,7 @@ class Install(Case):
         subprocess.run([swelter, "render", prefix / "etc/swelter/swelter.yaml", "--size", "160x90", "-o", self.folder / "a.png"], check=True)
         self.assertGreater(pixels(self.folder / "a.png").std(), 20)
         self.assertIn(f'ExecStart="{swelter}" run', (prefix / "lib/systemd/system/swelter.service").read_text())
+
+        fetch = prefix / "bin/swelter-fetch"
+        subprocess.run([fetch, "--once", "--cache", self.folder / "cache"], check=True)
+        self.assertIn(f'ExecStart="{fetch}"', (prefix / "lib/systemd/system/swelter-fetch.service").read_text())

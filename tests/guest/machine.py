@@ -118,7 +118,7 @@ def make_base(packages):
 
 @functools.cache
 def make_disk():
-    packages = {name: next((SOURCE / "build-package").glob(f"{name}_*.deb")) for name in ("swelter", "swelter-video", "swelter-depth")}
+    packages = {name: next((SOURCE / "build-package").glob(f"{name}_*.deb")) for name in ("swelter", "swelter-video", "swelter-depth", "swelter-fetch")}
     root = make_base(packages.values())
     for name, text in FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -127,7 +127,7 @@ def make_disk():
         shutil.copy(package, root / f"root/{name}.deb")
     for tool in ("touch", "faultfs"):
         shutil.copy(BUILD / "tests" / tool, root / "root" / tool)
-    install = "dpkg -P swelter-depth swelter-video swelter && dpkg -i /root/swelter*.deb && systemctl enable agent"
+    install = "dpkg -P swelter-fetch swelter-depth swelter-video swelter && dpkg -i /root/swelter*.deb && systemctl enable agent"
     run("chroot", root, "sh", "-c", install, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
     (HOME / "disk").unlink(missing_ok=True)
     run("mke2fs", "-q", "-t", "ext4", "-d", root, HOME / "disk", "2G", stdout=subprocess.DEVNULL)

@@ -19,6 +19,7 @@ PICTURES = "/var/lib/swelter/pictures"
 STILL = "slides: [{image: photo.jpg, transition: doom, overlays: [{svg: mark.svg, anchor: top-left}]}]\n"
 MARK = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 300 200"><path d="M0 0h300L0 200z" fill="#fd0"/></svg>'
 COLOURS = "defaults: {duration: 1h, transition: doom, fit: stretch}\nslides: [r.png, g.png, b.png]\n"
+SERVE = r"sed -n '/^\r$/q'; printf 'HTTP/1.0 200 OK\r\n\r\nname,price\nTea,3\n'"
 DRIVER = "/sys/bus/virtio/drivers/virtio_gpu"
 
 
@@ -194,6 +195,19 @@ class Guest(GuestCase):
         self.assertEqual(self.guest.sh("ps -o user= -C swelter").split(), ["swelter"])
         self.assertEqual(self.guest.sh("stat -c '%a %G' /run/swelter/control"), "660 swelter\n")
         self.assertRegex(self.guest.sh("swelter outputs"), r"Virtual-1: connected\n +640x480@")
+
+    def test_02_the_fetcher_fills_the_daemons_cache_from_its_own_sandbox(self):
+        self.guest.put("/run/serve", SERVE.encode())
+        self.guest.sh("systemd-run --unit=server systemd-socket-activate -l 127.0.0.1:8080 --accept --inetd sh /run/serve")
+        self.addCleanup(self.guest.sh, "systemctl stop server")
+        self.play(COLOURS + 'sources: {menu: "http://localhost:8080/menu.csv"}')
+        self.guest.sh("systemctl reload swelter-fetch")
+        as_daemon = "setpriv --reuid swelter --regid swelter --clear-groups sh -c 'cat /var/cache/swelter/sources/*.%s || true'"
+        wait_for(lambda: '"failures": 0' in self.guest.sh(as_daemon % "json"), "the fetch", PATIENCE, pause=1)
+        self.assertEqual(self.guest.sh(as_daemon % "data"), "name,price\nTea,3\n")
+        report = self.guest.sh("systemd-analyze security swelter-fetch | tail -n 1")
+        print(report.strip(), file=sys.stderr)
+        self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
 
     def test_03_a_still_makes_no_flips_and_the_console_stays_away(self):
         picture = self.play_still()

@@ -1,0 +1,82 @@
+#include "fetch/vet.h"
+
+#include "media/load.h"
+
+#include <string.h>
+
+/* Many sources fall due together, and each parser takes memory. */
+#define MAX_PARSERS 4
+
+static const struct {
+    const char *word, *title;
+} formats[] = {
+    [DATA_CSV] = {"csv", "plain text or CSV"},
+    [DATA_JSON] = {"json", "JSON"},
+    [DATA_FEED] = {"feed", "a feed"},
+    [DATA_CALENDAR] = {"calendar", "a calendar"},
+};
+
+static GMutex lock;
+static GCond parser_ended;
+static int parsers;
+
+static void count_parsers(int change) {
+    g_mutex_lock(&lock);
+    while (parsers + change > MAX_PARSERS)
+        g_cond_wait(&parser_ended, &lock);
+    parsers += change;
+    g_cond_broadcast(&parser_ended);
+    g_mutex_unlock(&lock);
+}
+
+bool vet_file(const struct source_spec *spec, const char *path, struct content *content,
+              GError **error) {
+    struct data_options options = source_spec_options(spec, clock_wall());
+    count_parsers(1);
+    struct worker *worker = worker_create();
+    g_autoptr(Dataset) dataset = load_dataset(worker, path, &options, error);
+    worker_destroy(worker);
+    count_parsers(-1);
+    *content = (struct content){DATA_AUTO, 0};
+    if (!dataset)
+        return false;
+    enum data_format format = dataset_format(dataset);
+    if (format <= DATA_AUTO || format >= G_N_ELEMENTS(formats))
+        return refuse(error, "it is of no known format");
+    content->format = format;
+    value_id row = format == DATA_CSV ? value_first(dataset, VALUE_ROOT) : 0;
+    if (row) {
+        value_foreach(dataset, row, cell) content->columns++;
+    }
+    return true;
+}
+
+static bool starts_with(GBytes *whole, GBytes *start) {
+    size_t whole_size = 0;
+    size_t size = 0;
+    const char *text = g_bytes_get_data(whole, &whole_size);
+    const char *wanted = g_bytes_get_data(start, &size);
+    while (size > 0 && g_ascii_isspace(wanted[size - 1]))
+        size--;
+    return size > 0 && size <= whole_size && memcmp(text, wanted, size) == 0;
+}
+
+bool vet_replacement(const struct source_spec *spec, GBytes *copy, struct content of_copy,
+                     GBytes *reply, struct content of_reply, GError **error) {
+    /* One line of text is a table with no rows. If that is all that the first fetch got, it must
+     * not keep the real thing out. */
+    if (of_copy.format == DATA_AUTO || (of_copy.format == DATA_CSV && of_copy.columns == 0))
+        return true;
+    if (spec->format == DATA_AUTO && of_reply.format != of_copy.format)
+        return refuse(error,
+                      "the reply is %s, but the last good copy is %s; if the source has changed "
+                      "for good, give it \"format: %s\"",
+                      formats[of_reply.format].title, formats[of_copy.format].title,
+                      formats[of_reply.format].word);
+    if (spec->format == DATA_AUTO && of_reply.columns == 1 && of_copy.columns > 1)
+        return refuse(error, "the reply is plain text, but the last good copy has columns; if the "
+                             "source has changed for good, give it \"format: csv\"");
+    if (of_reply.format == DATA_CSV && of_reply.columns == 0 && !starts_with(copy, reply))
+        return refuse(error, "the reply has neither rows nor the header of the last good copy");
+    return true;
+}
