@@ -7,6 +7,8 @@
 char *cell_clean(char *text);
 /* A clean copy with no spaces around it. */
 char *cell_trimmed(const char *text);
+/* Cleans and trims it in place, and makes each run of spaces and line ends one space. */
+char *cell_one_line(char *text);
 /* Shortens it in place, between two characters. */
 char *cell_cut(char *text, size_t max_bytes);
 

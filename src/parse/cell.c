@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 char *cell_clean(char *text) {
@@ -27,6 +28,25 @@ char *cell_trimmed(const char *text) {
     char *copy = cell_clean(g_strdup(text));
     const char *start = text_strip(copy);
     return memmove(copy, start, strlen(start) + 1);
+}
+
+char *cell_one_line(char *text) {
+    char *to = text;
+    bool has_gap = false;
+    for (const char *at = cell_clean(text), *next = NULL; *at; at = next) {
+        gunichar character = g_utf8_get_char(at);
+        next = g_utf8_next_char(at);
+        if (g_unichar_isspace(character)) {
+            has_gap = to > text;
+            continue;
+        }
+        if (has_gap)
+            *to++ = ' ';
+        has_gap = false;
+        to += g_unichar_to_utf8(character, to);
+    }
+    *to = '\0';
+    return text;
 }
 
 char *cell_cut(char *text, size_t max_bytes) {

@@ -12,6 +12,7 @@ struct column {
     int index;
     const char *name;
     enum column_role role;
+    bool has_cents;   /* in some row, so these may be prices whatever their header */
     bool has_words;   /* in place of a number, in some row */
     bool is_left_off; /* by some row that is short */
 };
@@ -49,6 +50,8 @@ static bool note_cell(struct table *table, const struct csv_row *row, const stru
         *column = (struct column){
             .index = cell->column, .name = name, .role = column_role_of(name, NULL)};
     }
+    const char *point = strrchr(cell->text, '.');
+    column->has_cents |= point && strspn(point + 1, "0123456789") == 2 && !point[3];
     column->has_words |= row != table->header && g_unichar_isalpha(g_utf8_get_char(cell->text));
     return true;
 }
@@ -80,20 +83,25 @@ static bool is_spilled(const struct table *table, const struct csv_row *row, int
     const struct column *own = &table->columns[column_position(table, row->cells[index].column)];
     const struct column *next = own + 1;
     const struct csv_row *header = table->header;
-    bool is_price = own->role == ROLE_PRICE || has_currency(left) != has_currency(right);
     if (row->width > header->width)
-        return is_price || row->width > table->end[-1].width || row->width > header[1].width ||
-               row->cells[row->filled - 1].column >= header->width;
-    if (!*next->name)
-        return own->role == ROLE_PRICE || own->index == header->cells[header->filled - 1].column;
-    /* One digit is more likely a flag or an allergen's number. */
-    if (own->role != ROLE_PRICE || !g_ascii_isdigit(right[1]))
-        return false;
-    if (*right == '0')
         return true;
-    if (next->role == ROLE_PRICE || strlen(right) > 2)
-        return is_price && next->role != ROLE_PRICE && has_currency(right);
-    return next->role != ROLE_PLAIN || next->has_words || next->is_left_off;
+    bool is_price =
+        own->role == ROLE_PRICE || own->has_cents || has_currency(left) != has_currency(right);
+    if (!*next->name)
+        return is_price || own->index == header->cells[header->filled - 1].column;
+    /* One digit is more likely a flag or an allergen's number. */
+    if (!is_price || !g_ascii_isdigit(right[1]))
+        return false;
+    if (*right == '0' && own->role == ROLE_PRICE && !right[2])
+        return true;
+    if (next->role == ROLE_PRICE)
+        return false;
+    if (has_currency(right) && !has_currency(left))
+        return own->role == ROLE_PRICE;
+    if (right[strspn(right, "0123456789")])
+        return false;
+    return (own->role == ROLE_PRICE && next->role != ROLE_PLAIN) || next->has_words ||
+           next->is_left_off;
 }
 
 static bool check_row(const struct table *table, const struct csv_row *row, GError **error) {
@@ -104,7 +112,7 @@ static bool check_row(const struct table *table, const struct csv_row *row, GErr
             g_strdelimit(cell_cut(both, 40), "\n", ' ');
             return refuse(error,
                           "row %d: the comma in %s splits it into two cells; put quotes around it "
-                          "if it is one number, or else around the first of the two",
+                          "if it is one number, or else give the first of the two a decimal point",
                           row->number, both);
         }
     }

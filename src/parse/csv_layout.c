@@ -113,8 +113,9 @@ int csv_find_header(const struct csv_rows *rows) {
 
 /* How much the rows look like a table; 0 if not at all. */
 static int table_score(const struct csv_rows *rows) {
+    /* Only delimiters. */
     if (rows->count == 0)
-        return 0;
+        return !rows->error;
     int first = csv_find_header(rows), roles = 0, fit = 0, whole = 0;
     const struct csv_row *header = &rows->rows[first];
     if (header->width == 1)

@@ -8,8 +8,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-/* How much is read past a limit. */
-#define CHUNK 4096
+#define MAX_PIECE 64
 
 struct reader {
     struct csv_parser parser;
@@ -90,6 +89,15 @@ static void pass_stray_quote(struct reader *reader, const char *at) {
     csv_set_opts(parser, (unsigned char)options);
 }
 
+/* Up to where a cell may end, since libcsv stores `quoted` only when it returns. */
+static size_t piece_length(const char *text, char delimiter) {
+    size_t length = 1;
+    while (length < MAX_PIECE && text[length] && text[length] != delimiter &&
+           text[length] != '\n' && text[length] != '\r')
+        length++;
+    return length;
+}
+
 struct csv_rows *csv_rows_read(const char *text, char delimiter, int limit) {
     struct csv_rows *rows = g_new(struct csv_rows, 1);
     *rows = (struct csv_rows){.delimiter = delimiter};
@@ -106,7 +114,7 @@ struct csv_rows *csv_rows_read(const char *text, char delimiter, int limit) {
     csv_set_realloc_func(&reader.parser, g_realloc);
     csv_set_free_func(&reader.parser, g_free);
     for (size_t done = 0; done < size && !is_done(&reader);) {
-        size_t wanted = MIN(size - done, CHUNK);
+        size_t wanted = piece_length(text + done, delimiter);
         size_t taken = csv_parse(&reader.parser, text + done, wanted, on_cell, on_row, &reader);
         done += taken;
         if (taken < wanted)

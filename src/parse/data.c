@@ -1,9 +1,13 @@
 #include "parse/data.h"
 
 #include "base/problem.h"
+#include "parse/calendar.h"
 #include "parse/csv.h"
+#include "parse/feed.h"
+#include "parse/ical.h"
 #include "parse/json.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define SPACES " \t\r\n"
@@ -76,11 +80,11 @@ static bool convert(GString *text, const char *encoding, GError **error) {
     gsize taken = 0, size = 0;
     g_autofree char *converted =
         g_convert(text->str, (gssize)text->len, "UTF-8", encoding, &taken, &size, &fault);
-    if (g_error_matches(fault, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
-        return refuse(error, "`encoding: %s` is not known; one that is known is windows-1252",
+    if (fault && fault->code != G_CONVERT_ERROR_ILLEGAL_SEQUENCE)
+        return refuse(error, "the encoding %s is not known; an example is `encoding: windows-1252`",
                       encoding);
     if (!converted || taken < text->len)
-        return refuse(error, "line %d: it is not %s text, as `encoding:` says",
+        return refuse(error, "line %d: it is not %s text; give its source the right `encoding:`",
                       line_at(text->str, taken), encoding);
     g_string_append_len(g_string_truncate(text, 0), converted, (gssize)size);
     return true;
@@ -88,7 +92,8 @@ static bool convert(GString *text, const char *encoding, GError **error) {
 
 /* Leaves text with no NUL and no byte order mark. It may yet be other than UTF-8. */
 static bool decode(GString *text, const char *encoding, GError **error) {
-    if (encoding && !convert(text, encoding, error))
+    /* The mark proves that the file has since been saved as UTF-8. */
+    if (encoding && !g_str_has_prefix(text->str, UTF8_BOM) && !convert(text, encoding, error))
         return false;
     if (starts_with(text->str, WORDS("\xff\xfe", "\xfe\xff")))
         return refuse(error, "line 1: it is not UTF-8 text; save it as UTF-8, or give its source "
@@ -103,27 +108,41 @@ static bool decode(GString *text, const char *encoding, GError **error) {
     return text->str[strspn(text->str, SPACES)] || refuse(error, "it is empty");
 }
 
+/* What XML says of itself, if that is other than UTF-8. */
+static char *declared_encoding(const GString *text) {
+    if (text->len > 4 &&
+        (memcmp(text->str, "\xff\xfe<\0", 4) == 0 || memcmp(text->str, "\xfe\xff\0<", 4) == 0))
+        return g_strdup("UTF-16");
+    const char *start = text->str + strspn(text->str, SPACES);
+    if (!g_str_has_prefix(start, "<?xml"))
+        return NULL;
+    g_autofree char *declaration = g_strndup(start, strcspn(start, ">"));
+    const char *at = strstr(declaration, "encoding");
+    char name[41] = "";
+    if (!at || sscanf(at, "encoding = %*1[\"']%40[A-Za-z0-9._-]", name) != 1)
+        return NULL;
+    /* What can be read this far is not UTF-16, whatever it says. */
+    return starts_with(name, WORDS("utf")) ? NULL : g_strdup(name);
+}
+
 /* `format` is set to the one that the text is to be read in. */
 static bool prepare(GString *text, const struct data_options *options, enum data_format *format,
-                    bool *is_converted, GError **error) {
+                    GError **error) {
     g_autofree char *extension = extension_of(options->name);
     if (is_workbook(text->str, extension, options->format))
         return refuse(error, "it is a spreadsheet's own file, which cannot be read; save it as "
                              "\"CSV UTF-8\" and name that file instead");
-    const char *encoding = options->encoding;
-    /* XML declares UTF-16 in this way. */
-    if (!encoding && text->len > 4 &&
-        (memcmp(text->str, "\xff\xfe<\0", 4) == 0 || memcmp(text->str, "\xfe\xff\0<", 4) == 0))
-        encoding = "UTF-16";
-    *is_converted = encoding;
-    if (!decode(text, encoding, error))
+    g_autofree char *declared = declared_encoding(text);
+    if (!decode(text, options->encoding ? options->encoding : declared, error))
         return false;
     const char *start = text->str + strspn(text->str, SPACES), *end = NULL;
     if (is_web_page(start))
         return refuse(error, "it is a web page (HTML), not data: perhaps a sign-in page, or the "
                              "page of a share link in place of the file itself");
     *format = options->format == DATA_AUTO ? find_format(start, extension) : options->format;
-    if ((*format != DATA_FEED || encoding) && !g_utf8_validate(text->str, -1, &end))
+    if (*format == DATA_CALENDAR)
+        ical_join_characters(text->str);
+    if (!g_utf8_validate(text->str, -1, &end))
         return refuse(error,
                       "line %d: it is not UTF-8 text; save it as UTF-8, or give its source the "
                       "right `encoding:`, such as `encoding: windows-1252`",
@@ -140,12 +159,15 @@ struct dataset *data_parse(GBytes *bytes, const struct data_options *options, GE
     }
     g_autoptr(GString) text = g_string_new_len(data, (gssize)size);
     enum data_format format = DATA_AUTO;
-    bool is_converted = false;
-    if (!prepare(text, options, &format, &is_converted, error))
+    if (!prepare(text, options, &format, error))
         return NULL;
     switch (format) {
     case DATA_JSON:
         return json_to_dataset(text->str, error);
+    case DATA_FEED:
+        return feed_to_dataset(text->str, error);
+    case DATA_CALENDAR:
+        return calendar_to_dataset(text->str, options->now, options->days, error);
     default:
         return csv_to_dataset(text->str, error);
     }

@@ -2,6 +2,7 @@
 
 #include "media/worker/animation.h"
 #include "media/worker/heif_depth.h"
+#include "parse/photo.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -19,6 +20,7 @@ struct raster {
     char *options;
     bool converts_colour, is_rgb, is_cmyk, inverts_ink, is_data, is_layered, is_heif;
     struct animation *animation;
+    GBytes *exif, *iptc, *xmp;
 };
 
 /* Only these are tried, since the others that libvips has are not fit for untrusted files. */
@@ -190,6 +192,11 @@ static bool read_depth(struct source *source, struct grid *depth) {
     return raster->is_heif && heif_depth_read(raster->file, source->width / source->height, depth);
 }
 
+static void read_photo(struct source *source, struct photo *photo) {
+    const struct raster *raster = (struct raster *)source;
+    photo_parse(raster->exif, raster->iptc, raster->xmp, photo);
+}
+
 /* libvips looks for skin, strong colours and detail. */
 static void find_interest(const struct image *thumbnail, const double shares[2],
                           struct point *middle) {
@@ -217,6 +224,9 @@ static void finish(struct source *source) {
     animation_destroy(raster->animation);
     g_clear_object(&raster->input);
     g_clear_pointer(&raster->file, g_mapped_file_unref);
+    g_clear_pointer(&raster->exif, g_bytes_unref);
+    g_clear_pointer(&raster->iptc, g_bytes_unref);
+    g_clear_pointer(&raster->xmp, g_bytes_unref);
     g_free(raster->options);
 }
 
@@ -229,6 +239,15 @@ static bool ends_unwritten(GMappedFile *file) {
     while (end > 2 && bytes[end - 1] == 0)
         end--;
     return size - end >= SUSPECT_ZEROS && !(bytes[end - 2] == 0xff && bytes[end - 1] == 0xd9);
+}
+
+static GBytes *copy_metadata(VipsImage *header, const char *name) {
+    const void *data = NULL;
+    size_t size = 0;
+    if (vips_image_get_typeof(header, name) != VIPS_TYPE_BLOB ||
+        vips_image_get_blob(header, name, &data, &size) != 0 || size > PHOTO_MAX_METADATA)
+        return NULL;
+    return g_bytes_new(data, size);
 }
 
 static bool read_header(struct raster *raster, const struct source_request *request,
@@ -257,6 +276,11 @@ static bool read_header(struct raster *raster, const struct source_request *requ
     source->opaque = !vips_image_hasalpha(header);
     source->is_raster = !is_pdf;
     source->is_from_camera = vips_image_get_typeof(header, "exif-ifd2-ExposureTime") != 0;
+    /* A TIFF's own tags are its EXIF, and libvips leaves them out. */
+    raster->exif = strstr(loader, "Tiff") ? g_mapped_file_get_bytes(raster->file)
+                                          : copy_metadata(header, VIPS_META_EXIF_NAME);
+    raster->iptc = copy_metadata(header, VIPS_META_IPTC_NAME);
+    raster->xmp = copy_metadata(header, VIPS_META_XMP_NAME);
     raster->is_data = request->is_data;
     raster->is_layered = request->is_layered && !is_pdf;
     raster->is_heif = strstr(loader, "Heif");
@@ -282,6 +306,7 @@ struct source *raster_open(int fd, const struct source_request *request, GError 
                                             .go_to = go_to,
                                             .read_depth = read_depth,
                                             .find_interest = find_interest,
+                                            .read_photo = read_photo,
                                             .finish = finish};
     /* By descriptor, since libvips reads a name such as "menu.jpg[2]" as options. */
     VipsSource *input = start_vips() ? vips_source_new_from_descriptor(fd) : NULL;
