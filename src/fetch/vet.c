@@ -2,6 +2,7 @@
 
 #include "media/load.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* Many sources fall due together, and each parser takes memory. */
@@ -16,17 +17,17 @@ static const struct {
     [DATA_CALENDAR] = {"calendar", "a calendar"},
 };
 
-static GMutex lock;
-static GCond parser_ended;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t parser_ended = PTHREAD_COND_INITIALIZER;
 static int parsers;
 
 static void count_parsers(int change) {
-    g_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     while (parsers + change > MAX_PARSERS)
-        g_cond_wait(&parser_ended, &lock);
+        pthread_cond_wait(&parser_ended, &lock);
     parsers += change;
-    g_cond_broadcast(&parser_ended);
-    g_mutex_unlock(&lock);
+    pthread_cond_broadcast(&parser_ended);
+    pthread_mutex_unlock(&lock);
 }
 
 bool vet_file(const struct source_spec *spec, const char *path, struct content *content,
