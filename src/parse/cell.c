@@ -5,6 +5,12 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* Of the "[1;32m" after an escape, which a script's output may have; or 0. */
+static size_t colour_length(const char *text) {
+    size_t length = *text == '[' ? 1 + strspn(text + 1, "0123456789;") : 0;
+    return length > 0 && text[length] == 'm' ? length + 1 : 0;
+}
+
 char *cell_clean(char *text) {
     char *to = text;
     for (const char *at = text, *next = NULL; *at; at = next) {
@@ -17,6 +23,8 @@ char *cell_clean(char *text) {
             *to++ = '\n';
         else if (character == '\t')
             *to++ = ' ';
+        else if (character == '\033')
+            next += colour_length(next);
         else if (!g_unichar_iscntrl(character) && character != 0xfeff)
             to += g_unichar_to_utf8(character, to);
     }

@@ -10,7 +10,7 @@
 
 struct column {
     int index;
-    const char *name;
+    const char *name; /* NULL if its header is empty */
     enum column_role role;
     bool has_cents;   /* in some row, so these may be prices whatever their header */
     bool has_words;   /* in place of a number, in some row */
@@ -46,9 +46,10 @@ static bool note_cell(struct table *table, const struct csv_row *row, const stru
             return refuse(error, "row %d: a table may have at most %d columns", row->number,
                           CSV_MAX_COLUMNS);
         memmove(column + 1, column, (size_t)(table->count++ - position) * sizeof *column);
-        const char *name = row == table->header ? cell_cut(cell->text, CELL_MAX_NAME) : "";
-        *column = (struct column){
-            .index = cell->column, .name = name, .role = column_role_of(name, NULL)};
+        const char *name = row == table->header ? cell_cut(cell->text, CELL_MAX_NAME) : NULL;
+        *column = (struct column){.index = cell->column,
+                                  .name = name,
+                                  .role = name ? column_role_of(name, NULL) : ROLE_PLAIN};
     }
     const char *point = strrchr(cell->text, '.');
     column->has_cents |= point && strspn(point + 1, "0123456789") == 2 && !point[3];
@@ -87,7 +88,7 @@ static bool is_spilled(const struct table *table, const struct csv_row *row, int
         return true;
     bool is_price =
         own->role == ROLE_PRICE || own->has_cents || has_currency(left) != has_currency(right);
-    if (!*next->name)
+    if (!next->name)
         return is_price || own->index == header->cells[header->filled - 1].column;
     /* One digit is more likely a flag or an allergen's number. */
     if (!is_price || !g_ascii_isdigit(right[1]))

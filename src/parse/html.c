@@ -50,9 +50,8 @@ static const char *skip_attributes(const char *at) {
 static const char *skip_past(const char *at, const char *end) {
     while (*at && !starts_with(at, end))
         at++;
-    while (*at && *at++ != '>') {
-    }
-    return at;
+    at += strcspn(at, ">");
+    return *at ? at + 1 : at;
 }
 
 /* `at` is at a <. Returns what follows the tag, or NULL if it starts none. */

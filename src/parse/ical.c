@@ -119,8 +119,11 @@ static bool read_components(char *text, struct ical_component *root, GError **er
 }
 
 struct ical_component *ical_read(char *text, GError **error) {
-    g_autoptr(IcalComponent) root = create_component("");
-    return read_components(text, root, error) ? g_steal_pointer(&root) : NULL;
+    struct ical_component *root = create_component("");
+    if (read_components(text, root, error))
+        return root;
+    ical_destroy(root);
+    return NULL;
 }
 
 const struct ical_property *ical_next(const struct ical_component *component, const char *name,

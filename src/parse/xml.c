@@ -7,7 +7,8 @@
 #include <libxml/parser.h>
 #include <string.h>
 
-/* libxml2 takes quadratic time over the first two. */
+/* libxml2 takes quadratic time over the first three. */
+#define MAX_NAMES 10000
 #define MAX_ATTRIBUTES 500
 #define MAX_NAMESPACES 200
 #define MAX_DEPTH 200
@@ -94,11 +95,24 @@ static struct xml_name name_of(const xmlChar *local, const xmlChar *prefix, cons
                              (const char *)local};
 }
 
+static bool check_names(struct reader *reader) {
+    if (xmlDictSize(reader->parser->dict) <= MAX_NAMES)
+        return true;
+    xmlStopParser(reader->parser);
+    return refuse(&reader->error, "its tags have more than %d different names", MAX_NAMES);
+}
+
+static void on_instruction(void *data, const xmlChar *target, const xmlChar *content) {
+    check_names(data);
+}
+
 static void on_start(void *data, const xmlChar *local, const xmlChar *prefix, const xmlChar *uri,
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted, const xmlChar **attributes) {
     struct reader *reader = data;
     int in_scope = reader->namespaces[reader->depth] + namespace_count;
+    if (!check_names(reader))
+        return;
     if (reader->depth == MAX_DEPTH || in_scope > MAX_NAMESPACES) {
         (void)refuse(&reader->error, "it has more than %d levels or %d namespaces", MAX_DEPTH,
                      MAX_NAMESPACES);
@@ -160,6 +174,7 @@ bool xml_read(const char *text, const struct xml_handlers *handlers, void *data,
     xmlSAXHandler sax = {.initialized = XML_SAX2_MAGIC,
                          .startElementNs = on_start,
                          .endElementNs = on_end,
+                         .processingInstruction = on_instruction,
                          .characters = on_text,
                          .ignorableWhitespace = on_text};
     struct reader reader = {.handlers = handlers, .data = data};

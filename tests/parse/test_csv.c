@@ -40,7 +40,7 @@ static void test_cells_stay_as_typed(void **state) {
     check_parsed("a,b\n\"x\r\ny\",\"say \"\"hi\"\"\"\n", csv, "[{a=x\ny|b=say \"hi\"}]");
     check_parsed("a,b\n12\" pizza,9\n\"Big\" bun,3\n", csv,
                  "[{a=12\" pizza|b=9}{a=\"Big\" bun|b=3}]");
-    check_parsed("a,b\nx\033[1m\ty,z\n\032", csv, "[{a=x[1m y|b=z}]");
+    check_parsed("a,b\nx\033[1m\ty,z\n\032", csv, "[{a=x y|b=z}]");
 }
 
 static void test_errors_name_the_row(void **state) {

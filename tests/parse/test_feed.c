@@ -119,6 +119,10 @@ static void test_refusals(void **state) {
                     *wide = repeat("<rss", " a=''", 600, "/>");
     check_refused(deep, feed, "levels");
     check_refused(wide, feed, "attributes");
+    g_autoptr(GString) varied = g_string_new("<rss>");
+    for (int i = 0; i < 11000; i++)
+        g_string_append_printf(varied, "<a%d/>", i);
+    check_refused(varied->str, feed, "different names");
 }
 
 int main(void) {
