@@ -250,6 +250,16 @@ static GBytes *copy_metadata(VipsImage *header, const char *name) {
     return g_bytes_new(data, size);
 }
 
+/* libvips names a HEIC's XMP only by its number if it starts with <?xpacket. */
+static GBytes *copy_xmp(VipsImage *header) {
+    static const char *const names[] = {VIPS_META_XMP_NAME, "heif-mime-0", "heif-mime-1",
+                                        "heif-mime-2"};
+    GBytes *xmp = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && !xmp; i++)
+        xmp = copy_metadata(header, names[i]);
+    return xmp;
+}
+
 static bool read_header(struct raster *raster, const struct source_request *request,
                         GError **error) {
     struct source *source = &raster->source;
@@ -280,7 +290,7 @@ static bool read_header(struct raster *raster, const struct source_request *requ
     raster->exif = strstr(loader, "Tiff") ? g_mapped_file_get_bytes(raster->file)
                                           : copy_metadata(header, VIPS_META_EXIF_NAME);
     raster->iptc = copy_metadata(header, VIPS_META_IPTC_NAME);
-    raster->xmp = copy_metadata(header, VIPS_META_XMP_NAME);
+    raster->xmp = copy_xmp(header);
     raster->is_data = request->is_data;
     raster->is_layered = request->is_layered && !is_pdf;
     raster->is_heif = strstr(loader, "Heif");
