@@ -1,1 +1,20 @@
-table_sources = []
+table_sources = files(
+  'board.c',
+  'body.c',
+  'box.c',
+  'cells.c',
+  'columns.c',
+  'flow.c',
+  'frame.c',
+  'grid.c',
+  'layout.c',
+  'masthead.c',
+  'menu.c',
+  'ornament.c',
+  'paint.c',
+  'phrase.c',
+  'shapes.c',
+  'tags.c',
+  'texture.c',
+  'theme.c',
+)
