@@ -31,6 +31,7 @@ struct body {
     /* In ems. */
     double row_gap, max_width;
     bool has_dividers;
+    bool is_centred; /* line by line, as a list with no prices is */
     bool is_right_to_left;
 };
 
@@ -57,7 +58,7 @@ int table_find_role(const struct table *table, enum column_role role);
 /* How far a heading's text is from the column's edges. */
 double body_inset(const struct body *body, double size);
 
-/* A section's heading, with `labels` beside it on its last baseline. The pen's `is_faint` leaves
- * out the name. */
+/* A section's heading, with `labels` beside it on its last baseline. The pen's `is_faint` is for
+ * the name alone. */
 double body_write_heading(const struct body *body, int section, const struct pen *pen,
                           const struct paragraph *labels, int label_count);

@@ -66,6 +66,7 @@ double body_write_heading(const struct body *body, int section, const struct pen
     double end = label_count > 0 ? labels[0].x - (0.3 * em) : pen->width - inset;
     struct paragraph name = {body->sections[section], .x = inset, .width = end - inset,
                              .size = HEADING_SIZE * em, .ink = INK_HEADING};
+    name.align = body->is_centred ? 0.5 : 0;
     /* One that shrinks a little to stay on a line keeps its baseline, level with its neighbours. */
     double baseline = paragraph_ascent(name);
     double below = name.phrase ? name.phrase->descent * name.size : 0;
@@ -90,8 +91,7 @@ double body_write_heading(const struct body *body, int section, const struct pen
                                  {0, top, pen->width, bottom - top},
                                  .size = em});
     name.y = baseline - extent.last_baseline;
-    if (!pen->is_faint)
-        pen_write(&solid, name);
+    pen_write(pen, name);
     for (int i = 0; i < label_count; i++) {
         struct paragraph label = labels[i];
         label.y = baseline - paragraph_measure(label).last_baseline;

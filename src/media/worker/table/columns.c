@@ -6,11 +6,11 @@
 #define SIZE_STEP 1.04
 #define MAX_COLUMNS 24
 /* In ems. */
-#define GUTTER 1.9
+#define GUTTER 1.75
 #define SECTION_GAP 0.6 /* more than between rows */
 #define NARROWEST 5
-#define MOST_SPREAD 1.0
-#define MOST_SPREAD_TO_LEVEL 0.3
+#define MOST_SPREAD 0.9
+#define MOST_SPREAD_TO_LEVEL 0.6
 /* Of a column's height. */
 #define TALLEST_HEADER 0.3
 #define TALLEST_HEADING 0.42
@@ -178,7 +178,7 @@ static void place_column(const struct columns *columns, int column, struct pen p
         if (i == start || flow_starts_section(flow, i)) {
             pen.y += i == start ? 0 : flow->section_gap + (2 * spread);
             struct pen heading = pen;
-            /* A name that tops the column before is read as spanning this one too. */
+            /* A name that tops the column before as well is only a reminder here. */
             heading.is_faint = column % flow->columns > 0 &&
                                flow->rows[columns->starts[column - 1]].section == row->section;
             pen.y += write_heading(columns, row->section, heading);
@@ -193,6 +193,18 @@ static void place_column(const struct columns *columns, int column, struct pen p
         item.is_faint = body->entries[i].is_sold_out;
         pen.y += write_within(body, body->kind->row, i, &item, flow->height - row->heading);
     }
+}
+
+/* Whether the rows of the columns from `first` to before `end` are level with each other. */
+static bool are_alike(const struct columns *columns, int first, int end) {
+    const struct flow *flow = &columns->flow;
+    double height = flow->rows[columns->starts[first]].height;
+    for (int column = first; column < end; column++)
+        for (int i = columns->starts[column]; i < columns->starts[column + 1]; i++)
+            if (fabs(flow->rows[i].height - height) > 0.1 * columns->size ||
+                (i > columns->starts[column] && flow_starts_section(flow, i)))
+                return false;
+    return true;
 }
 
 void columns_place(const struct columns *columns, int page, GArray *boxes) {
@@ -217,12 +229,12 @@ void columns_place(const struct columns *columns, int page, GArray *boxes) {
                       .width = columns->width,
                       .size = columns->size,
                       .row = NO_ROW};
+    double most = are_alike(columns, first, end) ? 0 : MOST_SPREAD_TO_LEVEL * columns->size;
     for (int i = first; i < end; i++) {
-        /* A column that nearly reaches the others' foot is let out to do so. */
+        /* A short column is let out towards the others' foot, as far as goes unnoticed. */
         int shares = count_shares(columns, i);
         double more = shares > 0 ? (tallest - height_of(columns, i, spread)) / shares : 0;
-        place_column(columns, i, pen,
-                     spread + (more <= MOST_SPREAD_TO_LEVEL * columns->size ? more : 0));
+        place_column(columns, i, pen, spread + MIN(more, most));
         pen.x += pitch;
     }
 }

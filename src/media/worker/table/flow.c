@@ -7,7 +7,7 @@
  * linear. */
 #define WINDOW 128
 /* An empty column would cost 1. */
-#define COST_OF_SPLIT 0.12
+#define COST_OF_SPLIT 0.08
 #define COST_OF_SPLIT_AT_PAGE 0.12
 #define COST_OF_LONE_ROW 0.25
 

@@ -12,6 +12,7 @@
 /* A smaller board is drawn as a miniature of this one. */
 #define SHORTEST_SIDE 60
 #define PADDING_X 54
+#define NARROW_PADDING_X 36
 #define PADDING_Y 36
 #define LARGE_TITLE 108
 #define SMALL_TITLE 76
@@ -33,8 +34,9 @@ static struct area place_surround(struct layout *layout, const struct table *tab
                                   double logo_aspect) {
     const struct theme *theme = &layout->theme;
     char *const *texts = table->style.texts;
-    double trim = layout->trim, padding = MAX(PADDING_Y * trim, 8);
-    double side = (theme->frame_side + PADDING_X) * trim + (8 * (1 - trim));
+    double trim = layout->trim, padding = PADDING_Y * sqrt(trim);
+    double padding_x = layout->width > SCREEN ? PADDING_X : NARROW_PADDING_X;
+    double side = ((theme->frame_side + padding_x) * trim) + (12 * (1 - trim));
     double top = (theme->frame_top * trim) + padding;
     double bottom = (theme->frame_bottom * trim) + padding;
     struct area area = {side, top, layout->width - (2 * side), layout->height - top - bottom};

@@ -6,23 +6,39 @@
 #define SUBTITLE_SIZE 0.4
 #define LOGO_HEIGHT 1.4
 #define GAP 0.35
+#define FLOURISH_HEIGHT 0.9
 /* Of the area. */
 #define TALLEST 0.3
 #define WIDEST_BESIDE 0.2
 
-static void write_flourishes(const struct masthead *masthead, const struct pen *pen,
-                             struct paragraph title, struct extent extent) {
-    double em = title.size, width = masthead->theme->flourish * em;
-    double reach = (extent.width / 2) + (GAP * em), middle = title.x + (title.width / 2);
-    if (width == 0 || extent.lines != 1 || reach + width > title.width / 2)
-        return;
-    double height = 0.9 * em;
-    double y = title.y + extent.last_baseline - (((title.phrase->cap_height * em) + height) / 2);
-    pen_add(pen, (struct box){BOX_FLOURISH, {middle + reach, y, width, height}, .size = em});
-    pen_add(pen, (struct box){BOX_FLOURISH,
-                              {middle - reach - width, y, width, height},
-                              .size = em,
-                              .points_left = true});
+/* A pair, each `reach` from the pen's middle. */
+static void write_flourishes(const struct masthead *masthead, const struct pen *pen, double em,
+                             double reach, double y) {
+    struct area area = {(pen->width / 2) + reach, y, masthead->theme->flourish * em,
+                        FLOURISH_HEIGHT * em};
+    pen_add(pen, (struct box){BOX_FLOURISH, area, .size = em});
+    area.x = pen->width - area.x - area.width;
+    pen_add(pen, (struct box){BOX_FLOURISH, area, .size = em, .points_left = true});
+}
+
+/* Returns the height that they add above the title, where they go if they do not fit beside it. */
+static double adorn(const struct masthead *masthead, const struct pen *pen, struct paragraph title,
+                    double spare) {
+    struct extent extent = paragraph_measure(title);
+    double em = title.size, flourish = masthead->theme->flourish;
+    double reach = (extent.width / 2) + (GAP * em);
+    if (flourish == 0 || !title.phrase)
+        return 0;
+    if (extent.lines == 1 && reach + (flourish * em) <= pen->width / 2) {
+        double middle = extent.last_baseline - (title.phrase->cap_height * em / 2);
+        write_flourishes(masthead, pen, em, reach, middle - (FLOURISH_HEIGHT * em / 2));
+        return 0;
+    }
+    em *= 0.75;
+    if (masthead->logo_aspect > 0 || spare < 2 * em || (flourish + 0.1) * em > pen->width / 2)
+        return 0;
+    write_flourishes(masthead, pen, em, 0.02 * em, 0);
+    return (FLOURISH_HEIGHT + 0.1) * em;
 }
 
 /* The title over the subtitle, as wide as the pen. Returns their height. */
@@ -33,8 +49,8 @@ static double write_titles(const struct masthead *masthead, const struct pen *pe
     struct paragraph subtitle = {masthead->subtitle, .width = pen->width,
                                  .size = MAX(SUBTITLE_SIZE * pen->size, MIN(26, 0.6 * pen->size)),
                                  .align = align, .ink = INK_SUBTITLE};
-    if (title.phrase && title.phrase->width * title.size * 0.62 < title.width)
-        title.size = MIN(title.size, title.width / MAX(title.phrase->width, 0.1));
+    if (title.phrase && title.phrase->width * title.size * 0.5 < title.width)
+        title.size = MIN(title.size, 0.96 * title.width / MAX(title.phrase->width, 0.1));
     if (title.phrase) {
         /* A slightly smaller title is worth its flourishes. */
         double ems = title.phrase->width + (2 * (masthead->theme->flourish + GAP)) + 0.6;
@@ -42,14 +58,15 @@ static double write_titles(const struct masthead *masthead, const struct pen *pe
             title.size = MIN(title.size, title.width / ems);
     }
     paragraph_keep_words(&title);
+    subtitle.size = MIN(subtitle.size, 0.6 * title.size);
     paragraph_fit(&subtitle, title.phrase ? 0.4 * limit : limit);
     paragraph_fit(&title, limit - paragraph_measure(subtitle).height);
     paragraph_balance(&title);
     paragraph_balance(&subtitle);
-    struct extent extent = pen_write(pen, title);
-    write_flourishes(masthead, pen, title, extent);
-    subtitle.y = extent.height;
-    return extent.height + pen_write(pen, subtitle).height;
+    double height = paragraph_measure(title).height + paragraph_measure(subtitle).height;
+    title.y = adorn(masthead, pen, title, limit - height);
+    subtitle.y = title.y + pen_write(pen, title).height;
+    return subtitle.y + pen_write(pen, subtitle).height;
 }
 
 /* Returns its height, which is at most `limit`. */

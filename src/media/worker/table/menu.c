@@ -13,7 +13,7 @@
 #define ROOM_FOR_NAMES 5.5
 #define ROOM_FOR_DESCRIPTIONS 13
 #define NARROWEST 10.5
-#define NARROWEST_DESCRIBED 13
+#define NARROWEST_DESCRIBED 12.5
 #define AMPLE 20
 
 struct item {
@@ -104,12 +104,13 @@ static struct body_fit prepare(struct body *body, double size, double width) {
         double room = room_for_name(start_of_prices(menu, i, size, width), size, width);
         double name = item->name ? item->name->width * size : 0;
         if (name + tags_width(item->tags, size) > room)
-            fit.wrapped += (name > room ? 1 : 0.6) / body->count;
+            fit.wrapped += (name > room ? 1 : 0.4) / body->count;
         if (item->name && item->name->widest_word * size > room && width < AMPLE * size)
             fit.is_cramped = fit.is_cramped || item->name->widest_word < NARROWEST;
     }
     double narrowest = menu->has_descriptions ? NARROWEST_DESCRIBED : NARROWEST;
-    if (width + (2 * menu->inset) < narrowest * size || (fit.wrapped > 0.3 && width < AMPLE * size))
+    if (width + (2 * menu->inset) < narrowest * size ||
+        (fit.wrapped > 0.35 && width < AMPLE * size))
         fit.is_cramped = true;
     return fit;
 }
@@ -169,6 +170,7 @@ static double write_prices(const struct menu *menu, int entry, const struct pen 
         double x = pen->width - tag_width(menu->sold_out, em);
         if (x >= line.name_end + (LEADER_GAP * em)) {
             struct pen solid = *pen;
+            x = menu->body.is_centred ? line.name_end + (LEADER_GAP * em) : x;
             solid.is_faint = false;
             tag_write(&solid, menu->sold_out, x, line.middle, INK_NOTE);
             prices.boxes = NULL;
@@ -241,10 +243,22 @@ static double write_name(const struct menu *menu, int entry, const struct pen *p
         line.name_end += tags_width(item->tags, em);
     }
     /* Without a leader to follow from the last line, the eye looks for a price on the first. */
-    if (!menu->body.theme->has_leaders && extent.lines > 1)
+    if (!menu->body.theme->has_leaders && !menu->body.is_centred && extent.lines > 1)
         line = (struct price_line){ascent, ascent - raise, MAX(extent.width, line.name_end)};
     double end = write_prices(menu, entry, pen, line);
     return MAX(bottom, end);
+}
+
+/* Moves each line of the boxes from `first` on to the middle, with the tags that follow it. */
+static void centre_lines(const struct pen *pen, guint first) {
+    struct box *boxes = (struct box *)(void *)pen->boxes->data;
+    for (guint end = first; first < pen->boxes->len; first = end) {
+        struct area line = boxes[first].area;
+        for (end = first + 1; end < pen->boxes->len && boxes[end].area.x > pen->x; end++)
+            line.width = boxes[end].area.x + boxes[end].area.width - line.x;
+        for (guint i = first; i < end; i++)
+            boxes[i].area.x += pen->x - line.x + ((pen->width - line.width) / 2);
+    }
 }
 
 static double write_item(const struct body *body, int entry, const struct pen *outer) {
@@ -255,12 +269,16 @@ static double write_item(const struct body *body, int entry, const struct pen *o
     pen.x += menu->inset;
     pen.width -= 2 * menu->inset;
     double em = pen.size;
+    guint first = pen.boxes ? pen.boxes->len : 0;
     bool has_tags = false;
     double y = write_name(menu, entry, &pen, &has_tags);
 
     double clear = MAX(columns->start - (0.3 * em), ROOM_FOR_DESCRIPTIONS * em);
     struct paragraph description = {item->description, .y = y, .width = MIN(pen.width, clear),
                                     .size = DESCRIPTION_SIZE * em, .ink = INK_NOTE};
+    /* That takes time and changes no height, unless tags are to follow the last line. */
+    if (pen.boxes && has_tags)
+        paragraph_balance(&description);
     struct extent extent = pen_write(&pen, description);
     y += extent.height;
     if (!has_tags && extent.lines > 0 &&
@@ -269,6 +287,8 @@ static double write_item(const struct body *body, int entry, const struct pen *o
                         y - (extent.height / extent.lines / 2));
     else if (!has_tags)
         y += tags_write_block(&pen, item->tags, y);
+    if (pen.boxes && body->is_centred)
+        centre_lines(&pen, first);
     return columns->are_stacked ? write_stacked_prices(menu, entry, &pen, y) : y;
 }
 
@@ -358,11 +378,13 @@ struct body *menu_create(const struct table *table, const struct theme *theme,
     menu->items = g_new0(struct item, body->count + 1);
     int right_to_left = 0;
     double widest = 0;
+    body->is_centred = theme->is_centred;
     for (int i = 0; i < body->count; i++) {
         struct item *item = &menu->items[i];
         struct price_columns *columns = &menu->sections[body->entries[i].section];
         *item = read_item(menu, body->entries[i].row);
         add_to_section(menu, columns, item);
+        body->is_centred = body->is_centred && columns->used == 0;
         right_to_left += item->name && item->name->is_right_to_left;
         menu->has_descriptions = menu->has_descriptions || item->description;
         widest =
@@ -373,6 +395,6 @@ struct body *menu_create(const struct table *table, const struct theme *theme,
     body->is_right_to_left = 2 * right_to_left > body->count;
     body->has_dividers = theme->has_dividers;
     body->row_gap = (menu->has_descriptions ? 0.42 : 0.2) + (theme->has_dividers ? 0.14 : 0);
-    body->max_width = CLAMP(widest + 4, 14, 28);
+    body->max_width = theme->is_centred ? CLAMP(widest + 5, 17, 28) : 32;
     return body;
 }

@@ -14,8 +14,12 @@ static double opacity_of(const struct box *box) {
 }
 
 static void show_line(cairo_t *cairo, const struct box *box, double x, double baseline) {
+    /* cairo puts a glyph on a whole pixel. One just between two could go either way by the crop. */
+    cairo_matrix_t matrix;
+    cairo_get_matrix(cairo, &matrix);
     cairo_save(cairo);
-    cairo_translate(cairo, x, baseline);
+    cairo_translate(cairo, (round(x * matrix.xx) + 0.0137) / matrix.xx,
+                    round(baseline * matrix.yy) / matrix.yy);
     phrase_draw(cairo, box->phrase, box->line, box->size);
     cairo_restore(cairo);
 }
@@ -64,14 +68,15 @@ static void paint_tag(cairo_t *cairo, const struct theme *theme, const struct bo
     }
     shape_set_ink(cairo, ink, opacity_of(box));
     show_line(cairo, box, area.x + ((area.width - (box->line.width * box->size)) / 2),
-              area.y + ((area.height + (box->phrase->cap_height * box->size)) / 2));
+              area.y +
+                  ((area.height + ((box->phrase->ascent - box->phrase->descent) * box->size)) / 2));
 }
 
 /* The dots of all rows lie on one lattice, so that they line up. */
 static void paint_leader(cairo_t *cairo, const struct theme *theme, const struct box *box) {
     struct area area = box->area;
     if (theme->kind == THEME_NIGHT) {
-        shape_set_ink(cairo, theme->inks[INK_ACCENT], 0.3 * opacity_of(box));
+        shape_set_ink(cairo, theme->inks[INK_ACCENT], 0.42 * opacity_of(box));
         shape_fill_rule(cairo, area.x, area.y + (area.height / 2), area.width, 0.02 * box->size);
         return;
     }

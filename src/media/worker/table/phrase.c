@@ -218,7 +218,7 @@ static void shape(struct phrase *phrase) {
     measure_widths(phrase);
     measure_ink(face, &phrase->ascent, &phrase->descent);
     /* The same room for all that is in a script with deep letters keeps its rows even. */
-    double deep = phrase->is_right_to_left ? 0.36 * face->style->scale : 0;
+    double deep = has_caseless_letters(phrase->text) ? 0.36 * face->style->scale : 0;
     phrase->ascent = MAX(phrase->ascent, face->ascent);
     phrase->descent = MAX(phrase->descent, MAX(face->descent, deep));
     phrase->cap_height = face->cap_height;

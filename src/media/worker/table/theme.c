@@ -70,7 +70,7 @@ static const struct theme night = {
               [FACE_HEADING] = {SPARTAN " Medium", 0.82, 0.22, true},
               [FACE_NAME] = {SPARTAN, 1.08, 0.015},
               [FACE_PRICE] = {SPARTAN, 1.04, 0.015},
-              [FACE_CELL] = {SPARTAN " Light", 1.06, 0.015},
+              [FACE_CELL] = {SPARTAN, 1.06, 0.015},
               [FACE_NOTE] = {GARAMOND_TEXT " Italic", 1.14},
               [FACE_LABEL] = {SPARTAN " Medium", 1.08, 0.04}},
     .inks = {[INK_BACKGROUND] = 0xff0a0b0f,
