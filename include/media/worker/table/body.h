@@ -58,7 +58,6 @@ int table_find_role(const struct table *table, enum column_role role);
 /* How far a heading's text is from the column's edges. */
 double body_inset(const struct body *body, double size);
 
-/* A section's heading, with `labels` beside it on its last baseline. The pen's `is_faint` is for
- * the name alone. */
+/* A section's heading, with `labels` beside it on its last baseline. */
 double body_write_heading(const struct body *body, int section, const struct pen *pen,
                           const struct paragraph *labels, int label_count);

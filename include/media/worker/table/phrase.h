@@ -29,7 +29,7 @@ struct typesetter *typesetter_create(const struct theme *theme, const struct loa
 void typesetter_destroy(struct typesetter *typesetter);
 
 /* The typesetter owns it. NULL if `text` is NULL or blank. */
-const struct phrase *phrase_get(struct typesetter *typesetter, enum face face, const char *text);
+const struct phrase *phrase_get(struct typesetter *typesetter, enum face which, const char *text);
 
 /* Moves `line`, which starts as zeros, to the next one. Only a single letter can be wider than
  * `room`. */

@@ -81,21 +81,19 @@ double body_write_heading(const struct body *body, int section, const struct pen
         below = MAX(below, label.height - label.last_baseline);
     }
 
-    struct pen solid = *pen;
-    solid.is_faint = false;
     bool has_banner = body->theme->has_banners;
     baseline += has_banner ? BANNER_PADDING * em : 0;
     double bottom = baseline + below + ((has_banner ? BANNER_PADDING : UNDERLINE) * em);
     double top = has_banner ? 0 : baseline + below;
-    pen_add(&solid, (struct box){has_banner ? BOX_BANNER : BOX_UNDERLINE,
-                                 {0, top, pen->width, bottom - top},
-                                 .size = em});
+    pen_add(pen, (struct box){has_banner ? BOX_BANNER : BOX_UNDERLINE,
+                              {0, top, pen->width, bottom - top},
+                              .size = em});
     name.y = baseline - extent.last_baseline;
     pen_write(pen, name);
     for (int i = 0; i < label_count; i++) {
         struct paragraph label = labels[i];
         label.y = baseline - paragraph_measure(label).last_baseline;
-        pen_write(&solid, label);
+        pen_write(pen, label);
     }
     return bottom + ((BELOW_HEADING + (has_banner ? 0.12 : 0)) * em);
 }

@@ -177,11 +177,7 @@ static void place_column(const struct columns *columns, int column, struct pen p
         const struct flow_row *row = &flow->rows[i];
         if (i == start || flow_starts_section(flow, i)) {
             pen.y += i == start ? 0 : flow->section_gap + (2 * spread);
-            struct pen heading = pen;
-            /* A name that tops the column before as well is only a reminder here. */
-            heading.is_faint = column % flow->columns > 0 &&
-                               flow->rows[columns->starts[column - 1]].section == row->section;
-            pen.y += write_heading(columns, row->section, heading);
+            pen.y += write_heading(columns, row->section, pen);
         } else {
             double gap = flow->row_gap + spread;
             if (body->has_dividers)

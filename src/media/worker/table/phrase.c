@@ -142,7 +142,7 @@ static char *tidy(const char *text) {
 }
 
 static void read_advances(struct phrase *phrase, const char *shaped) {
-    g_autofree int *widths = g_malloc_n(phrase->length + 1, sizeof(int));
+    int *widths = g_new0(int, phrase->length + 1);
     int *indices = g_new0(int, strlen(shaped) + 1);
     for (int i = 0; i < phrase->length; i++)
         indices[phrase->letters[i].offset] = i;
@@ -155,6 +155,7 @@ static void read_advances(struct phrase *phrase, const char *shaped) {
             letters[i].advance = (float)to_ems(phrase->face, widths[i]);
     }
     g_free(indices);
+    g_free(widths);
 }
 
 static void measure_widths(struct phrase *phrase) {
