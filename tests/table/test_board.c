@@ -15,6 +15,15 @@
 static const struct load_context full_hd = {.view = {.width = 1920, .height = 1080}};
 static const struct load_context zone = {.view = {.screen_side = 1080}};
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* fontconfig holds its memory by offsets, which the leak checker cannot follow. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig";
+}
+#endif
+
 static void prices_keep_their_characters(void **state) {
     static const char *const cases[][3] = {
         {"4.5", NULL, "4.5"},
