@@ -84,6 +84,7 @@ endforeach
 
 # Two ways to run it without installing it: build/swelter, and `meson devenv`.
 configure_file(input: 'scripts/uninstalled', output: 'swelter', copy: true)
+configure_file(input: 'scripts/uninstalled', output: 'swelter-fetch', copy: true)
 meson.add_devenv({'SWELTER_BUILD': meson.project_build_root()})
 
 subdir('config')

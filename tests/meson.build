@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
-programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper]
+programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),
@@ -25,8 +25,10 @@ fixtures = declare_dependency(
 foreach name, needs : {
   'base/test_base': base,
   'base/test_image': base,
+  'base/test_scope': base,
   'input/test_gesture': input,
   'player/test_player': player,
+  'player/test_rotation': player,
   'render/check_kernels': render,
   'render/test_compositor': fixtures,
   'render/test_depth': fixtures,
@@ -35,6 +37,7 @@ foreach name, needs : {
   'render/test_plain_card': render,
   'render/test_transitions': fixtures,
   'show/test_config': show,
+  'show/test_table': show,
   'show/test_when': show,
 }
   program = executable(
@@ -92,17 +95,22 @@ foreach name, suites : {
   'displays': [],
   'drip': [],
   'drivers': ['threaded'],
+  'fetch': [],
   'folders': ['threaded'],
+  'includes': [],
   'install': ['once', 'slow'],
   'living': [],
   'manual': ['once'],
   'model': [],
   'pictures': [],
+  'playlists': [],
   'releases': [],
   'render': [],
   'run': ['threaded'],
+  'sources': ['threaded'],
   'structure': ['once'],
   'sync': [],
+  'tables': [],
   'text': ['threaded'],
   'video': ['threaded'],
   'workers': [],

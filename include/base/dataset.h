@@ -40,6 +40,8 @@ void dataset_unref(struct dataset *dataset);
 typedef struct dataset Dataset;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dataset, dataset_unref)
 
+/* No two datasets of one process have the same. */
+uint64_t dataset_serial(const struct dataset *dataset);
 enum data_format dataset_format(const struct dataset *dataset);
 /* The wall-clock time at which the same file would give another result, or USEC_NEVER. */
 usec dataset_valid_until(const struct dataset *dataset);

@@ -1,31 +1,30 @@
-/* ${name} in live text. Variables are a GHashTable from name to value, both strings. */
+/* ${name} in live text. */
 #pragma once
 
-#include "base/clock.h"
+#include "base/photo.h"
+#include "base/scope.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
-#define VARIABLES_MAX_COUNT 1000
-#define VARIABLE_MAX_NAME 64
-#define VARIABLE_MAX_VALUE 4096
 /* Expansion stops here, so that a text of many placeholders cannot multiply a long value. */
 #define PLACEHOLDER_MAX_RESULT 65536
 
+/* The pointers may be NULL. */
 struct placeholder_values {
-    GHashTable *variables;
+    struct scope *scope;
     usec wall_time;
     const char *slide;
+    const struct photo *photo;
 };
 
-GHashTable *variables_create(void);
-/* Copies each of `more` into `variables`. */
-void variables_overlay(GHashTable *variables, GHashTable *more);
-/* Letters of any script, digits, "_", "-" and "."; and not the name of a built-in. */
+/* Letters of any script, digits, "_", "-" and "."; and not the name of a built-in. After a dot it
+ * may be a row's name, with spaces and punctuation. */
 bool variable_check_name(const char *name, GError **error);
-bool variable_is_true(GHashTable *variables, const char *name);
 
-/* Values are put in as they are, and never expanded again. The caller frees the result. */
+/* Of a placeholder that is not built in; NULL if nothing has that name. The caller frees it. */
+char *placeholder_lookup(const char *name, const struct placeholder_values *values);
+
+/* Values are put in as they are, and never expanded again. What a photograph or a source leaves
+ * empty takes its separator with it, and a line that then says nothing is left out. The caller
+ * frees the result. */
 char *placeholder_expand(const char *text, const struct placeholder_values *values);
 
 /* The variables that `text` names, built-ins left out. The caller frees the vector. */

@@ -7,6 +7,7 @@
 /* Counted from 1; line 0 is the file as a whole. */
 struct place {
     int line, column;
+    const char *file; /* interned; NULL for the one that the problem is given with */
 };
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING };

@@ -15,3 +15,7 @@ char *text_strip(char *text);
 
 /* False for nothing, a zero, and no, false or off in any case. */
 bool text_is_true(const char *text);
+
+/* The same for texts that differ only in case or in how their accents are coded. The caller frees
+ * it. */
+char *text_fold_case(const char *text);

@@ -2,5 +2,14 @@
 
 #include "base/clock.h"
 
-/* `swelter check`. `clock` is the wall-clock time of --clock, or NULL. Returns the exit status. */
-int check_main(const char *show_path, const usec *clock);
+#include <stdbool.h>
+
+struct check_options {
+    const char *show_path;
+    const usec *clock; /* the wall-clock time of --clock, or NULL */
+    const char *cache; /* NULL: the default */
+    bool strict;       /* a warning fails it too */
+};
+
+/* `swelter check`. Returns the exit status. */
+int check_main(const struct check_options *options);

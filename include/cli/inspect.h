@@ -12,6 +12,7 @@ struct inspection {
     const struct show_files *files;
     const struct screen_spec *screen;
     struct view view; /* of the screen, or of one of its zones */
+    const struct moment *moment;
 
     struct worker *worker;
     GPtrArray *problems;
@@ -26,7 +27,9 @@ void inspection_finish(struct inspection *inspection);
 /* Tells the player of each failure and each clip's length. */
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment);
-void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays);
+/* `slide` is NULL for those of a screen or a zone. Returns how long their tables' pages take. */
+usec inspect_overlays(struct inspection *inspection, const struct slide_spec *slide,
+                      const struct overlay_list *overlays);
 void inspect_input(struct inspection *inspection);
 /* What the screen's zones hide. The view is the screen's. */
 void inspect_layout(struct inspection *inspection);

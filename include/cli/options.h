@@ -34,3 +34,5 @@ bool options_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 bool options_size(const char *text, int *width, int *height);
 bool options_time(const char *option, const char *text, usec *span);
 bool options_clock(const char *text, usec *wall_time);
+/* Those of --set. */
+bool options_variables(char **assignments, GHashTable *variables);

@@ -18,7 +18,8 @@ struct command {
     char *output, *zone, *slide, *name, *text;
     GHashTable *variables; /* as in base/placeholder.h */
     bool all;
-    usec duration; /* of an alert; 0 is until it is dismissed */
+    usec duration; /* of an alert or a value; 0 is for good */
+    usec until;    /* of a value, as a wall-clock time; or 0 */
     int priority;
     double x, y;
     enum power power;

@@ -39,6 +39,7 @@ enum field {
     FIELD_X,
     FIELD_Y,
     FIELD_STATE,
+    FIELD_UNTIL,
     FIELD_COUNT,
 };
 

@@ -8,6 +8,7 @@ struct play {
     uint64_t serial;   /* of the showing */
     char *name, *file; /* NULL while no slide is being counted */
     char *zone;        /* NULL outside zones */
+    char *label;       /* may be NULL */
     usec began, began_wall;
 };
 

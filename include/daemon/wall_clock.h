@@ -16,5 +16,5 @@ void wall_clock_tick_minutes(struct wall_clock *clock, bool every_minute);
 
 /* What it reads at the monotonic time `now`. */
 usec wall_clock_at(struct wall_clock *clock, usec now);
-/* The moment at that time, which borrows `variables`. */
-struct moment wall_clock_moment(struct wall_clock *clock, usec now, GHashTable *variables);
+/* The moment at that time, which borrows `scope`. */
+struct moment wall_clock_moment(struct wall_clock *clock, usec now, struct scope *scope);

@@ -6,6 +6,8 @@
 #include "disk/disk.h"
 #include "disk/watcher.h"
 
+#define TIME_ZONE_PATH "/etc/localtime"
+
 struct scanner;
 
 struct scanner_listener {

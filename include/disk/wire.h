@@ -4,7 +4,7 @@
 
 #include "show/listing.h"
 
-#define DISK_WIRE_VERSION 1
+#define DISK_WIRE_VERSION 2
 #define DISK_PACKET_SIZE 65536
 
 enum disk_packet {

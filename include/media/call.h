@@ -13,5 +13,10 @@ struct call {
 /* `context` may be NULL. */
 void call_init(struct call *call, enum request_kind kind, const struct load_context *context);
 void call_set_picture(struct call *call, const struct picture_request *request);
+/* A worker has no sources, so what `live_text` names of them goes along as variables. Returns
+ * whether any was new. */
+bool call_add_values(struct call *call, const char *live_text);
+/* So that it can be made again. */
+void call_forget_answer(struct call *call);
 void call_finish(struct call *call);
 #define scoped_call __attribute__((cleanup(call_finish))) struct call

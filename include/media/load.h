@@ -4,6 +4,7 @@
 
 #include "media/request.h"
 #include "media/worker.h"
+#include "show/file_source.h"
 
 /* For a file that moves, `colour` is its first frame. */
 bool load_picture(struct worker *worker, const struct picture_request *request,
@@ -15,6 +16,12 @@ bool load_sprite(struct worker *worker, const struct load_context *context,
                  const struct overlay_spec *overlay, struct sprite *sprite, char **live_text,
                  GError **error);
 
+/* One page of a `table` overlay, counted round and round. It has no pixels while the table has
+ * nothing to show. */
+bool load_table(struct worker *worker, const struct load_context *context,
+                const struct overlay_spec *overlay, int page, struct sprite *sprite, int *pages,
+                GError **error);
+
 /* A whole screen of plain text, fitted to it. `body` may be NULL. Nothing is expanded. */
 bool load_card(struct worker *worker, const struct load_context *context, enum card_style style,
                const char *title, const char *body, struct picture *picture, GError **error);
@@ -25,5 +32,8 @@ struct dataset *load_dataset(struct worker *worker, const char *path,
 
 /* At least 1, even on failure. */
 bool load_pages(struct worker *worker, const char *path, int *pages, GError **error);
-/* For a file_source (see show/playlist.h) whose data is a worker. */
-int load_page_count(void *worker, const char *path);
+/* A file that cannot be read has none, and `is_passing` says for each whether to try again. */
+void load_facts(struct worker *worker, struct file_facts *files, size_t count, bool *is_passing);
+
+/* One that asks the disk and `worker` there and then, and so may hang. */
+struct file_source load_file_source(struct worker *worker);

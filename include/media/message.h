@@ -24,17 +24,21 @@ enum request_kind {
     REQUEST_MAP_BEGIN,
     REQUEST_MAP_END,
     REQUEST_DATA,
+    REQUEST_FACTS,
     /* These two are for swelter-depth. */
     REQUEST_MODEL,
     REQUEST_ESTIMATE,
 };
 
-/* The variables follow, as names and values in turn. */
+/* The variables follow, as names and values in turn; or the files of REQUEST_FACTS. */
 enum request_text {
-    TEXT_MAIN,
-    TEXT_MORE,  /* an overlay's font, a card's body, a source's encoding, or a model's id */
+    TEXT_MAIN, /* of a table, its logo */
+    /* An overlay's font, a table's backdrop, a picture's caption file, a card's body, a source's
+     * encoding, or a model's id. */
+    TEXT_MORE,
     TEXT_SLIDE, /* or a source's name */
     TEXT_CACHE,
+    TEXT_EXPANDED, /* an overlay's text, with its values put in */
     TEXT_MAPS,
     TEXT_VARIABLES = TEXT_MAPS + MAP_KIND_COUNT,
 };
@@ -53,7 +57,20 @@ struct worker_request {
 };
 
 /* The warnings follow. */
-enum answer_text { TEXT_ERROR, TEXT_LIVE, TEXT_NAME, TEXT_WARNINGS };
+enum answer_text {
+    TEXT_ERROR,
+    TEXT_LIVE,
+    TEXT_NAME,
+    TEXT_PHOTO,
+    TEXT_WARNINGS = TEXT_PHOTO + PHOTO_FIELD_COUNT,
+};
+
+/* The answer to REQUEST_FACTS is a file with one of these for each path. */
+#define FACTS_MAX_FILES 64
+struct facts_answer {
+    int64_t taken, clip_length;
+    int64_t is_passing; /* it could not be read, but may be soon */
+};
 
 struct answer {
     int error_kind; /* with a TEXT_ERROR */

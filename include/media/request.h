@@ -15,11 +15,14 @@ struct load_context {
     /* If not NULL, gains a sentence (a string that the array frees) for each thing that would be
      * drawn wrong without a word. Looking for them takes time. */
     GPtrArray *warnings;
+    /* The file's live text when it was last drawn, if known, which saves asking for it. */
+    const char *live_text;
 };
 
 struct picture_request {
     struct load_context context;
-    const char *path; /* NULL gives the background alone */
+    const char *path;    /* NULL gives the background alone */
+    const char *caption; /* a file with its description, or NULL */
     int page;
     enum fit fit;
     struct crop crop;
@@ -54,10 +57,16 @@ struct picture_info {
     enum motion motion; /* for one that moves, see media/clip.h */
     usec length;        /* of one pass through a video or an animation */
     /* An SVG's text that has placeholders, joined; else NULL. The picture is stale when this
-     * expands to something new. The caller frees it. */
+     * expands to something new. */
     char *live_text;
     bool lacks_depth; /* it is flat only because its automatic map has not been made */
+    struct photo photo;
 };
+
+static inline void picture_info_finish(struct picture_info *info) {
+    g_clear_pointer(&info->live_text, g_free);
+    photo_finish(&info->photo);
+}
 
 enum map_step { MAP_UNWANTED, MAP_CACHED, MAP_NEEDS_MODEL, MAP_FLAT, MAP_MADE };
 

@@ -6,10 +6,11 @@
 #include "show/playlist.h"
 
 struct health {
-    GHashTable *records; /* by name */
-    GHashTable *blocks;  /* by entry_group: slides that are passed over untried */
-    usec last_load_time; /* 0 if it was quick */
-    usec slowest_load;   /* of all that are known */
+    GHashTable *records;       /* by name */
+    GHashTable *blocks;        /* by entry_group: slides that are passed over untried */
+    GHashTable *pages_lengths; /* by name */
+    usec last_load_time;       /* 0 if it was quick */
+    usec slowest_load;         /* of all that are known */
 };
 
 struct failed_entry {
@@ -26,6 +27,8 @@ void health_set_playlist(struct health *health, const struct playlist *playlist)
 /* `clip_length` is 0 for anything but a video. */
 void health_note_loaded(struct health *health, const struct entry *entry, usec clip_length,
                         usec load_time);
+/* How long its tables take to show all their pages. Returns whether this is new. */
+bool health_note_pages_length(struct health *health, const struct entry *entry, usec length);
 /* Returns whether this is new. */
 bool health_note_failed(struct health *health, const struct entry *entry, enum error_kind kind,
                         const char *why, usec now);
@@ -39,6 +42,7 @@ void health_retry_all(struct health *health);
 const struct failure *health_failure(const struct health *health, const struct entry *entry);
 bool health_can_play(const struct health *health, const struct entry *entry, usec now);
 usec health_clip_length(const struct health *health, const struct entry *entry);
+usec health_pages_length(const struct health *health, const struct entry *entry);
 /* 0 if it has not, or has loaded since. */
 usec health_broke_off_at(const struct health *health, const struct entry *entry);
 /* How long its load is likely to take; 0 for no time to speak of. */

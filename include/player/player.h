@@ -47,6 +47,8 @@ void player_follow(struct player *player, const struct player *leader);
 /* Moves all its times later, as if the clock had stood still for `delay`. */
 void player_shift(struct player *player, usec delay);
 void player_set_timeline_lag(struct player *player, usec lag);
+/* The slide lasts at least so long, for its tables' pages. */
+void player_set_pages_length(struct player *player, const struct entry *entry, usec length);
 /* The variables have changed. */
 void player_reconsider(struct player *player);
 

@@ -19,6 +19,11 @@ struct fetch_record {
 char *fetch_copy_path(const char *cache, const struct source_spec *spec);
 char *fetch_record_path(const char *cache, const struct source_spec *spec);
 
+/* Its own file, or the copy of its URL. The caller frees it. */
+static inline char *source_file_path(const char *cache, const struct source_spec *spec) {
+    return spec->url ? fetch_copy_path(cache, spec) : g_strdup(spec->path);
+}
+
 /* What cannot be read, or is of another format, gives the record of a URL that was never tried. */
 struct fetch_record fetch_record_parse(GBytes *text);
 /* The caller frees it. */

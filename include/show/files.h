@@ -1,12 +1,17 @@
 /* What files' names say about them. */
 #pragma once
 
-#include "show/spec.h"
+#include <glib.h>
+#include <stdbool.h>
+
+enum map_kind { MAP_DEPTH, MAP_HAZE, MAP_OCCLUSION, MAP_KIND_COUNT };
 
 /* `extensions` is lower case, with spaces between. */
 bool file_is_named(const char *path, const char *extensions);
 bool file_is_named_like_media(const char *path);
 bool file_is_named_like_clip(const char *path);
+/* Whether it is named like a picture that can say when it was taken. */
+bool file_may_have_date(const char *path);
 /* Hidden files, sidecars, downloads under way, and what systems keep for themselves. */
 bool file_is_junk(const char *name);
 
@@ -18,6 +23,8 @@ unsigned file_map_kinds(const char *path);
 
 /* What `swelter maps` adds to a picture's stem, or to its whole name. */
 #define DEPTH_SUFFIX ".depth.png"
+/* The same, for a file with the picture's description. */
+#define CAPTION_SUFFIX ".txt"
 
 /* Sorts names as people count: 2.png before 10.png. */
 void file_names_sort(GPtrArray *names);

@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 #define FOLDER_MAX_FILES 200000
+#define PLAYLIST_NAME "playlist.yaml"
+#define CONFIG_MAX_BYTES ((size_t)4 * 1024 * 1024)
 
 enum listing_mode {
     LIST_FILE,
@@ -14,11 +16,14 @@ enum listing_mode {
     LIST_EITHER,
     LIST_CONFIG,        /* a file with its text, unless it is a folder or named like a picture */
     LIST_RECURSIVE = 4, /* a flag */
+    LIST_TEXT = 8,      /* a file with its text */
+    LIST_ONLY_PLAYLIST = 16, /* a flag: the folder's files may be left out */
 };
 
 struct listed_file {
     uint64_t stamp;   /* changes when the file does; 0 if it is absent */
     uint64_t storage; /* its file system; 0 if that is not known */
+    int64_t changed;  /* seconds since 1970 */
     uint32_t path;    /* see listing_path */
     uint16_t is_pdf;
     uint16_t is_gap; /* no file, but a name that could not be looked at, for a passing reason */
@@ -26,13 +31,13 @@ struct listed_file {
 
 struct listing {
     bool is_folder;
-    bool is_absent;      /* a folder that is not there, and so is empty */
+    bool is_absent;      /* a text, or a folder, that is not there; the folder is then empty */
     bool incomplete;     /* a part could not be read, for a passing reason */
     GArray *files;       /* in natural order, without junk; just one if it is no folder */
     GString *paths;      /* end to end, each with its terminator */
     GPtrArray *folders;  /* that were entered */
     GPtrArray *problems; /* errors all */
-    GBytes *text;        /* of a config, or NULL */
+    GBytes *text;        /* of a config, a text or a folder's playlist; or NULL */
 };
 
 /* Asked before each path is touched. Returns its file system, or 0 if it must be left alone. */

@@ -20,3 +20,5 @@
 key_reader read_anchor, read_fit;
 /* Both fill an overlay_list. The second is for overlays that belong to no slide. */
 key_reader read_overlays, read_standing_overlays;
+/* Puts the slide's own table under its other overlays. */
+void overlays_add_table(struct reader *reader, yaml_node_t *node, struct slide_spec *slide);

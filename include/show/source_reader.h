@@ -1,3 +1,4 @@
+/* Reads `sources`. */
 #pragma once
 
 #include "show/values.h"

@@ -28,3 +28,18 @@ static inline struct data_options source_spec_options(const struct source_spec *
     return (struct data_options){spec->path ? spec->path : spec->url, spec->format, spec->encoding,
                                  now, spec->days};
 }
+
+#define SOURCE_IS_STALE "its content is out of date, and so is hidden"
+#define SOURCE_IS_UNFETCHED "it has not been fetched yet; is swelter-fetch running?"
+
+/* For content that was changed or fetched at `checked`. A clock that is far behind that has not
+ * been set, and cannot tell. */
+static inline bool source_spec_is_stale(const struct source_spec *spec, usec checked, usec now) {
+    return spec->stale > 0 &&
+           (now - checked > spec->stale || checked - now > MAX(spec->stale, 86400 * USEC_PER_SEC));
+}
+
+/* What messages call it: never its URL, which may hold a secret. The caller frees it. */
+static inline char *source_spec_title(const struct source_spec *spec) {
+    return spec->path ? g_strdup(spec->path) : g_strdup_printf("the source \"%s\"", spec->name);
+}

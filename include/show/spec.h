@@ -5,6 +5,9 @@
 #include "base/effects.h"
 #include "base/problem.h"
 #include "base/view.h"
+#include "show/condition.h"
+#include "show/files.h"
+#include "show/listing.h"
 #include "show/source_spec.h"
 #include "show/when.h"
 
@@ -18,7 +21,7 @@ struct length {
 /* Real pixels. A percentage is of `whole`; pixels are multiplied by `scale` (see view_scale). */
 double length_resolve(struct length length, double whole, double scale);
 
-enum overlay_kind { OVERLAY_SVG, OVERLAY_IMAGE, OVERLAY_TEXT, OVERLAY_QR };
+enum overlay_kind { OVERLAY_SVG, OVERLAY_IMAGE, OVERLAY_TEXT, OVERLAY_QR, OVERLAY_TABLE };
 enum align { ALIGN_AUTO, ALIGN_LEFT, ALIGN_CENTER, ALIGN_RIGHT };
 
 /* Straight 0xAARRGGBB. */
@@ -60,9 +63,31 @@ struct table_style {
         size; /* the least for an item's name; a percentage is of the screen's shorter side */
 };
 
+/* An entry under `columns`. Either of the two may be the one that the file has. */
+struct column_choice {
+    char *header, *meaning;
+};
+
+struct table_spec {
+    char *source; /* its name, perhaps with a path into it */
+    char *name;   /* for messages, and for a slide that has no other */
+    char *encoding;
+    struct condition_list where;
+    struct column_choice *columns;
+    size_t column_count;
+    bool lists_columns; /* it has no others, and these are in order */
+    bool spans_days;    /* its source, if that is a calendar, has several */
+    int limit;          /* 0: none */
+    usec duration;      /* of a page; 0: the slide's */
+    struct table_style style;
+    bool is_slide;       /* which is skipped while it has nothing to show */
+    bool is_whole_slide; /* with no picture under it */
+};
+
 struct overlay_spec {
     enum overlay_kind kind;
-    char *source; /* a path for svg and image, else the text */
+    char *source; /* a path for svg and image, a table's name, else the text */
+    struct table_spec *table;
     struct place place;
     struct placement placement;
     double opacity;
@@ -87,6 +112,16 @@ static inline bool overlay_has_file(const struct overlay_spec *overlay) {
     return overlay->kind == OVERLAY_SVG || overlay->kind == OVERLAY_IMAGE;
 }
 
+static inline bool overlay_has_text(const struct overlay_spec *overlay) {
+    return overlay->kind == OVERLAY_TEXT || overlay->kind == OVERLAY_QR;
+}
+
+/* The files that it is drawn from, ending in NULL. */
+struct overlay_files {
+    const char *paths[3];
+};
+struct overlay_files overlay_files(const struct overlay_spec *overlay);
+
 static inline bool overlay_is_in_scene(const struct overlay_spec *overlay) {
     return overlay->behind || overlay->has_depth;
 }
@@ -96,7 +131,6 @@ struct overlay_list {
     size_t count;
 };
 
-enum map_kind { MAP_DEPTH, MAP_HAZE, MAP_OCCLUSION, MAP_KIND_COUNT };
 enum channel { CHANNEL_GREY, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA };
 
 /* A packed file is three of these with one path. */
@@ -112,6 +146,15 @@ struct map_spec {
 struct crop {
     bool is_auto;
     double right, down;
+};
+
+enum order { ORDER_NAME, ORDER_OLDEST, ORDER_NEWEST, ORDER_SHUFFLE };
+
+/* How an entry under `slides` takes its turns. */
+struct rotation {
+    int every; /* it plays on one pass in so many */
+    int take;  /* of a folder's files each time; 0 for all */
+    enum order order;
 };
 
 /* An entry under `slides`, which may stand for a whole folder. */
@@ -135,13 +178,28 @@ struct slide_spec {
     const struct zone_list *zones; /* NULL: none. Slides that inherit them have the same pointer. */
     bool own_zones;                /* not inherited */
     bool is_backdrop;              /* all that a zone without `slides` has */
+    bool is_listed;                /* read from a folder's playlist */
     struct when *when;
+    char *label;
+    struct rotation rotation;
+    struct table_spec *table; /* also the first of its overlays */
+    const struct table_spec *table_defaults;
+    struct folder_playlist *playlist; /* NULL: its folder has none */
 };
 
 struct slide_list {
     struct slide_spec *items;
     size_t count;
 };
+
+struct folder_playlist {
+    struct slide_list listed;
+    struct slide_spec rest; /* for the files that it leaves out */
+};
+
+enum listing_mode slide_listing_mode(const struct slide_spec *slide);
+/* By its key or its name, before the disk is asked. */
+bool slide_seems_a_file(const struct slide_spec *slide);
 
 /* In one list. */
 #define MAX_ZONES 16

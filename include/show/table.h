@@ -29,3 +29,20 @@ struct table {
 static inline const char *table_cell(const struct table *table, size_t row, size_t column) {
     return table->cells[(row * table->column_count) + column];
 }
+
+/* With no rows and no columns yet. It copies the style. */
+struct table *table_create(const struct table_style *style, bool is_over_picture);
+void table_destroy(struct table *table);
+typedef struct table Table;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_destroy)
+
+/* For the way to a worker. */
+GBytes *table_pack(const struct table *table);
+/* NULL if it is no table. */
+struct table *table_unpack(GBytes *bytes);
+
+/* Whether the words of a table's style, up to this one, may have placeholders. */
+#define TABLE_LAST_LIVE_TEXT TABLE_CURRENCY
+/* All of its texts that may have them, joined. The caller frees it. */
+char *table_live_text(const struct table_spec *spec);
+bool table_spec_equal(const struct table_spec *a, const struct table_spec *b);

@@ -1,10 +1,7 @@
 /* Schedules, in the local time zone. NULL is a schedule that always holds. */
 #pragma once
 
-#include "base/clock.h"
-
-#include <glib.h>
-#include <stdbool.h>
+#include "base/scope.h"
 
 struct when;
 
@@ -21,8 +18,8 @@ int date_to_day(int year, int month, int day);
 /* Follows a change of the system's time zone. */
 struct local_time local_time_at(usec wall_time);
 
-/* The answer changes only with the local minute and the variables. */
-bool when_holds(const struct when *when, const struct local_time *now, GHashTable *variables);
+/* The answer changes only with the local minute and the scope. */
+bool when_holds(const struct when *when, const struct local_time *now, struct scope *scope);
 bool when_uses_clock(const struct when *when);
 /* Adds the variables that it depends on to `names`, a set that frees its strings. */
 void when_add_variables(const struct when *when, GHashTable *names);

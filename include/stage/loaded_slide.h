@@ -3,7 +3,9 @@
 
 #include "base/failure.h"
 #include "media/clip.h"
+#include "player/cue.h"
 #include "stage/load_key.h"
+#include "stage/table_pages.h"
 
 /* How a loaded slide's picture, or one of its overlays, stands with the part updater. */
 struct part {
@@ -16,7 +18,8 @@ struct part {
 };
 
 struct loaded_overlay {
-    struct sprite sprite;
+    struct sprite sprite; /* of a table, only its box */
+    struct table_pages pages;
     struct part part;
     usec ticker_shift; /* keeps a ticker in its place when its text changes length */
 };
@@ -28,6 +31,7 @@ struct loaded_slide {
     bool is_placeholder; /* nor has one that was only probed; see stage/prober.h */
     struct picture picture;
     bool lacks_depth; /* as in struct picture_info */
+    struct photo photo;
     struct part picture_part;
     enum motion motion;
     usec clip_length;
@@ -39,7 +43,10 @@ struct loaded_slide {
     usec began;
     usec zoom_length;
     bool clip_has_failed;
-    usec clip_end; /* the clip holds its last frame from this long after `began` */
+    usec clip_end;     /* the clip holds its last frame from this long after `began` */
+    bool turns_pages;  /* from `began` on */
+    usec pages_end;    /* and tables their page */
+    usec fixed_length; /* under sync, its tables' pages have to fit in this; else USEC_NEVER */
 };
 
 /* Blocks. */
@@ -47,6 +54,8 @@ struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_
                                        const struct placeholder_values *values);
 /* One with no pixels. */
 struct loaded_slide *loaded_slide_empty(const struct load_key *key);
+/* One that has only the page counts of its tables, as `counts` gives them for each overlay. */
+struct loaded_slide *loaded_slide_placeholder(const struct load_key *key, const int *counts);
 /* One with a passing error. */
 struct loaded_slide *loaded_slide_failed(const struct load_key *key, const char *why);
 /* A card that needs no worker. */
@@ -72,6 +81,12 @@ bool loaded_slide_has_new_parts(const struct loaded_slide *loaded);
 void loaded_slide_keep_overlays(struct loaded_slide *loaded, struct loaded_slide *earlier);
 void loaded_slide_retry_parts(struct loaded_slide *loaded);
 
+/* For the overlay at `index`, which is a table, at a monotonic time. */
+struct page_clock loaded_slide_page_clock(const struct loaded_slide *loaded, size_t index,
+                                          usec now);
+/* How long its tables take to show every page; 0 if they have one each. */
+usec loaded_slide_pages_length(const struct loaded_slide *loaded, const struct moment *moment);
+
 /* Takes over `source`. */
 void part_set_text(struct part *part, char *source, const struct placeholder_values *values);
 
@@ -79,7 +94,7 @@ void part_set_text(struct part *part, char *source, const struct placeholder_val
 struct stage_showing {
     uint64_t serial;  /* differs for each showing */
     const char *name; /* NULL before the first slide, and for a card */
-    const char *file;
+    const char *file, *label;
     const char *zone; /* NULL for the main playlist and the alert */
 };
 

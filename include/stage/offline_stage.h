@@ -7,7 +7,7 @@
 struct offline_plan {
     struct stage_setup setup;
     struct renderer *renderer;
-    GHashTable *variables;
+    struct scope *scope;
     const char *cache;       /* NULL: the default */
     const char *first_slide; /* NULL: the show's own */
     const char *first_zone;  /* that has it; NULL for the main playlist */

@@ -26,6 +26,7 @@ struct updated_slides {
     struct loaded_slide *visible[VISIBLE_SLIDES]; /* any may be NULL */
     struct loaded_slide *waiting; /* loaded but not yet up, so it yields to the others */
     const char *slide;            /* ${slide}, for a loaded slide that is no slide itself */
+    const struct photo *photo;    /* and ${photo.*} */
 };
 
 /* Starts the batches that are needed. Returns the monotonic time at which to call it again. */

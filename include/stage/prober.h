@@ -1,5 +1,6 @@
-/* Finds out whether slides open and how long their clips are, without keeping their pixels. It is
- * how an offline stage gets past the slides before its first frame. Its calls block. */
+/* Finds out whether slides open, and how long their clips and tables are, without keeping their
+ * pixels. It is how an offline stage gets past the slides before its first frame. Its calls block.
+ */
 #pragma once
 
 #include "stage/loaded_slide.h"

@@ -14,6 +14,12 @@ struct alert {
     usec deadline; /* wall-clock time, or USEC_NEVER */
 };
 
+/* A value that `set --for` or `--until` gave. The one that was set before waits under it. */
+struct timed_value {
+    usec deadline; /* wall-clock time */
+    char text[];
+};
+
 struct store;
 
 /* The default folder: systemd's, else the user's. The caller frees it. */
@@ -27,7 +33,12 @@ void store_destroy(struct store *store);
 
 /* Those given by `set`. */
 GHashTable *store_variables(const struct store *store);
-void store_set_variables(struct store *store, GHashTable *variables);
+/* Of struct timed_value, by name. */
+GHashTable *store_timed_values(const struct store *store);
+/* `deadline` may be USEC_NEVER. */
+void store_set_variables(struct store *store, GHashTable *variables, usec deadline);
+void store_move_deadline(struct store *store, const char *name, usec deadline);
+void store_end_timed_value(struct store *store, const char *name);
 /* NULL unsets them all. */
 void store_unset_variable(struct store *store, const char *name);
 
@@ -38,7 +49,9 @@ void store_dismiss_alert(struct store *store, int priority);
 
 /* The text of the last config that loaded, if that was from `path`; else NULL. */
 const char *store_config(const struct store *store, const char *path);
-void store_set_config(struct store *store, const char *path, const char *text);
+/* The texts of its includes and playlists, by path. The table is replaced and never changed. */
+GHashTable *store_config_parts(const struct store *store);
+void store_set_config(struct store *store, const char *path, const char *text, GHashTable *parts);
 
 /* Calls `done`, perhaps at once, when every change so far is on disk and the disk has been read, or
  * when that has failed or is taking too long. */

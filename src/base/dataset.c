@@ -1,7 +1,9 @@
 #include "base/dataset.h"
 
 #include "base/problem.h"
+#include "base/text.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 /* The cache keeps datasets, so this is a stored format's version. */
@@ -23,15 +25,14 @@ struct node {
 
 struct dataset {
     GBytes *bytes;
+    unsigned serial;
     const struct header *header;
     const struct node *nodes;
     const char *strings;
 };
 
 char *name_fold(const char *name) {
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-    g_autofree char *folded = g_utf8_casefold(normal, -1);
+    g_autofree char *folded = text_fold_case(name);
     GString *key = g_string_new(NULL);
     for (const char *at = folded; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
@@ -76,7 +77,9 @@ static bool nodes_are_valid(const struct dataset *dataset, size_t size) {
 
 /* Takes over `bytes`, which are aligned and have the size that their header gives. */
 static struct dataset *wrap(GBytes *bytes) {
+    static atomic_uint serials;
     struct dataset *dataset = g_atomic_rc_box_new0(struct dataset);
+    dataset->serial = ++serials;
     dataset->bytes = bytes;
     dataset->header = g_bytes_get_data(bytes, NULL);
     dataset->nodes = (const struct node *)(dataset->header + 1);
@@ -118,6 +121,10 @@ static void dataset_finish(void *data) {
 void dataset_unref(struct dataset *dataset) {
     if (dataset)
         g_atomic_rc_box_release_full(dataset, dataset_finish);
+}
+
+uint64_t dataset_serial(const struct dataset *dataset) {
+    return dataset->serial;
 }
 
 enum data_format dataset_format(const struct dataset *dataset) {

@@ -21,8 +21,8 @@ void problems_add(GPtrArray *problems, enum severity severity, const char *file,
     struct problem *problem = g_new(struct problem, 1);
     va_list arguments;
     va_start(arguments, format);
-    *problem =
-        (struct problem){severity, g_strdup(file), place, g_strdup_vprintf(format, arguments)};
+    *problem = (struct problem){severity, g_strdup(place.file ? place.file : file), place,
+                                g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     g_ptr_array_add(problems, problem);
 }

@@ -88,3 +88,11 @@ bool text_is_true(const char *text) {
     const char *word = text_strip(lower);
     return !g_strv_contains(false_words, word) && !is_zero(word);
 }
+
+char *text_fold_case(const char *text) {
+    if (g_str_is_ascii(text))
+        return g_ascii_strdown(text, -1);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+    return g_utf8_casefold(normal, -1);
+}

@@ -3,30 +3,42 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "cli/inspect.h"
+#include "cli/show_scope.h"
 #include "player/timeline.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static void print_entry(const struct player *player, const struct entry *entry,
-                        const struct moment *moment, usec *start) {
+                        bool is_on_first_pass, const struct moment *moment, usec *start) {
     const char *why = player_why_skipped(player, entry, moment);
     usec length = play_order_length(&player->play_order, entry);
-    g_autofree char *start_text = why ? g_strdup("-") : duration_format(*start);
+    g_autofree char *start_text =
+        why || !is_on_first_pass ? g_strdup("-") : duration_format(*start);
     g_autofree char *length_text = duration_format(length);
+    const char *note = why ? why : is_on_first_pass ? NULL : "in a later round";
     g_autofree char *label =
-        why ? g_strdup_printf("%s  (skipped: %s)", entry->name, why) : g_strdup(entry->name);
+        note ? g_strdup_printf("%s  (%s%s)", entry->name, why ? "skipped: " : "", note)
+             : g_strdup(entry->name);
     g_autofree char *printable = text_printable(label);
     printf("  %9s  %9s  %s\n", start_text, length_text, printable);
-    *start += why ? 0 : length;
+    *start += note ? 0 : length;
 }
 
-static usec print_loop(const struct player *player, size_t first, size_t end,
-                       const struct moment *moment) {
+static usec print_loop(struct player *player, enum loop loop, const struct moment *moment) {
+    const struct playlist *playlist = player->play_order.playlist;
+    size_t first = loop == LOOP_SLIDES ? 0 : playlist->slide_count;
+    size_t end = loop == LOOP_SLIDES ? playlist->slide_count : playlist->count;
+    g_autoptr(GHashTable) first_pass = g_hash_table_new(NULL, NULL);
+    play_order_update(&player->play_order, moment);
+    const GPtrArray *order = play_order_entries(&player->play_order, loop, 0);
+    for (guint i = 0; i < order->len; i++)
+        g_hash_table_add(first_pass, order->pdata[i]);
     usec length = 0;
     printf("  %9s  %9s  %s\n", "start", "length", "slide");
     for (size_t i = first; i < end; i++)
-        print_entry(player, &player->play_order.playlist->entries[i], moment, &length);
+        print_entry(player, &playlist->entries[i],
+                    g_hash_table_contains(first_pass, &playlist->entries[i]), moment, &length);
     return length;
 }
 
@@ -63,14 +75,15 @@ static void print_zone_heading(const struct zone_spec *zone, const struct playli
 
 static void print_playlist(struct player *player, bool is_on_slide, const struct moment *moment) {
     const struct playlist *playlist = player->play_order.playlist;
-    usec length = print_loop(player, 0, playlist->slide_count, moment);
+    usec length = print_loop(player, LOOP_SLIDES, moment);
     if (length == 0 && playlist->count > playlist->slide_count) {
         puts("No slide can play, so the fallback does:");
-        length = print_loop(player, playlist->slide_count, playlist->count, moment);
+        length = print_loop(player, LOOP_FALLBACK, moment);
     }
     g_autofree char *total = duration_format(length);
     if (length > 0)
-        printf("One loop lasts %s%s.\n", total, playlist->shuffle ? ", in shuffled order" : "");
+        printf("%s loop lasts %s%s.\n", playlist->rotates ? "The first" : "One", total,
+               playlist->shuffle ? ", in shuffled order" : "");
     else
         puts(playlist->zone ? "Nothing can play in it." : "Nothing can play, so a card says so.");
     const struct entry *on =
@@ -91,7 +104,7 @@ static void check_playlist(struct inspection *inspection, struct playlist *playl
     struct player player;
     player_init(&player, playlist, 0);
     inspect_slides(inspection, &player, moment);
-    inspect_overlays(inspection, zone ? &zone->overlays : screen->overlays);
+    inspect_overlays(inspection, NULL, zone ? &zone->overlays : screen->overlays);
     if (zone || screen->slides->count > 0 || screen->zones->count == 0)
         print_playlist(&player, is_on_slide, moment);
     player_finish(&player);
@@ -106,7 +119,7 @@ static void check_screen(struct inspection *inspection, struct show *show,
     struct screen_spec upright = {.wall = screen->wall};
     bool sideways = screen->rotate % 180 != 0;
     struct view view = screen_view(&upright, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
-    struct file_source source = {file_source_list_directly, load_page_count, inspection->worker};
+    struct file_source source = load_file_source(inspection->worker);
     struct show_files *files = show_files_create(show);
     show_files_add_screen(files, screen, &source);
     inspection->files = files;
@@ -132,13 +145,16 @@ static void check_screen(struct inspection *inspection, struct show *show,
     show_files_unref(files);
 }
 
-static void check_show(const char *path, struct show *show, const usec *clock,
+static void check_show(const struct check_options *options, struct show *show,
                        GPtrArray *problems) {
-    usec wall = clock ? *clock : clock_wall();
-    struct moment moment = {0, wall, local_time_at(wall), show->variables};
-    moment.local.known |= clock != NULL;
+    usec wall = options->clock ? *options->clock : clock_wall();
     struct inspection inspection;
-    inspection_init(&inspection, path, show, problems);
+    inspection_init(&inspection, options->show_path, show, problems);
+    struct scope_request request = {show, NULL, options->cache, wall, wall};
+    g_autoptr(Scope) scope = show_scope_read(&request, inspection.worker, problems);
+    struct moment moment = {0, wall, local_time_at(wall), scope};
+    moment.local.known |= options->clock != NULL;
+    inspection.moment = &moment;
     if (has_content(&show->display) || show->output_count == 0)
         check_screen(&inspection, show, &show->display, &moment);
     for (size_t i = 0; i < show->output_count; i++)
@@ -146,14 +162,15 @@ static void check_show(const char *path, struct show *show, const usec *clock,
     inspection_finish(&inspection);
 }
 
-int check_main(const char *show_path, const usec *clock) {
+int check_main(const struct check_options *options) {
     g_autoptr(GPtrArray) problems = problems_create();
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct show *show = show_load(show_path, problems);
+    struct show *show = show_load(options->show_path, problems);
     if (show)
-        check_show(show_path, show, clock, problems);
+        check_show(options, show, problems);
     show_unref(show);
     (void)fflush(stdout);
     problems_print(problems, printed);
-    return problems_first_error(problems) ? EXIT_FAILURE : EXIT_SUCCESS;
+    bool fails = options->strict ? problems->len > 0 : problems_first_error(problems) != NULL;
+    return fails ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -6,6 +6,8 @@
 
 /* A picture is decoded whole at any size, and a small one is quicker to make. */
 #define PROBE_SIDE 256
+#define MAX_NAMES_LENGTH 200
+#define BRIEF_PAGE (4 * USEC_PER_SEC)
 
 #define warn(inspection, place, ...)                                                               \
     problems_add((inspection)->problems, SEVERITY_WARNING, (inspection)->config, place, __VA_ARGS__)
@@ -46,7 +48,27 @@ void inspection_finish(struct inspection *inspection) {
 static struct load_context context_for(const struct inspection *inspection, struct view view,
                                        GPtrArray *warnings) {
     return (struct load_context){
-        view, view.tile, 0, {inspection->show->variables, clock_wall(), ""}, warnings};
+        view,     view.tile, 0, {inspection->moment->scope, inspection->moment->wall, "", NULL},
+        warnings, NULL};
+}
+
+/* A source with nothing in it today cannot tell which names are wrong. */
+static void inspect_source_value(struct inspection *inspection, struct place place,
+                                 const char *prefix, const char *name) {
+    struct scope *scope = inspection->moment->scope;
+    const struct dataset *dataset = scope_dataset(scope, name);
+    value_id first = dataset ? value_first(dataset, VALUE_ROOT) : 0;
+    if (!first || scope_lookup(scope, name))
+        return;
+    value_id record = value_kind(dataset, VALUE_ROOT) == VALUE_LIST ? first : VALUE_ROOT;
+    g_autoptr(GString) names = g_string_new(NULL);
+    value_foreach(dataset, record, field) {
+        if (names->len < MAX_NAMES_LENGTH)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   value_name(dataset, field));
+    }
+    warn(inspection, place, "%sits source has nothing for ${%s}; it has: %s", prefix, name,
+         names->str);
 }
 
 /* `file` is NULL for a text. */
@@ -57,7 +79,12 @@ static void pass_on(struct inspection *inspection, struct place place, const cha
         warn(inspection, place, "%s%s", prefix, (const char *)warnings->pdata[i]);
     g_auto(GStrv) names = placeholder_variables(live_text ? live_text : "");
     for (char **name = names; *name; name++) {
-        if (!g_hash_table_contains(inspection->settable, *name))
+        struct scope *scope = inspection->moment->scope;
+        if (g_hash_table_contains(inspection->settable, *name) || photo_has_name(*name))
+            continue;
+        if (scope_has_source(scope, *name))
+            inspect_source_value(inspection, place, prefix, *name);
+        else
             warn(inspection, place,
                  "%snothing sets the variable ${%s}; give it a first value under \"variables\"",
                  prefix, *name);
@@ -147,7 +174,20 @@ void inspect_input(struct inspection *inspection) {
         inspect_binding(inspection, input->touch[gesture], input->place);
 }
 
-void inspect_overlays(struct inspection *inspection, const struct overlay_list *overlays) {
+static usec pages_length(struct inspection *inspection, const struct slide_spec *slide,
+                         const struct overlay_spec *overlay, int pages) {
+    if (!slide || pages <= 1 || !moment_is_in(inspection->moment, overlay->when))
+        return 0;
+    if (inspection->show->sync && slide->duration < pages * BRIEF_PAGE)
+        warn(inspection, overlay->place,
+             "with sync, this table's %d pages share the slide's %g s; give it a longer duration",
+             pages, usec_to_seconds(slide->duration));
+    return pages * (overlay->table->duration ? overlay->table->duration : slide->duration);
+}
+
+usec inspect_overlays(struct inspection *inspection, const struct slide_spec *slide,
+                      const struct overlay_list *overlays) {
+    usec length = 0;
     for (const struct overlay_spec *overlay = overlays->items;
          overlay && overlay < overlays->items + overlays->count; overlay++) {
         g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
@@ -155,8 +195,12 @@ void inspect_overlays(struct inspection *inspection, const struct overlay_list *
         g_autofree char *live_text = NULL;
         struct load_context context = context_for(inspection, inspection->view, warnings);
         struct sprite sprite = {0};
-        const char *file = overlay_has_file(overlay) ? overlay->source : NULL;
-        if (!load_sprite(inspection->worker, &context, overlay, &sprite, &live_text, &error))
+        const char *file = overlay_has_text(overlay) ? NULL : overlay->source;
+        int pages = 1;
+        live_text = overlay->table ? table_live_text(overlay->table) : NULL;
+        if (overlay->table
+                ? !load_table(inspection->worker, &context, overlay, 0, &sprite, &pages, &error)
+                : !load_sprite(inspection->worker, &context, overlay, &sprite, &live_text, &error))
             problems_add(inspection->problems, SEVERITY_ERROR, inspection->config, overlay->place,
                          "%s: %s", file ? file : "this overlay", error->message);
         else if (!rect_is_empty(sprite.box) &&
@@ -166,7 +210,10 @@ void inspect_overlays(struct inspection *inspection, const struct overlay_list *
         sprite_finish(&sprite);
         pass_on(inspection, overlay->place, file, warnings, live_text);
         inspect_binding(inspection, overlay->tap, overlay->place);
+        usec own = pages_length(inspection, slide, overlay, pages);
+        length = MAX(length, own);
     }
+    return length;
 }
 
 static void inspect_model(struct inspection *inspection, struct place place) {
@@ -224,6 +271,7 @@ static void inspect_picture(struct inspection *inspection, const struct entry *e
         .context =
             context_for(inspection, view_for_panel(PROBE_SIDE, PROBE_SIDE, 0, NULL), warnings),
         .path = entry->path,
+        .caption = entry->caption,
         .page = entry->page,
         .oversample = 1,
         .maps = entry->maps,
@@ -234,27 +282,30 @@ static void inspect_picture(struct inspection *inspection, const struct entry *e
         player_loaded(player, entry, info.motion == MOTION_VIDEO ? info.length : 0, 0, moment);
     } else {
         player_failed(player, entry, error_kind_of(error), error->message, moment);
-        problems_add(inspection->problems, entry->in_folder ? SEVERITY_WARNING : SEVERITY_ERROR,
+        problems_add(inspection->problems, entry->folder ? SEVERITY_WARNING : SEVERITY_ERROR,
                      inspection->config, spec->place, "%s: %s", entry->path, error->message);
     }
-    if (info.motion == MOTION_VIDEO && inspection->show->sync && !spec->own_duration)
+    if (info.motion == MOTION_VIDEO && inspection->show->sync && !spec->own_duration &&
+        !entry->clip_length)
         warn(inspection, spec->place,
-             "%s: with sync a clip needs a duration of its own; it is given %g s", entry->path,
-             usec_to_seconds(spec->duration));
+             "%s: with sync a clip needs a duration, or a name that ends as .mp4 does; it is given "
+             "%g s",
+             entry->path, usec_to_seconds(spec->duration));
     pass_on(inspection, spec->place, entry->path, warnings, info.live_text);
     picture_finish(&picture);
-    g_free(info.live_text);
+    picture_info_finish(&info);
 }
 
 void inspect_slides(struct inspection *inspection, struct player *player,
                     const struct moment *moment) {
     const struct playlist *playlist = player->play_order.playlist;
-
+    usec length = 0;
     for (size_t i = 0; i < playlist->count; i++) {
         const struct entry *entry = &playlist->entries[i];
         inspect_picture(inspection, entry, player, moment);
         inspect_effects(inspection, entry);
         if (i == 0 || entry->spec != entry[-1].spec)
-            inspect_overlays(inspection, &entry->spec->overlays);
+            length = inspect_overlays(inspection, entry->spec, &entry->spec->overlays);
+        player_set_pages_length(player, entry, length);
     }
 }

@@ -6,6 +6,7 @@
 #include "cli/maps.h"
 #include "cli/options.h"
 #include "cli/render.h"
+#include "cli/schedule.h"
 #include "daemon/daemon.h"
 #include "media/model_files.h"
 
@@ -63,7 +64,11 @@ static int run(char **argv) {
 
 static int check(char **argv) {
     g_autofree char *clock = NULL;
+    g_autofree char *cache = NULL;
+    gboolean strict = FALSE;
     const GOptionEntry entries[] = {
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Fail on warnings too", NULL},
+        {"cache", 0, 0, G_OPTION_ARG_FILENAME, &cache, "Where fetched sources are", "DIR"},
         {"clock", 0, 0, G_OPTION_ARG_STRING, &clock, "Say what is on at this time", "ISO8601"},
         {0},
     };
@@ -74,7 +79,8 @@ static int check(char **argv) {
     int status = EXIT_USAGE;
     if (options_parse(&usage, argv, &common) && options_clock(clock, &wall_time))
         status =
-            check_main(common.show ? common.show : SWELTER_DEFAULT_SHOW, clock ? &wall_time : NULL);
+            check_main(&(struct check_options){common.show ? common.show : SWELTER_DEFAULT_SHOW,
+                                               clock ? &wall_time : NULL, cache, strict});
     options_finish(&common);
     return status;
 }
@@ -94,8 +100,10 @@ static int model(char **argv) {
     return EXIT_FAILURE;
 }
 
-static const char *const command_names[] = {"run", "render", "check", "outputs", "maps", "model"};
-static int (*const commands[])(char **argv) = {run, render_main, check, outputs, maps_main, model};
+static const char *const command_names[] = {"run",     "render", "check", "schedule",
+                                            "outputs", "maps",   "model"};
+static int (*const commands[])(char **argv) = {run,     render_main, check, schedule_main,
+                                               outputs, maps_main,   model};
 
 static const char help[] =
     "Usage: swelter COMMAND [OPTION]...\n"
@@ -103,6 +111,7 @@ static const char help[] =
     "  run [SHOW]           Play a show on the display\n"
     "  render SHOW -o OUT   Draw a show into PNG, GIF or Y4M files\n"
     "  check [SHOW]         Report a show's problems and print its playlist\n"
+    "  schedule [SHOW]      Print what plays when, through one day\n"
     "  outputs              List the cards, connectors and modes\n"
     "  maps PICTURE...      Write a depth map beside each picture, or all in a folder\n"
     "  model install        Fetch the depth model; also list and remove\n"

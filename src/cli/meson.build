@@ -9,6 +9,8 @@ swelter = executable(
     'recording.c',
     'render.c',
     'render_job.c',
+    'schedule.c',
+    'show_scope.c',
   ),
   dependencies: [daemon],
   install: true,

@@ -2,10 +2,12 @@
 
 #include "base/duration.h"
 #include "base/log.h"
+#include "base/placeholder.h"
 #include "build_config.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_THREADS 64
 #define MAX_SIDE 16384
@@ -41,7 +43,8 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
     const GOptionEntry drawing[] = {
         {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads to draw with", "N"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &cpu, "Kernels: scalar, sse2, avx2 or neon", "NAME"},
-        {"cache", 0, 0, G_OPTION_ARG_FILENAME, &options->cache, "Where to keep depth maps", "DIR"},
+        {"cache", 0, 0, G_OPTION_ARG_FILENAME, &options->cache,
+         "Where depth maps and fetched sources are", "DIR"},
         {0},
     };
     const GOptionEntry general[] = {
@@ -116,5 +119,27 @@ bool options_clock(const char *text, usec *wall_time) {
         return options_refuse("--clock takes a date and time such as 2026-12-26T07:00, not \"%s\"",
                               text);
     *wall_time = (g_date_time_to_unix(time) * USEC_PER_SEC) + g_date_time_get_microsecond(time);
+    return true;
+}
+
+static bool read_assignment(const char *text, GHashTable *variables) {
+    const char *equals = strchr(text, '=');
+    if (!equals)
+        return options_refuse("--set takes NAME=VALUE, not \"%s\"", text);
+    g_autofree char *name = g_strndup(text, (size_t)(equals - text));
+    g_autoptr(GError) error = NULL;
+    if (!variable_check_name(name, &error))
+        return options_refuse("--set: %s", error->message);
+    if (strlen(equals + 1) > VARIABLE_MAX_VALUE || !g_utf8_validate(equals + 1, -1, NULL))
+        return options_refuse("--set: a value is at most %d bytes of UTF-8", VARIABLE_MAX_VALUE);
+    g_hash_table_insert(variables, g_steal_pointer(&name), g_strdup(equals + 1));
+    return true;
+}
+
+bool options_variables(char **assignments, GHashTable *variables) {
+    for (char **text = assignments; text && *text; text++) {
+        if (!read_assignment(*text, variables))
+            return false;
+    }
     return true;
 }

@@ -36,20 +36,6 @@ static bool read_pointer(const char *text, struct point *pointer) {
     return options_refuse("--pointer takes X,Y, each from 0 to 1, not \"%s\"", text);
 }
 
-static bool read_assignment(const char *text, GHashTable *variables) {
-    const char *equals = strchr(text, '=');
-    if (!equals)
-        return options_refuse("--set takes NAME=VALUE, not \"%s\"", text);
-    g_autofree char *name = g_strndup(text, (size_t)(equals - text));
-    g_autoptr(GError) error = NULL;
-    if (!variable_check_name(name, &error))
-        return options_refuse("--set: %s", error->message);
-    if (strlen(equals + 1) > VARIABLE_MAX_VALUE || !g_utf8_validate(equals + 1, -1, NULL))
-        return options_refuse("--set: a value is at most %d bytes of UTF-8", VARIABLE_MAX_VALUE);
-    g_hash_table_insert(variables, g_steal_pointer(&name), g_strdup(equals + 1));
-    return true;
-}
-
 static bool read_timing(const struct words *words, enum recording_kind kind,
                         struct render_job *job) {
     double max_fps = kind == RECORDING_GIF ? MAX_GIF_FPS : MAX_FPS;
@@ -81,10 +67,8 @@ static bool read_words(const struct words *words, struct render_job *job) {
                               words->out);
     if (g_str_equal(words->out, "-") && isatty(STDOUT_FILENO))
         return options_refuse("-o - writes video; add `| mpv -` to watch it");
-    for (char **text = words->assignments; text && *text; text++) {
-        if (!read_assignment(*text, job->variables))
-            return false;
-    }
+    if (!options_variables(words->assignments, job->variables))
+        return false;
     job->out = words->out;
     job->output = words->output;
     if (words->zone && !words->slide)

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/recording.h"
+#include "cli/show_scope.h"
 #include "media/load.h"
 #include "stage/offline_stage.h"
 
@@ -45,14 +46,15 @@ static void require_files(struct outcome *outcome, const struct playlist *playli
     for (size_t i = 0; i < playlist->count; i++) {
         const struct entry *entry = &playlist->entries[i];
         const struct slide_spec *spec = entry->spec;
-        if (!entry->in_folder)
+        if (!entry->folder)
             require_file(outcome, entry->path, spec->place);
         for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
             require_file(outcome, spec->maps[kind].path, spec->maps[kind].place);
         for (size_t k = 0; k < spec->overlays.count; k++) {
             const struct overlay_spec *overlay = &spec->overlays.items[k];
-            require_file(outcome, overlay_has_file(overlay) ? overlay->source : NULL,
-                         overlay->place);
+            struct overlay_files files = overlay_files(overlay);
+            for (const char **path = files.paths; *path; path++)
+                require_file(outcome, *path, overlay->place);
         }
     }
 }
@@ -129,12 +131,11 @@ static void warn_of_unknown_output(const struct show *show, const char *output) 
 }
 
 static void note_display_off(const struct render_job *job, const struct screen_spec *screen,
-                             GHashTable *variables) {
+                             struct scope *scope) {
     struct local_time local = local_time_at(job->clock);
     local.known |= job->has_clock;
     /* The daemon keeps the display on until the clock is set. */
-    if ((!local.known && when_uses_clock(screen->when)) ||
-        when_holds(screen->when, &local, variables))
+    if ((!local.known && when_uses_clock(screen->when)) || when_holds(screen->when, &local, scope))
         return;
     log_info("note: the display is off at %02d:%02d by its \"when\"; this is what it would show if "
              "it were on",
@@ -158,15 +159,12 @@ static bool check_first_slide(const struct render_job *job, const struct show_fi
 }
 
 static bool render_screen(const struct render_job *job, struct show_files *files,
-                          struct outcome *outcome, GError **error) {
+                          struct scope *scope, struct outcome *outcome, GError **error) {
     const struct screen_spec *screen = show_screen(files->show, job->output);
-    g_autoptr(GHashTable) variables = variables_create();
-    variables_overlay(variables, files->show->variables);
-    variables_overlay(variables, job->variables);
     struct offline_plan plan = {
         .setup = {.view = upright_view(job, *screen), .files = files, .screen = screen},
         .renderer = job->renderer,
-        .variables = variables,
+        .scope = scope,
         .cache = job->cache,
         .first_slide = job->slide,
         .first_zone = job->zone,
@@ -178,7 +176,7 @@ static bool render_screen(const struct render_job *job, struct show_files *files
     };
     if (job->slide && !check_first_slide(job, files, screen, error))
         return false;
-    note_display_off(job, screen, variables);
+    note_display_off(job, screen, scope);
 
     struct image image =
         image_layout(plan.setup.view.tile.width, plan.setup.view.tile.height, 4, 0);
@@ -201,7 +199,10 @@ bool render_job_run(const struct render_job *job) {
     warn_of_unknown_output(show, job->output);
 
     struct worker *worker = worker_create();
-    struct file_source source = {file_source_list_directly, load_page_count, worker};
+    struct file_source source = load_file_source(worker);
+    struct scope_request request = {show, job->variables, job->cache, job->clock, job->clock};
+    g_autoptr(Scope) scope = show_scope_read(&request, worker, problems);
+    print_problems(problems, &outcome);
     struct show_files *files = show_files_create(show);
     show_files_add_screen(files, show_screen(show, job->output), &source);
     worker_destroy(worker);
@@ -212,7 +213,7 @@ bool render_job_run(const struct render_job *job) {
     }
 
     g_autoptr(GError) error = NULL;
-    bool done = !outcome.failed && render_screen(job, files, &outcome, &error);
+    bool done = !outcome.failed && render_screen(job, files, scope, &outcome, &error);
     if (error)
         log_error("%s", error->message);
     show_files_unref(files);

@@ -6,7 +6,9 @@
 #include "command/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define MAX_PRIORITY 1000000
 #define MAX_SECONDS 1e9
@@ -65,6 +67,43 @@ static bool read_power(json_t *value, enum power *power, GError **error) {
     return refuse(error, "\"state\" takes on, off or auto");
 }
 
+/* A time of day alone is the next such time. */
+static bool read_until(json_t *value, usec *until, GError **error) {
+    g_autoptr(GRegex) regex = g_regex_new(
+        "^(?:(\\d{4})-(\\d\\d)-(\\d\\d)[T ])?([01]?\\d|2[0-3]|24(?=[:.]00$))[:.]([0-5]\\d)$",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    int numbers[5] = {0};
+    bool valid = g_regex_match(regex, text, 0, &match);
+    for (int i = 0; valid && i < 5; i++) {
+        g_autofree char *digits = g_match_info_fetch(match, i + 1);
+        numbers[i] = (int)strtol(digits, NULL, 10);
+    }
+    bool has_date = strchr(text, '-') != NULL;
+    if (!valid || (has_date && !g_date_valid_dmy((GDateDay)numbers[2], (GDateMonth)numbers[1],
+                                                 (GDateYear)numbers[0])))
+        return refuse(error, "\"until\" takes a time on the 24-hour clock, such as 17:30 or "
+                             "2027-01-02T09:00");
+    time_t now = (time_t)(clock_wall() / USEC_PER_SEC), end = 0;
+    tzset();
+    for (int days = 0; days <= !has_date && end <= now; days++) {
+        struct tm local = {
+            .tm_year = numbers[0] - 1900, .tm_mon = numbers[1] - 1, .tm_mday = numbers[2]};
+        if (!has_date)
+            localtime_r(&now, &local);
+        local = (struct tm){.tm_year = local.tm_year,
+                            .tm_mon = local.tm_mon,
+                            .tm_mday = local.tm_mday + days,
+                            .tm_hour = numbers[3],
+                            .tm_min = numbers[4],
+                            .tm_isdst = -1};
+        end = mktime(&local);
+    }
+    *until = MAX(1, end * USEC_PER_SEC);
+    return true;
+}
+
 static bool read_field(struct command *command, enum field field, json_t *value, GError **error) {
     const char *name = field_table[field].name;
     char **texts[] = {[FIELD_OUTPUT] = &command->output,
@@ -96,6 +135,8 @@ static bool read_field(struct command *command, enum field field, json_t *value,
     case FIELD_X:
     case FIELD_Y:
         return read_number(name, value, 0, 1, field == FIELD_X ? &command->x : &command->y, error);
+    case FIELD_UNTIL:
+        return read_until(value, &command->until, error);
     case FIELD_STATE:
         return read_power(value, &command->power, error);
     default:
@@ -137,6 +178,8 @@ static bool read_request(struct command *command, json_t *request, GError **erro
             return false;
         given |= FIELD_BIT(field);
     }
+    if (command->until && command->duration)
+        return refuse(error, "%s takes --for or --until, not both", verb->name);
     unsigned missing = verb->positional & ~given;
     if (!missing || (verb->either & given))
         return true;

@@ -19,6 +19,7 @@ const struct field_info field_table[FIELD_COUNT] = {
     [FIELD_X] = {"x", NULL},
     [FIELD_Y] = {"y", NULL},
     [FIELD_STATE] = {"state", NULL},
+    [FIELD_UNTIL] = {"until", "--until"},
 };
 
 const struct verb_info verb_table[VERB_COUNT] = {
@@ -31,7 +32,8 @@ const struct verb_info verb_table[VERB_COUNT] = {
     [VERB_RESUME] = {"resume", "", "End the pause", 0, PLAYLIST, 0, true},
     [VERB_TOGGLE] = {"toggle", "", "Pause or resume", 0, PLAYLIST, 0, true},
     [VERB_RELOAD] = {"reload", "", "Read the config and the folders again", 0, 0, 0, true},
-    [VERB_SET] = {"set", "NAME=VALUE...", "Change live text", F(VARIABLES), 0, 0, true},
+    [VERB_SET] = {"set", "NAME=VALUE... [--for TIME|--until HH:MM]", "Change live text",
+                  F(VARIABLES), F(SECONDS) | F(UNTIL), 0, true},
     [VERB_UNSET] = {"unset", "NAME|--all", "Go back to the config's value", F(NAME), F(ALL),
                     F(NAME) | F(ALL), true},
     [VERB_ALERT] = {"alert", "TEXT|--slide NAME [--for TIME] [--priority N]",

@@ -23,7 +23,8 @@ _swelterctl() {
         compopt -o default +o nospace 2>/dev/null
         return
         ;;
-    --for:* | --priority:*) return ;;
+    --for:* | --until:* | --priority:*) return ;;
+    *:set:-*) choices=$'--for\n--until' ;;
     *:alert:-*) choices=$'--slide\n--for\n--priority' ;;
     *:dismiss:*) choices=--priority ;;
     *:unset:-*) choices=--all ;;

@@ -73,7 +73,7 @@ static int compare_names(const void *a, const void *b) {
     return g_strcmp0(*(char *const *)a, *(char *const *)b);
 }
 
-static void print_variables(json_t *variables, json_t *overridden) {
+static void print_variables(json_t *variables, json_t *overridden, json_t *ends) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (void *at = json_object_iter(variables); at; at = json_object_iter_next(variables, at))
         g_ptr_array_add(names, (void *)json_object_iter_key(at));
@@ -84,7 +84,23 @@ static void print_variables(json_t *variables, json_t *overridden) {
             json_object_get(overridden, name)
                 ? g_strdup_printf("  (set; hides the config's \"%s\")", text_at(overridden, name))
                 : g_strdup("");
-        print_row(i == 0 ? "Variables" : "", "%s = %s%s", name, text_at(variables, name), note);
+        g_autofree char *left = duration_format(llround(number_at(ends, name)) * USEC_PER_SEC);
+        g_autofree char *end =
+            json_object_get(ends, name) ? g_strdup_printf("  (for another %s)", left) : NULL;
+        print_row(i == 0 ? "Variables" : "", "%s = %s%s", name, text_at(variables, name),
+                  end ? end : note);
+    }
+}
+
+static void print_sources(json_t *sources) {
+    size_t index = 0;
+    json_t *source = NULL;
+    json_array_foreach(sources, index, source) {
+        g_autofree char *age = duration_format(llround(number_at(source, "age")) * USEC_PER_SEC);
+        bool has_age = json_is_number(json_object_get(source, "age"));
+        print_row(index == 0 ? "Sources" : "", "%s: %s%s%s%s", text_at(source, "name"),
+                  flag_at(source, "shown") ? "shown" : "not shown", has_age ? ", " : "",
+                  has_age ? age : "", has_age ? " old" : "");
     }
 }
 
@@ -132,7 +148,9 @@ static void print_status(json_t *status) {
     json_array_foreach(json_object_get(status, "outputs"), index, item) {
         print_output(item);
     }
-    print_variables(json_object_get(status, "variables"), json_object_get(status, "overridden"));
+    print_variables(json_object_get(status, "variables"), json_object_get(status, "overridden"),
+                    json_object_get(status, "ends"));
+    print_sources(json_object_get(status, "sources"));
     print_maps(json_object_get(status, "maps"));
     print_confinement(json_object_get(status, "confinement"));
     json_array_foreach(json_object_get(status, "notes"), index, item) {

@@ -2,12 +2,16 @@
 
 #include "base/alarm.h"
 #include "base/log.h"
+#include "daemon/file_facts.h"
 
 #include <malloc.h>
 
 /* For storage that answers, but slowly. The first picture waits less. */
 #define TIMEOUT (5 * USEC_PER_SEC)
 #define FIRST_COUNT_TIMEOUT USEC_PER_SEC
+
+/* Each parse may name files that the next one reads. Past this, another round goes on. */
+#define MAX_PARSES 70
 
 #define STOPPING "the daemon is stopping"
 
@@ -19,7 +23,8 @@ struct round {
     GPtrArray *replies;
     struct config_source source;
     struct config_snapshot *snapshot;
-    GHashTable *listings, *page_counts;
+    int parses;
+    struct known_files known;
     task_step *work;
     bool has_worked;
 };
@@ -28,6 +33,8 @@ struct config {
     struct config_options options;
     struct scanner *scanner;
     struct documents *documents;
+    struct fact_finder *fact_finder;
+    struct sources *sources;
     struct config_snapshot *snapshot;
     GHashTable *reported; /* the lines of its problems */
     sd_event_source *timer;
@@ -48,11 +55,16 @@ static void answer(void *reply, void *failure) {
         reply_succeed(reply, NULL);
 }
 
+static void clear_source(struct config_source *source) {
+    listing_unref(source->config);
+    g_free(source->saved_text);
+    g_clear_pointer(&source->saved_parts, g_hash_table_unref);
+}
+
 static void round_destroy(struct round *round, const char *failure) {
     g_ptr_array_foreach(round->replies, answer, (void *)failure);
     g_ptr_array_unref(round->replies);
-    listing_unref(round->source.config);
-    g_free(round->source.saved_text);
+    clear_source(&round->source);
     config_snapshot_destroy(round->snapshot);
     g_free(round);
 }
@@ -73,14 +85,17 @@ static void on_changed(void *data) {
 
 static void parse(void *data) {
     struct round *round = data;
+    config_snapshot_destroy(round->snapshot);
     round->snapshot = config_snapshot_parse(&round->source);
+    g_clear_pointer(&round->source.listings, g_hash_table_unref);
 }
 
 static void build(void *data) {
     struct round *round = data;
-    config_snapshot_build(round->snapshot, round->listings, round->page_counts);
-    g_clear_pointer(&round->listings, g_hash_table_unref);
-    g_clear_pointer(&round->page_counts, g_hash_table_unref);
+    config_snapshot_build(round->snapshot, &round->known);
+    g_clear_pointer(&round->known.listings, g_hash_table_unref);
+    g_clear_pointer(&round->known.page_counts, g_hash_table_unref);
+    g_clear_pointer(&round->known.facts, g_hash_table_unref);
 }
 
 static void work(void *data) {
@@ -123,10 +138,14 @@ static struct listing *current_listing(const struct config *config) {
 
 static void start_parsing(struct config *config) {
     const struct config_options *options = &config->options;
+    clear_source(&config->round->source);
+    config->round->afresh &= config->round->parses++ == 0;
     config->round->source =
         (struct config_source){.path = options->path,
                                .config = current_listing(config),
+                               .listings = scanner_snapshot(config->scanner),
                                .saved_text = g_strdup(store_config(options->store, options->path)),
+                               .saved_parts = g_hash_table_ref(store_config_parts(options->store)),
                                .previous = config->snapshot};
     start_work(config, PARSING, parse);
 }
@@ -137,9 +156,17 @@ static void need(void *data, const char *path, enum listing_mode mode) {
 }
 
 static void start_listing(struct config *config) {
-    playlist_find_needs(config->round->snapshot->show, need, config);
+    const struct config_snapshot *snapshot = config->round->snapshot;
+    need(config, config->options.path, LIST_CONFIG);
+    for (guint i = 0; i < snapshot->asked_parts->len; i++) {
+        const struct asked_part *part = &g_array_index(snapshot->asked_parts, struct asked_part, i);
+        if (part->mode == LIST_TEXT)
+            need(config, part->path, LIST_TEXT);
+    }
+    sources_find_needs(config->sources, snapshot->show, need, config);
+    playlist_find_needs(snapshot->show, need, config);
     /* Schedules and clocks follow a change of time zone. */
-    need(config, "/etc/localtime", LIST_FILE);
+    need(config, TIME_ZONE_PATH, LIST_FILE);
     scanner_prune(config->scanner);
     wait_in(config, LISTING, TIMEOUT);
 }
@@ -152,9 +179,11 @@ static bool waits_for_all(const struct config *config) {
 }
 
 static void start_building(struct config *config, enum phase phase) {
+    sources_set(config->sources, config->round->snapshot->show, config->scanner);
     config->is_outdated = false;
-    config->round->listings = scanner_snapshot(config->scanner);
-    config->round->page_counts = documents_page_counts(config->documents);
+    config->round->known = (struct known_files){scanner_snapshot(config->scanner),
+                                                documents_page_counts(config->documents),
+                                                fact_finder_known(config->fact_finder)};
     start_work(config, phase, build);
 }
 
@@ -174,6 +203,7 @@ static bool has_read_latest(const struct config *config, const struct round *rou
     const struct config_options *options = &config->options;
     g_autoptr(Listing) listing = current_listing(config);
     return (listing == round->source.config || listing_equal(listing, round->source.config)) &&
+           !config_snapshot_has_old_parts(round->snapshot, config->scanner) &&
            g_strcmp0(round->source.saved_text, store_config(options->store, options->path)) == 0;
 }
 
@@ -206,13 +236,15 @@ static void install(struct config *config, struct config_snapshot *snapshot) {
     struct config_snapshot *old = config->snapshot;
     bool has_new_show = !old || old->show != snapshot->show;
     config->snapshot = snapshot;
+    snapshot->datasets = g_hash_table_ref(sources_datasets(config->sources));
     snapshot->storage_problem = first_storage_problem(config);
     report_new_problems(config);
     if (!snapshot->failure) {
         if (has_new_show || old->failure)
             log_info("loaded %s", options->path);
         if (snapshot->show->text)
-            store_set_config(options->store, options->path, snapshot->show->text);
+            store_set_config(options->store, options->path, snapshot->show->text,
+                             snapshot->show->parts);
     } else if (snapshot->has_show &&
                (has_new_show || g_strcmp0(old->failure, snapshot->failure) != 0)) {
         log_warning("playing the last config that loaded");
@@ -232,6 +264,11 @@ static void end_round(struct config *config) {
     malloc_trim(0);
 }
 
+static bool is_counting(const struct config *config) {
+    return documents_are_counting(config->documents) || sources_are_reading(config->sources) ||
+           fact_finder_is_awaited(config->fact_finder);
+}
+
 static void end_work(void *data) {
     struct round *round = data;
     struct config *config = round->config;
@@ -246,7 +283,8 @@ static void end_work(void *data) {
         start_listing(config);
     } else {
         documents_set(config->documents, round->snapshot->documents);
-        if (config->phase == BUILDING && documents_are_counting(config->documents))
+        fact_finder_set(config->fact_finder, round->snapshot->wanted_facts);
+        if (config->phase == BUILDING && is_counting(config))
             wait_in(config, COUNTING, waits_for_all(config) ? TIMEOUT : FIRST_COUNT_TIMEOUT);
         else
             end_round(config);
@@ -254,12 +292,28 @@ static void end_work(void *data) {
     wake(config);
 }
 
+static bool is_waiting_for_include(const struct config *config) {
+    const GArray *parts = config->round->snapshot->asked_parts;
+    for (guint i = 0; i < parts->len; i++) {
+        if (scanner_is_waiting_for(config->scanner, g_array_index(parts, struct asked_part, i).path,
+                                   LIST_TEXT))
+            return true;
+    }
+    return false;
+}
+
+static bool must_parse_again(const struct config *config) {
+    return config->phase == LISTING && config->round->parses < MAX_PARSES &&
+           config_snapshot_has_old_parts(config->round->snapshot, config->scanner);
+}
+
 static bool is_waiting(const struct config *config) {
     if (config->phase == READING)
         return scanner_is_waiting_for(config->scanner, config->options.path, LIST_CONFIG);
     if (config->phase == LISTING)
-        return scanner_is_waiting(config->scanner, waits_for_all(config) ? DISK_HUNG : DISK_SLOW);
-    return config->phase == COUNTING && documents_are_counting(config->documents);
+        return scanner_is_waiting(config->scanner, waits_for_all(config) ? DISK_HUNG : DISK_SLOW) ||
+               is_waiting_for_include(config);
+    return config->phase == COUNTING && is_counting(config);
 }
 
 static int on_timer(sd_event_source *source, uint64_t time, void *data) {
@@ -268,7 +322,7 @@ static int on_timer(sd_event_source *source, uint64_t time, void *data) {
         start_reading(config);
     if (is_waiting(config) && clock_monotonic() < config->deadline)
         alarm_set(config->timer, config->deadline);
-    else if (config->phase == READING)
+    else if (config->phase == READING || must_parse_again(config))
         start_parsing(config);
     else if (config->phase == LISTING)
         start_building(config, BUILDING);
@@ -288,6 +342,7 @@ void config_rescan(struct config *config) {
 
 void config_reload(struct config *config, struct reply *reply) {
     documents_retry(config->documents);
+    sources_retry(config->sources);
     if (reply)
         g_ptr_array_add(config->replies, reply);
     config_rescan(config);
@@ -298,6 +353,14 @@ void config_rebuild(struct config *config) {
     wake(config);
 }
 
+void config_follow_clock(struct config *config) {
+    sources_follow_clock(config->sources);
+}
+
+const struct sources *config_sources(const struct config *config) {
+    return config->sources;
+}
+
 bool config_is_listing(const struct config *config) {
     return scanner_is_waiting(config->scanner, DISK_HUNG) ||
            documents_are_counting(config->documents);
@@ -306,6 +369,7 @@ bool config_is_listing(const struct config *config) {
 void config_add_storage_problems(const struct config *config, GPtrArray *problems) {
     scanner_add_problems(config->scanner, problems);
     documents_add_problems(config->documents, problems);
+    sources_add_problems(config->sources, problems);
 }
 
 void config_find_file_variables(struct config *config, variables_handler *done, void *data) {
@@ -318,12 +382,14 @@ void config_find_file_variables(struct config *config, variables_handler *done, 
 struct config *config_create(const struct config_options *options) {
     struct config *config = g_new(struct config, 1);
     struct scanner_listener listener = {.progressed = wake, .changed = on_changed, .data = config};
-    *config =
-        (struct config){.options = *options,
-                        .scanner = scanner_create(options->loop, options->disk, &listener),
-                        .documents = documents_create(options->loop, options->tasks, &listener),
-                        .timer = alarm_create(options->loop, on_timer, config),
-                        .replies = g_ptr_array_new()};
+    *config = (struct config){
+        .options = *options,
+        .scanner = scanner_create(options->loop, options->disk, &listener),
+        .documents = documents_create(options->loop, options->tasks, &listener),
+        .fact_finder = fact_finder_create(options->loop, options->tasks, &listener),
+        .sources = sources_create(options->loop, options->tasks, options->cache, &listener),
+        .timer = alarm_create(options->loop, on_timer, config),
+        .replies = g_ptr_array_new()};
     config_rescan(config);
     return config;
 }
@@ -332,6 +398,8 @@ void config_destroy(struct config *config) {
     if (!config)
         return;
     documents_destroy(config->documents);
+    fact_finder_destroy(config->fact_finder);
+    sources_destroy(config->sources);
     scanner_destroy(config->scanner);
     enum phase phase = config->phase;
     if (phase == PARSING || phase == BUILDING || phase == BUILDING_AGAIN) {

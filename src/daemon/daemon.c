@@ -149,8 +149,11 @@ static void prepare_for_config(struct daemon *daemon) {
 
 static void on_clock_changed(void *data) {
     struct daemon *daemon = data;
-    if (daemon->phase == RUNNING)
-        alerts_update(daemon->alerts);
+    if (daemon->phase != RUNNING)
+        return;
+    config_follow_clock(daemon->config);
+    live_variables_follow_clock(daemon->variables);
+    alerts_update(daemon->alerts);
 }
 
 static void on_files_changed(void *data) {
@@ -174,6 +177,8 @@ static void on_store_changed(void *data) {
 /* The outputs need the config's modes, and a command needs something to act on. */
 static bool start_playing(struct daemon *daemon, GError **error) {
     daemon->variables = live_variables_create(&(struct live_variables_options){
+        .loop = daemon->loop,
+        .clock = daemon->clock,
         .store = daemon->store,
         .config = daemon->config,
         .changed = on_content_changed,
@@ -260,6 +265,8 @@ static void on_config_changed(void *data, bool has_new_show) {
     }
     if (has_new_show)
         live_variables_update(daemon->variables);
+    else
+        live_variables_follow_sources(daemon->variables);
     prepare_for_config(daemon);
     on_content_changed(daemon);
     bindings_update(daemon->bindings);
@@ -277,6 +284,7 @@ static void on_first_read(void *data, bool stored) {
         .store = daemon->store,
         .control = daemon->control,
         .path = daemon->show_path,
+        .cache = daemon->options->cache_folder,
         .changed = on_config_changed,
         .data = daemon,
     });

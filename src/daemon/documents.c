@@ -104,10 +104,9 @@ static void note_failure(struct documents *documents, struct record *record, enu
 
 static void read_live_text(struct job *job) {
     static const struct map_spec no_maps[MAP_KIND_COUNT];
-    g_autoptr(GHashTable) variables = variables_create();
     struct view view = view_for_panel(PROBE_SIDE, PROBE_SIDE, 0, NULL);
     struct picture_request request = {
-        .context = {.view = view, .region = view.tile, .values.variables = variables},
+        .context = {.view = view, .region = view.tile},
         .path = job->path,
         .oversample = 1,
         .maps = no_maps,
@@ -116,7 +115,8 @@ static void read_live_text(struct job *job) {
     struct picture_info info = {0};
     load_picture(job->worker, &request, &picture, &info, &job->error);
     picture_finish(&picture);
-    job->live_text = info.live_text;
+    job->live_text = g_steal_pointer(&info.live_text);
+    picture_info_finish(&info);
 }
 
 static void run(void *data) {

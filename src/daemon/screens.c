@@ -59,7 +59,7 @@ GPtrArray *screens_list_stages(const struct screens *screens) {
 
 struct moment screens_moment(const struct screens *screens, usec now) {
     return wall_clock_moment(screens->options.clock, now,
-                             live_variables_values(screens->options.variables));
+                             live_variables_scope(screens->options.variables));
 }
 
 bool screens_are_virtual(const struct screens *screens) {
@@ -102,6 +102,8 @@ static struct play begin_play(const struct screens *screens, struct screen *scre
         screen->plays++;
         json_t *event = json_pack("{s:o, s:o}", "output", json_text(screen->name), "slide",
                                   json_text(showing.name));
+        if (showing.label)
+            json_object_set_new(event, "label", json_text(showing.label));
         control_broadcast(screens->options.control, "slide", request_add_zone(event, showing.zone));
     }
     return play_begin(&showing, shown);
@@ -153,7 +155,7 @@ static bool wants_power(const struct screens *screens, const struct screen *scre
     const struct screen_spec *spec = show_screen(screens->snapshot->show, screen->name);
     /* A box that does not know the time yet must not stay dark on account of it. */
     return (!moment->local.known && when_uses_clock(spec->when)) ||
-           when_holds(spec->when, &moment->local, moment->variables);
+           when_holds(spec->when, &moment->local, moment->scope);
 }
 
 static void refresh_screen(const struct screens *screens, struct screen *screen,

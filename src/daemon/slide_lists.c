@@ -38,6 +38,8 @@ static void write_slides(void *data) {
             json_pack("{s:o, s:f, s:b, s:b, s:o}", "name", json_text(entry->name), "duration",
                       usec_to_seconds(play_order_length(&player.play_order, entry)), "current",
                       entry == job->current, "skipped", why != NULL, "why", json_text(why));
+        if (entry->spec->label)
+            json_object_set_new(slide, "label", json_text(entry->spec->label));
         g_string_append(job->text, i > 0 ? ", " : "");
         json_dump_callback(slide, append, job->text, JSON_REAL_PRECISION(15));
     }
@@ -54,7 +56,7 @@ static void answer(void *data) {
         reply_fail(job->reply, NO_THREAD);
     health_finish(&job->health);
     playlist_unref(job->playlist);
-    g_hash_table_unref(job->moment.variables);
+    scope_unref(job->moment.scope);
 }
 
 static void end_long_list(void *data) {
@@ -88,7 +90,7 @@ void slide_lists_report(struct slide_lists *lists, const struct request *request
                              .playlist = playlist_ref(playlist),
                              .current = player ? player->current.entry : NULL,
                              .moment = screens_moment(lists->screens, clock_monotonic())};
-    g_hash_table_ref(job->moment.variables);
+    scope_ref(job->moment.scope);
     if (player)
         health_copy(&job->health, &player->play_order.health);
     else

@@ -189,12 +189,14 @@ void status_report(const struct status_sources *sources, const struct request *r
                   PROTOCOL_VERSION, "version", SWELTER_VERSION, "slide", slide_of(zone), "paused",
                   is_paused(zone), "sync", config_current(sources->config)->show->sync, "alert",
                   alerts_describe(sources->alerts), "variables",
-                  describe_variables(live_variables_values(sources->variables)), "overridden",
-                  describe_variables(live_variables_hidden(sources->variables)), "confinement",
-                  describe_confinement(), "problems", status_problems(sources), "waiting",
-                  json_text(screens_waiting_reason(sources->screens)), "outputs", outputs, "zones",
-                  describe_zones(screen));
+                  describe_variables(scope_variables(live_variables_scope(sources->variables))),
+                  "overridden", describe_variables(live_variables_hidden(sources->variables)),
+                  "confinement", describe_confinement(), "problems", status_problems(sources),
+                  "waiting", json_text(screens_waiting_reason(sources->screens)), "outputs",
+                  outputs, "zones", describe_zones(screen));
     json_object_set_new(status, "notes", describe_warnings(sources));
     json_object_set_new(status, "maps", describe_maps(sources->prepare_queue));
+    json_object_set_new(status, "ends", live_variables_describe_ends(sources->variables));
+    json_object_set_new(status, "sources", sources_describe(config_sources(sources->config)));
     reply_succeed(request->reply, request_add_zone(status, command->zone));
 }

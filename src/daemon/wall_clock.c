@@ -99,11 +99,11 @@ usec wall_clock_at(struct wall_clock *clock, usec now) {
     return now + clock->offset;
 }
 
-struct moment wall_clock_moment(struct wall_clock *clock, usec now, GHashTable *variables) {
+struct moment wall_clock_moment(struct wall_clock *clock, usec now, struct scope *scope) {
     usec wall = wall_clock_at(clock, now);
     if (wall / USEC_PER_SEC != clock->local_second) {
         clock->local_second = wall / USEC_PER_SEC;
         clock->local = local_time_at(wall);
     }
-    return (struct moment){.now = now, .wall = wall, .local = clock->local, .variables = variables};
+    return (struct moment){.now = now, .wall = wall, .local = clock->local, .scope = scope};
 }

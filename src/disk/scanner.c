@@ -34,6 +34,10 @@ static char *key_of(const char *path, enum listing_mode mode) {
     return g_strdup_printf("%u%s", mode, path);
 }
 
+static bool is_text(const struct item *item) {
+    return item->mode == LIST_CONFIG || item->mode == LIST_TEXT;
+}
+
 static struct disk_call *ask(struct item *item, const struct disk_listener *listener) {
     return disk_call(item->scanner->disk, DISK_LIST,
                      g_variant_new(DISK_LIST_ARGUMENTS, item->path, item->mode), listener, item);
@@ -117,7 +121,7 @@ static void on_side_done(void *data, GVariant *result, const GError *error) {
 static void list_the_rest(struct item *item) {
     static const struct disk_listener listener = {
         .timeout = TIMEOUT, .delayed = on_side_delayed, .done = on_side_done};
-    if (!item->side_call && item->mode != LIST_FILE && item->mode != LIST_CONFIG)
+    if (!item->side_call && item->mode != LIST_FILE && !is_text(item))
         item->side_call = ask(item, &listener);
 }
 
@@ -157,7 +161,7 @@ static void start(struct item *item) {
     item->again = false;
     item->delay = DISK_ON_TIME;
     item->scanner->calls_by_delay[DISK_ON_TIME]++;
-    item->call = ask(item, item->mode == LIST_CONFIG ? &urgent : &usual);
+    item->call = ask(item, is_text(item) ? &urgent : &usual);
 }
 
 void scanner_need(struct scanner *scanner, const char *path, enum listing_mode mode, bool afresh) {

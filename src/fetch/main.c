@@ -30,9 +30,16 @@ struct service {
     usec sweep_at;
 };
 
+/* A folder's playlist has no URL, and its storage may hang. */
+static struct listing *list_includes(void *data, const char *path, enum listing_mode mode) {
+    return mode == LIST_TEXT ? listing_source_direct(data, path, mode) : NULL;
+}
+
 static bool load_show(struct service *service) {
     g_autoptr(GPtrArray) problems = problems_create();
-    struct show *show = show_load(service->show_path, problems);
+    g_autoptr(Listing) config = listing_source_direct(NULL, service->show_path, LIST_CONFIG);
+    struct show *show = show_from_listing(service->show_path, config,
+                                          (struct show_parts){.list = list_includes}, problems);
     const struct problem *problem = problems_first_error(problems);
     char *complaint = problem ? problem_format(problem) : NULL;
     if (complaint && g_strcmp0(complaint, service->complaint) != 0)

@@ -2,9 +2,11 @@
 #include "media/load.h"
 
 #include "media/call.h"
+#include "show/table_rows.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_COORDINATE (1 << 24)
 #define MAX_CLIP (INT64_C(366) * 86400 * USEC_PER_SEC)
@@ -88,7 +90,7 @@ static bool sprite_is_valid(const struct sprite *sprite, int pad) {
            (sprite->period > 0 || sprite->image.stride / 4 <= PICTURE_MAX_ROW);
 }
 
-static bool fetch(struct worker *worker, struct call *call, GError **error) {
+static bool fetch_once(struct worker *worker, struct call *call, GError **error) {
     if (!worker_call(worker, worker, call, error))
         return false;
     const struct picture_request *request = &call->request.picture;
@@ -111,10 +113,23 @@ static bool fetch(struct worker *worker, struct call *call, GError **error) {
         return refuse_as(error, failure == EBADMSG ? ERROR_LASTING : ERROR_PASSING,
                          "cannot take the decoder's pixels: %s", g_strerror(failure));
     }
+    return true;
+}
+
+/* Only the worker can tell which values an SVG needs. */
+static bool fetch(struct worker *worker, struct call *call, GError **error) {
+    if (!fetch_once(worker, call, error))
+        return false;
+    if (!attachments_text(&call->sent, TEXT_EXPANDED) &&
+        call_add_values(call, attachments_text(&call->received, TEXT_LIVE))) {
+        call_forget_answer(call);
+        if (!fetch_once(worker, call, error))
+            return false;
+    }
+    GPtrArray *warnings = call->request.picture.context.warnings;
     const GPtrArray *texts = call->received.texts;
-    for (guint i = TEXT_WARNINGS; request->context.warnings && i < texts->len; i++)
-        g_ptr_array_add(request->context.warnings,
-                        g_strdup(texts->pdata[i] ? texts->pdata[i] : ""));
+    for (guint i = TEXT_WARNINGS; warnings && i < texts->len; i++)
+        g_ptr_array_add(warnings, g_strdup(texts->pdata[i] ? texts->pdata[i] : ""));
     return true;
 }
 
@@ -137,9 +152,16 @@ bool load_picture(struct worker *worker, const struct picture_request *request,
         return false;
     sprite_finish(&call.answer.sprite);
     *picture = call.answer.picture;
-    *info = (struct picture_info){
-        call.answer.motion, CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
-        g_strdup(attachments_text(&call.received, TEXT_LIVE)), call.answer.lacks_depth};
+    *info = (struct picture_info){call.answer.motion,
+                                  CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
+                                  g_strdup(attachments_text(&call.received, TEXT_LIVE)),
+                                  call.answer.lacks_depth,
+                                  {{0}}};
+    for (int field = 0; field < PHOTO_FIELD_COUNT; field++) {
+        const char *text = attachments_text(&call.received, TEXT_PHOTO + field);
+        info->photo.fields[field] =
+            text ? g_utf8_make_valid(text, (gssize)strnlen(text, VARIABLE_MAX_VALUE)) : NULL;
+    }
     return true;
 }
 
@@ -151,11 +173,45 @@ bool load_sprite(struct worker *worker, const struct load_context *context,
     call.request.overlay = *overlay;
     attachments_set_text(&call.sent, TEXT_MAIN, overlay->source);
     attachments_set_text(&call.sent, TEXT_MORE, overlay->font);
+    g_autofree char *text =
+        overlay_has_text(overlay) ? placeholder_expand(overlay->source, &context->values) : NULL;
+    attachments_set_text(&call.sent, TEXT_EXPANDED, text);
     if (!fetch(worker, &call, error))
         return false;
     picture_finish(&call.answer.picture);
     *sprite = call.answer.sprite;
     *live_text = g_strdup(attachments_text(&call.received, TEXT_LIVE));
+    return true;
+}
+
+bool load_table(struct worker *worker, const struct load_context *context,
+                const struct overlay_spec *overlay, int page, struct sprite *sprite, int *pages,
+                GError **error) {
+    g_autoptr(Table) table = table_fill(overlay->table, &context->values, error);
+    *sprite = (struct sprite){0};
+    *pages = 1;
+    if (!table)
+        return false;
+    if (!overlay->table->is_slide && !table_has_content(overlay->table, &context->values))
+        return true;
+    /* A slide that is asked for by name, though its source has nothing. */
+    if (!scope_dataset(context->values.scope, overlay->table->source))
+        g_clear_pointer(&table->style.texts[TABLE_EMPTY], g_free);
+    scoped_call call;
+    call_init(&call, REQUEST_SPRITE, context);
+    call.request.overlay = *overlay;
+    call.request.picture.page = page;
+    attachments_set_text(&call.sent, TEXT_MAIN, table->style.texts[TABLE_LOGO]);
+    attachments_set_text(&call.sent, TEXT_MORE, table->style.texts[TABLE_BACKDROP]);
+    g_autoptr(GBytes) packed = table_pack(table);
+    if (!attachments_add_bytes(&call.sent, g_bytes_get_data(packed, NULL),
+                               g_bytes_get_size(packed)))
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the table: %s", g_strerror(errno));
+    if (!fetch(worker, &call, error))
+        return false;
+    picture_finish(&call.answer.picture);
+    *sprite = call.answer.sprite;
+    *pages = CLAMP(call.answer.pages, 1, TABLE_MAX_ROWS);
     return true;
 }
 
@@ -199,8 +255,52 @@ bool load_pages(struct worker *worker, const char *path, int *pages, GError **er
     return counted;
 }
 
-int load_page_count(void *worker, const char *path) {
+static int count_pages(void *worker, const char *path) {
     int pages = 1;
     load_pages(worker, path, &pages, NULL);
     return pages;
+}
+
+static bool load_facts_at_once(struct worker *worker, struct file_facts *files, size_t count,
+                               bool *is_passing) {
+    scoped_call call;
+    call_init(&call, REQUEST_FACTS, NULL);
+    for (size_t i = 0; i < count; i++)
+        attachments_set_text(&call.sent, TEXT_VARIABLES + i, files[i].path);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = worker_call(worker, worker, &call, &error)
+                                  ? attachments_map_bytes(&call.received, 0)
+                                  : NULL;
+    bool is_whole = bytes && g_bytes_get_size(bytes) == count * sizeof(struct facts_answer);
+    for (size_t i = 0; i < count; i++) {
+        struct facts_answer answer = {.is_passing = error_kind_of(error) != ERROR_LASTING};
+        if (is_whole)
+            answer = ((const struct facts_answer *)g_bytes_get_data(bytes, NULL))[i];
+        files[i].taken = answer.taken;
+        files[i].clip_length =
+            answer.clip_length ? CLAMP(answer.clip_length, USEC_PER_MSEC, MAX_CLIP) : 0;
+        is_passing[i] = answer.is_passing != 0;
+    }
+    return is_whole || error_kind_of(error) != ERROR_LASTING;
+}
+
+void load_facts(struct worker *worker, struct file_facts *files, size_t count, bool *is_passing) {
+    for (size_t first = 0; first < count; first += FACTS_MAX_FILES) {
+        size_t some = MIN(count - first, FACTS_MAX_FILES);
+        /* One file that ends the worker must not cost the others their facts. */
+        if (load_facts_at_once(worker, files + first, some, is_passing + first) || some == 1)
+            continue;
+        for (size_t i = first; i < first + some; i++)
+            load_facts_at_once(worker, files + i, 1, is_passing + i);
+    }
+}
+
+static void find_facts(void *worker, struct file_facts *files, size_t count) {
+    bool *is_passing = g_new0(bool, count);
+    load_facts(worker, files, count, is_passing);
+    g_free(is_passing);
+}
+
+struct file_source load_file_source(struct worker *worker) {
+    return (struct file_source){listing_source_direct, count_pages, find_facts, worker};
 }

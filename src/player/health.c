@@ -29,6 +29,7 @@ void health_init(struct health *health) {
     *health = (struct health){
         .records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, record_destroy),
         .blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
+        .pages_lengths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
 }
 
@@ -42,15 +43,21 @@ static void copy_block(void *key, void *block, void *blocks) {
     g_hash_table_add(blocks, g_memdup2(block, sizeof(struct block)));
 }
 
+static void copy_length(void *name, void *length, void *lengths) {
+    g_hash_table_insert(lengths, g_strdup(name), g_memdup2(length, sizeof(usec)));
+}
+
 void health_copy(struct health *copy, const struct health *health) {
     health_init(copy);
     g_hash_table_foreach(health->records, copy_record, copy->records);
     g_hash_table_foreach(health->blocks, copy_block, copy->blocks);
+    g_hash_table_foreach(health->pages_lengths, copy_length, copy->pages_lengths);
 }
 
 void health_finish(struct health *health) {
     g_hash_table_unref(health->records);
     g_hash_table_unref(health->blocks);
+    g_hash_table_unref(health->pages_lengths);
 }
 
 static gboolean is_outdated(void *name, void *data, void *playlist) {
@@ -59,8 +66,13 @@ static gboolean is_outdated(void *name, void *data, void *playlist) {
     return !entry || !g_str_equal(entry->name, name) || entry->files.stamp != record->files.stamp;
 }
 
+static gboolean is_gone(void *name, void *length, void *playlist) {
+    return !playlist_find(playlist, name);
+}
+
 void health_set_playlist(struct health *health, const struct playlist *playlist) {
     g_hash_table_foreach_remove(health->records, is_outdated, (void *)playlist);
+    g_hash_table_foreach_remove(health->pages_lengths, is_gone, (void *)playlist);
 }
 
 static struct block *block_for(struct health *health, uint64_t key) {
@@ -122,13 +134,25 @@ void health_note_loaded(struct health *health, const struct entry *entry, usec c
     record->load_time = health->last_load_time;
 }
 
+usec health_pages_length(const struct health *health, const struct entry *entry) {
+    const usec *length = g_hash_table_lookup(health->pages_lengths, entry->name);
+    return length ? *length : 0;
+}
+
+bool health_note_pages_length(struct health *health, const struct entry *entry, usec length) {
+    bool is_new = health_pages_length(health, entry) != length;
+    if (is_new)
+        copy_length((void *)entry->name, &length, health->pages_lengths);
+    return is_new;
+}
+
 bool health_note_failed(struct health *health, const struct entry *entry, enum error_kind kind,
                         const char *why, usec now) {
     struct record *record = record_for(health, entry);
     /* A clip that is damaged further on is still worth playing as far as it goes. */
     if (kind == ERROR_LASTING)
         record->broke_off_at = 0;
-    if (kind != ERROR_LASTING && entry->in_folder && !record->failure.message) {
+    if (kind != ERROR_LASTING && entry->folder && !record->failure.message) {
         struct block *block = block_for(health, entry_group(entry));
         if (++block->failures % FAILURES_TO_BLOCK == 0)
             block->until = now + FOLDER_BLOCK;

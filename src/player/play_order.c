@@ -1,6 +1,7 @@
 #include "player/play_order.h"
 
 #include "base/random.h"
+#include "player/shuffle.h"
 
 void play_order_init(struct play_order *play_order, uint64_t shuffle_seed) {
     *play_order = (struct play_order){.shuffle_seed = shuffle_seed};
@@ -14,12 +15,14 @@ static void forget_orders(struct play_order *play_order) {
 
 void play_order_finish(struct play_order *play_order) {
     forget_orders(play_order);
+    g_clear_pointer(&play_order->is_out, g_free);
     health_finish(&play_order->health);
     g_clear_pointer(&play_order->playlist, playlist_unref);
 }
 
 void play_order_set_playlist(struct play_order *play_order, struct playlist *playlist) {
     forget_orders(play_order);
+    g_clear_pointer(&play_order->is_out, g_free);
     health_set_playlist(&play_order->health, playlist);
     /* Other settings may mend a slide whose files are the same. */
     if (play_order->playlist && play_order->playlist->show != playlist->show)
@@ -29,70 +32,87 @@ void play_order_set_playlist(struct play_order *play_order, struct playlist *pla
     play_order->playlist = playlist;
 }
 
-/* A shuffle is a sort by a hash of the name and the pass. Files that come and go in mid-pass then
- * leave the others in their places, so each still plays once. */
-static uint64_t shuffle_key(const struct entry *entry, uint64_t seed) {
-    for (const char *at = entry->name; *at; at++)
-        seed = (seed ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
-    return random_next(&seed);
+bool play_order_can_play(const struct play_order *play_order, const struct entry *entry,
+                         const struct moment *moment) {
+    return moment_has_slide(moment, entry->spec) &&
+           health_can_play(&play_order->health, entry, moment->now);
 }
 
-static uint64_t pass_seed(const struct play_order *play_order, int64_t pass) {
+bool play_order_has_playable(const struct play_order *play_order, enum loop loop,
+                             const struct entry *other_than, const struct moment *moment) {
+    const struct playlist *playlist = play_order->playlist;
+    size_t end = loop == LOOP_SLIDES ? playlist->slide_count : playlist->count;
+    for (size_t i = loop == LOOP_SLIDES ? 0 : playlist->slide_count; i < end; i++) {
+        const struct entry *entry = &playlist->entries[i];
+        if (entry != other_than && !entry->spec->hidden &&
+            !(play_order->is_out && play_order->is_out[i - (size_t)entry->page]) &&
+            play_order_can_play(play_order, entry, moment))
+            return true;
+    }
+    return false;
+}
+
+void play_order_update(struct play_order *play_order, const struct moment *moment) {
+    const struct playlist *playlist = play_order->playlist;
+    for (guint k = 0; playlist->rotates && k < playlist->groups->len; k++) {
+        const struct group *group = &g_array_index(playlist->groups, struct group, k);
+        for (size_t i = group->first; group->rotation.take && i < group->first + group->count;
+             i++) {
+            const struct entry *entry = &playlist->entries[i];
+            /* In sync, a turn must not depend on whether this box could open a file. */
+            bool is_out = playlist->show->sync ? !moment_has_slide(moment, entry->spec)
+                                               : !play_order_can_play(play_order, entry, moment);
+            if (!play_order->is_out)
+                play_order->is_out = g_new0(bool, playlist->count);
+            if (is_out != play_order->is_out[i])
+                forget_orders(play_order);
+            play_order->is_out[i] = is_out;
+        }
+    }
+}
+
+static struct rotation_context context_of(const struct play_order *play_order) {
     const struct playlist *playlist = play_order->playlist;
     uint64_t seed = playlist->show->sync ? 0 : play_order->shuffle_seed;
     /* Two zones of one folder should not show the same picture side by side. */
     if (playlist->zone)
         seed = random_mix(seed, g_str_hash(playlist->zone->name));
-    return random_mix(seed, (uint64_t)pass);
+    return (struct rotation_context){playlist, play_order->is_out, seed};
 }
 
-struct keyed {
-    uint64_t key;
-    void *entry;
-};
-
-static int compare_keys(const void *a, const void *b) {
-    const struct keyed *first = a;
-    const struct keyed *second = b;
-    return (first->key > second->key) - (first->key < second->key);
+static bool is_in_loop(const struct playlist *playlist, const struct group *group, enum loop loop) {
+    return (group->first < playlist->slide_count) == (loop == LOOP_SLIDES);
 }
 
-static void shuffle(GPtrArray *entries, uint64_t seed, uint64_t previous_seed) {
-    g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(struct keyed), entries->len);
-    struct keyed previous_last = {0};
-    for (guint i = 0; i < entries->len; i++) {
-        struct keyed item = {shuffle_key(entries->pdata[i], seed), entries->pdata[i]};
-        g_array_append_val(sorted, item);
-        item.key = shuffle_key(item.entry, previous_seed);
-        if (item.key >= previous_last.key)
-            previous_last = item;
+usec play_order_time_before(const struct play_order *play_order, enum loop loop, int64_t pass,
+                            entry_length *length, const void *data) {
+    struct rotation_context context = context_of(play_order);
+    const GArray *groups = context.playlist->groups;
+    usec time = 0;
+    for (guint i = 0; i < groups->len; i++) {
+        const struct group *group = &g_array_index(groups, struct group, i);
+        if (is_in_loop(context.playlist, group, loop))
+            time += rotation_time_before(&context, group, pass, length, data);
     }
-    g_array_sort(sorted, compare_keys);
-    for (guint i = 0; i < entries->len; i++)
-        entries->pdata[i] = g_array_index(sorted, struct keyed, i).entry;
-    /* No slide ends one pass and opens the next. */
-    if (entries->pdata[0] == previous_last.entry) {
-        entries->pdata[0] = entries->pdata[1];
-        entries->pdata[1] = previous_last.entry;
-    }
+    return time;
 }
 
 static GPtrArray *arrange(const struct play_order *play_order, enum loop loop, int64_t pass) {
-    const struct playlist *playlist = play_order->playlist;
-    size_t end = loop == LOOP_SLIDES ? playlist->slide_count : playlist->count;
+    struct rotation_context context = context_of(play_order);
+    const GArray *groups = context.playlist->groups;
     GPtrArray *entries = g_ptr_array_new();
-    for (size_t i = loop == LOOP_SLIDES ? 0 : playlist->slide_count; i < end; i++) {
-        if (!playlist->entries[i].spec->hidden)
-            g_ptr_array_add(entries, &playlist->entries[i]);
+    for (guint i = 0; i < groups->len; i++) {
+        const struct group *group = &g_array_index(groups, struct group, i);
+        if (is_in_loop(context.playlist, group, loop))
+            rotation_add_pass(&context, group, pass, entries);
     }
-    /* Two slides can only take turns. */
-    if (playlist->shuffle && entries->len > 2)
-        shuffle(entries, pass_seed(play_order, pass), pass_seed(play_order, pass - 1));
+    if (context.playlist->shuffle)
+        shuffle_entries((const struct entry **)entries->pdata, entries->len, context.seed, pass);
     return entries;
 }
 
 const GPtrArray *play_order_entries(struct play_order *play_order, enum loop loop, int64_t pass) {
-    if (!play_order->playlist->shuffle)
+    if (!play_order->playlist->shuffle && !play_order->playlist->rotates)
         pass = loop;
     struct pass_order *order = &play_order->orders[pass & 1];
     if (!order->entries || order->loop != loop || order->pass != pass) {
@@ -109,10 +129,11 @@ enum loop play_order_loop_of(const struct play_order *play_order, const struct e
 }
 
 static usec governing_clip_length(const struct play_order *play_order, const struct entry *entry) {
-    /* In sync, a length must not depend on whether this box could open the file. */
-    if (entry->spec->own_duration || play_order->playlist->show->sync)
+    if (entry->spec->own_duration)
         return 0;
-    return health_clip_length(&play_order->health, entry);
+    /* In sync, a length must not depend on what this box has played so far. */
+    return play_order->playlist->show->sync ? entry->clip_length
+                                            : health_clip_length(&play_order->health, entry);
 }
 
 bool play_order_follows_clip(const struct play_order *play_order, const struct entry *entry) {
@@ -121,5 +142,8 @@ bool play_order_follows_clip(const struct play_order *play_order, const struct e
 
 usec play_order_length(const struct play_order *play_order, const struct entry *entry) {
     usec clip_length = governing_clip_length(play_order, entry);
-    return clip_length > 0 ? clip_length : entry->spec->duration;
+    usec length = clip_length > 0 ? clip_length : entry->spec->duration;
+    usec pages_length =
+        play_order->playlist->show->sync ? 0 : health_pages_length(&play_order->health, entry);
+    return MAX(length, pages_length);
 }

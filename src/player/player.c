@@ -30,8 +30,9 @@ static const struct entry *same_entry(const struct playlist *playlist, const str
 /* The cursor's slide, or failing that the nearest one before it that `playlist` still has. */
 static const struct entry *surviving_cursor(struct player *player,
                                             const struct playlist *playlist) {
-    if (!player->cursor.entry)
-        return NULL;
+    const struct entry *same = same_entry(playlist, player->cursor.entry);
+    if (same || !player->cursor.entry)
+        return same;
     const GPtrArray *order =
         play_order_entries(&player->play_order, LOOP_SLIDES, player->cursor.pass);
     guint index = 0;
@@ -64,7 +65,7 @@ void player_set_playlist(struct player *player, struct playlist *playlist) {
 
     player->uses_clock = false;
     for (size_t i = 0; i < playlist->count && !player->uses_clock; i++)
-        player->uses_clock = when_uses_clock(playlist->entries[i].spec->when);
+        player->uses_clock = slide_uses_clock(playlist->entries[i].spec);
     player->stale = true;
 }
 
@@ -106,8 +107,7 @@ void player_reconsider(struct player *player) {
 
 static bool can_play(const struct player *player, const struct entry *entry,
                      const struct moment *moment) {
-    return moment_is_in(moment, entry->spec->when) &&
-           health_can_play(&player->play_order.health, entry, moment->now);
+    return play_order_can_play(&player->play_order, entry, moment);
 }
 
 static bool is_in_loop(const struct player *player, const struct entry *entry, enum loop loop) {
@@ -115,30 +115,53 @@ static bool is_in_loop(const struct player *player, const struct entry *entry, e
            play_order_loop_of(&player->play_order, entry) == loop;
 }
 
+/* Where in its pass to step on from. */
+static int64_t find_place(const struct player *player, enum loop loop, const GPtrArray *order,
+                          struct cue from, int step) {
+    const struct playlist *playlist = player->play_order.playlist;
+    if (from.entry && from.place < order->len && order->pdata[from.place] == from.entry)
+        return from.place;
+    guint place = 0;
+    if (from.entry && g_ptr_array_find((GPtrArray *)order, from.entry, &place))
+        return place;
+    if (!playlist->rotates || playlist->shuffle || !is_in_loop(player, from.entry, loop))
+        return step > 0 ? -1 : (int64_t)order->len;
+    /* It is not its turn, so it stands for its whole group. */
+    const struct group *group = rotation_group_of(playlist, from.entry);
+    const struct entry *edge = playlist->entries + group->first + (step > 0 ? group->count : 0);
+    while (place < order->len && (const struct entry *)order->pdata[place] < edge)
+        place++;
+    return (int64_t)place - (step > 0);
+}
+
 /* The nearest slide of `loop` after `from` (or before, for a `step` of -1) that can play and is not
  * `other_than`. Its start is not set. */
 static struct cue find_neighbour(struct player *player, enum loop loop, struct cue from, int step,
                                  const struct entry *other_than, const struct moment *moment) {
-    int64_t pass = from.pass;
-    const GPtrArray *order = play_order_entries(&player->play_order, loop, pass);
-    int64_t count = order->len;
-    int64_t index = step > 0 ? -1 : count;
-    for (int64_t i = 0; i < count && from.entry; i++) {
-        if (order->pdata[i] == from.entry)
-            index = i;
-    }
-    /* The rest of this pass and all of the next reach every entry, however they are shuffled. */
-    for (int64_t tried = 0; tried < 2 * count; tried++) {
-        index += step;
-        if (index < 0 || index == count) {
-            index -= step * count;
-            pass += step;
-            order = play_order_entries(&player->play_order, loop, pass);
+    struct play_order *play_order = &player->play_order;
+    play_order_update(play_order, moment);
+    if (!play_order_has_playable(play_order, loop, other_than, moment))
+        return (struct cue){0};
+    struct cue cue = {.pass = from.pass};
+    const GPtrArray *order = play_order_entries(play_order, loop, cue.pass);
+    int64_t index = find_place(player, loop, order, from, step) + step;
+    while (ABS(cue.pass - from.pass) <= MAX_PASSES_APART) {
+        if (index < 0 || index >= order->len) {
+            cue.pass += step;
+            order = play_order_entries(play_order, loop, cue.pass);
+            index = step > 0 ? 0 : (int64_t)order->len - 1;
+            continue;
         }
-        const struct entry *entry = order->pdata[index];
-        if (entry != other_than && can_play(player, entry, moment))
-            return (struct cue){entry, pass,
-                                .length = play_order_length(&player->play_order, entry)};
+        cue.entry = order->pdata[index];
+        cue.length =
+            can_play(player, cue.entry, moment) ? play_order_length(play_order, cue.entry) : 0;
+        if (cue.length > 0 && cue.entry != other_than) {
+            cue.place = (guint)index;
+            cue.wait = rotation_is_occasional(play_order->playlist, cue.entry) ? cue.wait : 0;
+            return cue;
+        }
+        cue.wait += cue.length;
+        index += step;
     }
     return (struct cue){0};
 }
@@ -146,7 +169,7 @@ static struct cue find_neighbour(struct player *player, enum loop loop, struct c
 /* A picture that is up is better than a card, while the only trouble with it will pass. */
 static bool outlasts_trouble(const struct player *player, const struct moment *moment) {
     const struct entry *current = player->current.entry;
-    if (!current || current->spec->hidden || !moment_is_in(moment, current->spec->when))
+    if (!current || current->spec->hidden || !moment_has_slide(moment, current->spec))
         return false;
     const struct failure *failure = health_failure(&player->play_order.health, current);
     return !failure || failure_is_passing(failure);
@@ -179,7 +202,7 @@ static bool must_leave(const struct player *player, const struct entry *next,
         return true;
     if (player->current.forced)
         return false;
-    return !moment_is_in(moment, current->spec->when) ||
+    return !moment_has_slide(moment, current->spec) ||
            (is_in_loop(player, current, LOOP_FALLBACK) && is_in_loop(player, next, LOOP_SLIDES));
 }
 
@@ -211,7 +234,7 @@ static void plan_in_turn(struct player *player, const struct moment *moment) {
     } else {
         if (was_alone)
             finish_the_lap(player, moment->now);
-        player->upcoming.start = player->due;
+        player->upcoming.start = player->due + player->upcoming.wait;
     }
 }
 
@@ -346,6 +369,13 @@ void player_loaded(struct player *player, const struct entry *entry, usec clip_l
     player->stale = true;
 }
 
+void player_set_pages_length(struct player *player, const struct entry *entry, usec length) {
+    if (!health_note_pages_length(&player->play_order.health, entry, length))
+        return;
+    follow_length(player);
+    player->stale = true;
+}
+
 void player_defer(struct player *player, const struct entry *entry) {
     if (entry == player->request.entry && player->request_step == 0)
         player->deferred = entry;
@@ -411,7 +441,7 @@ void player_go_to(struct player *player, const struct entry *entry, const struct
         .pass = player->cursor.pass,
         .start = moment->now,
         .length = play_order_length(&player->play_order, entry),
-        .forced = !moment_is_in(moment, entry->spec->when),
+        .forced = !moment_has_slide(moment, entry->spec),
     };
     player->request_step = 0;
     player->deferred = NULL;
@@ -466,6 +496,8 @@ const char *player_why_skipped(const struct player *player, const struct entry *
         return "hidden";
     if (!moment_is_in(moment, entry->spec->when))
         return "not scheduled now";
+    if (!moment_has_slide(moment, entry->spec))
+        return "its table has nothing to show";
     return health_can_play(&player->play_order.health, entry, moment->now)
                ? NULL
                : "waiting for its storage";

@@ -1,20 +1,27 @@
 #include "show/document.h"
 
+#include "show/listing.h"
+
 #include <string.h>
 
-static struct place mark_place(yaml_mark_t mark) {
-    return (struct place){(int)mark.line + 1, (int)mark.column + 1};
+static struct config_file *latest_file(const struct reader *reader) {
+    return reader->files->pdata[reader->files->len - 1];
+}
+
+static struct place mark_place(const struct reader *reader, yaml_mark_t mark) {
+    return (struct place){(int)mark.line + 1, (int)mark.column + 1, latest_file(reader)->name};
 }
 
 static bool check_encoding(struct reader *reader, const char *text, size_t length) {
     const char *bad = NULL;
     if (g_utf8_validate_len(text, length, &bad))
         return true;
-    struct place place = {1, 1};
-    for (const char *at = text; at < bad; at = g_utf8_next_char(at))
-        place = *at == '\n' ? (struct place){place.line + 1, 1}
-                            : (struct place){place.line, place.column + 1};
-    reader_report(reader, SEVERITY_ERROR, place,
+    yaml_mark_t mark = {0};
+    for (const char *at = text; at < bad; at = g_utf8_next_char(at)) {
+        mark.line += *at == '\n';
+        mark.column = *at == '\n' ? 0 : mark.column + 1;
+    }
+    reader_report(reader, SEVERITY_ERROR, mark_place(reader, mark),
                   "this file is not UTF-8 text; save it with the encoding UTF-8");
     return false;
 }
@@ -32,25 +39,28 @@ static const char *hint_for(const char *line, const char *problem) {
 }
 
 static void report_syntax(struct reader *reader, const yaml_parser_t *parser) {
+    const struct config_file *file = latest_file(reader);
     /* It hides a key, which YAML notices only on the next line. */
-    for (size_t i = 0; i <= parser->problem_mark.line && i < reader->line_count; i++) {
-        const char *line = reader->lines[i], *space = strstr(line, "\u00a0");
+    for (size_t i = 0; i <= parser->problem_mark.line && i < file->line_count; i++) {
+        const char *line = file->lines[i], *space = strstr(line, "\u00a0");
         if (space && (space == line + strspn(line, " -") || space[-1] == ':')) {
-            struct place place = {(int)i + 1, (int)g_utf8_pointer_to_offset(line, space) + 1};
+            struct place place = {(int)i + 1, (int)g_utf8_pointer_to_offset(line, space) + 1,
+                                  file->name};
             reader_report(reader, SEVERITY_ERROR, place,
                           "this is a non-breaking space, where a plain one belongs");
             return;
         }
     }
     const char *problem = parser->problem ? parser->problem : "out of memory";
-    size_t count = reader->line_count;
+    size_t count = file->line_count;
     const char *hint = "";
     if (parser->problem_mark.line < count)
-        hint = hint_for(reader->lines[parser->problem_mark.line], problem);
+        hint = hint_for(file->lines[parser->problem_mark.line], problem);
     if (!*hint && parser->context && parser->context_mark.line < count)
-        hint = hint_for(reader->lines[parser->context_mark.line], problem);
-    reader_report(reader, SEVERITY_ERROR, mark_place(parser->problem_mark), "%s%s%s%s", problem,
-                  parser->context ? " " : "", parser->context ? parser->context : "", hint);
+        hint = hint_for(file->lines[parser->context_mark.line], problem);
+    reader_report(reader, SEVERITY_ERROR, mark_place(reader, parser->problem_mark), "%s%s%s%s",
+                  problem, parser->context ? " " : "", parser->context ? parser->context : "",
+                  hint);
 }
 
 /* How much there would be with every alias written out, found before any of it is built. */
@@ -119,27 +129,36 @@ static const char *count_event(struct size_count *size_count, const yaml_event_t
 static bool check_size(struct reader *reader, yaml_parser_t *parser) {
     g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct size_count size_count = {.sizes = sizes};
-    for (bool ended = false; !ended && !reader->failed;) {
+    bool valid = true;
+    for (bool ended = false; !ended && valid;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event)) {
             report_syntax(reader, parser);
+            valid = false;
             break;
         }
         const char *excess = count_event(&size_count, &event);
         if (excess)
-            reader_report(reader, SEVERITY_ERROR, mark_place(event.start_mark), "%s", excess);
+            reader_report(reader, SEVERITY_ERROR, mark_place(reader, event.start_mark), "%s",
+                          excess);
+        valid = !excess;
         ended = event.type == YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }
     while (size_count.depth > 0)
         g_free(size_count.open[--size_count.depth].anchor);
-    return !reader->failed;
+    return valid;
 }
 
 static bool load_document(struct reader *reader, yaml_parser_t *parser) {
-    if (!yaml_parser_load(parser, &reader->document))
+    struct config_file *file = latest_file(reader);
+    if (!yaml_parser_load(parser, &file->document)) {
         report_syntax(reader, parser);
-    return !reader->failed;
+        return false;
+    }
+    for (yaml_node_t *node = file->document.nodes.start; node < file->document.nodes.top; node++)
+        node->end_mark.index = GPOINTER_TO_SIZE(file);
+    return true;
 }
 
 static bool with_parser(struct reader *reader, const char *text,
@@ -173,23 +192,32 @@ static char *as_yaml(const char *text) {
     return g_regex_replace_eval(escapes, text, -1, 0, 0, join_surrogates, NULL, NULL);
 }
 
-bool document_open(struct reader *reader, const char *text, size_t length) {
+yaml_node_t *document_open(struct reader *reader, const char *path, const char *text,
+                           size_t length) {
+    struct config_file *file = g_new0(struct config_file, 1);
+    file->name = reader->files->len > 0 ? g_intern_string(path) : NULL;
+    file->folder = g_path_get_dirname(path);
+    g_ptr_array_add(reader->files, file);
     if (length > CONFIG_MAX_BYTES) {
-        reader_report(reader, SEVERITY_ERROR, (struct place){0}, "a config may be at most 4 MiB");
-        return false;
+        reader_report(reader, SEVERITY_ERROR, (struct place){.file = file->name},
+                      "a config may be at most 4 MiB");
+        return NULL;
     }
     if (!check_encoding(reader, text, length))
-        return false;
+        return NULL;
     g_autofree char *whole = g_strndup(text, length);
     const char *start = g_str_has_prefix(whole, "\ufeff") ? whole + strlen("\ufeff") : whole;
-    reader->lines = g_regex_split_simple("\\r\\n?|\\n", start, G_REGEX_RAW, 0);
-    reader->line_count = g_strv_length(reader->lines);
+    file->lines = g_regex_split_simple("\\r\\n?|\\n", start, G_REGEX_RAW, 0);
+    file->line_count = g_strv_length(file->lines);
     g_autofree char *yaml = as_yaml(start);
-    return with_parser(reader, yaml, check_size) && with_parser(reader, yaml, load_document);
+    bool loaded = with_parser(reader, yaml, check_size) && with_parser(reader, yaml, load_document);
+    return loaded ? yaml_document_get_root_node(&file->document) : NULL;
 }
 
-void document_close(struct reader *reader) {
-    yaml_document_delete(&reader->document);
-    g_strfreev(reader->lines);
-    g_free(reader->folder);
+void document_close(void *data) {
+    struct config_file *file = data;
+    yaml_document_delete(&file->document);
+    g_strfreev(file->lines);
+    g_free(file->folder);
+    g_free(file);
 }

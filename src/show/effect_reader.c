@@ -35,7 +35,7 @@ static void read_areas(struct reader *reader, yaml_node_t *node, const struct ke
     for (; areas->count < (int)node_count(node); areas->count++) {
         struct haze_area *area = &areas->items[areas->count];
         *area = (struct haze_area){0.5, 0.5, 0.3, 0.5};
-        reader_mapping(reader, node_item(reader, node, areas->count), "an area", area_keys, area);
+        reader_mapping(reader, node_item(node, areas->count), "an area", area_keys, area);
     }
 }
 
@@ -138,8 +138,8 @@ static void read_point(struct reader *reader, yaml_node_t *node, const struct ke
                      key->detail ? (const char *)key->detail : "");
         return;
     }
-    read_share(reader, node_item(reader, node, 0), key, x);
-    read_share(reader, node_item(reader, node, 1), key, y);
+    read_share(reader, node_item(node, 0), key, x);
+    read_share(reader, node_item(node, 1), key, y);
 }
 
 static void read_toward(struct reader *reader, yaml_node_t *node, const struct key *key,

@@ -32,6 +32,10 @@ bool file_is_named_like_clip(const char *path) {
     return file_is_named(path, CLIPS);
 }
 
+bool file_may_have_date(const char *path) {
+    return file_is_named(path, PHOTOS " png webp tif tiff avif");
+}
+
 char *file_stem(const char *path) {
     return g_strndup(path, (size_t)(extension_of(path) - path));
 }

@@ -3,7 +3,6 @@
 #include "base/failure.h"
 #include "base/random.h"
 #include "show/files.h"
-#include "show/reader.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -92,6 +91,7 @@ static void add_file(struct listing *listing, const char *path, uint64_t storage
     int failure = stat(path, &status) < 0 ? errno : 0;
     if (!failure) {
         file.stamp = stamp_of(&status);
+        file.changed = status.st_mtime;
         failure = S_ISREG(status.st_mode) ? find_whether_pdf(path, &file) : 0;
     }
     if (failure && error_kind_of_errno(failure) == ERROR_PASSING)
@@ -121,6 +121,8 @@ static bool is_at_or_under(const char *path, const char *top) {
 }
 
 void listing_fill_gaps(struct listing *listing, const struct listing *earlier) {
+    if (!listing->text && earlier->text && listing->is_folder)
+        listing->text = g_bytes_ref(earlier->text);
     g_autoptr(GHashTable) places = index_paths(earlier);
     g_autoptr(GArray) files = listing->files;
     g_autoptr(GString) paths = listing->paths;
@@ -163,7 +165,7 @@ static int read_names(const char *path, GPtrArray *names, GHashTable *irregular)
             failure = errno;
             break;
         }
-        if (file_is_junk(item->d_name))
+        if (file_is_junk(item->d_name) || g_str_equal(item->d_name, PLAYLIST_NAME))
             continue;
         char *name = g_strdup(item->d_name);
         g_ptr_array_add(names, name);
@@ -237,19 +239,14 @@ static int add_folder(struct listing *listing, const char *path, enum listing_mo
     return failure;
 }
 
-/* `status` is NULL if the path could not be looked at. */
-static bool add_config(struct listing *listing, const char *path, const struct stat *status,
-                       int failure, GError **error) {
+static bool add_text(struct listing *listing, const char *path, const struct stat *status,
+                     GError **error) {
     char *text = NULL;
     size_t length = 0;
     g_autoptr(GError) unread = NULL;
-    if (!status)
-        add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
-    else if (S_ISDIR(status->st_mode) || file_is_named_like_media(path) ||
-             file_is_named(path, "pdf"))
-        return true;
-    else if (!S_ISREG(status->st_mode))
-        add_problem(listing, path, ERROR_LASTING, "not a file or a folder");
+    if (!S_ISREG(status->st_mode))
+        add_problem(listing, path, ERROR_LASTING,
+                    S_ISDIR(status->st_mode) ? "a folder, not a file" : "not a file or a folder");
     else if ((uint64_t)status->st_size > CONFIG_MAX_BYTES)
         add_problem(listing, path, ERROR_LASTING, "a config may be at most 4 MiB");
     else if (!g_file_get_contents(path, &text, &length, &unread))
@@ -259,8 +256,32 @@ static bool add_config(struct listing *listing, const char *path, const struct s
     return true;
 }
 
+/* `failure` is why the path could not be looked at, if so. */
+static bool add_config(struct listing *listing, const char *path, enum listing_mode mode,
+                       const struct stat *status, int failure, GError **error) {
+    listing->is_absent = mode == LIST_TEXT && failure == ENOENT;
+    if (failure)
+        add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
+    bool is_show =
+        mode == LIST_CONFIG && !failure &&
+        (S_ISDIR(status->st_mode) || file_is_named_like_media(path) || file_is_named(path, "pdf"));
+    return failure || is_show || add_text(listing, path, status, error);
+}
+
+static void add_playlist(struct listing *listing, const char *folder) {
+    g_autofree char *path = g_build_filename(folder, PLAYLIST_NAME, NULL);
+    g_autoptr(GError) error = NULL;
+    struct stat status;
+    if (stat(path, &status) < 0) {
+        if (is_passing(errno))
+            add_problem(listing, path, ERROR_PASSING, g_strerror(errno));
+    } else if (!add_text(listing, path, &status, &error)) {
+        add_problem(listing, path, ERROR_PASSING, error->message);
+    }
+}
+
 static bool is_taken_as_folder(const char *path, enum listing_mode mode) {
-    mode &= ~LIST_RECURSIVE;
+    mode &= ~(LIST_RECURSIVE | LIST_ONLY_PLAYLIST);
     return mode == LIST_FOLDER || (mode == LIST_EITHER && g_str_has_suffix(path, "/"));
 }
 
@@ -273,8 +294,12 @@ static bool fill(struct listing *listing, const char *path, enum listing_mode mo
     int failure = stat(path, &status) < 0 ? errno : 0;
     if (is_passing(failure))
         return refuse_as(error, ERROR_PASSING, "%s", g_strerror(failure));
-    if (mode == LIST_CONFIG)
-        return add_config(listing, path, failure ? NULL : &status, failure, error);
+    if (mode == LIST_CONFIG || mode == LIST_TEXT)
+        return add_config(listing, path, mode, &status, failure, error);
+    if (mode != LIST_FILE && !failure && S_ISDIR(status.st_mode))
+        add_playlist(listing, path);
+    if (mode & LIST_ONLY_PLAYLIST)
+        return true;
     if (!is_taken_as_folder(path, mode) &&
         (mode == LIST_FILE || failure || !S_ISDIR(status.st_mode))) {
         add_file(listing, path, storage);

@@ -2,10 +2,13 @@
 
 #include "show/colour.h"
 #include "show/input_reader.h"
+#include "show/table_reader.h"
 #include "show/when_reader.h"
 
 #define MAX_OVERLAYS 200
 #define MAX_TEXT 16384
+/* Enough of the picture shows around a slide's table for it to be seen moving. */
+#define TABLE_MARGIN_PERCENT 9
 
 static const char *const anchors[] = {"top-left",     "top",   "top-right",   "left",
                                       "center",       "right", "bottom-left", "bottom",
@@ -35,12 +38,13 @@ static void read_depth(struct reader *reader, yaml_node_t *node, const struct ke
 
 #define AT(member) offsetof(struct overlay_spec, member)
 
-/* The first four are in the order of enum overlay_kind. */
+/* The first five are in the order of enum overlay_kind. */
 static const struct key overlay_keys[] = {
     {"svg", read_path, AT(source), 0, 0, NULL},
     {"image", read_path, AT(source), 0, 0, NULL},
     {"text", read_text, AT(source), 0, MAX_TEXT, NULL},
     {"qr", read_text, AT(source), 0, MAX_TEXT, NULL},
+    {"table", read_table, AT(table), 0, 0, NULL},
     PLACEMENT_KEYS(struct overlay_spec),
     {"opacity", read_share, AT(opacity), 0, 1, NULL},
     {"behind", read_bool, AT(behind), 0, 0, NULL},
@@ -58,16 +62,47 @@ static const struct key overlay_keys[] = {
     {0},
 };
 
-static void read_overlay(struct reader *reader, yaml_node_t *node, struct overlay_spec *overlay) {
-    *overlay = (struct overlay_spec){
+static struct overlay_spec default_overlay(const yaml_node_t *node) {
+    return (struct overlay_spec){
         .place = node_place(node),
         .placement = {.anchor_x = 0.5, .anchor_y = 0.5, .margin = {LENGTH_PERCENT, 3}},
         .opacity = 1,
         .fit = FIT_STRETCH,
     };
-    uint32_t kinds = reader_mapping(reader, node, "an overlay", overlay_keys, overlay) & 0xf;
+}
+
+static void finish_table(struct reader *reader, yaml_node_t *node, struct overlay_spec *overlay) {
+    check_table(reader, node, overlay->table);
+    overlay->source = overlay->table->name;
+    if (overlay->scroll > 0)
+        reader_error(reader, node, "a table cannot scroll; for a ticker write text: \"${SOURCE}\"");
+    if (overlay->font || overlay->size.unit || overlay->color.set || overlay->background.set)
+        reader_warning(reader, node, "a table's font, size and colours go inside \"table: {...}\"");
+}
+
+void overlays_add_table(struct reader *reader, yaml_node_t *node, struct slide_spec *slide) {
+    struct overlay_list *list = &slide->overlays;
+    struct overlay_spec *items = reader_allocate(reader, list->count + 1, sizeof *items);
+    for (size_t i = 0; i < list->count; i++)
+        items[i + 1] = list->items[i];
+    *list = (struct overlay_list){items, list->count + 1};
+    *items = default_overlay(node);
+    items->kind = OVERLAY_TABLE;
+    items->table = slide->table;
+    items->placement.margin.value = slide->path ? TABLE_MARGIN_PERCENT : 0;
+    slide->table->is_slide = true;
+    slide->table->is_whole_slide = !slide->path;
+    finish_table(reader, node, items);
+}
+
+static void read_overlay(struct reader *reader, yaml_node_t *node, struct overlay_spec *overlay) {
+    *overlay = default_overlay(node);
+    uint32_t kinds = reader_mapping(reader, node, "an overlay", overlay_keys, overlay) & 0x1f;
+    if (overlay->table)
+        finish_table(reader, node, overlay);
     if (kinds == 0 || kinds & (kinds - 1))
-        reader_error(reader, node, "an overlay takes exactly one of svg, image, text and qr");
+        reader_error(reader, node,
+                     "an overlay takes exactly one of svg, image, text, qr and table");
     else
         overlay->kind = g_bit_nth_lsf(kinds, -1);
     if (overlay->behind && overlay->has_depth)
@@ -88,7 +123,7 @@ void read_overlays(struct reader *reader, yaml_node_t *node, const struct key *k
     list->count = node_count(node);
     list->items = reader_allocate(reader, list->count, sizeof *list->items);
     for (size_t i = 0; i < list->count; i++)
-        read_overlay(reader, node_item(reader, node, i), &list->items[i]);
+        read_overlay(reader, node_item(node, i), &list->items[i]);
 }
 
 void read_standing_overlays(struct reader *reader, yaml_node_t *node, const struct key *key,

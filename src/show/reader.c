@@ -19,8 +19,14 @@ void reader_report(struct reader *reader, enum severity severity, struct place p
     problems_add(reader->problems, severity, reader->path, place, "%.500s", message);
 }
 
+/* document_open puts it in place of a byte offset, which nothing else needs. */
+struct config_file *node_file(const yaml_node_t *node) {
+    return GSIZE_TO_POINTER(node->end_mark.index);
+}
+
 struct place node_place(const yaml_node_t *node) {
-    return (struct place){(int)node->start_mark.line + 1, (int)node->start_mark.column + 1};
+    return (struct place){(int)node->start_mark.line + 1, (int)node->start_mark.column + 1,
+                          node_file(node)->name};
 }
 
 bool node_is_null(const yaml_node_t *node) {
@@ -35,10 +41,11 @@ size_t node_count(const yaml_node_t *node) {
     return (size_t)(node->data.sequence.items.top - node->data.sequence.items.start);
 }
 
-yaml_node_t *node_item(struct reader *reader, yaml_node_t *node, size_t index) {
+yaml_node_t *node_item(yaml_node_t *node, size_t index) {
     if (node->type != YAML_SEQUENCE_NODE)
         return node;
-    return yaml_document_get_node(&reader->document, node->data.sequence.items.start[index]);
+    return yaml_document_get_node(&node_file(node)->document,
+                                  node->data.sequence.items.start[index]);
 }
 
 void *reader_keep(struct reader *reader, void *memory) {
@@ -51,9 +58,9 @@ void *reader_allocate(struct reader *reader, size_t count, size_t size) {
 }
 
 /* The comment right after a plain value, if it reads as if it were meant as part of it. */
-static const char *swallowed_text(const struct reader *reader, const yaml_node_t *node) {
-    const char *at =
-        node->end_mark.line < reader->line_count ? reader->lines[node->end_mark.line] : "";
+static const char *swallowed_text(const yaml_node_t *node) {
+    const struct config_file *file = node_file(node);
+    const char *at = node->end_mark.line < file->line_count ? file->lines[node->end_mark.line] : "";
     if (node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE || node->end_mark.column > 1000)
         return NULL;
     for (size_t column = 0; *at && column < node->end_mark.column; column++)
@@ -69,7 +76,7 @@ const char *reader_scalar(struct reader *reader, yaml_node_t *node, const char *
         return NULL;
     }
     const char *text = (const char *)node->data.scalar.value;
-    const char *comment = swallowed_text(reader, node);
+    const char *comment = swallowed_text(node);
     int length = comment ? (int)strcspn(comment, " \r") : 0;
     if (comment && !*text) {
         reader_error(reader, node,
@@ -92,51 +99,102 @@ char *word_normalise(const char *word) {
     return g_string_free(normal, FALSE);
 }
 
-struct visit {
-    const char *what;
-    bool fold_case;
-    pair_reader *read;
-    void *data;
-    GHashTable *seen; /* each key to its node */
+/* It has a node of its own, since `top` may be in use elsewhere through an alias. */
+struct layer {
+    yaml_node_t node;
+    yaml_node_t *top, *under;
 };
 
-static void visit_pair(struct reader *reader, const struct visit *visit, yaml_node_t *name,
-                       yaml_node_t *value, bool merged) {
-    const char *text = (const char *)name->data.scalar.value;
-    char *id = visit->fold_case ? word_normalise(text) : g_strdup(text);
-    const yaml_node_t *first = g_hash_table_lookup(visit->seen, id);
+yaml_node_t *reader_layer(struct reader *reader, yaml_node_t *top, yaml_node_t *under) {
+    if (!top || !under || top->type != YAML_MAPPING_NODE || under->type != YAML_MAPPING_NODE ||
+        top->data.mapping.pairs.start == top->data.mapping.pairs.top)
+        return top ? top : under;
+    struct layer *layer = g_new(struct layer, 1);
+    *layer = (struct layer){*top, top, under};
+    g_hash_table_add(reader->layers, layer);
+    return &layer->node;
+}
+
+yaml_node_t *reader_alone(const struct reader *reader, yaml_node_t *node) {
+    const struct layer *layer = g_hash_table_lookup(reader->layers, node);
+    return layer ? reader_alone(reader, layer->top) : node;
+}
+
+struct pair {
+    yaml_node_t *name, *value;
+};
+
+struct gathering {
+    const char *what;
+    bool fold_case;
+    GArray *pairs;
+    GHashTable *places; /* of each key in `pairs`, counted from 1 */
+};
+
+/* `seen` has the keys of this layer, each with its node. */
+static void gather_pair(struct reader *reader, const struct gathering *gathering, GHashTable *seen,
+                        struct pair pair, bool merged) {
+    const char *text = (const char *)pair.name->data.scalar.value;
+    g_autofree char *id = gathering->fold_case ? word_normalise(text) : g_strdup(text);
+    const yaml_node_t *first = g_hash_table_lookup(seen, id);
     if (first && !merged)
-        reader_error(reader, name, "\"%s\" is repeated; it is already on line %d", text,
+        reader_error(reader, pair.name, "\"%s\" is repeated; it is already on line %d", text,
                      node_place(first).line);
-    g_hash_table_insert(visit->seen, id, first ? (void *)first : name);
-    if (!first)
-        visit->read(reader, name, value, visit->data);
+    if (first)
+        return;
+    g_hash_table_insert(seen, g_strdup(id), pair.name);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(gathering->places, id));
+    if (place > 0) {
+        struct pair *under = &g_array_index(gathering->pairs, struct pair, place - 1);
+        *under = (struct pair){pair.name, reader_layer(reader, pair.value, under->value)};
+        return;
+    }
+    g_array_append_val(gathering->pairs, pair);
+    g_hash_table_insert(gathering->places, g_steal_pointer(&id),
+                        GUINT_TO_POINTER(gathering->pairs->len));
 }
 
 /* Breadth first, so that a mapping's own keys outrank those that it merges in. */
-void reader_each_pair(struct reader *reader, yaml_node_t *node, const char *what, bool fold_case,
-                      pair_reader *read, void *data) {
+static void gather(struct reader *reader, const struct gathering *gathering, yaml_node_t *node) {
+    const struct layer *layer = g_hash_table_lookup(reader->layers, node);
+    if (layer) {
+        gather(reader, gathering, layer->under);
+        gather(reader, gathering, layer->top);
+        return;
+    }
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) mappings = g_ptr_array_new();
-    struct visit visit = {what, fold_case, read, data, seen};
+    yaml_document_t *document = &node_file(node)->document;
     g_ptr_array_add(mappings, node);
     for (guint i = 0; i < mappings->len && !node_is_null(node); i++) {
         yaml_node_t *mapping = mappings->pdata[i];
         if (mapping->type != YAML_MAPPING_NODE) {
-            reader_error(reader, mapping, "%s takes keys and values, as in \"key: value\"", what);
+            reader_error(reader, mapping, "%s takes keys and values, as in \"key: value\"",
+                         gathering->what);
             continue;
         }
-        for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
-             pair < mapping->data.mapping.pairs.top; pair++) {
-            yaml_node_t *name = yaml_document_get_node(&reader->document, pair->key);
-            yaml_node_t *value = yaml_document_get_node(&reader->document, pair->value);
-            const char *text = reader_scalar(reader, name, "a key");
+        for (yaml_node_pair_t *at = mapping->data.mapping.pairs.start;
+             at < mapping->data.mapping.pairs.top; at++) {
+            struct pair pair = {yaml_document_get_node(document, at->key),
+                                yaml_document_get_node(document, at->value)};
+            const char *text = reader_scalar(reader, pair.name, "a key");
             bool merges = text && g_str_equal(text, "<<");
-            for (size_t k = 0; merges && k < node_count(value); k++)
-                g_ptr_array_add(mappings, node_item(reader, value, k));
+            for (size_t k = 0; merges && k < node_count(pair.value); k++)
+                g_ptr_array_add(mappings, node_item(pair.value, k));
             if (text && !merges)
-                visit_pair(reader, &visit, name, value, i > 0);
+                gather_pair(reader, gathering, seen, pair, i > 0);
         }
+    }
+}
+
+void reader_each_pair(struct reader *reader, yaml_node_t *node, const char *what, bool fold_case,
+                      pair_reader *read, void *data) {
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(struct pair));
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    gather(reader, &(struct gathering){what, fold_case, pairs, places}, node);
+    for (guint i = 0; i < pairs->len; i++) {
+        struct pair pair = g_array_index(pairs, struct pair, i);
+        read(reader, pair.name, pair.value, data);
     }
 }
 

@@ -2,11 +2,15 @@
 
 #include "base/placeholder.h"
 #include "show/document.h"
+#include "show/include_reader.h"
 #include "show/input_reader.h"
 #include "show/screen_reader.h"
 #include "show/slide_reader.h"
 #include "show/source_reader.h"
+#include "show/table.h"
 #include "show/values.h"
+
+#include <string.h>
 
 #define MAX_OUTPUTS 64
 
@@ -18,6 +22,7 @@ static struct show *show_create(const char *path) {
     show->path = g_canonicalize_filename(path, NULL);
     show->arena = g_ptr_array_new_with_free_func(g_free);
     show->variables = variables_create();
+    show->parts = variables_create();
     show->proof_of_play = true;
     show->display = (struct screen_spec){.wall = {1, 1, 1, 1, {0}},
                                          .slides = &no_slides,
@@ -33,6 +38,7 @@ static void show_finish(void *data) {
     g_free(show->text);
     g_ptr_array_unref(show->arena);
     g_hash_table_unref(show->variables);
+    g_hash_table_unref(show->parts);
     g_hash_table_unref(show->input.keys);
 }
 
@@ -88,6 +94,10 @@ static void read_shuffle(struct reader *reader, yaml_node_t *node, const struct 
     reader->shuffle = *(bool *)field;
 }
 
+/* read_with_includes has seen to it. */
+static void skip(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+}
+
 #define IN_SHOW(member) offsetof(struct show, member)
 
 enum { KEY_SLIDES = 8, KEY_ZONES = 16, KEY_OUTPUTS = 128 };
@@ -107,73 +117,106 @@ static const struct key show_keys[] = {
     {"proof_of_play", read_bool, IN_SHOW(proof_of_play), 0, 0, NULL},
     {"variables", read_variables, IN_SHOW(variables), 0, 0, NULL},
     {"input", read_input, IN_SHOW(input), 0, 0, NULL},
+    {"include", skip, 0, 0, 0, NULL},
     {0},
 };
 
-static void read_show(struct reader *reader, struct show *show) {
-    yaml_node_t *root = yaml_document_get_root_node(&reader->document);
+static void read_show(struct reader *reader, struct show *show, const char *text, size_t length) {
+    yaml_node_t *root = document_open(reader, show->path, text, length);
+    root = read_with_includes(reader, show->path, root);
+    if (reader->failed)
+        return;
+    show->text = g_strndup(text, length);
     uint32_t given = root ? reader_mapping(reader, root, "the config", show_keys, show) : 0;
     if (!(given & (KEY_SLIDES | KEY_ZONES | KEY_OUTPUTS)) && !reader->failed)
-        reader_report(reader, SEVERITY_ERROR, (struct place){1, 1}, "the config has no \"slides\"");
+        reader_report(reader, SEVERITY_ERROR, (struct place){1, 1, NULL},
+                      "the config has no \"slides\"");
+}
+
+/* A bare folder or picture. */
+static void read_path_as_show(struct reader *reader, struct show *show) {
+    struct slide_list *slides = reader_allocate(reader, 1, sizeof *slides);
+    *slides = (struct slide_list){
+        reader_keep(reader, g_memdup2(&default_slide, sizeof default_slide)), 1};
+    slides->items->path = show->path;
+    show->display.slides = slides;
+    document_open(reader, show->path, "", 0);
+    slide_add_playlist(reader, slides->items);
 }
 
 static int compare_places(const void *a, const void *b) {
     struct place first = (*(struct problem *const *)a)->place;
     struct place second = (*(struct problem *const *)b)->place;
+    if (first.file != second.file)
+        return g_strcmp0(first.file, second.file);
     return first.line != second.line ? first.line - second.line : first.column - second.column;
 }
 
-struct show *show_parse(const char *path, const char *text, size_t length, GPtrArray *problems) {
+static void note_caption(void *show, struct show_item item) {
+    if (item.overlay && item.overlay->kind == OVERLAY_TEXT)
+        ((struct show *)show)->has_captions |=
+            strstr(item.overlay->source, "${" PHOTO_PREFIX) != NULL;
+}
+
+/* `text` is NULL for a bare folder or picture. */
+static struct show *read_any(const char *path, const char *text, size_t length,
+                             struct show_parts parts, GPtrArray *problems) {
     struct show *show = show_create(path);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(document_close);
+    g_autoptr(GHashTable) layers = g_hash_table_new_full(NULL, NULL, g_free, NULL);
     g_autoptr(GHashTable) zone_list_uses = g_hash_table_new(g_str_hash, g_str_equal);
+    parts.used = show->parts;
     struct reader reader = {.path = path,
-                            .folder = g_path_get_dirname(show->path),
+                            .files = files,
+                            .parts = &parts,
+                            .layers = layers,
                             .problems = problems,
                             .arena = show->arena,
                             .defaults = &default_slide,
                             .sources = &show->sources,
                             .zone_list_uses = zone_list_uses};
-    if (document_open(&reader, text, length)) {
-        show->text = g_strndup(text, length);
-        read_show(&reader, show);
-    }
-    document_close(&reader);
+    if (text)
+        read_show(&reader, show, text, length);
+    else
+        read_path_as_show(&reader, show);
     g_ptr_array_sort(problems, compare_places);
     if (reader.failed)
         g_clear_pointer(&show, show_unref);
+    else
+        show_visit(show, note_caption, show);
     return show;
 }
 
-static struct show *show_of_path(const char *path) {
-    struct show *show = show_create(path);
-    struct slide_list *slides = g_new(struct slide_list, 1);
-    *slides = (struct slide_list){g_memdup2(&default_slide, sizeof default_slide), 1};
-    slides->items->path = show->path;
-    g_ptr_array_add(show->arena, slides->items);
-    g_ptr_array_add(show->arena, slides);
-    show->display.slides = slides;
-    return show;
+struct show *show_parse_with(const char *path, const char *text, size_t length,
+                             struct show_parts parts, GPtrArray *problems) {
+    return read_any(path, text ? text : "", length, parts, problems);
+}
+
+struct show *show_parse(const char *path, const char *text, size_t length, GPtrArray *problems) {
+    return show_parse_with(path, text, length, (struct show_parts){0}, problems);
 }
 
 struct show *show_from_listing(const char *path, const struct listing *config,
-                               GPtrArray *problems) {
+                               struct show_parts parts, GPtrArray *problems) {
     if (config->problems->len > 0) {
         problems_extend(problems, config->problems);
         return NULL;
     }
     if (!config->text)
-        return show_of_path(path);
+        return read_any(path, NULL, 0, parts, problems);
     size_t length = 0;
     const char *text = g_bytes_get_data(config->text, &length);
-    return show_parse(path, text ? text : "", length, problems);
+    return show_parse_with(path, text, length, parts, problems);
 }
 
 struct show *show_load(const char *path, GPtrArray *problems) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Listing) config = listing_make(path, LIST_CONFIG, NULL, &error);
-    if (!config)
-        config = listing_of_error(path, LIST_CONFIG, error);
-    return show_from_listing(path, config, problems);
+    g_autoptr(Listing) config = listing_source_direct(NULL, path, LIST_CONFIG);
+    return show_from_listing(path, config, (struct show_parts){.list = listing_source_direct},
+                             problems);
+}
+
+bool show_equal(const struct show *a, const struct show *b) {
+    return g_strcmp0(a->text, b->text) == 0 && variables_equal(a->parts, b->parts);
 }
 
 const struct screen_spec *show_screen(const struct show *show, const char *output) {
@@ -195,10 +238,20 @@ static void visit_overlays(const struct visitor *visitor, const struct overlay_l
         visitor->visit(visitor->data, (struct show_item){.overlay = &overlays->items[i]});
 }
 
+static void visit_slide(const struct visitor *visitor, const struct slide_spec *slide,
+                        const struct slide_spec *folder) {
+    visitor->visit(visitor->data, (struct show_item){.slide = slide, .folder = folder});
+    visit_overlays(visitor, &slide->overlays);
+}
+
 static void visit_slides(const struct visitor *visitor, const struct slide_list *slides) {
     for (size_t i = 0; i < slides->count; i++) {
-        visitor->visit(visitor->data, (struct show_item){.slide = &slides->items[i]});
-        visit_overlays(visitor, &slides->items[i].overlays);
+        const struct slide_spec *slide = &slides->items[i];
+        visit_slide(visitor, slide, NULL);
+        for (size_t k = 0; slide->playlist && k < slide->playlist->listed.count; k++)
+            visit_slide(visitor, &slide->playlist->listed.items[k], slide);
+        if (slide->playlist)
+            visit_slide(visitor, &slide->playlist->rest, slide);
     }
 }
 
@@ -244,7 +297,8 @@ static void add_names(void *names, struct show_item item) {
         when_add_variables(overlay->when, names);
     if (!overlay || overlay_has_file(overlay))
         return;
-    g_autofree char **used = placeholder_variables(overlay->source);
+    g_autofree char *text = overlay->table ? table_live_text(overlay->table) : NULL;
+    g_autofree char **used = placeholder_variables(text ? text : overlay->source);
     for (char **name = used; *name; name++)
         g_hash_table_add(names, *name);
 }

@@ -5,6 +5,8 @@
 #include "show/files.h"
 #include "show/input_reader.h"
 #include "show/overlay_reader.h"
+#include "show/playlist_reader.h"
+#include "show/table_reader.h"
 #include "show/when_reader.h"
 
 #include <math.h>
@@ -14,10 +16,12 @@
 #define MAX_SLIDE (366 * 86400)
 #define MAX_ZONES_IN_CONFIG 256
 #define MAX_ZONE_NAME 64
+#define MAX_EVERY 100
 
 const struct slide_spec default_slide = {
     .source = SOURCE_EITHER,
     .duration = 10 * USEC_PER_SEC,
+    .rotation = {.every = 1},
     .effects = {.haze = {HAZE_NONE, NAN, NAN, NAN, 0.5, 0.7, NULL},
                 .zoom = {false, 1, 1.1, 0.5, 0.5}},
     .transition = {.column_width = 2, .spread = 100, .roughness = 50, .speed = 360, .smooth = true},
@@ -95,6 +99,10 @@ static void read_slide_zones(struct reader *reader, yaml_node_t *node, const str
                              void *field) {
     struct slide_spec *slide = field;
     struct zone_list *zones = NULL;
+    if (reader->in_playlist) {
+        reader_error(reader, node, "zones belong in the config, not in a folder's playlist");
+        return;
+    }
     read_zones(reader, node, key, &zones);
     slide->zones = zones->count > 0 ? zones : NULL;
     const char *owner = slide->name ? slide->name : slide->path ? slide->path : "";
@@ -105,7 +113,30 @@ static void read_slide_zones(struct reader *reader, yaml_node_t *node, const str
 
 #define AT(member) offsetof(struct slide_spec, member)
 
-enum { KEY_IMAGE = 1, KEY_VIDEO = 2, KEY_FOLDER = 4, KEY_NAME = 8, KEY_DURATION = 16 };
+enum {
+    KEY_IMAGE = 1,
+    KEY_VIDEO = 2,
+    KEY_FOLDER = 4,
+    KEY_NAME = 8,
+    KEY_DURATION = 16,
+    KEY_TAKE = 32,
+    KEY_ORDER = 64,
+};
+
+static const char *const orders[] = {"name", "oldest", "newest", "shuffle", NULL};
+
+/* Among the defaults it is a look for the tables that follow, and no table itself. */
+static void read_slide_table(struct reader *reader, yaml_node_t *node, const struct key *key,
+                             void *field) {
+    struct slide_spec *slide = field;
+    bool is_default = slide == reader->defaults;
+    if (is_default && node->type != YAML_MAPPING_NODE)
+        reader_error(reader, node,
+                     "among the defaults, table takes keys such as theme; to lay a table over "
+                     "every slide, put it under overlays");
+    else
+        read_table(reader, node, key, is_default ? (void *)&slide->table_defaults : &slide->table);
+}
 
 static const struct key slide_keys[] = {
     {"image", read_path, AT(path), 0, 0, NULL},
@@ -113,6 +144,11 @@ static const struct key slide_keys[] = {
     {"folder", read_path, AT(path), 0, 0, NULL},
     {"name", read_text, AT(name), 1, 255, NULL},
     {"duration", read_duration, AT(duration), 0.01, MAX_SLIDE, NULL},
+    {"take", read_integer, AT(rotation.take), 1, FOLDER_MAX_FILES, NULL},
+    {"order", read_choice, AT(rotation.order), 0, 0, orders},
+    {"every", read_integer, AT(rotation.every), 1, MAX_EVERY, NULL},
+    {"label", read_text, AT(label), 1, 255, NULL},
+    {"table", read_slide_table, 0, 0, 0, NULL},
     {"recursive", read_bool, AT(recursive), 0, 0, NULL},
     {"hidden", read_bool, AT(hidden), 0, 0, NULL},
     {"fit", read_fit, AT(fit), 0, 0, NULL},
@@ -135,8 +171,11 @@ void read_defaults(struct reader *reader, yaml_node_t *node, const struct key *k
     struct slide_spec *defaults =
         reader_keep(reader, g_memdup2(reader->defaults, sizeof *defaults));
     reader->defaults = defaults;
-    if (reader_mapping(reader, node, key->name, slide_keys, defaults) & (KEY_FOLDER | KEY_NAME))
+    uint32_t given = reader_mapping(reader, node, key->name, slide_keys, defaults);
+    if (given & (KEY_FOLDER | KEY_NAME))
         reader_error(reader, node, "name and folder belong to one slide, and cannot be defaults");
+    if (given & (KEY_TAKE | KEY_ORDER) && reader->in_playlist)
+        reader_warning(reader, node, "take and order go on the folder's entry in the config");
 }
 
 static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_spec *slide) {
@@ -144,6 +183,8 @@ static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_sp
     slide->place = node_place(node);
     if (node->type != YAML_MAPPING_NODE) {
         read_path(reader, node, &(struct key){.name = "a slide"}, &slide->path);
+        if (slide->path && file_is_named(slide->path, "csv tsv"))
+            reader_warning(reader, node, "to show this as a board, write \"table: \" before it");
         return;
     }
     uint32_t given = reader_mapping(reader, node, "a slide", slide_keys, slide);
@@ -154,6 +195,22 @@ static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_sp
     slide->source = given & KEY_FOLDER ? SOURCE_FOLDER : SOURCE_FILE;
     /* A folder's duration is for its stills. */
     slide->own_duration = (given & KEY_DURATION) && !(given & KEY_FOLDER);
+    if (given & KEY_FOLDER && reader->in_playlist)
+        reader_error(reader, node, "a playlist lists files, not folders");
+    if (given & (KEY_TAKE | KEY_ORDER) && !(given & KEY_FOLDER))
+        reader_warning(reader, node, "take and order work only on a folder");
+    if (slide->table)
+        overlays_add_table(reader, node, slide);
+}
+
+void slide_add_playlist(struct reader *reader, struct slide_spec *slide) {
+    if (!slide->path || slide_seems_a_file(slide))
+        return;
+    /* Its files inherit from it before what it leaves open is filled in. */
+    read_folder_playlist(reader, slide, read_defaults, read_slides);
+    struct slide_spec *rest = slide->playlist ? &slide->playlist->rest : NULL;
+    if (rest)
+        parallax_complete(&rest->effects.parallax, rest->maps[MAP_DEPTH].is_auto);
 }
 
 void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
@@ -168,7 +225,8 @@ void read_slides(struct reader *reader, yaml_node_t *node, const struct key *key
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < list->count; i++) {
         struct slide_spec *slide = &list->items[i];
-        read_slide(reader, node_item(reader, node, i), slide);
+        read_slide(reader, node_item(node, i), slide);
+        slide_add_playlist(reader, slide);
         parallax_complete(&slide->effects.parallax, slide->maps[MAP_DEPTH].is_auto);
         const struct slide_spec *first =
             slide->name ? g_hash_table_lookup(named, slide->name) : NULL;
@@ -214,6 +272,7 @@ static const struct key zone_keys[] = {
     MISPLACED("image", "slides: [FILE]"),
     MISPLACED("video", "slides: [FILE]"),
     MISPLACED("folder", "slides: [FOLDER/]"),
+    MISPLACED("table", "slides: [{table: FILE}]"),
     MISPLACED("text", "overlays: [{text: ...}]"),
     MISPLACED("left", "x: ..."),
     MISPLACED("top", "y: ..."),
@@ -264,6 +323,7 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
         slide->name = zone->name;
         slide->place = zone->place;
         slide->is_backdrop = true;
+        slide->rotation = default_slide.rotation;
         parallax_complete(&slide->effects.parallax, slide->maps[MAP_DEPTH].is_auto);
         zone->slides = (struct slide_list){.items = slide, .count = 1};
     }

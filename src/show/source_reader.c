@@ -50,7 +50,7 @@ void read_encoding(struct reader *reader, yaml_node_t *node, const struct key *k
 
 #define AT(member) offsetof(struct source_spec, member)
 
-enum { KEY_FILE = 1, KEY_URL = 2, KEY_EVERY = 4, KEYS_OF_URL = 4 | 8 | 16 | 32 };
+enum { KEY_FILE = 1, KEY_URL = 2, KEYS_OF_URL = 4 | 8 | 16 | 32 };
 
 static const struct key source_keys[] = {
     {"file", read_file, AT(path), 0, 0, NULL},
@@ -120,6 +120,7 @@ static void read_source(struct reader *reader, yaml_node_t *name, yaml_node_t *v
     if (!source)
         return;
     source->name = reader_keep(reader, g_strdup(typed));
+    value = reader_alone(reader, value);
     if (value->type != YAML_SCALAR_NODE || node_is_null(value))
         check_source(reader, value, source,
                      reader_mapping(reader, value, "a source", source_keys, source));

@@ -55,3 +55,24 @@ struct view screen_view(const struct screen_spec *screen, int panel_width, int p
     return view_for_panel(panel_width, panel_height, (screen->rotate + panel_rotation) % 360,
                           &wall);
 }
+
+struct overlay_files overlay_files(const struct overlay_spec *overlay) {
+    if (!overlay->table)
+        return (struct overlay_files){{overlay_has_file(overlay) ? overlay->source : NULL}};
+    const char *logo = overlay->table->style.texts[TABLE_LOGO];
+    const char *backdrop = overlay->table->style.texts[TABLE_BACKDROP];
+    return logo ? (struct overlay_files){{logo, backdrop}} : (struct overlay_files){{backdrop}};
+}
+
+enum listing_mode slide_listing_mode(const struct slide_spec *slide) {
+    if (slide->source == SOURCE_FILE)
+        return LIST_FILE;
+    return (slide->source == SOURCE_FOLDER ? LIST_FOLDER : LIST_EITHER) |
+           (slide->recursive ? LIST_RECURSIVE : 0);
+}
+
+bool slide_seems_a_file(const struct slide_spec *slide) {
+    return slide->source == SOURCE_FILE ||
+           (slide->source == SOURCE_EITHER &&
+            (file_is_named_like_media(slide->path) || file_is_named(slide->path, "pdf")));
+}

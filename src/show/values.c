@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MAX_PERCENT 1000
+#define MAX_CONDITIONS 32
 
 bool node_to_bool(const yaml_node_t *node, bool *value) {
     static const char *const yes[] = {"true", "yes", "on", "y", NULL};
@@ -131,9 +132,17 @@ void read_path(struct reader *reader, yaml_node_t *node, const struct key *key, 
         return;
     if (g_uri_peek_scheme(text) && strstr(text, "://"))
         reader_error(reader, node, "only local files can be shown; copy \"%s\" to this box", text);
-    *(char **)field = g_path_is_absolute(text)
-                          ? text
-                          : reader_keep(reader, g_build_filename(reader->folder, text, NULL));
+    const struct config_file *file = node_file(node);
+    g_autofree char *plain = reader->in_playlist ? g_canonicalize_filename(text, "/in/") : NULL;
+    if (plain && (g_path_is_absolute(text) || !g_str_has_prefix(plain, "/in/") ||
+                  g_str_has_prefix(text, "../") || strstr(text, "/../")))
+        reader_error(reader, node, "a playlist can name only files inside its folder, not \"%s\"",
+                     text);
+    else if (plain)
+        text = plain + strlen("/in/");
+    *(char **)field =
+        reader_keep(reader, g_path_is_absolute(text) ? g_strdup(text)
+                                                     : g_build_filename(file->folder, text, NULL));
 }
 
 void read_choice(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
@@ -156,4 +165,28 @@ void read_choice(struct reader *reader, yaml_node_t *node, const struct key *key
 
 void read_keys(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     reader_mapping(reader, node, key->name, key->detail, field);
+}
+
+static void read_condition(struct reader *reader, yaml_node_t *name, yaml_node_t *value,
+                           void *data) {
+    struct condition_list *list = data;
+    if (list->count == MAX_CONDITIONS) {
+        reader_error(reader, name, "at most %d conditions can be listed", MAX_CONDITIONS);
+        return;
+    }
+    struct condition *condition = &list->items[list->count++];
+    condition->name = reader_keep(reader, g_strdup((const char *)name->data.scalar.value));
+    size_t count = value->type == YAML_SEQUENCE_NODE ? node_count(value) : 1;
+    condition->values = reader_allocate(reader, count + 1, sizeof *condition->values);
+    for (size_t i = 0; i < count; i++)
+        read_text(reader, node_item(value, i), &(struct key){.name = condition->name, .max = 4096},
+                  &condition->values[i]);
+}
+
+void read_conditions(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
+    struct condition items[MAX_CONDITIONS];
+    struct condition_list list = {items, 0};
+    reader_each_pair(reader, node, key->name, false, read_condition, &list);
+    *(struct condition_list *)field = (struct condition_list){
+        reader_keep(reader, g_memdup2(items, list.count * sizeof *items)), list.count};
 }

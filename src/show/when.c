@@ -1,6 +1,5 @@
 #include "show/when.h"
 
-#include "base/placeholder.h"
 #include "show/windows.h"
 
 #include <limits.h>
@@ -9,12 +8,13 @@
 /* A clock that reads earlier than this program was written has not been set. */
 #define FIRST_BELIEVABLE_YEAR 2026
 
+#define JULIAN_DAY_OF_1970 719163
+
 int date_to_day(int year, int month, int day) {
-    static const int julian_day_of_1970 = 719163;
     GDate date;
     g_date_clear(&date, 1);
     g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
-    return (int)g_date_get_julian(&date) - julian_day_of_1970;
+    return (int)g_date_get_julian(&date) - JULIAN_DAY_OF_1970;
 }
 
 struct local_time local_time_at(usec wall_time) {
@@ -33,7 +33,35 @@ struct local_time local_time_at(usec wall_time) {
 
 static bool window_uses_clock(const struct window *window) {
     return window->days != EVERY_DAY || window->hours.count || window->except.count ||
-           window->from != INT_MIN || window->until != INT_MAX;
+           window->yearly.count || window->from.day != INT_MIN || window->until.day != INT_MAX;
+}
+
+static bool is_in_season(const struct ranges *yearly, int day) {
+    if (yearly->count == 0)
+        return true;
+    GDate date;
+    g_date_clear(&date, 1);
+    g_date_set_julian(&date, (guint32)(day + JULIAN_DAY_OF_1970));
+    int of_year = ((int)g_date_get_month(&date) * 100) + g_date_get_day(&date);
+    for (size_t i = 0; i < yearly->count; i++) {
+        struct range range = yearly->items[i];
+        if (range.first <= range.last ? of_year >= range.first && of_year <= range.last
+                                      : of_year >= range.first || of_year <= range.last)
+            return true;
+    }
+    return false;
+}
+
+/* A date alone goes by the day on which the hours open, and one with a time by the clock. */
+static bool is_within_limits(const struct window *window, const struct local_time *now, int day) {
+    struct limit from = window->from, until = window->until;
+    bool has_begun = from.minute < 0 ? day >= from.day
+                                     : now->day > from.day ||
+                                           (now->day == from.day && now->minute >= from.minute);
+    bool has_ended = until.minute < 0 ? day > until.day
+                                      : now->day > until.day ||
+                                            (now->day == until.day && now->minute >= until.minute);
+    return has_begun && !has_ended;
 }
 
 static bool opens_on(const struct window *window, const struct local_time *now, int days_ago) {
@@ -42,7 +70,7 @@ static bool opens_on(const struct window *window, const struct local_time *now, 
         if (day >= window->except.items[i].first && day <= window->except.items[i].last)
             return false;
     }
-    return day >= window->from && day <= window->until &&
+    return is_within_limits(window, now, day) && is_in_season(&window->yearly, day) &&
            (window->days >> ((now->weekday + 7 - days_ago) % 7) & 1);
 }
 
@@ -59,13 +87,25 @@ static bool is_open(const struct window *window, const struct local_time *now) {
     return window->hours.count == 0 && opens_on(window, now, 0);
 }
 
-bool when_holds(const struct when *when, const struct local_time *now, GHashTable *variables) {
+static bool conditions_hold(const struct window *window, struct scope *scope) {
+    for (size_t i = 0; i < window->is.count; i++) {
+        const char *actual = scope_lookup(scope, window->is.items[i].name);
+        char **wanted = window->is.items[i].values;
+        while (*wanted && !condition_matches(*wanted, actual ? actual : ""))
+            wanted++;
+        if (!*wanted)
+            return false;
+    }
+    return (!window->if_variable || scope_is_true(scope, window->if_variable)) &&
+           (!window->unless_variable || !scope_is_true(scope, window->unless_variable));
+}
+
+bool when_holds(const struct when *when, const struct local_time *now, struct scope *scope) {
     for (size_t i = 0; when && i < when->count; i++) {
         const struct window *window = &when->windows[i];
-        if ((!window->if_variable || variable_is_true(variables, window->if_variable)) &&
-            (!window->unless_variable || !variable_is_true(variables, window->unless_variable)) &&
+        if (conditions_hold(window, scope) &&
             (!window_uses_clock(window) || (now->known && is_open(window, now))))
-            return true;
+            return when_holds(when->also, now, scope);
     }
     return !when;
 }
@@ -75,7 +115,7 @@ bool when_uses_clock(const struct when *when) {
         if (window_uses_clock(&when->windows[i]))
             return true;
     }
-    return false;
+    return when && when_uses_clock(when->also);
 }
 
 void when_add_variables(const struct when *when, GHashTable *names) {
@@ -85,5 +125,7 @@ void when_add_variables(const struct when *when, GHashTable *names) {
             g_hash_table_add(names, g_strdup(window->if_variable));
         if (window->unless_variable)
             g_hash_table_add(names, g_strdup(window->unless_variable));
+        for (size_t k = 0; k < window->is.count; k++)
+            g_hash_table_add(names, g_strdup(window->is.items[k].name));
     }
 }

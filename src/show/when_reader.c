@@ -1,7 +1,7 @@
 #include "show/when_reader.h"
 
 #include "base/placeholder.h"
-#include "show/when.h"
+#include "show/values.h"
 #include "show/windows.h"
 
 #include <limits.h>
@@ -12,6 +12,7 @@
 #define CLOCK_TIME                                                                                 \
     "(?:(\\d{1,2})(?:[:.h](\\d\\d)?(?::00)?)?\\s*(?:([ap])\\.?m\\.?)?|(noon|midnight))"
 #define DATE "(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)"
+#define DAY_OF_YEAR "(\\d\\d?)-(\\d\\d?)"
 #define MAX_GROUPS 8
 
 typedef bool range_parser(char **groups, struct range *range);
@@ -89,6 +90,27 @@ static bool parse_dates(char **groups, struct range *range) {
            parse_date(groups + (*groups[3] ? 3 : 0), &range->last) && range->first <= range->last;
 }
 
+/* The day, and its minute or -1. */
+static bool parse_limit(char **groups, struct range *range) {
+    bool has_time = *groups[3] || *groups[6];
+    range->last = has_time ? minute_of(groups + 3) : -1;
+    if (!parse_date(groups, &range->first))
+        return false;
+    range->first += number(groups[3]) == 24;
+    return !has_time || range->last >= 0;
+}
+
+static bool parse_day_of_year(char **groups, int *day) {
+    static const GDateYear leap_year = 2028;
+    *day = (number(groups[0]) * 100) + number(groups[1]);
+    return g_date_valid_dmy((GDateDay)number(groups[1]), (GDateMonth)number(groups[0]), leap_year);
+}
+
+static bool parse_season(char **groups, struct range *range) {
+    return parse_day_of_year(groups, &range->first) &&
+           parse_day_of_year(groups + (*groups[2] ? 2 : 0), &range->last);
+}
+
 #define DATE_ADVICE                                                                                \
     "write a date as year-month-day, such as 2026-02-01, so that day and month cannot be mixed up"
 
@@ -97,7 +119,12 @@ static const struct range_syntax days = {"^([a-z]{2,})\\.?(?:" TO "([a-z]{2,})\\
 static const struct range_syntax hours = {
     "^" CLOCK_TIME TO CLOCK_TIME "$", parse_hours,
     "write hours on the 24-hour clock, as 09:00-17:00, or with am and pm on both times"};
-static const struct range_syntax one_date = {"^" DATE "$", parse_dates, DATE_ADVICE};
+static const struct range_syntax one_date = {"^" DATE "(?:(?:t|\\s+)" CLOCK_TIME ")?$", parse_limit,
+                                             DATE_ADVICE
+                                             "; a local time may follow, as in 2026-02-01T09:00"};
+static const struct range_syntax seasons = {
+    "^" DAY_OF_YEAR "(?:" TO DAY_OF_YEAR ")?$", parse_season,
+    "write month-day with no year, such as 12-25, or 12-01 to 01-06"};
 static const struct range_syntax dates = {"^" DATE "(?:" TO DATE ")?$", parse_dates, DATE_ADVICE};
 
 static bool parse_range(const struct range_syntax *syntax, const char *text, struct range *range) {
@@ -121,7 +148,7 @@ static void read_ranges(struct reader *reader, yaml_node_t *node, const struct k
     const struct range_syntax *syntax = key->detail;
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct range));
     for (size_t i = 0; i < node_count(node); i++) {
-        yaml_node_t *item = node_item(reader, node, i);
+        yaml_node_t *item = node_item(node, i);
         const char *text = reader_scalar(reader, item, key->name);
         g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", 400);
         for (char **part = parts; *part; part++) {
@@ -160,7 +187,7 @@ static void read_date(struct reader *reader, yaml_node_t *node, const struct key
     if (ranges.count > 1)
         reader_error(reader, node, "%s takes one date", key->name);
     else if (ranges.count == 1)
-        *(int *)field = ranges.items[0].first;
+        *(struct limit *)field = (struct limit){ranges.items[0].first, ranges.items[0].last};
 }
 
 static void read_variable(struct reader *reader, yaml_node_t *node, const struct key *key,
@@ -180,6 +207,8 @@ static const struct key window_keys[] = {
     {"from", read_date, AT(from), .detail = &one_date},
     {"until", read_date, AT(until), .detail = &one_date},
     {"except", read_ranges, AT(except), .detail = &dates},
+    {"yearly", read_ranges, AT(yearly), .detail = &seasons},
+    {"is", read_conditions, AT(is), .detail = NULL},
     {"if", read_variable, AT(if_variable), .detail = NULL},
     {"unless", read_variable, AT(unless_variable), .detail = NULL},
     {0},
@@ -187,14 +216,18 @@ static const struct key window_keys[] = {
 
 void read_when(struct reader *reader, yaml_node_t *node, const struct key *key, void *field) {
     struct when *when = reader_allocate(reader, 1, sizeof *when);
+    node = reader_alone(reader, node);
     when->count = node_count(node);
+    when->also = reader->folder_when;
     when->windows = reader_allocate(reader, when->count, sizeof *when->windows);
     for (size_t i = 0; i < when->count; i++) {
         struct window *window = &when->windows[i];
-        *window = (struct window){.days = EVERY_DAY, .from = INT_MIN, .until = INT_MAX};
-        reader_mapping(reader, node_item(reader, node, i), key->name, window_keys, window);
-        if (window->from > window->until)
-            reader_error(reader, node_item(reader, node, i), "until is before from");
+        *window = (struct window){.days = EVERY_DAY, .from = {INT_MIN, -1}, .until = {INT_MAX, -1}};
+        reader_mapping(reader, node_item(node, i), key->name, window_keys, window);
+        struct limit from = window->from, until = window->until;
+        if (from.day > until.day ||
+            (from.day == until.day && until.minute >= 0 && until.minute <= from.minute))
+            reader_error(reader, node_item(node, i), "until is before from");
     }
-    *(struct when **)field = when->count ? when : NULL;
+    *(const struct when **)field = when->count ? when : when->also;
 }

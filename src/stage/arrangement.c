@@ -4,18 +4,25 @@ void arrangement_finish(struct arrangement *arrangement) {
     g_clear_pointer(&arrangement->overlays, g_array_unref);
 }
 
+static void add_sprite(GArray *overlays, struct scene_overlay overlay, const struct sprite *sprite,
+                       double opacity) {
+    overlay.sprite = sprite;
+    overlay.opacity *= opacity;
+    if (sprite && sprite->image.pixels)
+        g_array_append_val(overlays, overlay);
+}
+
 static void arrange_overlays(GArray *overlays, const struct stage_context *context,
-                             const struct loaded_slide *loaded, usec *wake) {
+                             const struct loaded_slide *loaded, usec time, usec *wake) {
     g_array_set_size(overlays, 0);
     for (size_t i = 0; i < loaded->overlay_count; i++) {
         const struct overlay_spec *spec = &loaded->key.overlays->items[i];
         const struct loaded_overlay *item = &loaded->overlays[i];
         if (when_uses_clock(spec->when))
             *wake = MIN(*wake, moment_next_minute(&context->moment));
-        if (!item->sprite.image.pixels || !moment_is_in(&context->moment, spec->when))
+        if (!moment_is_in(&context->moment, spec->when))
             continue;
         struct scene_overlay overlay = {
-            .sprite = &item->sprite,
             .opacity = spec->opacity,
             .behind = overlay_is_in_scene(spec),
             .has_depth = spec->has_depth,
@@ -25,7 +32,13 @@ static void arrange_overlays(GArray *overlays, const struct stage_context *conte
             /* The shift depends on this box's past, which other boxes do not share. */
             .began = loaded->began + (context->sync ? 0 : item->ticker_shift),
         };
-        g_array_append_val(overlays, overlay);
+        struct page_view view = {.current = &item->sprite, .opacity = 1, .wait = USEC_NEVER};
+        if (spec->table)
+            view = table_pages_view(&item->pages, loaded_slide_page_clock(loaded, i, time));
+        add_sprite(overlays, overlay, view.old, view.old_opacity);
+        add_sprite(overlays, overlay, view.current, view.opacity);
+        if (view.wait != USEC_NEVER)
+            *wake = MIN(*wake, time + view.wait);
     }
 }
 
@@ -61,7 +74,7 @@ struct scene_slide arrangement_make(struct arrangement *arrangement,
     arrangement->picture = loaded->picture;
     if (loaded->clip)
         arrangement->picture.colour = clip_image(context, loaded, time, wake);
-    arrange_overlays(arrangement->overlays, context, loaded, wake);
+    arrange_overlays(arrangement->overlays, context, loaded, time, wake);
     struct scene_slide slide = {
         .picture = &arrangement->picture,
         .began = loaded->began,

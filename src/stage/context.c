@@ -7,11 +7,11 @@ void context_init(struct stage_context *context, struct stage *stage,
                                       .moment = *moment,
                                       .wake = USEC_NEVER,
                                       .next_event = USEC_NEVER};
-    g_hash_table_ref(moment->variables);
+    scope_ref(moment->scope);
 }
 
 void context_finish(struct stage_context *context) {
-    g_hash_table_unref(context->moment.variables);
+    scope_unref(context->moment.scope);
 }
 
 void context_set_moment(struct stage_context *context, const struct moment *moment) {
@@ -24,9 +24,9 @@ void context_set_moment(struct stage_context *context, const struct moment *mome
         latest.now = before->now;
         latest.wall = latest.now + offset;
     }
-    context->variables_serial += latest.variables != before->variables;
-    g_hash_table_ref(latest.variables);
-    g_hash_table_unref(before->variables);
+    context->variables_serial += latest.scope != before->scope;
+    scope_ref(latest.scope);
+    scope_unref(before->scope);
     context->moment = latest;
     context->wake = context->next_event = USEC_NEVER;
 }
@@ -79,7 +79,7 @@ void context_report(const struct stage_context *context, struct stage_problem pr
 }
 
 struct placeholder_values context_values(const struct stage_context *context, const char *slide) {
-    return (struct placeholder_values){context->moment.variables, context->moment.wall, slide};
+    return (struct placeholder_values){context->moment.scope, context->moment.wall, slide, NULL};
 }
 
 usec context_epoch(const struct stage_context *context) {

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "render/sample_margin.h"
+#include "show/table.h"
 
 struct load_key load_key_of_slide(struct playlist *playlist, const struct entry *entry,
                                   const struct view *view, struct rect drawn) {
@@ -54,7 +55,8 @@ bool load_key_same_overlay(const struct overlay_spec *a, const struct overlay_sp
            same_length(a->radius, b->radius) && a->haze == b->haze && a->scroll == b->scroll &&
            g_strcmp0(a->font, b->font) == 0 && same_length(a->size, b->size) &&
            same_colour(a->color, b->color) && same_colour(a->background, b->background) &&
-           a->align == b->align && a->has_depth == b->has_depth;
+           a->align == b->align && a->has_depth == b->has_depth &&
+           table_spec_equal(a->table, b->table);
 }
 
 static bool same_overlays(const struct overlay_list *a, const struct overlay_list *b) {
@@ -176,8 +178,9 @@ struct picture_request load_key_picture(const struct load_key *key,
     for (size_t i = 0; i < entry->spec->overlays.count; i++)
         has_overlay_behind |= entry->spec->overlays.items[i].behind;
     return (struct picture_request){
-        .context = {key->view, margin.region, margin.pad, *values, NULL},
+        .context = {key->view, margin.region, margin.pad, *values, NULL, NULL},
         .path = entry->path,
+        .caption = entry->caption,
         .page = entry->page,
         .fit = entry->spec->fit,
         .background = entry->spec->background,
@@ -203,5 +206,6 @@ struct load_context load_key_overlay(const struct load_key *key, const struct ov
     int moved = key->entry && overlay->has_depth
                     ? sample_margin_of_parallax(&key->entry->spec->effects.parallax, &key->view)
                     : 0;
-    return (struct load_context){key->view, rect_grow(key->drawn, pad + moved), pad, *values, NULL};
+    return (struct load_context){key->view, rect_grow(key->drawn, pad + moved), pad, *values, NULL,
+                                 NULL};
 }

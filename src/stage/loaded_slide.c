@@ -6,6 +6,7 @@
 
 #define PLAIN_ALERT 0xb3121b
 #define PLAIN_CARD 0x1c1f26
+#define USUAL_PAGE (10 * USEC_PER_SEC)
 
 void part_set_text(struct part *part, char *source, const struct placeholder_values *values) {
     g_free(part->source);
@@ -31,6 +32,32 @@ bool loaded_slide_has_new_parts(const struct loaded_slide *loaded) {
     return false;
 }
 
+static usec page_duration(const struct loaded_slide *loaded, size_t index) {
+    const struct entry *entry = loaded->key.entry;
+    usec own = loaded->key.overlays->items[index].table->duration;
+    return own ? own : entry ? entry->spec->duration : USUAL_PAGE;
+}
+
+struct page_clock loaded_slide_page_clock(const struct loaded_slide *loaded, size_t index,
+                                          usec now) {
+    usec count = MAX(1, loaded->overlays[index].pages.count),
+         duration = page_duration(loaded, index);
+    if (loaded->fixed_length != USEC_NEVER)
+        duration = MIN(duration, (loaded->fixed_length + count - 1) / count);
+    return (struct page_clock){loaded->turns_pages ? now - loaded->began : 0, duration,
+                               loaded->pages_end};
+}
+
+usec loaded_slide_pages_length(const struct loaded_slide *loaded, const struct moment *moment) {
+    usec length = 0;
+    for (size_t i = 0; i < loaded->overlay_count; i++) {
+        int count = loaded->overlays[i].pages.count;
+        if (count > 1 && moment_is_in(moment, loaded->key.overlays->items[i].when))
+            length = MAX(length, count * page_duration(loaded, i));
+    }
+    return length;
+}
+
 void loaded_slide_keep_overlays(struct loaded_slide *loaded, struct loaded_slide *earlier) {
     if (!earlier || !view_equal(&loaded->key.view, &earlier->key.view))
         return;
@@ -38,12 +65,16 @@ void loaded_slide_keep_overlays(struct loaded_slide *loaded, struct loaded_slide
         struct loaded_overlay *item = &loaded->overlays[i];
         if (!item->part.failure.message || !failure_is_passing(&item->part.failure))
             continue;
-        for (size_t k = 0; !item->sprite.image.pixels && k < earlier->overlay_count; k++) {
+        for (size_t k = 0;
+             !item->sprite.image.pixels && item->pages.count == 0 && k < earlier->overlay_count;
+             k++) {
             if (!load_key_same_overlay(&loaded->key.overlays->items[i],
                                        &earlier->key.overlays->items[k]))
                 continue;
             item->sprite = earlier->overlays[k].sprite;
+            item->pages = earlier->overlays[k].pages;
             earlier->overlays[k].sprite = (struct sprite){0};
+            earlier->overlays[k].pages = (struct table_pages){0};
         }
     }
 }
@@ -60,6 +91,7 @@ static bool load_slide(struct loaded_slide *loaded, struct worker *worker,
     if (!load_picture(worker, &request, &loaded->picture, &info, error))
         return false;
     part_set_text(&loaded->picture_part, info.live_text, values);
+    loaded->photo = info.photo;
     loaded->lacks_depth = info.lacks_depth;
     loaded->motion = info.motion;
     loaded->clip_length = info.length;
@@ -81,11 +113,27 @@ static bool load_slide(struct loaded_slide *loaded, struct worker *worker,
     return true;
 }
 
+static bool load_first_page(struct loaded_slide *loaded, size_t index, struct worker *worker,
+                            const struct load_context *context, GError **error) {
+    const struct overlay_spec *overlay = &loaded->key.overlays->items[index];
+    struct loaded_overlay *item = &loaded->overlays[index];
+    struct table_page *page = item->pages.slots;
+    if (!load_table(worker, context, overlay, 0, &page->sprite, &item->pages.count, error)) {
+        g_prefix_error(error, "%s: ", overlay->source);
+        return false;
+    }
+    page->signature = table_signature(overlay->table, &context->values);
+    item->sprite.box = page->sprite.box;
+    return true;
+}
+
 static bool load_overlay(struct loaded_slide *loaded, size_t index, struct worker *worker,
                          const struct placeholder_values *values, GError **error) {
     const struct overlay_spec *overlay = &loaded->key.overlays->items[index];
     struct loaded_overlay *item = &loaded->overlays[index];
     struct load_context context = load_key_overlay(&loaded->key, overlay, values);
+    if (overlay->table)
+        return load_first_page(loaded, index, worker, &context, error);
     g_autoptr(GError) fault = NULL;
     char *source = NULL;
     if (load_sprite(worker, &context, overlay, &item->sprite, &source, &fault)) {
@@ -112,7 +160,7 @@ static void add_overlays(struct loaded_slide *loaded) {
 struct loaded_slide *loaded_slide_empty(const struct load_key *key) {
     struct loaded_slide *loaded = g_new0(struct loaded_slide, 1);
     loaded->references = 1;
-    loaded->clip_end = USEC_NEVER;
+    loaded->clip_end = loaded->pages_end = loaded->fixed_length = USEC_NEVER;
     loaded->key = load_key_copy(key);
     return loaded;
 }
@@ -129,8 +177,19 @@ struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_
     }
     add_overlays(loaded);
     bool going = load_slide(loaded, worker, values, &loaded->error);
+    struct placeholder_values own = *values;
+    own.photo = &loaded->photo;
     for (size_t i = 0; going && i < loaded->overlay_count; i++)
-        going = load_overlay(loaded, i, worker, values, &loaded->error);
+        going = load_overlay(loaded, i, worker, &own, &loaded->error);
+    return loaded;
+}
+
+struct loaded_slide *loaded_slide_placeholder(const struct load_key *key, const int *counts) {
+    struct loaded_slide *loaded = loaded_slide_empty(key);
+    loaded->is_placeholder = true;
+    add_overlays(loaded);
+    for (size_t i = 0; i < loaded->overlay_count; i++)
+        loaded->overlays[i].pages.count = counts[i];
     return loaded;
 }
 
@@ -156,7 +215,7 @@ struct loaded_slide *loaded_slide_of_new_overlays(const struct load_key *key) {
     for (size_t i = 0; i < loaded->overlay_count; i++) {
         const struct overlay_spec *overlay = &key->overlays->items[i];
         loaded->overlays[i].part =
-            (struct part){.source = overlay_has_file(overlay) || !strstr(overlay->source, "${")
+            (struct part){.source = !overlay_has_text(overlay) || !strstr(overlay->source, "${")
                                         ? NULL
                                         : g_strdup(overlay->source),
                           .is_new = true};
@@ -181,11 +240,13 @@ void loaded_slide_unref(struct loaded_slide *loaded) {
         return;
     for (size_t i = 0; i < loaded->overlay_count; i++) {
         sprite_finish(&loaded->overlays[i].sprite);
+        table_pages_finish(&loaded->overlays[i].pages);
         part_finish(&loaded->overlays[i].part);
     }
     g_free(loaded->overlays);
     clip_destroy(loaded->clip);
     picture_finish(&loaded->picture);
+    photo_finish(&loaded->photo);
     part_finish(&loaded->picture_part);
     load_key_finish(&loaded->key);
     g_clear_error(&loaded->error);
@@ -214,5 +275,6 @@ struct stage_showing showing_of(uint64_t serial, const struct loaded_slide *load
     return (struct stage_showing){.serial = serial,
                                   .name = entry ? entry->name : NULL,
                                   .file = entry ? entry->path : NULL,
+                                  .label = entry ? entry->spec->label : NULL,
                                   .zone = zone};
 }

@@ -36,7 +36,7 @@ static void deliver(void *data) {
     worker_destroy(job->worker);
     loaded_slide_unref(job->loaded);
     load_key_finish(&job->key);
-    g_hash_table_unref(job->values.variables);
+    scope_unref(job->values.scope);
     g_free(job->slide_name);
     pthread_mutex_destroy(&job->lock);
     g_free(job);
@@ -51,8 +51,8 @@ static void start_job(struct loader *loader, struct load *load,
     job->load = load;
     job->key = load_key_copy(&load->key);
     job->slide_name = g_strdup(values->slide);
-    job->values = (struct placeholder_values){g_hash_table_ref(values->variables),
-                                              values->wall_time, job->slide_name};
+    job->values = (struct placeholder_values){scope_ref(values->scope), values->wall_time,
+                                              job->slide_name, NULL};
     job->worker = worker_create();
     worker_set_label(job->worker, load_key_label(&load->key));
     pthread_mutex_init(&job->lock, NULL);

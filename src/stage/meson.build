@@ -21,6 +21,7 @@ stage_lib = static_library(
     'slide_zones.c',
     'stage.c',
     'stall.c',
+    'table_pages.c',
     'tasks.c',
     'zone.c',
     'zone_set.c',

@@ -10,7 +10,10 @@ static bool has_schedule_to_wait_for(const struct notice_facts *facts) {
     const struct play_order *play_order = &facts->player->play_order;
     for (size_t i = 0; i < play_order->playlist->slide_count; i++) {
         const struct entry *entry = &play_order->playlist->entries[i];
-        if (!entry->spec->hidden && !moment_is_in(facts->moment, entry->spec->when))
+        /* A table that could not be read is not just waiting for its time. */
+        if (!entry->spec->hidden &&
+            (facts->storage_problem ? !moment_is_in(facts->moment, entry->spec->when)
+                                    : !moment_has_slide(facts->moment, entry->spec)))
             return true;
     }
     return facts->has_zones && play_order->playlist->count == 0;

@@ -16,7 +16,7 @@ struct offline_stage {
 
 static struct moment moment_at(const struct offline_stage *offline, usec now) {
     usec wall = now + offline->wall_offset;
-    struct moment moment = {now, wall, local_time_at(wall), offline->plan.variables};
+    struct moment moment = {now, wall, local_time_at(wall), offline->plan.scope};
     moment.local.known |= offline->plan.clock_given;
     return moment;
 }
@@ -27,14 +27,15 @@ static bool is_in_sync(const struct offline_stage *offline) {
 
 /* Tells the player whether a file opens, and how long its clip is. */
 static void probe(struct offline_stage *offline, struct player *player, const struct entry *entry,
-                  const struct moment *moment) {
+                  const struct view *view, const struct moment *moment) {
     struct playlist *playlist = player->play_order.playlist;
-    struct placeholder_values values = {.variables = moment->variables};
-    struct loaded_slide *found = prober_probe(
-        offline->prober, &(struct load_key){.playlist = playlist, .entry = entry}, &values);
+    struct placeholder_values values = {moment->scope, moment->wall, entry->name, NULL};
+    struct load_key key = load_key_of_slide(playlist, entry, view, view->tile);
+    struct loaded_slide *found = prober_probe(offline->prober, &key, &values);
     if (!found->error) {
         player_loaded(player, entry, found->motion == MOTION_VIDEO ? found->clip_length : 0, 0,
                       moment);
+        player_set_pages_length(player, entry, loaded_slide_pages_length(found, moment));
     } else if (player_failed(player, entry, error_kind_of(found->error), found->error->message,
                              moment)) {
         struct stage_problem problem =
@@ -50,6 +51,11 @@ static usec loop_length(struct offline_stage *offline, const struct slide_list *
     struct moment moment = moment_at(offline, offline->plan.first_frame);
     struct player player;
     player_init(&player, show_files_playlist(offline->plan.setup.files, slides), 0);
+    const struct zone_spec *zone = player.play_order.playlist->zone;
+    struct view view = offline->plan.setup.view;
+    if (zone)
+        view = zone_spec_view(zone, &view, zone_spec_rect(zone, &view));
+    play_order_update(&player.play_order, &moment);
     usec length = 0;
     *alone = NULL;
     for (enum loop loop = LOOP_SLIDES; loop <= LOOP_FALLBACK && length == 0; loop++) {
@@ -57,7 +63,7 @@ static usec loop_length(struct offline_stage *offline, const struct slide_list *
         for (guint i = 0; i < entries->len; i++) {
             const struct entry *entry = entries->pdata[i];
             if (!is_in_sync(offline) && !player_why_skipped(&player, entry, &moment))
-                probe(offline, &player, entry, &moment);
+                probe(offline, &player, entry, &view, &moment);
             if (player_why_skipped(&player, entry, &moment))
                 continue;
             *alone = length == 0 ? entry : NULL;

@@ -159,7 +159,7 @@ static void review_batches(struct part_updater *updater, const struct updated_sl
 struct survey {
     struct part_updater *updater;
     const struct moment *moment;
-    const char *slide;
+    const struct updated_slides *slides;
     bool warm_up; /* take one job even if it is current, so that the first change is quick */
     bool any_live;
     usec wake;
@@ -176,24 +176,58 @@ static void retry_alone(struct survey *survey, struct part_job *job) {
     updater->lone_batches = g_slist_prepend(updater->lone_batches, batch);
 }
 
+static void wake_for_clock(struct survey *survey, const char *text) {
+    const struct moment *moment = survey->moment;
+    usec change = placeholder_next_change(text, moment->wall);
+    if (change != USEC_NEVER)
+        survey->wake = MIN(survey->wake, moment->now + (change - moment->wall));
+}
+
+static bool text_is_stale(struct survey *survey, const struct part *part,
+                          const struct placeholder_values *values) {
+    g_autofree char *text = placeholder_expand(part->source, values);
+    wake_for_clock(survey, part->source);
+    survey->any_live = true;
+    return g_strcmp0(text, part->shown) != 0 ||
+           (survey->warm_up && !part->failure.message && survey->stale->len == 0);
+}
+
+/* The page to draw, or -1. A table keeps no worker waiting, since it has a second to change in. */
+static int find_stale_page(struct survey *survey, const struct loaded_slide *loaded, size_t index,
+                           const struct placeholder_values *values) {
+    const struct table_spec *table = loaded->key.overlays->items[index].table;
+    const struct loaded_overlay *item = &loaded->overlays[index];
+    usec now = survey->moment->now, wait = USEC_NEVER;
+    g_autofree char *live_text = table_live_text(table);
+    g_autofree char *signature = table_signature(table, values);
+    int page = table_pages_wanted(&item->pages, signature,
+                                  loaded_slide_page_clock(loaded, index, now), &wait);
+    wake_for_clock(survey, live_text);
+    if (wait != USEC_NEVER && loaded->turns_pages)
+        survey->wake = MIN(survey->wake, now + wait);
+    survey->any_live |= item->pages.count > 1;
+    if (item->part.failure.message) {
+        bool is_other = g_strcmp0(signature, item->part.shown) != 0;
+        return is_other || failure_is_due(&item->part.failure, now) ? MAX(0, page) : -1;
+    }
+    /* A slide whose table has emptied is about to leave, and should not go blank first. */
+    return page >= 0 && table->is_slide && !table_has_content(table, values) ? -1 : page;
+}
+
 static void survey_part(struct survey *survey, struct loaded_slide *loaded, size_t index) {
     const struct moment *moment = survey->moment;
     struct part *part = loaded_slide_part(loaded, index);
-    const char *slide = loaded->key.entry ? loaded->key.entry->name : survey->slide;
+    const struct entry *entry = loaded->key.entry;
+    struct placeholder_values values = {moment->scope, moment->wall,
+                                        entry ? entry->name : survey->slides->slide,
+                                        entry ? &loaded->photo : survey->slides->photo};
+    bool is_table = index < loaded->overlay_count && loaded->key.overlays->items[index].table;
+    int page = is_table ? find_stale_page(survey, loaded, index, &values) : -1;
     bool failed = part->failure.message != NULL;
-    bool stale = part->is_new || failure_is_due(&part->failure, moment->now);
-    if (part->source) {
-        struct placeholder_values values = {moment->variables, moment->wall, slide};
-        g_autofree char *text = placeholder_expand(part->source, &values);
-        usec change = placeholder_next_change(part->source, moment->wall);
-        if (change != USEC_NEVER)
-            survey->wake = MIN(survey->wake, moment->now + (change - moment->wall));
-        survey->any_live = true;
-        stale = stale || g_strcmp0(text, part->shown) != 0 ||
-                (survey->warm_up && !failed && survey->stale->len == 0);
-    }
+    bool stale = (part->source && text_is_stale(survey, part, &values)) || page >= 0 ||
+                 part->is_new || failure_is_due(&part->failure, moment->now);
     if (stale && !part->busy && (failed || !survey->updater->batch)) {
-        struct part_job *job = part_job_create(loaded, index, slide, moment);
+        struct part_job *job = part_job_create(loaded, index, MAX(0, page), &values, moment->now);
         if (!stall_allows_start(job->label, failed)) {
             part_job_fail(job, ERROR_PASSING, NOT_ANSWERING, moment->now);
             part_job_destroy(job);
@@ -207,7 +241,7 @@ static void survey_part(struct survey *survey, struct loaded_slide *loaded, size
 }
 
 static void survey_slide(struct survey *survey, struct loaded_slide *loaded) {
-    if (!loaded || loaded->error)
+    if (!loaded || loaded->error || loaded->is_placeholder)
         return;
     survey_part(survey, loaded, loaded->overlay_count);
     for (size_t i = 0; i < loaded->overlay_count; i++)
@@ -220,7 +254,7 @@ usec part_updater_update(struct part_updater *updater, const struct updated_slid
     g_autoptr(GPtrArray) stale = g_ptr_array_new_with_free_func(part_job_destroy);
     struct survey survey = {.updater = updater,
                             .moment = moment,
-                            .slide = slides->slide,
+                            .slides = slides,
                             .warm_up = !updater->worker,
                             .wake = USEC_NEVER,
                             .stale = stale};

@@ -5,6 +5,7 @@
 struct finding {
     GError *error;
     struct picture_info info;
+    int *page_counts; /* for each overlay */
 };
 
 struct prober {
@@ -15,7 +16,8 @@ struct prober {
 static void finding_destroy(void *data) {
     g_autofree struct finding *finding = data;
     g_clear_error(&finding->error);
-    g_free(finding->info.live_text);
+    picture_info_finish(&finding->info);
+    g_free(finding->page_counts);
 }
 
 struct prober *prober_create(void) {
@@ -50,15 +52,29 @@ static struct finding *open_file(struct prober *prober, const struct entry *entr
     return finding;
 }
 
+/* With no region, a table is laid out but not drawn. */
+static void count_pages(struct prober *prober, const struct load_key *key,
+                        const struct placeholder_values *values, struct finding *finding) {
+    struct load_context context = {.view = key->view, .values = *values};
+    finding->page_counts = g_new0(int, key->overlays->count + 1);
+    for (size_t i = 0; i < key->overlays->count; i++) {
+        struct sprite sprite = {0};
+        if (key->overlays->items[i].table)
+            load_table(prober->worker, &context, &key->overlays->items[i], 0, &sprite,
+                       &finding->page_counts[i], NULL);
+        sprite_finish(&sprite);
+    }
+}
+
 struct loaded_slide *prober_probe(struct prober *prober, const struct load_key *key,
                                   const struct placeholder_values *values) {
     struct finding *finding = g_hash_table_lookup(prober->findings, key->entry);
     if (!finding) {
         finding = open_file(prober, key->entry, values);
+        count_pages(prober, key, values, finding);
         g_hash_table_insert(prober->findings, (void *)key->entry, finding);
     }
-    struct loaded_slide *loaded = loaded_slide_empty(key);
-    loaded->is_placeholder = true;
+    struct loaded_slide *loaded = loaded_slide_placeholder(key, finding->page_counts);
     loaded->error = finding->error ? g_error_copy(finding->error) : NULL;
     loaded->motion = finding->info.motion;
     loaded->clip_length = finding->info.length;

@@ -9,7 +9,7 @@ struct stage_problem stage_problem_of(const struct playlist *playlist, const str
     if (entry) {
         problem.file = entry->path ? entry->path : entry->name;
         problem.place = entry->spec->place;
-        problem.in_folder = entry->in_folder;
+        problem.in_folder = entry->folder != NULL;
     }
     return problem;
 }

@@ -177,6 +177,8 @@ static bool take_result(struct slide_loads *loads, struct load *load, const stru
     load->is_late = load->is_retry = false;
     player_loaded(loads->player, entry, loaded->motion == MOTION_VIDEO ? loaded->clip_length : 0,
                   now - load->started, &loads->context->moment);
+    player_set_pages_length(loads->player, entry,
+                            loaded_slide_pages_length(loaded, &loads->context->moment));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "render/transition.h"
 #include "stage/card.h"
 #include "stage/notice.h"
+#include "stage/part_job.h"
 #include "stage/stall.h"
 
 /* A first slide that is quicker than this comes with nothing before it. */
@@ -342,6 +343,26 @@ static bool step(struct slideshow *slideshow) {
     return false;
 }
 
+/* The slide lasts for all of its tables' pages, or under sync they share its time. They stop
+ * turning when that is up. */
+static void time_pages(struct slideshow *slideshow) {
+    struct player *player = &slideshow->player;
+    struct loaded_slide *loaded = slideshow->slide;
+    const struct moment *moment = &slideshow->context->moment;
+    if (!loaded || !loaded->key.entry || !is_slide(player->current.entry) ||
+        !g_str_equal(loaded->key.entry->name, player->current.entry->name))
+        return;
+    player_set_pages_length(player, player->current.entry,
+                            loaded_slide_pages_length(loaded, moment));
+    player_update(player, moment);
+    bool ends = player->upcoming.entry && player->upcoming.start != USEC_NEVER;
+    loaded->turns_pages = true;
+    loaded->pages_end = ends ? player->upcoming.start - player->current.start : USEC_NEVER;
+    if (!player->request.entry)
+        loaded->fixed_length =
+            ends && slideshow->context->sync ? player->current.length : USEC_NEVER;
+}
+
 /* A clip that sets its slide's length holds its last frame once the slide's time is up. */
 static void time_current(struct slideshow *slideshow) {
     const struct player *player = &slideshow->player;
@@ -396,6 +417,7 @@ static void play(struct slideshow *slideshow) {
     slideshow->variables_serial = context->variables_serial;
     do {
         player_update(player, &context->moment);
+        time_pages(slideshow);
         time_current(slideshow);
     } while (step(slideshow));
     if (loads_ahead(slideshow))
@@ -437,10 +459,15 @@ static bool load_if_placeholder(struct slideshow *slideshow, struct loaded_slide
     key.prepared = prepare_queue_look(queue, entry);
     struct worker *worker = worker_create();
     struct loaded_slide *loaded = loaded_slide_load(worker, &key, &values);
-    worker_destroy(worker);
     loaded->began = placeholder->began;
     loaded->zoom_length = placeholder->zoom_length;
     loaded->clip_end = placeholder->clip_end;
+    loaded->turns_pages = placeholder->turns_pages;
+    loaded->pages_end = placeholder->pages_end;
+    loaded->fixed_length = placeholder->fixed_length;
+    if (!loaded->error)
+        part_job_catch_up_pages(loaded, &values, slideshow->context->moment.now, worker);
+    worker_destroy(worker);
     loaded_slide_unref(*slide);
     *slide = loaded;
     if (loaded->error)

@@ -193,8 +193,10 @@ static void update_overlays(struct zone *zone) {
         zone->next_overlays = loaded_slide_of_new_overlays(&key);
         swap_overlays(zone);
     }
-    if (zone->overlays)
+    if (zone->overlays) {
         zone->overlays->began = context_epoch(zone->context);
+        zone->overlays->turns_pages = true;
+    }
 }
 
 static void update_parts(struct zone *zone) {
@@ -203,7 +205,8 @@ static void update_parts(struct zone *zone) {
     struct updated_slides slides = {
         .visible = {zone->slideshow.slide, zone->overlays, zone->next_overlays},
         .waiting = slide_loads_waiting(&zone->slideshow.loads),
-        .slide = zone_showing(zone).name};
+        .slide = zone_showing(zone).name,
+        .photo = zone->slideshow.slide ? &zone->slideshow.slide->photo : NULL};
     context_update_parts(context, &zone->updater, &slides);
     if (zone->next_overlays && !loaded_slide_has_new_parts(zone->next_overlays))
         context_wake_by(context, context->moment.now);

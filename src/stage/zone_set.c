@@ -105,7 +105,7 @@ static void count_leaving_clips(struct zone_set *set) {
 
 static bool any_uses_clock(const struct slide_list *slides) {
     for (size_t i = 0; i < slides->count; i++) {
-        if (when_uses_clock(slides->items[i].when))
+        if (slide_uses_clock(&slides->items[i]) || slides->items[i].playlist)
             return true;
     }
     return false;
@@ -212,7 +212,7 @@ static bool is_out_of_hours(const struct zone_set *set, const struct zone *zone)
         const struct slide_spec *spec = playlist->entries[i].spec;
         if (spec->hidden || (i > 0 && spec == playlist->entries[i - 1].spec))
             continue;
-        if (moment_is_in(&set->context->moment, spec->when))
+        if (moment_has_slide(&set->context->moment, spec))
             return false;
         waits = waits || i < playlist->slide_count;
     }

@@ -5,12 +5,13 @@
 #include "base/alarm.h"
 #include "base/failure.h"
 #include "base/log.h"
-#include "base/placeholder.h"
+#include "base/scope.h"
 
 #include <jansson.h>
 #include <string.h>
 
-#define FORMAT 1
+/* A file that needs nothing of format 2 is written in format 1, which older versions can read. */
+#define FORMAT 2
 #define READ_TIMEOUT (1500 * USEC_PER_MSEC)
 /* A healthy memory card can take seconds to sync. */
 #define WRITE_TIMEOUT (4 * USEC_PER_SEC)
@@ -49,11 +50,12 @@ struct store {
     sd_event_source *timer;
     GQueue waiters;
 
-    GHashTable *variables;
+    GHashTable *variables, *timed;
     struct alert alert;
     char *config_path, *config_text;
+    GHashTable *config_parts;
     /* Removals that are not on disk yet, which what is read from there must not undo. */
-    GHashTable *unset;
+    GHashTable *unset, *untimed;
     bool unset_all, alert_is_newer;
     int newer_priority; /* the highest of those alerts and dismissals */
 };
@@ -77,7 +79,31 @@ static void replace_alert(struct store *store, const struct alert *alert) {
     g_free(old.slide);
 }
 
+static void add_timed(struct store *store, const char *name, const char *text, usec deadline) {
+    size_t size = strlen(text) + 1;
+    struct timed_value *value = g_malloc(sizeof *value + size);
+    value->deadline = deadline;
+    memcpy(value->text, text, size);
+    g_hash_table_insert(store->timed, g_strdup(name), value);
+}
+
+static bool take_in_timed(struct store *store, json_t *timed) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(timed, name, value) {
+        json_t *deadline = json_object_get(value, "deadline");
+        if (!text_at(value, "value") || !json_is_integer(deadline))
+            return false;
+        if (!store->unset_all && !g_hash_table_contains(store->untimed, name) &&
+            !g_hash_table_contains(store->timed, name))
+            add_timed(store, name, text_at(value, "value"), MAX(0, json_integer_value(deadline)));
+    }
+    return true;
+}
+
 static bool take_in_live(struct store *store, json_t *root) {
+    if (!take_in_timed(store, json_object_get(root, "timed")))
+        return false;
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(json_object_get(root, "variables"), name, value) {
@@ -106,11 +132,29 @@ static void add_variable(void *name, void *value, void *object) {
     json_object_set_new(object, name, json_string(value));
 }
 
+static void describe_timed(void *name, void *data, void *object) {
+    const struct timed_value *value = data;
+    json_object_set_new(
+        object, name,
+        json_pack("{s:s, s:I}", "value", value->text, "deadline", (json_int_t)value->deadline));
+}
+
+/* Takes over `more`, which is left out if it is empty. */
+static json_t *with_format(json_t *root, const char *key, json_t *more) {
+    json_object_set_new(root, "format", json_integer(json_object_size(more) > 0 ? FORMAT : 1));
+    if (json_object_size(more) > 0)
+        json_object_set(root, key, more);
+    json_decref(more);
+    return root;
+}
+
 static json_t *describe_live(const struct store *store) {
     const struct alert *alert = &store->alert;
     json_t *variables = json_object();
     g_hash_table_foreach(store->variables, add_variable, variables);
-    json_t *root = json_pack("{s:i, s:o}", "format", FORMAT, "variables", variables);
+    json_t *timed = json_object();
+    g_hash_table_foreach(store->timed, describe_timed, timed);
+    json_t *root = with_format(json_pack("{s:o}", "variables", variables), "timed", timed);
     if (alert->active)
         json_object_set_new(
             root, "alert",
@@ -124,28 +168,52 @@ static bool take_in_config(struct store *store, json_t *root) {
     g_autofree char *path = g_uri_unescape_string(text_at(root, "path"), NULL);
     if (!path || !text_at(root, "text"))
         return false;
+    g_autoptr(GHashTable) parts = variables_create();
+    const char *name = NULL;
+    json_t *text = NULL;
+    json_object_foreach(json_object_get(root, "parts"), name, text) {
+        char *part = json_is_string(text) ? g_uri_unescape_string(name, NULL) : NULL;
+        if (!part)
+            return false;
+        g_hash_table_insert(parts, part, g_strdup(json_string_value(text)));
+    }
     if (!store->config_text) {
+        g_hash_table_unref(store->config_parts);
+        store->config_parts = g_steal_pointer(&parts);
         store->config_path = g_steal_pointer(&path);
         store->config_text = g_strdup(text_at(root, "text"));
     }
     return true;
 }
 
+/* A path need not be UTF-8, which JSON has to be. */
+static char *escape_path(const char *path) {
+    return g_uri_escape_string(path, "/", FALSE);
+}
+
+static void describe_part(void *path, void *text, void *object) {
+    g_autofree char *name = escape_path(path);
+    json_object_set_new(object, name, json_string(text));
+}
+
 static json_t *describe_config(const struct store *store) {
     if (!store->config_text)
         return NULL;
-    /* A path need not be UTF-8, which JSON has to be. */
-    g_autofree char *path = g_uri_escape_string(store->config_path, "/", FALSE);
-    return json_pack("{s:i, s:s, s:s}", "format", FORMAT, "path", path, "text", store->config_text);
+    g_autofree char *path = escape_path(store->config_path);
+    json_t *parts = json_object();
+    g_hash_table_foreach(store->config_parts, describe_part, parts);
+    return with_format(json_pack("{s:s, s:s}", "path", path, "text", store->config_text), "parts",
+                       parts);
 }
 
 static const struct file_format {
     const char *name;
+    const char *key_of_format_2;
     bool (*take_in)(struct store *store, json_t *root);
     json_t *(*describe)(const struct store *store);
 } formats[FILE_COUNT] = {
-    [LIVE_FILE] = {"state.json", take_in_live, describe_live},
-    [CONFIG_FILE] = {"last-config.json", take_in_config, describe_config},
+    [LIVE_FILE] = {"state.json", "timed", take_in_live, describe_live},
+    [CONFIG_FILE] = {"last-config.json", "parts", take_in_config, describe_config},
 };
 
 static bool is_failing(const struct store *store) {
@@ -238,7 +306,10 @@ static void take_in(struct stored_file *file) {
         set_aside(file, fault.text);
     else if (format > FORMAT)
         set_aside(file, "written by a newer version of Swelter");
-    else if (format != FORMAT || !file->format->take_in(file->store, root))
+    else if (format < 1 ||
+             (format == 2 &&
+              !json_is_object(json_object_get(root, file->format->key_of_format_2))) ||
+             !file->format->take_in(file->store, root))
         set_aside(file, "not in the format of a state file");
 }
 
@@ -251,6 +322,7 @@ static void note_written(struct stored_file *file) {
     file->written = file->writing;
     if (file == &store->files[LIVE_FILE] && file->written == file->changes) {
         g_hash_table_remove_all(store->unset);
+        g_hash_table_remove_all(store->untimed);
         store->unset_all = store->alert_is_newer = false;
     }
 }
@@ -335,18 +407,49 @@ GHashTable *store_variables(const struct store *store) {
     return store->variables;
 }
 
-void store_set_variables(struct store *store, GHashTable *variables) {
-    variables_overlay(store->variables, variables);
+GHashTable *store_timed_values(const struct store *store) {
+    return store->timed;
+}
+
+static void remove_timed(struct store *store, const char *name) {
+    g_hash_table_add(store->untimed, g_strdup(name));
+    g_hash_table_remove(store->timed, name);
+}
+
+void store_set_variables(struct store *store, GHashTable *variables, usec deadline) {
+    GHashTableIter given;
+    void *name = NULL, *text = NULL;
+    g_hash_table_iter_init(&given, variables);
+    while (g_hash_table_iter_next(&given, &name, &text)) {
+        if (deadline == USEC_NEVER) {
+            remove_timed(store, name);
+            g_hash_table_insert(store->variables, g_strdup(name), g_strdup(text));
+        } else {
+            add_timed(store, name, text, deadline);
+        }
+    }
+    save(store, LIVE_FILE);
+}
+
+void store_move_deadline(struct store *store, const char *name, usec deadline) {
+    ((struct timed_value *)g_hash_table_lookup(store->timed, name))->deadline = deadline;
+    save(store, LIVE_FILE);
+}
+
+void store_end_timed_value(struct store *store, const char *name) {
+    remove_timed(store, name);
     save(store, LIVE_FILE);
 }
 
 void store_unset_variable(struct store *store, const char *name) {
     if (name) {
         g_hash_table_add(store->unset, g_strdup(name));
+        remove_timed(store, name);
         g_hash_table_remove(store->variables, name);
     } else {
         store->unset_all = true;
         g_hash_table_remove_all(store->variables);
+        g_hash_table_remove_all(store->timed);
     }
     save(store, LIVE_FILE);
 }
@@ -374,9 +477,16 @@ const char *store_config(const struct store *store, const char *path) {
     return g_strcmp0(store->config_path, path) == 0 ? store->config_text : NULL;
 }
 
-void store_set_config(struct store *store, const char *path, const char *text) {
-    if (g_strcmp0(store_config(store, path), text) == 0)
+GHashTable *store_config_parts(const struct store *store) {
+    return store->config_parts;
+}
+
+void store_set_config(struct store *store, const char *path, const char *text, GHashTable *parts) {
+    if (g_strcmp0(store_config(store, path), text) == 0 &&
+        variables_equal(store->config_parts, parts))
         return;
+    g_hash_table_unref(store->config_parts);
+    store->config_parts = g_hash_table_ref(parts);
     g_free(store->config_path);
     g_free(store->config_text);
     store->config_path = g_strdup(path);
@@ -404,6 +514,9 @@ struct store *store_create(sd_event *loop, struct disk *disk, const char *folder
                             .data = data,
                             .timer = alarm_create(loop, on_retry, store),
                             .variables = variables_create(),
+                            .timed = variables_create(),
+                            .config_parts = variables_create(),
+                            .untimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                             .alert.deadline = USEC_NEVER,
                             .unset = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (int i = 0; i < FILE_COUNT; i++)
@@ -431,7 +544,10 @@ void store_destroy(struct store *store) {
     }
     replace_alert(store, NULL);
     g_hash_table_unref(store->variables);
+    g_hash_table_unref(store->timed);
+    g_hash_table_unref(store->config_parts);
     g_hash_table_unref(store->unset);
+    g_hash_table_unref(store->untimed);
     g_free(store->config_path);
     g_free(store->config_text);
     g_free(store->folder);

@@ -58,9 +58,10 @@ static void placeholders_expand_once(void **state) {
     g_autoptr(GHashTable) variables = variables_create();
     g_hash_table_insert(variables, g_strdup("price"), g_strdup("4.20"));
     g_hash_table_insert(variables, g_strdup("nested"), g_strdup("${price} %n"));
+    g_autoptr(Scope) scope = scope_create(variables, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = placeholder_expand(
-            cases[i][0], &(struct placeholder_values){variables, MORNING, "menu"});
+            cases[i][0], &(struct placeholder_values){scope, MORNING, "menu", NULL});
         assert_string_equal(text, cases[i][1]);
     }
 }

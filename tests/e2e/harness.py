@@ -46,6 +46,10 @@ def photograph(width, height, seed=0):
     return Image.fromarray((total + 128).clip(0, 255).astype(numpy.uint8))
 
 
+def long_menu(count):
+    return "section,name,description,price\n" + "".join(f"Part {i // 10},Dish {i},With a few words about it,{i}.50\n" for i in range(count))
+
+
 def wait_for(condition, what="a condition", patience=PATIENCE, pause=0.02):
     """Returns the first true value of condition()."""
     deadline = time.monotonic() + patience

@@ -35,7 +35,7 @@ static struct playlist *playlist_of(const char *config) {
         fail_msg("%s", problem_format(problems_first_error(problems)));
         abort();
     }
-    struct file_source files = {file_source_list_directly, one_page, NULL};
+    struct file_source files = {listing_source_direct, one_page, NULL, NULL};
     struct playlist *playlist = playlist_build(show, show->display.slides, &files);
     show_unref(show);
     return playlist;
@@ -87,7 +87,7 @@ static void run_until(struct rig *rig, usec time) {
 }
 
 static void rig_init(struct rig *rig, const char *config, usec wall, uint64_t seed) {
-    *rig = (struct rig){.offset = wall, .moment.variables = variables_create()};
+    *rig = (struct rig){.offset = wall, .moment.scope = scope_create(NULL, NULL)};
     struct playlist *playlist = playlist_of(config);
     player_init(&rig->player, playlist, seed);
     playlist_unref(playlist);
@@ -95,7 +95,7 @@ static void rig_init(struct rig *rig, const char *config, usec wall, uint64_t se
 
 static void rig_finish(struct rig *rig) {
     player_finish(&rig->player);
-    g_hash_table_unref(rig->moment.variables);
+    scope_unref(rig->moment.scope);
 }
 
 static const char *showing(const struct rig *rig) {
@@ -138,6 +138,13 @@ static const struct script {
      "slides: [{@d}, {@a}, {@c}]"},
     {"reload shortens the slide", "slides: [{@a, duration: 1h}, {@b}]", "3=a reload 4.9=a 5=b",
      "slides: [{@a, duration: 5}, {@b}]"},
+    {"every", "slides: [{@a}, {@b}, {@c, every: 2}]", "10=b 20=c 30=a 40=b 50=a 60=b 70=c", NULL},
+    {"one slide plays on through the rounds", "slides: [{@a}, {@b, every: 3}]",
+     "9=a 10=b 20=a 49.9=a 50=b 60=a next 60=b", NULL},
+    {"rounds with nothing in them", "slides: [{@a, every: 50}, {@b, every: 100}]",
+     "10=b 20=a 39.9=a 40=b", NULL},
+    {"sync: every", "{sync: true, slides: [{@a}, {@b, every: 3}]}", "9=a 10=b 20=a 49.9=a 50=b",
+     NULL},
     {"sync: a broken slot holds", "{sync: true, slides: [{@a}, {@b}, {@c}]}", "!b 19.9=a 20=c 30=a",
      NULL},
     {"sync: next rejoins", "{sync: true, slides: [{@a}, {@b}, {@c}]}", "12=b next 12=c 29=c 30=a",
@@ -161,7 +168,7 @@ static void command(struct rig *rig, const struct script *script, const char *wo
         player_set_playlist(player, playlist);
         playlist_unref(playlist);
     } else {
-        g_hash_table_insert(rig->moment.variables, g_strdup("x"),
+        g_hash_table_insert(scope_variables(rig->moment.scope), g_strdup("x"),
                             g_strdup(word[0] == 's' ? "1" : ""));
         player_reconsider(player);
     }

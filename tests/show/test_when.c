@@ -10,7 +10,8 @@ static struct show *show_with(const char *when) {
 
 static bool holds_at(const struct show *show, gint64 seconds) {
     struct local_time local = local_time_at(seconds * USEC_PER_SEC);
-    return when_holds(show->display.when, &local, show->variables);
+    g_autoptr(Scope) scope = scope_create(show->variables, NULL);
+    return when_holds(show->display.when, &local, scope);
 }
 
 static gint64 seconds_of(const char *utc) {
@@ -45,6 +46,17 @@ static void the_table(void **state) {
          "-2027-10-31T00:29 +2027-10-31T00:30 -2027-10-31T01:00 +2027-10-31T01:30 "
          "+2027-10-31T02:59 -2027-10-31T03:00 -2027-11-01T01:29 +2027-11-01T01:30"},
         {"{hours: 00:00-24:00}", "-1970-01-01T00:05 -2000-01-01T00:05 +2027-01-01T00:05"},
+        {"{from: 2027-01-02T09:00, until: 2027-01-03 5:30pm}",
+         "-2027-01-02T08:59 +2027-01-02T09:00 +2027-01-03T08:00 +2027-01-03T17:29 "
+         "-2027-01-03T17:30"},
+        {"{from: '2027-07-01T09:00:00', until: 2027-07-01T24:00}",
+         "-2027-07-01T07:59 +2027-07-01T08:00 +2027-07-01T22:59 -2027-07-01T23:00"},
+        {"{from: 2027-01-02T01:00, hours: 22:00-02:00}", "-2027-01-02T00:59 +2027-01-02T01:00"},
+        {"{yearly: 12-01 to 01-06}",
+         "-2026-11-30T23:59 +2026-12-01T00:00 +2031-01-06T23:59 -2031-01-07T00:00 "
+         "-1970-01-01T00:05"},
+        {"{yearly: [02-29, 03-10-03-11]}", "+2028-02-29T12:00 -2027-03-01T12:00 +2027-03-11T12:00"},
+        {"{yearly: 12-31, hours: 20:00-02:00}", "+2027-01-01T01:00 -2027-01-01T21:00"},
         {"{unless: sold_out}", "+1970-01-01T00:05"},
     };
     setenv("TZ", "Europe/London", 1);
@@ -72,6 +84,21 @@ static void variables(void **state) {
     show_unref(show);
 }
 
+static void is_compares_as_people_write(void **state) {
+    static const char *const values[] = {"north", " NORTH ",   "south, North",
+                                         "Öst",   "northeast", ""};
+    struct show *show = show_with("{is: {region: [North, öst], open: true}}");
+    g_hash_table_insert(show->variables, g_strdup("open"), g_strdup("yes"));
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        g_hash_table_insert(show->variables, g_strdup("region"), g_strdup(values[i]));
+        assert_int_equal(holds_at(show, 0), i < 4);
+    }
+    g_hash_table_insert(show->variables, g_strdup("region"), g_strdup("north"));
+    g_hash_table_insert(show->variables, g_strdup("open"), g_strdup("0"));
+    assert_false(holds_at(show, 0));
+    show_unref(show);
+}
+
 static void what_could_mean_two_things_is_refused(void **state) {
     static const char *const cases[][2] = {
         {"{from: 01/02/2026}", "year-month-day"},
@@ -79,6 +106,11 @@ static void what_could_mean_two_things_is_refused(void **state) {
         {"{hours: 9-5}", "am and pm"},
         {"{hours: 9-5pm}", "am and pm"},
         {"{hours: 07:00-25:00}", "24-hour"},
+        {"{from: 2027-01-02T09:00Z}", "local time"},
+        {"{from: 2027-01-02T09:00, until: 2027-01-02T09:00}", "until is before from"},
+        {"{yearly: 25-12}", "month-day"},
+        {"{yearly: 12/01}", "month-day"},
+        {"{is: north}", "keys and values"},
         {"{days: t}", "write days"},
         {"{days: []}", "is empty"},
         {"{from: 2027-01-02, until: 2027-01-01}", "until is before from"}};
@@ -152,6 +184,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_table),
         cmocka_unit_test(variables),
+        cmocka_unit_test(is_compares_as_people_write),
         cmocka_unit_test(what_could_mean_two_things_is_refused),
         cmocka_unit_test(random_schedules_agree_with_an_oracle_across_clock_changes),
     };

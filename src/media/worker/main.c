@@ -6,6 +6,7 @@
 #include "media/worker/data.h"
 #include "media/worker/depth_map.h"
 #include "media/worker/encode.h"
+#include "media/worker/facts.h"
 #include "media/worker/parent_watch.h"
 #include "media/worker/picture.h"
 #include "media/worker/read_faults.h"
@@ -35,19 +36,25 @@ static job_handler *const handlers[] = {
     [REQUEST_GIF_BEGIN] = gif_begin,   [REQUEST_GIF_ADD] = gif_add,
     [REQUEST_GIF_END] = gif_end,       [REQUEST_MAP_BEGIN] = depth_map_begin,
     [REQUEST_MAP_END] = depth_map_end, [REQUEST_DATA] = data_make,
+    [REQUEST_FACTS] = facts_make,
 };
 
-static void restore_pointers(struct job *job, GHashTable *variables, GPtrArray *warnings) {
+static struct scope *scope_of(const struct attachments *received) {
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = TEXT_VARIABLES; i + 1 < received->texts->len; i += 2)
+        g_hash_table_insert(variables, received->texts->pdata[i], received->texts->pdata[i + 1]);
+    return scope_create(variables, NULL);
+}
+
+static void restore_pointers(struct job *job, struct scope *scope, GPtrArray *warnings) {
     struct worker_request *request = &job->request;
     const struct attachments *received = &job->received;
     struct load_context *context = &request->picture.context;
-    for (guint i = TEXT_VARIABLES; i + 1 < received->texts->len; i += 2)
-        g_hash_table_insert(variables, received->texts->pdata[i], received->texts->pdata[i + 1]);
-    context->values.variables = variables;
+    context->values.scope = scope;
     context->values.slide = attachments_text(received, TEXT_SLIDE);
     context->warnings = request->wants_warnings ? warnings : NULL;
     request->picture.path = request->overlay.source = attachments_text(received, TEXT_MAIN);
-    request->overlay.font = attachments_text(received, TEXT_MORE);
+    request->picture.caption = request->overlay.font = attachments_text(received, TEXT_MORE);
     request->data.name = context->values.slide;
     request->data.encoding = request->overlay.font;
     request->picture.cache = attachments_text(received, TEXT_CACHE);
@@ -75,10 +82,10 @@ static bool carry_out(struct job *job, GError **error) {
 }
 
 static bool answer(struct job *job) {
-    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(Scope) scope = scope_of(&job->received);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
-    restore_pointers(job, variables, warnings);
+    restore_pointers(job, scope, warnings);
     bool done = carry_out(job, &error);
     if (!done)
         attachments_set_text(&job->sent, TEXT_ERROR, error ? error->message : "cannot be drawn");

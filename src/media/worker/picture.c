@@ -4,6 +4,7 @@
 #include "depth/layers.h"
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
+#include "media/worker/facts.h"
 #include "media/worker/maps.h"
 #include "media/worker/painter.h"
 
@@ -113,6 +114,7 @@ bool picture_make(struct job *job, GError **error) {
     job->answer.motion = painter.source->motion;
     job->answer.length = painter.source->length;
     attachments_set_text(&job->sent, TEXT_LIVE, painter.source->live_text);
+    facts_attach_photo(job, painter.source);
     return (rect_is_empty(painter.composition.fitting.loaded_rect) ||
             make_colour(&painter, picture, error)) &&
            make_backdrop(&painter, picture, error);

@@ -25,7 +25,7 @@ struct request_file {
     bool is_listable;
 };
 
-static struct request_file files[1 + MAP_KIND_COUNT];
+static struct request_file files[FACTS_MAX_FILES];
 static size_t count;
 static char *map_name, *cached_map;
 
@@ -107,6 +107,14 @@ void request_files_open(const struct worker_request *request, const struct attac
     if (has_maps || kind == REQUEST_PAGES || kind == REQUEST_DATA || kind == REQUEST_MAP_BEGIN ||
         (kind == REQUEST_SPRITE && overlay_has_file(&request->overlay)))
         add(request->picture.path);
+    if (kind == REQUEST_PICTURE)
+        add(request->picture.caption);
+    if (kind == REQUEST_SPRITE && request->overlay.kind == OVERLAY_TABLE) {
+        add(attachments_text(received, TEXT_MAIN));
+        add(attachments_text(received, TEXT_MORE));
+    }
+    for (size_t i = 0; kind == REQUEST_FACTS && i < FACTS_MAX_FILES; i++)
+        add(attachments_text(received, TEXT_VARIABLES + i));
     bool colour_only = kind == REQUEST_CLIP || request->picture.colour_only;
     for (int map = 0; has_maps && map < MAP_KIND_COUNT; map++) {
         if (map == MAP_OCCLUSION || !colour_only ||

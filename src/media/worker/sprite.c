@@ -4,6 +4,7 @@
 #include "media/worker/lettering.h"
 #include "media/worker/qr.h"
 #include "media/worker/source_open.h"
+#include "media/worker/table_artwork.h"
 
 #include <math.h>
 #include <string.h>
@@ -118,9 +119,11 @@ static bool make_artwork(struct artwork *artwork, struct job *job, struct room r
     const struct load_context *context = &job->request.picture.context;
     if (overlay_has_file(overlay))
         return open_file(artwork, job, room, error);
+    if (overlay->kind == OVERLAY_TABLE)
+        return table_artwork_make(artwork, job, room, error);
     if (strstr(overlay->source, "${"))
         attachments_set_text(&job->sent, TEXT_LIVE, overlay->source);
-    g_autofree char *text = placeholder_expand(overlay->source, &context->values);
+    const char *text = attachments_text(&job->received, TEXT_EXPANDED);
     artwork_maker *make = overlay->kind == OVERLAY_QR ? qr_make : lettering_make;
     return !text[strspn(text, " \t\r\n")] || make(artwork, text, overlay, context, room, error);
 }

@@ -1,0 +1,113 @@
+/* A group's files, each with all its pages, are laid end to end in rounds. Each turn of the group
+ * takes the next few of them. */
+#include "player/rotation.h"
+
+#include "base/random.h"
+#include "player/shuffle.h"
+
+struct files {
+    GPtrArray *firsts;  /* the first entry of each, in the playlist's order */
+    guint listed_count; /* which are never shuffled */
+    int64_t per_turn;
+};
+
+static struct files files_of(const struct rotation_context *context, const struct group *group) {
+    struct files files = {.firsts = g_ptr_array_sized_new((guint)group->count)};
+    for (size_t i = group->first; i < group->first + group->count; i++) {
+        struct entry *entry = &context->playlist->entries[i];
+        if (entry->page > 0 || entry->spec->hidden || (context->is_out && context->is_out[i]))
+            continue;
+        g_ptr_array_add(files.firsts, entry);
+        files.listed_count += i < group->first + group->listed_count;
+    }
+    int64_t count = files.firsts->len;
+    files.per_turn = group->rotation.take > 0 ? MIN(group->rotation.take, count) : count;
+    return files;
+}
+
+static void files_finish(struct files *files) {
+    g_ptr_array_unref(files->firsts);
+}
+#define scoped_files __attribute__((cleanup(files_finish))) struct files
+
+/* The caller frees it. */
+static GPtrArray *order_of_round(const struct rotation_context *context, const struct group *group,
+                                 const struct files *files, int64_t round) {
+    if (group->rotation.order != ORDER_SHUFFLE)
+        return g_ptr_array_ref(files->firsts);
+    GPtrArray *order = g_ptr_array_copy(files->firsts, NULL, NULL);
+    shuffle_entries((const struct entry **)order->pdata + files->listed_count,
+                    order->len - files->listed_count, random_mix(context->seed, 1), round);
+    return order;
+}
+
+static int page_count(const struct playlist *playlist, const struct entry *first) {
+    int count = 1;
+    while (first + count < playlist->entries + playlist->count && first[count].page == count)
+        count++;
+    return count;
+}
+
+/* In a folder's playlist, `every` counts the folder's rounds. */
+static int own_every(const struct entry *entry) {
+    return entry->spec->is_listed ? entry->spec->rotation.every : 1;
+}
+
+/* Going back before the first slide gives passes below 0. */
+static int64_t divide_down(int64_t number, int64_t by) {
+    return (number - (number < 0 ? by - 1 : 0)) / by;
+}
+
+static int64_t divide_up(int64_t number, int64_t by) {
+    return divide_down(number + by - 1, by);
+}
+
+void rotation_add_pass(const struct rotation_context *context, const struct group *group,
+                       int64_t pass, GPtrArray *entries) {
+    if (pass % group->rotation.every != 0)
+        return;
+    scoped_files files = files_of(context, group);
+    int64_t count = files.firsts->len, start = pass / group->rotation.every * files.per_turn;
+    for (int64_t at = start; at < start + files.per_turn;) {
+        int64_t round = divide_down(at, count);
+        g_autoptr(GPtrArray) order = order_of_round(context, group, &files, round);
+        for (; at < MIN(start + files.per_turn, (round + 1) * count); at++) {
+            struct entry *first = order->pdata[at - (round * count)];
+            int pages = round % own_every(first) == 0 ? page_count(context->playlist, first) : 0;
+            for (int page = 0; page < pages; page++)
+                g_ptr_array_add(entries, first + page);
+        }
+    }
+}
+
+usec rotation_time_before(const struct rotation_context *context, const struct group *group,
+                          int64_t pass, entry_length *length, const void *data) {
+    scoped_files files = files_of(context, group);
+    int64_t count = files.firsts->len;
+    if (count == 0)
+        return 0;
+    int64_t taken = divide_up(pass, group->rotation.every) * files.per_turn;
+    int64_t round = divide_down(taken, count), in_round = taken - (round * count);
+    g_autoptr(GPtrArray) order = in_round > 0 ? order_of_round(context, group, &files, round)
+                                              : g_ptr_array_ref(files.firsts);
+    usec time = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const struct entry *first = order->pdata[i];
+        int64_t plays = divide_up(round + (i < in_round), own_every(first));
+        for (int page = page_count(context->playlist, first); page > 0; page--)
+            time += plays * length(data, first + page - 1);
+    }
+    return time;
+}
+
+const struct group *rotation_group_of(const struct playlist *playlist, const struct entry *entry) {
+    const struct group *group = &g_array_index(playlist->groups, struct group, 0);
+    while (playlist->entries + group->first + group->count <= entry)
+        group++;
+    return group;
+}
+
+bool rotation_is_occasional(const struct playlist *playlist, const struct entry *entry) {
+    return playlist->rotates &&
+           (own_every(entry) > 1 || rotation_group_of(playlist, entry)->rotation.every > 1);
+}

@@ -1,0 +1,238 @@
+#include "show/table_rows.h"
+
+#include "base/data_path.h"
+#include "show/table_columns.h"
+
+#include <string.h>
+
+struct walk {
+    const struct table_spec *spec;
+    const struct placeholder_values *values;
+    const struct dataset *dataset;
+    value_id list, row;
+    GArray *columns;
+    int name_column, section_column;
+    GPtrArray *wanted;   /* for each condition, its values expanded */
+    GArray *tested;      /* and its column */
+    const char *section; /* which a spreadsheet may give only on its first row */
+    GString *joined;
+};
+
+static const struct source_column *column_at(const struct walk *walk, int index) {
+    return &g_array_index(walk->columns, struct source_column, index);
+}
+
+/* A list, as of tags in JSON, lasts until the next call. */
+static const char *text_in_file(const struct walk *walk, int index) {
+    const struct dataset *dataset = walk->dataset;
+    value_id found = value_kind(dataset, walk->row) == VALUE_TEXT ? walk->row : 0;
+    value_foreach(dataset, walk->row, cell) {
+        if (!found && g_str_equal(value_name(dataset, cell), column_at(walk, index)->header))
+            found = cell;
+    }
+    if (!found || value_kind(dataset, found) != VALUE_LIST)
+        return found ? value_text(dataset, found) : "";
+    g_string_truncate(walk->joined, 0);
+    value_foreach(dataset, found, item) {
+        g_string_append_printf(walk->joined, "%s%s", walk->joined->len ? ", " : "",
+                               value_text(dataset, item));
+    }
+    return index == walk->section_column ? "" : walk->joined->str;
+}
+
+static const char *override_of(const struct walk *walk, const char *column) {
+    struct scope *scope = walk->values->scope;
+    if (!scope_has_overrides(scope))
+        return NULL;
+    return scope_override(scope, walk->spec->source, text_in_file(walk, MAX(0, walk->name_column)),
+                          column);
+}
+
+static const char *text_of(const struct walk *walk, int index) {
+    const char *set = override_of(walk, column_at(walk, index)->header);
+    set = set ? set : override_of(walk, column_at(walk, index)->meaning);
+    return set ? set : index == walk->section_column ? walk->section : text_in_file(walk, index);
+}
+
+/* A variable can mark a row even if the file has no such column. */
+static bool is_marked(const struct walk *walk, enum column_role role, const char *name) {
+    int index = table_columns_with_role(walk->columns, role);
+    const char *text = index >= 0 ? text_of(walk, index) : override_of(walk, name);
+    return text && cell_is_true(text);
+}
+
+static bool meets_conditions(const struct walk *walk) {
+    for (guint i = 0; i < walk->wanted->len; i++) {
+        char **wanted = walk->wanted->pdata[i];
+        while (*wanted &&
+               !condition_matches(*wanted, text_of(walk, g_array_index(walk->tested, int, i))))
+            wanted++;
+        if (!*wanted)
+            return false;
+    }
+    return true;
+}
+
+/* A row that only opens a section has nothing else. */
+static bool has_anything(const struct walk *walk) {
+    for (int i = 0; i < (int)walk->columns->len; i++) {
+        const struct source_column *column = column_at(walk, i);
+        if (column->is_shown && column->role != ROLE_SECTION && column->role < ROLE_SOLD_OUT &&
+            *text_in_file(walk, i))
+            return true;
+    }
+    return false;
+}
+
+/* Moves to the next row that is shown. */
+static bool step(struct walk *walk) {
+    const struct dataset *dataset = walk->dataset;
+    while (walk->columns && (walk->row = walk->row ? value_next(dataset, walk->list, walk->row)
+                                                   : value_first(dataset, walk->list))) {
+        const char *section =
+            walk->section_column >= 0 ? text_in_file(walk, walk->section_column) : "";
+        walk->section = *section || dataset_format(dataset) != DATA_CSV ? section : walk->section;
+        if (has_anything(walk) && meets_conditions(walk) && !is_marked(walk, ROLE_HIDDEN, "hidden"))
+            return true;
+    }
+    return false;
+}
+
+static void free_texts(void *texts) {
+    g_strfreev(texts);
+}
+
+static bool walk_init(struct walk *walk, const struct table_spec *spec,
+                      const struct placeholder_values *values, GError **error) {
+    *walk =
+        (struct walk){.spec = spec,
+                      .values = values,
+                      .dataset = values->scope ? scope_dataset(values->scope, spec->source) : NULL,
+                      .wanted = g_ptr_array_new_with_free_func(free_texts),
+                      .tested = g_array_new(FALSE, FALSE, sizeof(int)),
+                      .section = "",
+                      .joined = g_string_new(NULL)};
+    if (!walk->dataset)
+        return true;
+    const char *dot = strchr(spec->source, '.');
+    if (!data_path_list(walk->dataset, dot ? dot + 1 : "", &walk->list))
+        return refuse(error, "\"%s\" is no list of rows; name one, as in \"source: %.*s.items\"",
+                      spec->source, (int)strcspn(spec->source, "."), spec->source);
+    walk->columns = table_columns_find(spec, walk->dataset, walk->list, error);
+    if (!walk->columns)
+        return false;
+    walk->name_column = table_columns_with_role(walk->columns, ROLE_NAME);
+    walk->section_column = table_columns_with_role(walk->columns, ROLE_SECTION);
+    for (size_t i = 0; i < spec->where.count; i++) {
+        const struct condition *condition = &spec->where.items[i];
+        g_autoptr(GStrvBuilder) wanted = g_strv_builder_new();
+        for (char **value = condition->values; *value; value++) {
+            g_autofree char *expanded = placeholder_expand(*value, values);
+            g_strv_builder_add(wanted, expanded);
+        }
+        g_ptr_array_add(walk->wanted, g_strv_builder_end(wanted));
+        int index = table_columns_index(walk->columns, condition->name);
+        g_array_append_val(walk->tested, index);
+    }
+    return true;
+}
+
+static void walk_finish(struct walk *walk) {
+    g_clear_pointer(&walk->columns, g_array_unref);
+    g_ptr_array_unref(walk->wanted);
+    g_array_unref(walk->tested);
+    g_string_free(walk->joined, TRUE);
+}
+#define scoped_walk __attribute__((cleanup(walk_finish))) struct walk
+
+static bool is_drawn(const struct source_column *column) {
+    return column->is_shown && column->role < ROLE_SOLD_OUT;
+}
+
+static bool add_columns(struct table *table, const struct walk *walk, GError **error) {
+    for (int i = 0; walk->columns && i < (int)walk->columns->len; i++) {
+        const struct source_column *column = column_at(walk, i);
+        if (!is_drawn(column))
+            continue;
+        if (table->column_count + 1 == TABLE_MAX_COLUMNS)
+            return refuse(error, "a table shows at most %d columns; list some under \"columns\"",
+                          TABLE_MAX_COLUMNS - 1);
+        struct table_column *added = &table->columns[table->column_count++];
+        added->role = column->role;
+        if (column->role == ROLE_PRICE)
+            column_role_of(column->meaning, &added->heading);
+        else
+            added->heading = g_strdup(column->meaning);
+    }
+    if (walk->columns && walk->name_column >= 0)
+        table->columns[table->column_count++] = (struct table_column){ROLE_SOLD_OUT, g_strdup("")};
+    return true;
+}
+
+/* What its owner typed is never cut, but a feed may hold whole articles. */
+static bool add_cell(GPtrArray *cells, const struct walk *walk, const char *text, GError **error) {
+    static const char ellipsis[] = "…";
+    if (strlen(text) <= TABLE_MAX_CELL) {
+        g_ptr_array_add(cells, g_utf8_make_valid(text, -1));
+        return true;
+    }
+    bool is_typed = dataset_format(walk->dataset) == DATA_CSV;
+    const char *end = NULL;
+    g_utf8_validate_len(text, is_typed ? 40 : TABLE_MAX_CELL - sizeof ellipsis, &end);
+    g_autofree char *start = g_strdup_printf("%.*s%s", (int)(end - text), text, ellipsis);
+    if (is_typed)
+        return refuse(error, "a table's cell may be at most %d bytes, and \"%s\" is more",
+                      TABLE_MAX_CELL, start);
+    g_ptr_array_add(cells, g_steal_pointer(&start));
+    return true;
+}
+
+static bool add_rows(struct table *table, struct walk *walk, GError **error) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    size_t limit = walk->spec->limit > 0 ? (size_t)walk->spec->limit : SIZE_MAX;
+    for (; table->row_count < limit && step(walk); table->row_count++) {
+        if (table->row_count == TABLE_MAX_ROWS)
+            return refuse(error, "a table shows at most %d rows; choose some with where or limit",
+                          TABLE_MAX_ROWS);
+        for (int i = 0; i < (int)walk->columns->len; i++) {
+            if (is_drawn(column_at(walk, i)) && !add_cell(cells, walk, text_of(walk, i), error))
+                return false;
+        }
+        if (walk->name_column >= 0)
+            g_ptr_array_add(cells, g_strdup(is_marked(walk, ROLE_SOLD_OUT, "sold out") ? "1" : ""));
+    }
+    g_ptr_array_add(cells, NULL);
+    table->cells = (char **)g_ptr_array_free(g_steal_pointer(&cells), FALSE);
+    return true;
+}
+
+struct table *table_fill(const struct table_spec *spec, const struct placeholder_values *values,
+                         GError **error) {
+    g_autoptr(Table) table = table_create(&spec->style, !spec->is_whole_slide);
+    for (int i = 0; i <= TABLE_LAST_LIVE_TEXT; i++) {
+        g_autofree char *text = table->style.texts[i];
+        table->style.texts[i] = text ? placeholder_expand(text, values) : NULL;
+    }
+    scoped_walk walk;
+    bool filled = walk_init(&walk, spec, values, error) && add_columns(table, &walk, error) &&
+                  add_rows(table, &walk, error);
+    return filled ? g_steal_pointer(&table) : NULL;
+}
+
+bool table_has_content(const struct table_spec *spec, const struct placeholder_values *values) {
+    scoped_walk walk;
+    if (!walk_init(&walk, spec, values, NULL))
+        return true;
+    /* "No events today" would be a lie about a calendar that could not be read. */
+    return walk.dataset && (spec->style.texts[TABLE_EMPTY] || step(&walk));
+}
+
+bool table_uses_clock(const struct table_spec *spec) {
+    for (size_t i = 0; spec && i < spec->where.count; i++) {
+        for (char **value = spec->where.items[i].values; *value; value++) {
+            if (placeholder_next_change(*value, 0) != USEC_NEVER)
+                return true;
+        }
+    }
+    return false;
+}
