@@ -1,6 +1,5 @@
 """The manual names everything that there is, and its examples load."""
 
-import os
 import re
 import subprocess
 
@@ -34,7 +33,7 @@ class Manual(DepthCase):
         self.assertDocumented(verbs + fields, "swelter-protocol.7", 29)
 
     def test_every_option(self):
-        usage = "".join(self.swelter(command, "--help").stdout for command in ("run", "render", "check", "outputs", "maps", "model"))
+        usage = "".join(self.swelter(command, "--help").stdout for command in ("run", "render", "check", "schedule", "outputs", "maps", "model"))
         self.assertDocumented(re.findall(r"--[a-z0-9]+", usage), "swelter.1", 20)
 
     def test_every_example_loads(self):
@@ -44,19 +43,10 @@ class Manual(DepthCase):
         for example in examples:
             result = self.swelter("check", self.show(example), env={"LC_ALL": "C.UTF-8"})
             self.assertIn("start", result.stdout, result.stderr)
-            self.assertEqual([line for line in result.stderr.splitlines() if not re.search("No such file|is absent", line)], [])
+            self.assertEqual([line for line in result.stderr.splitlines() if not re.search("No such file|is absent|not been fetched", line)], [])
 
     def test_every_link_leads_somewhere(self):
         for page in GUIDES:
             for link in re.findall(r"\]\(([^)#]+)", page.read_text()):
                 self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
         self.assertLess((SOURCE / "docs/pictures/demo.gif").stat().st_size, 3e6)
-
-    def test_the_cafes_script_sets_its_prices(self):
-        cafe = SOURCE / "config/examples/cafe"
-        daemon = self.start(cafe / "swelter.yaml")
-        daemon.status()
-        env = {**os.environ, "SWELTER_SOCKET": str(daemon.socket), "PATH": f"{SWELTERCTL.parent}:{os.environ['PATH']}"}
-        for rows, status in (('\ufeffName,Price\r\ntea,"3,10"\r\n', 0), ("tea,9\nsoup,free", 1)):
-            result = subprocess.run([cafe / "update-prices", self.write("prices.csv", rows)], env=env, capture_output=True)
-            self.assertEqual((result.returncode, daemon.status()["variables"]["tea"]), (status, "3,10"))

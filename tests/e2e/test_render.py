@@ -218,7 +218,7 @@ class Render(Case):
 
     def test_the_shipped_shows_check_and_render(self):
         shows = [SOURCE / "config/demo.yaml", *SOURCE.glob("config/examples/*/swelter.yaml")]
-        self.assertEqual(len(shows), 4)
+        self.assertEqual(len(shows), 5)
         for show in shows:
             with self.subTest(show=show):
                 result = self.swelter("check", show)
