@@ -19,7 +19,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from e2e.depth import tiny_model
-from e2e.harness import SOURCE, photograph, wait_for
+from e2e.harness import SOURCE, SWELTER, long_menu, photograph, wait_for
 from e2e.standin import StandIn
 
 HD = "1920x1080"
@@ -104,6 +104,47 @@ class Service(StandIn):
         self.write("slow.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 9"><filter id="f"><feTurbulence baseFrequency=".1"/></filter>' + '<rect width="16" height="9" filter="url(#f)"/>' * 9000 + "</svg>")
         config = "defaults: {duration: 1h}\nslides: [a.jpg, slow.svg]"
         self.latency("alert during a slow load", 200, config, '{"command": "alert", "text": "Please leave by exit #"}', lambda daemon: daemon.do("dismiss"))
+
+    def test_latency_of_a_saved_menu(self):
+        self.write("menu.csv", long_menu(80))
+        self.plug(modes=f"{HD}@60*")
+        daemon, times = self.play("slides: [{table: {source: menu.csv, theme: chalk, duration: 1h}}]"), []
+        with daemon.connect() as connection:
+            wait_for(lambda: counter(connection))
+            for round_ in range(20):
+                time.sleep(1)
+                times.append(until_a_frame(connection, lambda: self.write("menu.csv", long_menu(80).replace("Dish 0,", f"Soup {round_},"))))
+        report("a saved menu of 80 rows to its first frame, median of 20", statistics.median(times), "ms", 1000)
+        report("a saved menu of 80 rows to its first frame, slowest", max(times), "ms", 1000)
+        report("  resident memory, workers included", sum(map(megabytes, family(daemon))), "MB")
+
+    def test_scale_of_sources(self):
+        item = "<item><title>News number {0}</title><description>&lt;p&gt;" + "Some words about it. " * 20 + "&lt;/p&gt;</description></item>"
+
+        def feed(size):
+            return '<rss version="2.0"><channel>' + "".join(map(item.format, range(size // len(item)))) + "</channel></rss>"
+
+        ticker = 'sources: {news: data}\nslides: [{overlays: [{text: "${news.0.title}", scroll: 100}]}]'
+        for name, config, make, size in (("a table of 500 rows", "slides: [{table: ./data}]", long_menu, 500), ("a feed of 5 MB", ticker, feed, 5_000_000)):
+            small, large = (self.cost_of_render(config, make(share)) for share in (size // 10, size))
+            report(f"{name}, rendered in {large[0]:.0f} ms, against a tenth", large[0] / small[0], "x", 10)
+            report(f"  its peak of {large[1]:.0f} MB against that", large[1] / small[1], "x", 10)
+        report("a feed of 50 MB, refused in", self.cost_of_render(ticker, feed(50_000_000), status=1)[0], "ms", 1000)
+
+    def cost_of_render(self, config, data, status=0):
+        """The best milliseconds of five, and the most megabytes that it and its workers had at once."""
+        self.write("data", data)
+        command, times, peak = [SWELTER, "render", self.show(config), "-o", self.folder / "frame.y4m", "--frames", "1"], [], 0
+        for _ in range(5):
+            start = time.monotonic()
+            self.assertEqual(subprocess.run(command, capture_output=True).returncode, status)
+            times.append((time.monotonic() - start) * 1000)
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                with suppress(OSError):
+                    children = [pid for path in Path(f"/proc/{process.pid}/task").glob("*/children") for pid in path.read_text().split()]
+                    peak = max(peak, sum(map(megabytes, [process.pid, *children])))
+        return min(times), peak
 
     def test_recovery(self):
         self.plug(modes=f"{HD}@60*")
