@@ -37,6 +37,10 @@ without it they mean the main playlist. An unknown field is an error.
 
 	*overridden*: the config's values, by name, where a different one was set.
 
+	*ends*: the seconds left, by name, to each value that was set for a time.
+
+	*sources*: each with *name*, *shown* (a boolean), *age* (seconds, or null) and *error* (or null).
+
 	*confinement*: *landlock* and *seccomp*, each true if the decoders run under it.
 
 	*problems*: up to 200, each with *file*, *error* and, if it is in one, *zone*.
@@ -59,7 +63,7 @@ without it they mean the main playlist. An unknown field is an error.
 
 *list*
 	Replies with *slides*, each with *name*, *duration* (seconds), *current*,
-	*skipped* and *why*.
+	*skipped*, *why* and, if it has one, *label*.
 
 *next*, *previous*, *pause*, *resume*, *toggle*, *reload*
 	Take no fields of their own.
@@ -70,7 +74,8 @@ without it they mean the main playlist. An unknown field is an error.
 *set*
 	Takes *variables*, an object of strings, integers or booleans. A price must be
 	a string, since JSON would turn 4.20 into 4.2. The reply has *warnings*, up to
-	ten sentences, if the show does not use some of the names.
+	ten sentences, if the show does not use some of the names. With *seconds*, or *until*
+	as "17:30" or "2027-01-02T09:00" in local time, the values end by themselves.
 
 *unset*
 	Takes *name*, or *all* as true.
@@ -106,7 +111,7 @@ Each has *event*, which is one of:
 
 *slide*
 	With *output* and *slide*, when that slide's first frame is drawn. One of a
-	zone also has *zone*.
+	zone also has *zone*, and one with a label *label*.
 
 *problem*
 	With *file*, *error* and, if it is in one, *zone*.

@@ -8,7 +8,8 @@ swelter - digital signage straight on the display
 
 *swelter run* [_SHOW_] [_OPTION_]...++
 *swelter render* _SHOW_ *-o* _OUT_ [_OPTION_]...++
-*swelter check* [_SHOW_] [*--clock* _ISO8601_]++
+*swelter check* [_SHOW_] [*--strict*] [*--clock* _ISO8601_] [*--cache* _DIR_]++
+*swelter schedule* [_SHOW_] [*--date* _DATE_] [_OPTION_]...++
 *swelter outputs*++
 *swelter maps* _PICTURE_|_FOLDER_... [*--force*]++
 *swelter model install* [_NAME_|_FILE_|_URL_] [*--sha256* _HEX_]++
@@ -55,7 +56,7 @@ when it ends.
 	$XDG_STATE_HOME.
 
 *--cache* _DIR_
-	Where depth maps are kept. The default is $CACHE_DIRECTORY, else _swelter_ in
+	Where depth maps and fetched sources are kept. The default is $CACHE_DIRECTORY, else _swelter_ in
 	$XDG_CACHE_HOME.
 
 *--threads* _N_
@@ -123,6 +124,21 @@ librsvg ignores, missing fonts and linked pictures, a map of another shape than
 its picture or with no picture, parallax with no depth map, a missing depth model, a variable that nothing
 sets, an absent folder, a zone that reaches past the screen, a zone or slides that
 zones always hide, and a binding that names no slide or zone. Warnings alone leave the exit status 0.
+
+*--strict*
+	Fail on a warning too.
+
+A source with a *url* is read from the cache, here and in *render* and *schedule*. Run
+*swelter-fetch --once* first, or on a screen give *--cache /var/cache/swelter*.
+
+# SCHEDULE
+
+Prints a whole day before it happens: each stretch of time, with the slides, zones and scheduled
+overlays that it has, or that the display is off. Calendars are read for that day; other sources, and the
+config's variables, are as they are now. *--set*, *--output* and *--cache* are as for *render*.
+
+*--date* _DATE_
+	Such as 2027-01-02, *tomorrow*, or *today*, which is the default.
 
 # OUTPUTS
 
@@ -209,11 +225,14 @@ _/var/lib/swelter/pictures_
 	The folder that this show plays.
 
 _/var/lib/swelter/state_
-	The service's state folder. Its two files are JSON with a *format* of 1,
+	The service's state folder. Its two files are JSON with a *format*,
 	replaced atomically and only when they change. _state.json_ has the
 	*variables* that were set and any *alert* (*text*, *slide*, *priority*, and
 	*deadline* in microseconds since 1970). _last-config.json_ has the *path*
-	(percent-encoded) and *text* of the last config that loaded. A file that
+	(percent-encoded) and *text* of the last config that loaded. That is format 1.
+	Format 2, which is written only when needed, adds *timed* to the first (a *value* and
+	a *deadline* for each name) and *parts* to the second (the text of each included
+	file and playlist, by path). A file that
 	cannot be parsed is renamed to _NAME.unread-N_, never overwritten.
 
 _/var/lib/swelter/models_, _$XDG_DATA_HOME/swelter/models_
@@ -223,11 +242,15 @@ _/var/cache/swelter/depth-1_
 	The service's depth maps, in version 1 of their format: grey PNGs, each named by
 	the SHA-256 of its picture. They can be deleted at any time.
 
+_/var/cache/swelter/kept_, _/var/cache/swelter/sources_
+	The last good content of each source that is a file, in a binary format that is marked with
+	its version; and the copies of *swelter-fetch*(1).
+
 # EXIT STATUS
 
 0 for success, 1 for failure, 2 for wrong usage.
 
 # SEE ALSO
 
-*swelter*(5), *swelterctl*(1), *swelter-protocol*(7), and the guides in
+*swelter*(5), *swelterctl*(1), *swelter-fetch*(1), *swelter-protocol*(7), and the guides in
 _/usr/share/doc/swelter_.

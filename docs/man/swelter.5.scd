@@ -6,8 +6,8 @@ swelter - the config of a Swelter show
 
 # DESCRIPTION
 
-A config is YAML in UTF-8, so JSON works too. Paths are relative to the config
-file. It needs *slides* or *zones*, and all else is optional.
+A config is YAML in UTF-8, so JSON works too. Paths are relative to the file
+that they are in. It needs *slides* or *zones*, and all else is optional.
 
 ```
 defaults: {duration: 8s, transition: doom}
@@ -77,6 +77,12 @@ _colour_
 *variables*
 	Names and their values, kept as typed: 4.20 stays 4.20.
 
+*sources*
+	Files and addresses that feed texts and tables; see *SOURCES*.
+
+*include*
+	More config files; see *INCLUDE*.
+
 *display*
 	The display keys for every output.
 
@@ -103,6 +109,10 @@ _colour_
 *image*, *video*, *folder*: _path_
 	At most one; with none, the slide is its overlays on its background. A file is
 	known by its content, whichever key names it; see *FILES AND FOLDERS*.
+
+*table*
+	A board made from a spreadsheet, which fills the slide or lies over its picture;
+	see *TABLES*.
 
 *name*
 	Unique. The default is the file's name, or its path within its folder. A PDF's
@@ -147,6 +157,22 @@ _colour_
 *recursive*: _switch_
 	Include a folder's subfolders.
 
+*every*: _N_
+	Play on the first round, and then once in every _N_ rounds, up to 100. Meanwhile a slide that
+	is left alone stays up for those rounds.
+
+*take*: _N_
+	Play only a folder's next _N_ files each time. A PDF counts as one, and files that
+	are hidden, broken or not scheduled are passed over. A restart begins again at the first.
+
+*order*
+	Of a folder's files: *name* (the default), *oldest*, *newest* or *shuffle*. Age goes
+	by the date taken, or else the date changed. A large folder plays while its dates
+	are being read.
+
+*label*
+	Any text, which need not be unique. It goes into proof of play.
+
 The first slide appears at once, and a lone slide never transitions into itself.
 
 # FILES AND FOLDERS
@@ -169,6 +195,157 @@ left out. An absent folder is an empty one until it appears or is mounted. In a
 folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
 extension, are the maps of _x.jpg_, as are _x.jpg.depth.png_ and the like. A map
 with no picture gets a warning.
+
+A folder may hold _playlist.yaml_, with a *format* of 1, *defaults* and *slides*. What it
+lists plays first, in that order, and then the files that it leaves out. Its slides
+start from the folder's keys, and the folder's *when* holds for them too. They need
+no file, can name only files inside the folder, and have no zones. Their *every* counts the
+rounds of the folder. The files that they use, such as a logo, are no slides themselves. A
+listed file that has gone is left out. While the playlist is broken, its last good version plays.
+
+# TABLES
+
+```
+slides:
+  - table: menu.csv
+  - table: {source: menu.csv, title: Lunch, theme: chalk, where: {meal: lunch}, currency: "£"}
+  - {image: beans.jpg, fit: cover, zoom: true, table: drinks.csv}
+```
+
+A *table* is a file, a source's name, or a mapping of the keys below. As an overlay it is
+a translucent panel, which fills the screen inside its margin unless it has a *width* or a
+*height*. In *defaults* it gives the keys that later tables start from.
+
+The headers say what each column is, in any letter case:
+
+- *name* or *item*.
+- *price*, or several such as _price small_ and _Large price_, whose other words head their columns.
+- *section* or *category*. An empty cell continues the section above.
+- *description*.
+- *tags*, *allergens* or *dietary*.
+- *sold out* and *hidden*, which hold for any cell that is not empty, a dash, *no*, *false* or 0.
+
+With a name and a price it is a menu, which leaves other columns out. So is a table with a name and
+no other columns than these, or with prices and just one other column. Anything else is a plain grid, such as a
+timetable. A feed shows its titles and descriptions, and a calendar its times, titles and places.
+
+The lettering grows to fill the board. What does not fit at the least *size* goes to
+further pages, and the slide lasts until all have been shown. A table with no rows, or whose
+source is stale or has never been read, is skipped.
+
+*source*, *file*
+	A file, or a name from *sources*. In JSON, a path to a list may follow, as in
+	_weather.days_. A file is also a source itself, named _menu_ for _menu.csv_.
+
+*encoding*
+	Of a file, as in *SOURCES*.
+
+*where*
+	Only the rows with these values, such as *{meal: lunch}*, compared as by *is* in
+	*SCHEDULES*. A value may have variables: *{day: "${time:%A}"}*.
+
+*columns*
+	A mapping from the file's headers to what they are, such as
+	*{Gericht: name, Glas: price glass, Cost price: none}*; a word that is none of those above
+	becomes a grid's heading. Or a list of the only columns to show, in order, each of which
+	may be such a pair.
+
+*limit*: _N_
+	Only the first rows.
+
+*duration*: _time_
+	Of each page. The default is the slide's, or 10 s outside a slide.
+
+*theme*
+	*paper* (the default), *chalk*, *night*, *clean* or *diner*.
+
+*title*, *subtitle*, *footer*
+	These and the next three may have variables.
+
+*empty*
+	Words to show when there are no rows, instead of skipping the table.
+
+*sold_out*
+	The words in place of a price; "Sold out" by default.
+
+*currency*
+	Without it, a price is shown exactly as typed. With *"£"*, a bare number gains that sign and
+	4.5 becomes £4.50; with *"# €"*, the number takes the place of the *#*. A comma or a point
+	is never changed, nor is a price with anything else in it.
+
+*logo*, *backdrop*: _path_
+	Pictures: one by the title, and one that covers the board under a veil.
+
+*color*, *heading_color*, *accent*, *background*, *font*, *heading_font*
+	In place of the theme's. Other scripts need their fonts, such as _fonts-noto-cjk_. A table
+	whose names mostly run from right to left is mirrored.
+
+*size*: _length_
+	The least size of a name; 32 by default.
+
+A variable outranks one cell, whether or not the file has its column:
+*swelterctl set "menu.Flat white.sold out=yes" --until 18:00*.
+
+# SOURCES
+
+```
+sources:
+  menu: {file: menu.csv, encoding: windows-1252}
+  news: {url: "https://example.org/rss", every: 15m, stale: 6h}
+slides:
+  - table: menu
+overlays:
+  - {text: "${news.title}", anchor: bottom, scroll: 120}
+```
+
+A source is read again when it changes. While it is broken or half written, its last good
+content stays, and *swelterctl status* names the row or line. That outlives a restart, except for a file
+that is a calendar or has *stale*.
+
+*file*, *url*
+	Exactly one, or just that value in place of the mapping. *swelter-fetch*(1) fetches the
+	addresses, so that the daemon stays off the network.
+
+*stale*: _time_
+	Hide the content once the file was changed, or the server last answered well, this long
+	ago. By default it never is.
+
+*format*
+	*auto* (the default), *csv*, *json*, *feed* or *calendar*.
+
+*encoding*
+	For text that is not UTF-8, such as *windows-1252* or *utf-16*.
+
+*days*: _N_
+	Of a calendar, from today; 1 by default.
+
+*every*, *timeout*, *header_file*, *ca*
+	For a *url*: how often to ask (15 min), how long a fetch may take (30 s), a file of secret
+	_Name: value_ headers, and a file of the certificates to trust instead of the system's.
+
+A CSV file may have commas, semicolons or tabs, title rows above its header, and empty rows
+and columns. A row with more cells than the header is refused, as is a bare _4,50_ that would
+spill into the next column of a file with commas. Beside another column of numbers that cannot be
+told, so quote it, as spreadsheets do. A file that is cut off at the end of a row, or in its last cell, looks whole.
+Save an _.xlsx_ or _.ods_ file as CSV.
+
+JSON keeps its numbers as typed.
+
+An RSS or Atom feed has the columns _title_, _description_, _date_, _link_, _author_ and _category_,
+with any HTML turned into plain words.
+
+An iCalendar file has _day_, _date_, _time_, _start_, _end_, _title_, _location_, _description_ and
+_status_, which is _past_, _now_ or _later_. Its rows are the events of the day, in the box's time zone,
+with recurrences and their exceptions. Private and cancelled events are left out. EXRULE, changes
+to "this and future" events, and rules that are not Gregorian are not followed.
+
+# INCLUDE
+
+*include* is a file or a list of them, which are configs too. Later ones outrank earlier ones, and the
+file that includes them outranks them all. Mappings merge key by key; a list, a *when*, a source
+and an empty mapping replace the earlier one whole. A name may have *${hostname}* in it. A file
+that may be absent is written as a mapping of *file* and *optional*: true. Each is watched, and a circle
+is refused.
 
 # TRANSITIONS
 
@@ -273,7 +450,7 @@ ready a slide plays flat, and then it fades to life.
 
 # OVERLAYS
 
-*svg*, *image*: _path_; *text*, *qr*: _text_
+*svg*, *image*: _path_; *text*, *qr*: _text_; *table*
 	Exactly one. Empty text draws nothing. A slide whose overlay file cannot be
 	shown is skipped.
 
@@ -413,6 +590,19 @@ Built in are *${time}*, *${date}*, *${time:*_FORMAT_*}* as in *strftime*(3),
 *${hostname}* and *${slide}*. A *$* before anything but *{* is itself, so
 *$${price}* shows $4.20, and *${$}* is a *$* too.
 
+A source's name leads into its content, whatever the case, spaces and punctuation:
+
+- *${weather.current.temperature}* is a field, and *${weather.days.0.high}* counts from 0.
+- *${menu.Flat white.price}* is a cell of the row with that name or first cell.
+- *${news.title}* is a whole column, joined with bullets, as far as 4096 bytes go.
+
+*${photo.title}*, *${photo.description}*, *${photo.author}*, *${photo.place}*, *${photo.date}* and
+*${photo.date:*_FORMAT_*}* are those of the slide's picture, from its XMP, IPTC or EXIF. The text of
+_x.txt_ beside _x.jpg_, in UTF-8, is its description.
+
+A variable of the same name outranks any of these. One that has nothing to say takes the
+separator before it along, and a line in which all are empty is left out, so that no empty box is drawn.
+
 # SCHEDULES
 
 A *when* is a mapping of these, all of which must hold, or a list of such
@@ -427,14 +617,24 @@ mappings, of which any one must. A slide whose window ends leaves at that moment
 	equal times mean 24 hours. What could mean two things, such as *9-5*, is refused.
 
 *from*, *until*
-	Dates such as *2026-12-01*, both included.
+	Dates such as *2026-12-01*, both included. With a local time, as in *2027-01-02T09:00*,
+	it starts or ends at that minute.
+
+*yearly*
+	Month and day, such as *12-25* or *12-01 to 01-06*, or a list.
 
 *except*
 	Dates to leave out, or ranges such as *2026-12-24 to 2026-12-26*.
 
 *if*, *unless*
 	A variable's name. One that is unset, empty, *no*, *n*, *off*, *false*, *f* or
-	a zero such as *0* or *0.00* is false, in any letter case. All else is true.
+	a zero such as *0* or *0.00* is false, in any letter case. All else is true. A source's
+	name is true while it has rows and is not stale.
+
+*is*
+	Variables and the values that they must have, such as *{region: north}* or
+	*{hostname: [leeds-1, york-2]}*, in any letter case. A variable that lists several with
+	commas matches each of them, and *true* and *false* match all the ways to write those.
 
 Schedules follow what the local clock reads, through steps and changes of time
 zone; durations do not. When daylight saving skips an hour, the minutes in it
@@ -472,7 +672,8 @@ shuffle, the melt patterns, the effects, the drift and the tickers follow from t
 clock too, so boxes with the same show and the same time agree.
 
 The loop is the slides that are scheduled now, so it may jump when a schedule
-changes. A clip lasts its *duration*, not its own length. A broken file's slot
+changes. A table's pages share its slide's *duration*. Give each box the same files, with their dates
+if *order* goes by those. A clip that a box cannot open counts there as its *duration*. Any other broken file's slot
 holds the picture before it, and a slide that loads late joins in phase. Each zone
 has its own loop; that of a slide's zone counts only the time that the slide is up.
 
@@ -512,6 +713,9 @@ slides:
 # LIMITS
 
 - A config: 4 MiB, 32 levels, 1000 anchors, a million values with aliases written out.
+- Included files: 64, and 8 MiB with the folders' playlists.
+- Sources: 64, each of 8 MiB, a million values and 20,000 rows, items or events.
+- A table: 2000 rows after *where*, 23 columns, and 2000 bytes in a cell. A feed's are cut there.
 - A list: 10,000 slides, 200 overlays, 1000 variables.
 - Zones: 16 on a screen and 16 on a slide, and 256 in a config. Of each 16, eight
   can play clips or animations at once. A config that always asks for more is
@@ -526,4 +730,5 @@ slides:
 
 # SEE ALSO
 
-*swelter*(1), *swelterctl*(1), and the examples in _/usr/share/swelter/examples_.
+*swelter*(1), *swelterctl*(1), *swelter-fetch*(1), _recipes.md_ in _/usr/share/doc/swelter_, and
+the examples in _/usr/share/swelter/examples_.

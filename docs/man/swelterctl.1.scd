@@ -33,7 +33,7 @@ swelterctl - control a running Swelter
 # VERBS
 
 *status*
-	The slide, the outputs and their zones, any alert, the variables, the
+	The slide, the outputs and their zones, any alert, the variables, the sources, the
 	progress of depth maps and the problems. It says so if the box is too slow for every refresh, a panel offers a
 	larger mode, a value that was set hides the config's, a folder is absent, a
 	state file was set aside, or the kernel cannot confine the decoders.
@@ -53,11 +53,15 @@ swelterctl - control a running Swelter
 	is tried again. It waits up to 5 seconds for slow storage, and less for storage
 	that hangs; those files join the show later.
 
-*set* _NAME_=_VALUE_...
+*set* _NAME_=_VALUE_... [*--for* _TIME_|*--until* _HH:MM_]
 	Change variables, all in one frame. They outrank the config's values, and are
 	on disk when the command returns. A name that nothing in the show uses is set
 	too, with a warning, unless the show has over 200 SVG files or some that cannot
 	be read within a second.
+
+	With *--for* or *--until* they end by themselves, even after a restart, and the earlier
+	values come back. *--until* is the next such local time, or one with a date, as in
+	2027-01-02T09:00.
 
 *unset* _NAME_|*--all*
 	Go back to the config's value.
