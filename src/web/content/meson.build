@@ -1,0 +1,2 @@
+content_sources = files('routes.c')
+content_needs = []

@@ -1,0 +1,2 @@
+manage_sources = files('routes.c')
+manage_needs = []
