@@ -1,2 +1,2 @@
-content_sources = files('routes.c')
-content_needs = []
+content_sources = files('error.c', 'folder.c', 'live_show.c', 'routes.c')
+content_needs = [media]
