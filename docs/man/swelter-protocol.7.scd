@@ -37,6 +37,8 @@ without it they mean the main playlist. An unknown field is an error.
 
 	*overridden*: the config's values, by name, where a different one was set.
 
+	*show* and *cache*: the paths of the config and of the cache folder.
+
 	*ends*: the seconds left, by name, to each value that was set for a time.
 
 	*sources*: each with *name*, *shown* (a boolean), *age* (seconds, or null) and *error* (or null).
@@ -80,6 +82,9 @@ without it they mean the main playlist. An unknown field is an error.
 *unset*
 	Takes *name*, or *all* as true.
 
+*notice*
+	Takes *text*, and optionally *qr* and *seconds*.
+
 *alert*
 	Takes *text* or *slide* or both, and optionally *seconds* and *priority*.
 
@@ -93,6 +98,7 @@ without it they mean the main playlist. An unknown field is an error.
 	Takes *state*: "on", "off" or "auto".
 
 *screenshot*
+	May take *width*, the most pixels across.
 	Replies with *png*, in base64.
 
 *metrics*

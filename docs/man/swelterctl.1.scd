@@ -76,13 +76,18 @@ swelterctl - control a running Swelter
 	End the alert. This and *alert* are refused below the priority of the one that
 	is up. The default priority is 0.
 
+*notice* _TEXT_ [*--qr* _TEXT_] [*--for* _TIME_]
+	Show a quiet card on every screen, for 10 s by default, with the first line as its title and
+	perhaps a QR code of up to 500 bytes. It replaces the one before, lies under any alert, and
+	does not survive a restart.
+
 *pointer* _X_ _Y_
 	Steer the parallax, each from 0 to 1. It drifts again after 10 seconds.
 
 *power* *on*|*off*|*auto*
 	Override the display's *when*, until *auto* or a restart.
 
-*screenshot* _FILE_
+*screenshot* _FILE_ [*--width* _N_]
 	Save what the viewer sees as PNG; *-* is standard output.
 
 *watch*

@@ -15,12 +15,13 @@ enum power { POWER_AUTO, POWER_ON, POWER_OFF };
 /* A request whose types and limits have been checked. Absent fields are zero. */
 struct command {
     enum verb verb;
-    char *output, *zone, *slide, *name, *text;
+    char *output, *zone, *slide, *name, *text, *qr;
     GHashTable *variables; /* as in base/placeholder.h */
     bool all;
-    usec duration; /* of an alert or a value; 0 is for good */
+    usec duration; /* of an alert, a notice or a value; 0 is for good */
     usec until;    /* of a value, as a wall-clock time; or 0 */
     int priority;
+    int width; /* of a screenshot, at most */
     double x, y;
     enum power power;
 };

@@ -18,6 +18,7 @@ enum verb {
     VERB_UNSET,
     VERB_ALERT,
     VERB_DISMISS,
+    VERB_NOTICE,
     VERB_POINTER,
     VERB_POWER,
     VERB_SCREENSHOT,
@@ -40,6 +41,8 @@ enum field {
     FIELD_Y,
     FIELD_STATE,
     FIELD_UNTIL,
+    FIELD_QR,
+    FIELD_WIDTH,
     FIELD_COUNT,
 };
 

@@ -1,4 +1,5 @@
-/* Raises alerts, ranks them and ends them on time. The store keeps the one that is up. */
+/* Raises alerts, ranks them and ends them on time. The store keeps the one that is up. A notice is
+ * a card that lies under any alert, and is not kept. */
 #pragma once
 
 #include "daemon/config.h"
@@ -6,6 +7,11 @@
 #include "daemon/wall_clock.h"
 
 struct alerts;
+
+struct notice {
+    char *title;
+    char *body, *qr; /* may be NULL */
+};
 
 struct alerts_options {
     sd_event *loop;
@@ -25,8 +31,10 @@ void alerts_update(struct alerts *alerts);
 
 /* NULL if none is up. */
 const struct alert *alerts_current(const struct alerts *alerts);
+const struct notice *alerts_notice(const struct alerts *alerts);
 /* As `status` and the event have it. */
 json_t *alerts_describe(const struct alerts *alerts);
 
 void alerts_raise(struct alerts *alerts, const struct request *request);
 void alerts_dismiss(struct alerts *alerts, const struct request *request);
+void alerts_show_notice(struct alerts *alerts, const struct request *request);

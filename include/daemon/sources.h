@@ -25,6 +25,7 @@ void sources_set(struct sources *sources, struct show *show, const struct scanne
 /* Whether a file is being read that has neither failed nor taken long. */
 bool sources_are_reading(const struct sources *sources);
 
+const char *sources_cache(const struct sources *sources);
 /* As scope_create takes them. The table is replaced and never changed. */
 GHashTable *sources_datasets(const struct sources *sources);
 

@@ -6,8 +6,10 @@
 
 #include <glib.h>
 
-/* `rotation` is undone, so that the PNG is upright. */
-GBytes *encode_png(struct worker *worker, const struct image *image, int rotation, GError **error);
+/* `rotation` is undone, so that the PNG is upright. It is made no wider than `width`, unless that
+ * is 0. */
+GBytes *encode_png(struct worker *worker, const struct image *image, int rotation, int width,
+                   GError **error);
 
 /* A looping GIF, written to `fd` frame by frame in constant memory. */
 bool encode_gif_begin(struct worker *worker, int fd, int width, int height, double fps,

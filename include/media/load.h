@@ -22,9 +22,9 @@ bool load_table(struct worker *worker, const struct load_context *context,
                 const struct overlay_spec *overlay, int page, struct sprite *sprite, int *pages,
                 GError **error);
 
-/* A whole screen of plain text, fitted to it. `body` may be NULL. Nothing is expanded. */
-bool load_card(struct worker *worker, const struct load_context *context, enum card_style style,
-               const char *title, const char *body, struct picture *picture, GError **error);
+/* A whole screen of plain text, fitted to it. Nothing is expanded. */
+bool load_card(struct worker *worker, const struct load_context *context,
+               const struct card_text *card, struct picture *picture, GError **error);
 
 /* The file at `path`, parsed. */
 struct dataset *load_dataset(struct worker *worker, const char *path,

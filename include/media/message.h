@@ -38,7 +38,7 @@ enum request_text {
     TEXT_MORE,
     TEXT_SLIDE, /* or a source's name */
     TEXT_CACHE,
-    TEXT_EXPANDED, /* an overlay's text, with its values put in */
+    TEXT_EXPANDED, /* an overlay's text, with its values put in; or a card's QR code */
     TEXT_MAPS,
     TEXT_VARIABLES = TEXT_MAPS + MAP_KIND_COUNT,
 };

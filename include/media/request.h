@@ -71,3 +71,9 @@ static inline void picture_info_finish(struct picture_info *info) {
 enum map_step { MAP_UNWANTED, MAP_CACHED, MAP_NEEDS_MODEL, MAP_FLAT, MAP_MADE };
 
 enum card_style { CARD_NOTICE, CARD_PROBLEM, CARD_ALERT };
+
+struct card_text {
+    enum card_style style;
+    char *title;     /* NULL: no card */
+    char *body, *qr; /* may be NULL */
+};

@@ -4,7 +4,7 @@
 #include "stage/slideshow.h"
 
 struct stage_alert {
-    const char *text;          /* shown if there is no slide, or the slide fails */
+    struct card_text card;     /* shown if there is no slide, or the slide fails */
     struct playlist *playlist; /* that `slide` is in */
     const struct entry *slide; /* may be NULL */
 };

@@ -5,12 +5,6 @@
 #include "media/load.h"
 #include "show/playlist.h"
 
-struct card_text {
-    enum card_style style;
-    char *title; /* NULL: no card */
-    char *body;
-};
-
 /* What the queue of prepared files has for a slide. All zero for one that needs nothing. */
 struct prepared {
     const char *cache;

@@ -61,7 +61,7 @@ static char *frame_path(const struct recording *recording) {
 
 static bool add_png(struct recording *recording, const struct image *image, GError **error) {
     g_autofree char *path = frame_path(recording);
-    g_autoptr(GBytes) png = encode_png(recording->worker, image, 0, error);
+    g_autoptr(GBytes) png = encode_png(recording->worker, image, 0, 0, error);
     if (!png)
         return false;
     return file_write(path, g_bytes_get_data(png, NULL), g_bytes_get_size(png), error);

@@ -12,6 +12,8 @@
 
 #define MAX_PRIORITY 1000000
 #define MAX_SECONDS 1e9
+#define MAX_QR 500
+#define MAX_WIDTH 16384
 
 static bool read_text(const char *name, json_t *value, char **text, GError **error) {
     size_t length = json_string_length(value);
@@ -135,6 +137,15 @@ static bool read_field(struct command *command, enum field field, json_t *value,
     case FIELD_X:
     case FIELD_Y:
         return read_number(name, value, 0, 1, field == FIELD_X ? &command->x : &command->y, error);
+    case FIELD_QR:
+        if (json_string_length(value) > MAX_QR)
+            return refuse(error, "\"qr\" takes at most %d bytes", MAX_QR);
+        return read_text(name, value, &command->qr, error);
+    case FIELD_WIDTH:
+        if (!read_number(name, value, 16, MAX_WIDTH, &number, error))
+            return false;
+        command->width = (int)number;
+        return true;
     case FIELD_UNTIL:
         return read_until(value, &command->until, error);
     case FIELD_STATE:
@@ -216,6 +227,7 @@ void command_finish(struct command *command) {
     g_free(command->slide);
     g_free(command->name);
     g_free(command->text);
+    g_free(command->qr);
     g_clear_pointer(&command->variables, g_hash_table_unref);
     *command = (struct command){0};
 }

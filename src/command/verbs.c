@@ -20,6 +20,8 @@ const struct field_info field_table[FIELD_COUNT] = {
     [FIELD_Y] = {"y", NULL},
     [FIELD_STATE] = {"state", NULL},
     [FIELD_UNTIL] = {"until", "--until"},
+    [FIELD_QR] = {"qr", "--qr"},
+    [FIELD_WIDTH] = {"width", "--width"},
 };
 
 const struct verb_info verb_table[VERB_COUNT] = {
@@ -40,12 +42,14 @@ const struct verb_info verb_table[VERB_COUNT] = {
                     "Take over every screen", F(TEXT), F(SLIDE) | F(SECONDS) | F(PRIORITY),
                     F(TEXT) | F(SLIDE), true},
     [VERB_DISMISS] = {"dismiss", "[--priority N]", "End the alert", 0, F(PRIORITY), 0, true},
+    [VERB_NOTICE] = {"notice", "TEXT [--qr TEXT] [--for TIME]", "Show a card for a while", F(TEXT),
+                     F(QR) | F(SECONDS), 0, true},
     [VERB_POINTER] = {"pointer", "X Y", "Steer the parallax, from 0 to 1", F(X) | F(Y), F(OUTPUT),
                       0, true},
     [VERB_POWER] = {"power", "on|off|auto", "Override the display's schedule", F(STATE), F(OUTPUT),
                     0, true},
-    [VERB_SCREENSHOT] = {"screenshot", "FILE", "Save what the viewer sees, as PNG", 0, F(OUTPUT), 0,
-                         false},
+    [VERB_SCREENSHOT] = {"screenshot", "FILE [--width N]", "Save what the viewer sees, as PNG", 0,
+                         F(OUTPUT) | F(WIDTH), 0, false},
     [VERB_WATCH] = {"watch", "", "Print events as they happen", 0, 0, 0, false},
     [VERB_METRICS] = {"metrics", "", "Print metrics for Prometheus", 0, 0, 0, false},
 };

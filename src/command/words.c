@@ -28,7 +28,8 @@ static bool add_value(json_t *request, enum field field, const char *word, GErro
         if (!duration_parse(word, &span))
             return refuse(error, "\"%s\" is not a time such as 30s or 5m", word);
         value = json_real(usec_to_seconds(span));
-    } else if (field == FIELD_PRIORITY || field == FIELD_X || field == FIELD_Y) {
+    } else if (field == FIELD_PRIORITY || field == FIELD_WIDTH || field == FIELD_X ||
+               field == FIELD_Y) {
         char *end = NULL;
         double number = g_ascii_strtod(word, &end);
         if (end == word || *end || !isfinite(number))

@@ -23,9 +23,10 @@ _swelterctl() {
         compopt -o default +o nospace 2>/dev/null
         return
         ;;
-    --for:* | --until:* | --priority:*) return ;;
+    --for:* | --until:* | --qr:* | --width:* | --priority:*) return ;;
     *:set:-*) choices=$'--for\n--until' ;;
     *:alert:-*) choices=$'--slide\n--for\n--priority' ;;
+    *:notice:-*) choices=$'--qr\n--for' ;;
     *:dismiss:*) choices=--priority ;;
     *:unset:-*) choices=--all ;;
     *::-*) choices=$'--socket\n--json\n--output\n--zone\n--help\n--version' ;;

@@ -81,7 +81,7 @@ static bool read_options(struct invocation *invocation, char **argv, GError **er
 static bool take_file(struct invocation *invocation, GError **error) {
     GPtrArray *words = invocation->words;
     for (guint i = 1; !invocation->file && i < words->len; i++) {
-        if (g_str_equal(words->pdata[i], "--output"))
+        if (g_str_equal(words->pdata[i], "--output") || g_str_equal(words->pdata[i], "--width"))
             i++;
         else if (!g_str_has_prefix(words->pdata[i], "--"))
             invocation->file = g_ptr_array_remove_index(words, i);

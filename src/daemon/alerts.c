@@ -3,6 +3,10 @@
 #include "base/alarm.h"
 #include "base/log.h"
 
+#include <string.h>
+
+#define USUAL_NOTICE (10 * USEC_PER_SEC)
+
 /* An alert that was raised in this run lasts its duration, whatever happens to the wall clock. */
 struct duration_end {
     usec monotonic; /* 0 if there is none, and the stored deadline rules */
@@ -13,6 +17,8 @@ struct alerts {
     struct alerts_options options;
     sd_event_source *timer;
     struct duration_end end;
+    struct notice notice;
+    sd_event_source *notice_timer;
 };
 
 const struct alert *alerts_current(const struct alerts *alerts) {
@@ -128,10 +134,41 @@ void alerts_dismiss(struct alerts *alerts, const struct request *request) {
     request_reply_once_saved(request, alerts->options.store);
 }
 
+const struct notice *alerts_notice(const struct alerts *alerts) {
+    return alerts->notice.title ? &alerts->notice : NULL;
+}
+
+static void clear_notice(struct notice *notice) {
+    g_free(notice->title);
+    g_free(notice->body);
+    g_free(notice->qr);
+    *notice = (struct notice){0};
+}
+
+static int on_notice_end(sd_event_source *source, uint64_t now, void *data) {
+    struct alerts *alerts = data;
+    clear_notice(&alerts->notice);
+    alerts->options.changed(alerts->options.data);
+    return 0;
+}
+
+void alerts_show_notice(struct alerts *alerts, const struct request *request) {
+    const struct command *command = request->command;
+    const char *newline = strchr(command->text, '\n');
+    clear_notice(&alerts->notice);
+    alerts->notice = (struct notice){g_strndup(command->text, strcspn(command->text, "\n")),
+                                     newline ? g_strdup(newline + 1) : NULL, g_strdup(command->qr)};
+    alarm_set(alerts->notice_timer,
+              clock_monotonic() + (command->duration ? command->duration : USUAL_NOTICE));
+    alerts->options.changed(alerts->options.data);
+    reply_succeed(request->reply, NULL);
+}
+
 struct alerts *alerts_create(const struct alerts_options *options) {
     struct alerts *alerts = g_new(struct alerts, 1);
     *alerts = (struct alerts){.options = *options,
-                              .timer = alarm_create(options->loop, on_deadline, alerts)};
+                              .timer = alarm_create(options->loop, on_deadline, alerts),
+                              .notice_timer = alarm_create(options->loop, on_notice_end, alerts)};
     alarm_set(alerts->timer, end_time(alerts));
     return alerts;
 }
@@ -140,5 +177,7 @@ void alerts_destroy(struct alerts *alerts) {
     if (!alerts)
         return;
     sd_event_source_disable_unref(alerts->timer);
+    sd_event_source_disable_unref(alerts->notice_timer);
+    clear_notice(&alerts->notice);
     g_free(alerts);
 }

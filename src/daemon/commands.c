@@ -56,6 +56,9 @@ void commands_run(const struct command_targets *targets, const struct request *r
     case VERB_DISMISS:
         alerts_dismiss(targets->alerts, request);
         break;
+    case VERB_NOTICE:
+        alerts_show_notice(targets->alerts, request);
+        break;
     case VERB_POWER:
         screens_set_power(targets->screens, command->output, command->power);
         reply_succeed(request->reply, NULL);

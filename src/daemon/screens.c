@@ -148,7 +148,7 @@ static void note_plays(const struct screens *screens, struct screen *screen,
 
 static bool wants_power(const struct screens *screens, const struct screen *screen,
                         const struct moment *moment) {
-    if (alerts_current(screens->options.alerts))
+    if (alerts_current(screens->options.alerts) || alerts_notice(screens->options.alerts))
         return true;
     if (screen->power != POWER_AUTO)
         return screen->power == POWER_ON;
@@ -257,11 +257,18 @@ static void take_snapshot(struct screens *screens, const struct config_snapshot 
 
 static void show_alert(const struct screens *screens, const struct screen *screen) {
     const struct alert *alert = alerts_current(screens->options.alerts);
+    const struct notice *notice = alerts_notice(screens->options.alerts);
+    if (!alert && notice) {
+        struct card_text card = {CARD_NOTICE, notice->title, notice->body, notice->qr};
+        stage_set_alert(screen->stage, &(struct stage_alert){.card = card});
+        return;
+    }
     if (!alert) {
         stage_set_alert(screen->stage, NULL);
         return;
     }
-    struct stage_alert shown = {.text = alert->text ? alert->text : alert->slide};
+    struct stage_alert shown = {
+        .card = {.style = CARD_ALERT, .title = alert->text ? alert->text : alert->slide}};
     if (alert->slide)
         shown.slide =
             config_snapshot_find(screens->snapshot, screen->name, alert->slide, &shown.playlist);

@@ -17,7 +17,7 @@ struct screenshot {
     struct reply *reply;
     struct worker *worker;
     struct picture still;
-    int rotation;
+    int rotation, width;
     json_t *fields;
     GError *error;
 };
@@ -25,7 +25,7 @@ struct screenshot {
 static void encode(void *data) {
     struct screenshot *shot = data;
     g_autoptr(GBytes) png =
-        encode_png(shot->worker, &shot->still.colour, shot->rotation, &shot->error);
+        encode_png(shot->worker, &shot->still.colour, shot->rotation, shot->width, &shot->error);
     if (png) {
         g_autofree char *text = g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
         shot->fields = json_pack("{s:s}", "png", text);
@@ -79,6 +79,7 @@ void screenshots_take(struct screenshots *screenshots, const struct request *req
                                     .reply = reply,
                                     .worker = worker_create(),
                                     .still = still,
+                                    .width = request->command->width,
                                     .rotation = scene.view.rotation};
         tasks_start(screenshots->tasks, encode, answer, shot);
     }

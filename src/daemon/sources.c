@@ -363,6 +363,10 @@ bool sources_are_reading(const struct sources *sources) {
     return false;
 }
 
+const char *sources_cache(const struct sources *sources) {
+    return sources->cache;
+}
+
 GHashTable *sources_datasets(const struct sources *sources) {
     return sources->datasets;
 }

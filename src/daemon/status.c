@@ -196,6 +196,8 @@ void status_report(const struct status_sources *sources, const struct request *r
                   outputs, "zones", describe_zones(screen));
     json_object_set_new(status, "notes", describe_warnings(sources));
     json_object_set_new(status, "maps", describe_maps(sources->prepare_queue));
+    json_object_set_new(status, "show", json_text(config_current(sources->config)->show->path));
+    json_object_set_new(status, "cache", json_text(sources_cache(config_sources(sources->config))));
     json_object_set_new(status, "ends", live_variables_describe_ends(sources->variables));
     json_object_set_new(status, "sources", sources_describe(config_sources(sources->config)));
     reply_succeed(request->reply, request_add_zone(status, command->zone));

@@ -12,9 +12,11 @@ static bool send_image(struct worker *worker, struct call *call, const struct im
     return worker_call(worker, worker, call, error);
 }
 
-GBytes *encode_png(struct worker *worker, const struct image *image, int rotation, GError **error) {
+GBytes *encode_png(struct worker *worker, const struct image *image, int rotation, int width,
+                   GError **error) {
     scoped_call call;
-    call_init(&call, REQUEST_PNG, &(struct load_context){.view.rotation = rotation});
+    call_init(&call, REQUEST_PNG,
+              &(struct load_context){.view.rotation = rotation, .region.width = width});
     if (!send_image(worker, &call, image, error))
         return NULL;
     GBytes *png = attachments_map_bytes(&call.received, 0);

@@ -215,13 +215,14 @@ bool load_table(struct worker *worker, const struct load_context *context,
     return true;
 }
 
-bool load_card(struct worker *worker, const struct load_context *context, enum card_style style,
-               const char *title, const char *body, struct picture *picture, GError **error) {
+bool load_card(struct worker *worker, const struct load_context *context,
+               const struct card_text *card, struct picture *picture, GError **error) {
     scoped_call call;
     call_init(&call, REQUEST_CARD, context);
-    call.request.style = style;
-    attachments_set_text(&call.sent, TEXT_MAIN, title);
-    attachments_set_text(&call.sent, TEXT_MORE, body);
+    call.request.style = card->style;
+    attachments_set_text(&call.sent, TEXT_MAIN, card->title);
+    attachments_set_text(&call.sent, TEXT_MORE, card->body);
+    attachments_set_text(&call.sent, TEXT_EXPANDED, card->qr);
     if (!fetch(worker, &call, error))
         return false;
     sprite_finish(&call.answer.sprite);

@@ -43,7 +43,7 @@ void alert_view_set(struct alert_view *alert, const struct stage_alert *wanted) 
         struct load_key key = {
             .playlist = wanted->playlist,
             .entry = wanted->slide,
-            .card = {.style = CARD_ALERT, .title = (char *)wanted->text},
+            .card = wanted->card,
         };
         alert->key = load_key_copy(&key);
         return;
@@ -57,6 +57,7 @@ static void put_up(struct alert_view *alert, struct loaded_slide *loaded) {
     alert->loaded = loaded;
     loaded->began = alert->context->moment.now;
     loaded->zoom_length = loaded->key.entry ? loaded->key.entry->spec->duration : 0;
+    loaded->turns_pages = true;
     alert->serial = showing_next_serial();
 }
 

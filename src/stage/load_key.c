@@ -22,6 +22,7 @@ struct load_key load_key_copy(const struct load_key *key) {
         g_bytes_ref(copy.prepared.unsaved_map);
     copy.card.title = g_strdup(key->card.title);
     copy.card.body = g_strdup(key->card.body);
+    copy.card.qr = g_strdup(key->card.qr);
     return copy;
 }
 
@@ -30,6 +31,7 @@ void load_key_finish(struct load_key *key) {
     g_clear_pointer(&key->prepared.unsaved_map, g_bytes_unref);
     g_free(key->card.title);
     g_free(key->card.body);
+    g_free(key->card.qr);
     *key = (struct load_key){0};
 }
 
@@ -130,7 +132,7 @@ static bool same_slide(const struct load_key *a, const struct load_key *b) {
 
 static bool same_card(const struct card_text *a, const struct card_text *b) {
     return a->style == b->style && g_strcmp0(a->title, b->title) == 0 &&
-           g_strcmp0(a->body, b->body) == 0;
+           g_strcmp0(a->body, b->body) == 0 && g_strcmp0(a->qr, b->qr) == 0;
 }
 
 bool load_key_is_like(const struct load_key *a, const struct load_key *b) {

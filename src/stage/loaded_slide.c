@@ -171,8 +171,7 @@ struct loaded_slide *loaded_slide_load(struct worker *worker, const struct load_
     const struct card_text *card = &key->card;
     if (card->title) {
         struct load_context context = {.view = key->view, .region = key->drawn};
-        load_card(worker, &context, card->style, card->title, card->body, &loaded->picture,
-                  &loaded->error);
+        load_card(worker, &context, card, &loaded->picture, &loaded->error);
         return loaded;
     }
     add_overlays(loaded);

@@ -3,7 +3,8 @@
 /* Takes over `body`. */
 static struct card_text make_card(enum card_style style, const char *title, char *body) {
     g_autofree char *raw = body;
-    return (struct card_text){style, g_strdup(title), raw ? g_utf8_make_valid(raw, -1) : NULL};
+    return (struct card_text){style, g_strdup(title), raw ? g_utf8_make_valid(raw, -1) : NULL,
+                              NULL};
 }
 
 static bool has_schedule_to_wait_for(const struct notice_facts *facts) {

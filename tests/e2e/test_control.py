@@ -9,6 +9,8 @@ import subprocess
 import threading
 import time
 
+from PIL import Image
+
 from e2e.harness import BLUE, GREEN, RED, SOURCE, SWELTERCTL, Case, Connection, centre, pixels, wait_for
 
 ALERT = (0xB3, 0x12, 0x1B)
@@ -357,3 +359,21 @@ class BadClients(Running):
         self.assertIn("already running", second.stderr)
         self.assertEqual(self.swelter("run", "show.yaml", "--backend", "headless", "--socket", "r.png").returncode, 1)
         self.assertEqual(centre(pixels(self.folder / "r.png")), RED)
+
+
+class Notice(Case):
+    def test_it_has_a_code_lies_under_an_alert_and_ends_by_itself(self):
+        daemon = self.start(self.picture("a.png", GREEN), size="640x360")
+        daemon.wait_for_colour(GREEN)
+        self.assertEqual(daemon.screenshot(width=160).shape, (90, 160, 3))
+        daemon.do("notice", text="Hello\nfrom here", qr="http://192.0.2.1/#pin=1", seconds=600)
+        card = daemon.wait_for_picture(lambda shot: centre(shot) != GREEN)
+        Image.fromarray(card.astype("uint8")).save(self.folder / "card.png")
+        self.assertEqual(subprocess.run(["zbarimg", "-q", "--raw", "--nodbus", self.folder / "card.png"], capture_output=True).stdout, b"http://192.0.2.1/#pin=1\n")
+        self.assertEqual((daemon.status()["alert"], daemon.status()["show"]), (None, str(self.folder / "a.png")))
+        daemon.do("alert", text="Fire")
+        daemon.wait_for_picture(lambda shot: shot[2, 2, 0] > 150 > shot[2, 2, 1] + 100, "the alert")
+        daemon.do("dismiss")
+        daemon.wait_for_picture(lambda shot: (shot == card).all(), "the notice again")
+        daemon.do("notice", text="Bye", seconds=0.1)
+        daemon.wait_for_colour(GREEN)

@@ -26,6 +26,21 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned le
     return CAIRO_STATUS_SUCCESS;
 }
 
+/* Takes over `surface`. */
+static cairo_surface_t *shrink(cairo_surface_t *surface, struct rect size, int width) {
+    if (width <= 0 || width >= size.width)
+        return surface;
+    int height = (int)MAX(1, ((int64_t)size.height * width + (size.width / 2)) / size.width);
+    cairo_surface_t *small = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+    g_autoptr(cairo_t) cairo = cairo_create(small);
+    cairo_scale(cairo, (double)width / size.width, (double)height / size.height);
+    cairo_set_source_surface(cairo, surface, 0, 0);
+    cairo_pattern_set_extend(cairo_get_source(cairo), CAIRO_EXTEND_PAD);
+    cairo_paint(cairo);
+    cairo_surface_destroy(surface);
+    return small;
+}
+
 bool png_make(struct job *job, GError **error) {
     const struct view *view = &job->request.picture.context.view;
     scoped_image frame = {0};
@@ -37,7 +52,8 @@ bool png_make(struct job *job, GError **error) {
         return false;
     canvas_turn(&frame, &upright, (360 - view->rotation) % 360);
     g_autoptr(GByteArray) png = g_byte_array_new();
-    cairo_surface_t *surface = canvas_surface(&upright, CAIRO_FORMAT_RGB24);
+    cairo_surface_t *surface = shrink(canvas_surface(&upright, CAIRO_FORMAT_RGB24), size,
+                                      job->request.picture.context.region.width);
     cairo_status_t status = cairo_surface_write_to_png_stream(surface, append, png);
     cairo_surface_destroy(surface);
     if (status)
