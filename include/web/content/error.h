@@ -8,6 +8,7 @@
     ROW(INVALID, "bad_request", 400)                                                               \
     ROW(NOT_FOUND, "not_found", 404)                                                               \
     ROW(CONFLICT, "conflict", 409)                                                                 \
+    ROW(IN_USE, "in_use", 409) \
     ROW(READ_ONLY, "read_only", 403)                                                               \
     ROW(TOO_LARGE, "too_large", 413)                                                               \
     ROW(NO_SPACE, "disk_full", 507)                                                                \
@@ -24,6 +25,8 @@
 #define CONTENT_CONSTANT(CONSTANT, code, status) CONTENT_##CONSTANT,
 enum content_error { CONTENT_ERRORS(CONTENT_CONSTANT) };
 #undef CONTENT_CONSTANT
+
+#define CHANGED_MEANWHILE "Someone else has changed this meanwhile. Load it again."
 
 /* Sets `error` and yields false. */
 #define content_refuse(error, kind, ...)                                                           \

@@ -14,6 +14,8 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, close, -1)
 /* `path` comes from the config, never from a request. With `create`, an absent one is made. */
 int folder_open(const char *path, bool create, GError **error);
 int folder_open_child(int folder, const char *name, bool create, GError **error);
+/* The folder that has `relative`, which may lead through folders below. */
+int folder_open_parent(int folder, const char *relative, GError **error);
 /* An absent one is writable if it can be made. */
 bool folder_is_writable(const char *path);
 /* Keeps other requests out until this descriptor is closed. Locking it again does nothing. */
@@ -21,6 +23,8 @@ void folder_lock(int folder);
 /* All but "." and "..", unsorted. */
 GPtrArray *folder_list(int folder);
 bool folder_has(int folder, const char *name);
+/* With all that is in it. */
+void folder_remove(int folder, const char *name);
 /* Whether `bytes` more would leave the reserve that the rest of the box needs. */
 bool folder_has_room(int folder, uint64_t bytes);
 

@@ -26,6 +26,9 @@ struct live_show {
 
 /* CONTENT_NO_SHOW if the daemon has never been seen, and CONTENT_BROKEN_SHOW. */
 struct live_show *live_show_load(const struct web_site *site, GError **error);
+/* The show as it would be if `playlist` were the text of the playlist of the folder at `path`. */
+struct live_show *live_show_try(const struct live_show *live, const char *path, GBytes *playlist,
+                                GError **error);
 void live_show_destroy(struct live_show *live);
 typedef struct live_show LiveShow;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveShow, live_show_destroy)
@@ -34,5 +37,7 @@ const struct show_folder *live_show_find(const struct live_show *live, const cha
                                          GError **error);
 /* NULL if it can be written, else a code for the API: no_folder or no_permission. */
 const char *show_folder_why_not(const struct show_folder *folder);
+/* Its descriptor. An absent one is made. */
+int show_folder_open_to_write(const struct show_folder *folder, GError **error);
 /* An id like a folder's, for anything that has a name and a key of its own. The caller frees it. */
 char *content_id(const char *name, const char *key);

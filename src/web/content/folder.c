@@ -49,6 +49,17 @@ int folder_open_child(int folder, const char *name, bool create, GError **error)
     return check_name(name, error) ? open_folder_at(folder, name, O_NOFOLLOW, create, error) : -1;
 }
 
+int folder_open_parent(int folder, const char *relative, GError **error) {
+    g_auto(GStrv) steps = g_strsplit(relative, "/", 0);
+    int at = open_folder_at(folder, ".", 0, false, error);
+    for (char **step = steps; at >= 0 && step[0] && step[1]; step++) {
+        int next = folder_open_child(at, *step, false, error);
+        close(at);
+        at = next;
+    }
+    return at;
+}
+
 bool folder_is_writable(const char *path) {
     if (access(path, R_OK | W_OK | X_OK) == 0)
         return true;
@@ -79,6 +90,16 @@ GPtrArray *folder_list(int folder) {
 bool folder_has(int folder, const char *name) {
     struct stat status;
     return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+void folder_remove(int folder, const char *name) {
+    if (!check_name(name, NULL) || unlinkat(folder, name, 0) == 0)
+        return;
+    g_auto(Descriptor) inner = folder_open_child(folder, name, false, NULL);
+    g_autoptr(GPtrArray) names = inner >= 0 ? folder_list(inner) : g_ptr_array_new();
+    for (guint i = 0; i < names->len; i++)
+        folder_remove(inner, names->pdata[i]);
+    unlinkat(folder, name, AT_REMOVEDIR);
 }
 
 bool folder_has_room(int folder, uint64_t bytes) {
@@ -143,7 +164,7 @@ static bool check_version(int folder, const char *name, const char *version, GEr
     g_autofree char *current = content ? content_version(content) : NULL;
     return current && (g_str_equal(current, version) ||
                        content_refuse(error, CONTENT_CONFLICT,
-                                      "Someone else has changed this meanwhile. Load it again."));
+                                      CHANGED_MEANWHILE));
 }
 
 bool folder_write(int folder, const char *name, GBytes *content, const char *version,

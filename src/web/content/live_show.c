@@ -142,18 +142,20 @@ static void find_folders(struct live_show *live) {
         NULL);
 }
 
-struct live_show *live_show_load(const struct web_site *site, GError **error) {
+/* Takes over `status`. */
+static struct live_show *read_show(json_t *status, struct show_parts parts, GError **error) {
     g_autoptr(LiveShow) live = g_new0(struct live_show, 1);
     live->problems = problems_create();
     live->folders = g_ptr_array_new_with_free_func(folder_destroy);
-    live->status = find_status(site);
-    const char *path = json_string_value(json_object_get(live->status, "show"));
+    live->status = status;
+    const char *path = json_string_value(json_object_get(status, "show"));
     if (!path) {
         g_set_error(error, CONTENT_ERROR, CONTENT_NO_SHOW,
                     "The screen is not running, so it is not known what it plays.");
         return NULL;
     }
-    live->show = show_load(path, live->problems);
+    g_autoptr(Listing) config = listing_source_direct(NULL, path, LIST_CONFIG);
+    live->show = show_from_listing(path, config, parts, live->problems);
     if (!live->show) {
         g_autofree char *why = problem_format(problems_first_error(live->problems));
         g_set_error(error, CONTENT_ERROR, CONTENT_BROKEN_SHOW, "The config cannot be read: %s",
@@ -162,6 +164,33 @@ struct live_show *live_show_load(const struct web_site *site, GError **error) {
     }
     find_folders(live);
     return g_steal_pointer(&live);
+}
+
+struct live_show *live_show_load(const struct web_site *site, GError **error) {
+    return read_show(find_status(site), (struct show_parts){.list = listing_source_direct}, error);
+}
+
+struct trial {
+    const char *path;
+    GBytes *playlist;
+};
+
+static struct listing *list_with_trial(void *data, const char *path, enum listing_mode mode) {
+    const struct trial *trial = data;
+    struct listing *listing = listing_source_direct(NULL, path, mode);
+    g_autofree char *plain = g_canonicalize_filename(path, "/");
+    if (mode & LIST_ONLY_PLAYLIST && g_str_equal(plain, trial->path)) {
+        g_bytes_unref(listing->text);
+        listing->text = g_bytes_ref(trial->playlist);
+    }
+    return listing;
+}
+
+struct live_show *live_show_try(const struct live_show *live, const char *path, GBytes *playlist,
+                                GError **error) {
+    struct trial trial = {path ? path : "", playlist};
+    return read_show(json_incref(live->status),
+                     (struct show_parts){.list = list_with_trial, .data = &trial}, error);
 }
 
 void live_show_destroy(struct live_show *live) {
@@ -189,4 +218,17 @@ const char *show_folder_why_not(const struct show_folder *folder) {
     if (!folder->path)
         return "no_folder";
     return folder_is_writable(folder->path) ? NULL : "no_permission";
+}
+
+int show_folder_open_to_write(const struct show_folder *folder, GError **error) {
+    if (!show_folder_why_not(folder))
+        return folder_open(folder->path, true, error);
+    if (folder->path)
+        g_set_error(error, CONTENT_ERROR, CONTENT_READ_ONLY,
+                    "The page may not write to %s. Let its user and its service write there.",
+                    folder->path);
+    else
+        g_set_error(error, CONTENT_ERROR, CONTENT_READ_ONLY,
+                    "These slides are listed in the config. Add a folder to that list.");
+    return -1;
 }

@@ -1,2 +1,31 @@
-content_sources = files('error.c', 'folder.c', 'live_show.c', 'routes.c')
+content_sources = files(
+  'background.c',
+  'describe.c',
+  'edit.c',
+  'error.c',
+  'file_name.c',
+  'folder.c',
+  'lettering.c',
+  'live_show.c',
+  'office.c',
+  'preview.c',
+  'routes.c',
+  'slides.c',
+  'spec_writer.c',
+  'thumbnail.c',
+  'trash.c',
+  'tree.c',
+  'upkeep.c',
+  'upload.c',
+)
 content_needs = [media]
+
+office_helper = executable(
+  'swelter-office',
+  files('office/main.c'),
+  dependencies: [media, seccomp],
+  # What it runs next has no sanitizer, and its limit on memory leaves no room for one.
+  override_options: ['b_sanitize=none'],
+  install: true,
+  install_dir: worker_dir,
+)

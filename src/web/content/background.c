@@ -1,0 +1,122 @@
+#include "web/content/background.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#define WORK_FOLDER "work"
+#define ERRORS_NAME "errors"
+#define MAX_ERRORS_BYTES 65536
+#define NICENESS 10
+#define MAX_WAIT (300 * G_TIME_SPAN_SECOND)
+#define POLL_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
+
+static GMutex lock;
+static GCond freed;
+static int free_turns[] = {[LANE_PICTURES] = 2, [LANE_OFFICE] = 1};
+
+static bool take_turn(enum lane lane, GError **error) {
+    gint64 deadline = g_get_monotonic_time() + MAX_WAIT;
+    g_mutex_lock(&lock);
+    for (bool in_time = true; in_time && free_turns[lane] == 0;)
+        in_time = g_cond_wait_until(&freed, &lock, deadline);
+    bool has_turn = free_turns[lane] > 0;
+    free_turns[lane] -= has_turn;
+    g_mutex_unlock(&lock);
+    return has_turn || content_refuse(error, CONTENT_BUSY, "The box is too busy. Try again soon.");
+}
+
+static void end_turn(enum lane lane) {
+    g_mutex_lock(&lock);
+    free_turns[lane]++;
+    g_cond_broadcast(&freed);
+    g_mutex_unlock(&lock);
+}
+
+struct job {
+    background_work *work;
+    void *data;
+    struct scratch scratch;
+    GError **error;
+};
+
+/* A priority belongs to one thread, which cannot raise it again. */
+static void *run_job(void *data) {
+    struct job *job = data;
+    setpriority(PRIO_PROCESS, 0, NICENESS);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    return job->work(job->data, &job->scratch, job->error) ? job : NULL;
+}
+
+bool background_run(const struct web_site *site, enum lane lane, background_work *work, void *data,
+                    GError **error) {
+    g_autofree char *above = g_canonicalize_filename(site->state, NULL);
+    g_autofree char *parent = g_build_filename(above, WORK_FOLDER, NULL);
+    g_autofree char *name = g_uuid_string_random(), *path = g_build_filename(parent, name, NULL);
+    g_auto(Descriptor) all = folder_open(parent, true, error);
+    if (all < 0 || !take_turn(lane, error))
+        return false;
+    g_auto(Descriptor) fd = folder_open_child(all, name, true, error);
+    struct job job = {work, data, {path, fd}, error};
+    GThread *thread = fd < 0 ? NULL : g_thread_try_new("background", run_job, &job, error);
+    bool done = thread && g_thread_join(thread);
+    folder_remove(all, name);
+    end_turn(lane);
+    return done;
+}
+
+void background_sweep(const struct web_site *site) {
+    g_auto(Descriptor) state = folder_open(site->state, false, NULL);
+    if (state >= 0)
+        folder_remove(state, WORK_FOLDER);
+}
+
+static void prepare_child(void *unused) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static int wait_for(GPid pid, int seconds) {
+    gint64 deadline = g_get_monotonic_time() + (seconds * G_TIME_SPAN_SECOND);
+    int status = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(pid, &status, WNOHANG)) == 0 && g_get_monotonic_time() < deadline)
+        g_usleep(POLL_INTERVAL);
+    if (ended != 0)
+        return ended > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : PROGRAM_FAILED;
+    kill(pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+    return PROGRAM_TIMED_OUT;
+}
+
+static char *last_error(const struct scratch *scratch) {
+    g_autoptr(GBytes) all = folder_read(scratch->fd, ERRORS_NAME, MAX_ERRORS_BYTES, NULL);
+    if (!all || g_bytes_get_size(all) == 0)
+        return g_strdup("it ended with no reason given");
+    g_autofree char *text =
+        g_strchomp(g_utf8_make_valid(g_bytes_get_data(all, NULL), (gssize)g_bytes_get_size(all)));
+    const char *line = strrchr(text, '\n');
+    return g_strdup(line ? line + 1 : text);
+}
+
+int background_run_program(const char *const *argv, const char *const *environment,
+                           const struct scratch *scratch, int seconds, char **said) {
+    g_auto(Descriptor) errors = openat(scratch->fd, ERRORS_NAME,
+                                       O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    g_autoptr(GError) error = NULL;
+    GPid pid = 0;
+    bool started = g_spawn_async_with_pipes_and_fds(
+        scratch->path, argv, environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_SEARCH_PATH, prepare_child,
+        NULL, -1, -1, errors, NULL, NULL, 0, &pid, NULL, NULL, NULL, &error);
+    int status = started ? wait_for(pid, seconds) : PROGRAM_FAILED;
+    if (said)
+        *said = started ? last_error(scratch) : g_strdup(error->message);
+    return status;
+}

@@ -1,0 +1,161 @@
+#include "web/content/preview.h"
+
+#include "base/placeholder.h"
+#include "base/process.h"
+#include "media/model_files.h"
+#include "show/fetch_record.h"
+#include "web/content/background.h"
+#include "web/content/spec_writer.h"
+
+#include <math.h>
+
+#define MOVING_SIDE 480
+#define MOVING_SECONDS 4
+#define MOVING_FPS "12.5"
+#define LIMIT_SECONDS 60
+#define MAX_IMAGE_BYTES ((size_t)16 << 20)
+
+bool preview_check_files(const struct slides *slides, const struct slide *slide, GError **error) {
+    g_autoptr(GPtrArray) paths = slides_files(slides, slide);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *relative = slides_relative(slides, paths->pdata[i]);
+        if (!relative || slides_original(slides, relative))
+            continue;
+        g_autofree char *base = g_path_get_basename(relative);
+        g_auto(Descriptor) parent = folder_open_parent(slides->fd, relative, error);
+        g_auto(Descriptor) file = parent < 0 ? -1 : folder_open_file(parent, base, error);
+        if (file < 0)
+            return false;
+    }
+    return true;
+}
+
+/* An unsaved change has not made its copies yet. */
+static char *name_file(void *slides, const char *path) {
+    g_autofree char *relative = slides_relative(slides, path);
+    const char *original = relative ? slides_original(slides, relative) : NULL;
+    return g_canonicalize_filename(original ? original : path, NULL);
+}
+
+/* The source of a table's file is named after that, whatever it is called. */
+static bool can_be_declared(const struct source_spec *source) {
+    return variable_check_name(source->name, NULL) && g_ascii_strcasecmp(source->name, "photo") != 0;
+}
+
+static char *name_source(void *slides, const struct table_spec *table) {
+    const struct source_spec *source = slides_source(slides, table);
+    return g_strdup(can_be_declared(source) ? table->source : source->path);
+}
+
+/* A URL's content is where swelter-fetch has left it for the daemon. */
+static struct tree *write_sources(const struct slides *slides, const struct slide *slide) {
+    static const char *const formats[] = {"auto", "csv", "json", "feed", "calendar"};
+    const char *cache = json_string_value(json_object_get(slides->live->status, "cache"));
+    const struct overlay_list *overlays = &slide->entry->spec->overlays;
+    struct tree *all = tree_create(TREE_MAP, false);
+    for (size_t i = 0; i < overlays->count; i++) {
+        const struct source_spec *source = slides_source(slides, overlays->items[i].table);
+        if (!source || !can_be_declared(source))
+            continue;
+        g_autofree char *path = source_file_path(cache ? cache : "/", source);
+        struct tree *keys = tree_create(TREE_MAP, true);
+        tree_set(keys, "file", tree_text(path));
+        tree_set(keys, "format", tree_word(formats[source->format]));
+        tree_set(keys, "encoding", source->encoding ? tree_text(source->encoding) : NULL);
+        tree_set(keys, "days", tree_number(source->days, ""));
+        tree_set(all, source->name, keys);
+    }
+    return all;
+}
+
+static struct tree *write_variables(const struct slides *slides) {
+    struct tree *all = tree_create(TREE_MAP, false);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(slides->live->status, "variables"), name, value) {
+        if (json_is_string(value))
+            tree_add_pair(all, name, tree_text(json_string_value(value)));
+    }
+    return all;
+}
+
+static GBytes *write_show(const struct slides *slides, const struct slide *slide, bool is_flat,
+                          GError **error) {
+    struct view view = slides->folder->view;
+    double scale = view.screen_side ? (double)view.screen_side / MIN(view.width, view.height) : 1;
+    struct spec_writer writer = {name_file, (void *)slides, scale, name_source};
+    struct tree *look = write_look(&writer, slide->entry), *list = tree_create(TREE_LIST, false);
+    double seconds = MAX(MOVING_SECONDS + 1, usec_to_seconds(slide->entry->spec->duration));
+    tree_set(look, "duration", tree_number(seconds, "s"));
+    tree_set(look, "name", tree_text(slide->id));
+    if (is_flat)
+        tree_set(tree_get(look, "maps"), "depth", NULL);
+    tree_add(list, look);
+    g_autoptr(Tree) show = tree_create(TREE_MAP, false);
+    tree_set(show, "sources", write_sources(slides, slide));
+    tree_set(show, "variables", write_variables(slides));
+    tree_set(show, "slides", list);
+    return tree_write(show, error);
+}
+
+struct drawing {
+    const struct web_site *site;
+    struct view view;
+    int side;
+    bool moves;
+    GBytes *show, *image;
+};
+
+static bool draw(void *data, const struct scratch *scratch, GError **error) {
+    struct drawing *drawing = data;
+    if (!folder_write(scratch->fd, "show.yaml", drawing->show, NULL, error))
+        return false;
+    double scale = (double)drawing->side / MAX(drawing->view.width, drawing->view.height);
+    g_autofree char *size = g_strdup_printf("%ldx%ld", MAX(16, lround(drawing->view.width * scale)),
+                                            MAX(16, lround(drawing->view.height * scale)));
+    g_autofree char *state = g_canonicalize_filename(drawing->site->state, NULL);
+    g_autofree char *cache = g_build_filename(state, "cache", NULL);
+    g_autofree char *built = process_program_path("cli", "swelter");
+    const char *out = drawing->moves ? "slide.gif" : "slide.png";
+    const char *const argv[] = {process_is_installed("cli", "swelter") ? built : "swelter",
+                                "render", "show.yaml", "-o", out, "--size", size, "--cache", cache,
+                                drawing->moves ? "--length=" G_STRINGIFY(MOVING_SECONDS) : NULL,
+                                "--fps=" MOVING_FPS, NULL};
+    g_autofree char *said = NULL;
+    int status = background_run_program(argv, NULL, scratch, LIMIT_SECONDS, &said);
+    if (status != 0)
+        return content_refuse(error, CONTENT_CANNOT_DRAW, "The slide cannot be drawn: %s.",
+                              status == PROGRAM_TIMED_OUT ? "it takes too long" : said);
+    drawing->image = folder_read(scratch->fd, out, MAX_IMAGE_BYTES, error);
+    return drawing->image != NULL;
+}
+
+static GBytes *render(struct drawing drawing, const struct slides *slides, const struct slide *slide,
+                      bool is_flat, GError **error) {
+    if (!preview_check_files(slides, slide, error))
+        return NULL;
+    g_autoptr(GBytes) show = write_show(slides, slide, is_flat, error);
+    drawing.show = show;
+    drawing.view = slides->folder->view;
+    if (show)
+        background_run(drawing.site, LANE_PICTURES, draw, &drawing, error);
+    return drawing.image;
+}
+
+GBytes *preview_still(const struct web_site *site, const struct slides *slides,
+                      const struct slide *slide, int side, GError **error) {
+    return render((struct drawing){.site = site, .side = side}, slides, slide, true, error);
+}
+
+static bool has_depth_model(void) {
+    g_autofree char *model = model_find();
+    return model && process_is_installed("media/estimator", "swelter-depth");
+}
+
+GBytes *preview_moving(const struct web_site *site, const struct slides *slides,
+                       const struct slide *slide, const char **note, GError **error) {
+    bool is_flat = entry_needs_depth(slide->entry) && !has_depth_model();
+    *note = is_flat ? "no_depth_model" : NULL;
+    return render((struct drawing){.site = site, .side = MOVING_SIDE, .moves = true}, slides, slide,
+                  is_flat, error);
+}
