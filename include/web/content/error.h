@@ -8,7 +8,7 @@
     ROW(INVALID, "bad_request", 400)                                                               \
     ROW(NOT_FOUND, "not_found", 404)                                                               \
     ROW(CONFLICT, "conflict", 409)                                                                 \
-    ROW(IN_USE, "in_use", 409) \
+    ROW(IN_USE, "in_use", 409)                                                                     \
     ROW(READ_ONLY, "read_only", 403)                                                               \
     ROW(TOO_LARGE, "too_large", 413)                                                               \
     ROW(NO_SPACE, "disk_full", 507)                                                                \

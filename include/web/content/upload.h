@@ -1,4 +1,5 @@
-/* A file on its way into a folder of the show. It is hidden until it is whole and has been tried. */
+/* A file on its way into a folder of the show. It is hidden until it is whole and has been tried.
+ */
 #pragma once
 
 #include "web/content/error.h"

@@ -33,7 +33,8 @@ char *slide_stamp(const struct slides *slides, const struct slide *slide) {
         add_file_stamp(key, slide->entry->path);
         return content_id("", key->str);
     }
-    g_autoptr(Tree) look = write_look(&(struct spec_writer){plain_path, NULL, 1, NULL}, slide->entry);
+    g_autoptr(Tree) look =
+        write_look(&(struct spec_writer){plain_path, NULL, 1, NULL}, slide->entry);
     g_autoptr(GBytes) text = tree_write(look, NULL);
     g_autofree char *version = text ? content_version(text) : NULL;
     g_autoptr(GString) key = g_string_new(version);
@@ -105,9 +106,9 @@ static json_t *describe_alive(const struct slide *slide, json_t *custom) {
     json_t *areas = json_array();
     for (int i = 0; haze->preset && haze->areas && i < haze->areas->count; i++) {
         struct haze_area area = haze->areas->items[i];
-        json_array_append_new(areas,
-                              json_pack("{s:f, s:f, s:f, s:f}", "x", tidy(area.x), "y", tidy(area.y),
-                                        "width", tidy(area.width), "height", tidy(area.height)));
+        json_array_append_new(areas, json_pack("{s:f, s:f, s:f, s:f}", "x", tidy(area.x), "y",
+                                               tidy(area.y), "width", tidy(area.width), "height",
+                                               tidy(area.height)));
     }
     return json_pack("{s:b, s:s, s:o, s:o}", "depth",
                      entry->spec->effects.parallax.strength > 0 && (depth->is_auto || depth->path),
@@ -177,7 +178,8 @@ json_t *describe_slides(const struct slides *slides) {
     json_t *described = describe_folder(folder), *items = json_array();
     for (size_t i = 0; i < slides->count; i++)
         json_array_append_new(items, describe_slide(slides, &slides->items[i]));
-    usec duration = folder->spec ? slides_defaults(slides)->duration : folder->list->items->duration;
+    usec duration =
+        folder->spec ? slides_defaults(slides)->duration : folder->list->items->duration;
     json_object_update_new(
         described, json_pack("{s:s, s:f, s:f, s:s?, s:o}", "version", slides->version, "aspect",
                              (double)folder->view.width / folder->view.height, "default_duration",

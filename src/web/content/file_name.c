@@ -13,11 +13,20 @@ static const char *extension_for(const char *head) {
         int at;
         const char *bytes, *extension;
     } signs[] = {
-        {0, "%PDF", ".pdf"},   {0, "\xff\xd8\xff", ".jpg"}, {1, "PNG", ".png"},
-        {0, "GIF8", ".gif"},   {8, "WEBP", ".webp"},        {0, "II*", ".tif"},
-        {0, "MM", ".tif"},     {4, "ftypavi", ".avif"},     {4, "ftyphe", ".heic"},
-        {4, "ftypmif", ".heic"}, {4, "ftypqt", ".mov"},     {4, "ftyp", ".mp4"},
-        {0, "\x1a\x45\xdf\xa3", ".mkv"}, {0, "\x1f\x8b", ".svgz"},
+        {0, "%PDF", ".pdf"},
+        {0, "\xff\xd8\xff", ".jpg"},
+        {1, "PNG", ".png"},
+        {0, "GIF8", ".gif"},
+        {8, "WEBP", ".webp"},
+        {0, "II*", ".tif"},
+        {0, "MM", ".tif"},
+        {4, "ftypavi", ".avif"},
+        {4, "ftyphe", ".heic"},
+        {4, "ftypmif", ".heic"},
+        {4, "ftypqt", ".mov"},
+        {4, "ftyp", ".mp4"},
+        {0, "\x1a\x45\xdf\xa3", ".mkv"},
+        {0, "\x1f\x8b", ".svgz"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
         if (memcmp(head + signs[i].at, signs[i].bytes, strlen(signs[i].bytes)) == 0)
@@ -28,7 +37,8 @@ static const char *extension_for(const char *head) {
 }
 
 static bool is_unfit(gunichar letter) {
-    bool turns_text = (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
+    bool turns_text =
+        (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
     return turns_text || g_unichar_iscntrl(letter) ||
            (letter < 0x80 && strchr("/\\:*?\"<>|", (int)letter));
 }

@@ -163,8 +163,7 @@ static bool check_version(int folder, const char *name, const char *version, GEr
     g_autoptr(GBytes) content = folder_read(folder, name, MAX_VERSIONED_BYTES, error);
     g_autofree char *current = content ? content_version(content) : NULL;
     return current && (g_str_equal(current, version) ||
-                       content_refuse(error, CONTENT_CONFLICT,
-                                      CHANGED_MEANWHILE));
+                       content_refuse(error, CONTENT_CONFLICT, CHANGED_MEANWHILE));
 }
 
 bool folder_write(int folder, const char *name, GBytes *content, const char *version,

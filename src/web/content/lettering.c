@@ -144,7 +144,8 @@ void lettering_set(struct slides *slides, struct tree *slide, enum lettering kin
 
 static double luminance(uint32_t rgb) {
     return (0.2126 * pow((rgb >> 16 & 0xff) / 255.0, 2.2)) +
-           (0.7152 * pow((rgb >> 8 & 0xff) / 255.0, 2.2)) + (0.0722 * pow((rgb & 0xff) / 255.0, 2.2));
+           (0.7152 * pow((rgb >> 8 & 0xff) / 255.0, 2.2)) +
+           (0.0722 * pow((rgb & 0xff) / 255.0, 2.2));
 }
 
 void lettering_suit_background(struct tree *slide, uint32_t background) {

@@ -24,8 +24,6 @@ office_helper = executable(
   'swelter-office',
   files('office/main.c'),
   dependencies: [media, seccomp],
-  # What it runs next has no sanitizer, and its limit on memory leaves no room for one.
-  override_options: ['b_sanitize=none'],
   install: true,
   install_dir: worker_dir,
 )

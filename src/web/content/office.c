@@ -92,5 +92,6 @@ bool office_convert(const struct web_site *site, int input, const char *name, st
         !g_strv_contains((const char *const[]){"PK\3\4", "\xd0\xcf\x11\xe0", "{\\rt", NULL}, head))
         return content_refuse(error, CONTENT_CANNOT_PLAY,
                               "This is not the Office file that its name says. " SAVE_AS_PDF ".");
-    return background_run(site, LANE_OFFICE, convert, &(struct conversion){input, name, pdf}, error);
+    return background_run(site, LANE_OFFICE, convert, &(struct conversion){input, name, pdf},
+                          error);
 }

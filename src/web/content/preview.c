@@ -39,7 +39,8 @@ static char *name_file(void *slides, const char *path) {
 
 /* The source of a table's file is named after that, whatever it is called. */
 static bool can_be_declared(const struct source_spec *source) {
-    return variable_check_name(source->name, NULL) && g_ascii_strcasecmp(source->name, "photo") != 0;
+    return variable_check_name(source->name, NULL) &&
+           g_ascii_strcasecmp(source->name, "photo") != 0;
 }
 
 static char *name_source(void *slides, const struct table_spec *table) {
@@ -118,9 +119,17 @@ static bool draw(void *data, const struct scratch *scratch, GError **error) {
     g_autofree char *built = process_program_path("cli", "swelter");
     const char *out = drawing->moves ? "slide.gif" : "slide.png";
     const char *const argv[] = {process_is_installed("cli", "swelter") ? built : "swelter",
-                                "render", "show.yaml", "-o", out, "--size", size, "--cache", cache,
+                                "render",
+                                "show.yaml",
+                                "-o",
+                                out,
+                                "--size",
+                                size,
+                                "--cache",
+                                cache,
                                 drawing->moves ? "--length=" G_STRINGIFY(MOVING_SECONDS) : NULL,
-                                "--fps=" MOVING_FPS, NULL};
+                                "--fps=" MOVING_FPS,
+                                NULL};
     g_autofree char *said = NULL;
     int status = background_run_program(argv, NULL, scratch, LIMIT_SECONDS, &said);
     if (status != 0)
@@ -130,8 +139,8 @@ static bool draw(void *data, const struct scratch *scratch, GError **error) {
     return drawing->image != NULL;
 }
 
-static GBytes *render(struct drawing drawing, const struct slides *slides, const struct slide *slide,
-                      bool is_flat, GError **error) {
+static GBytes *render(struct drawing drawing, const struct slides *slides,
+                      const struct slide *slide, bool is_flat, GError **error) {
     if (!preview_check_files(slides, slide, error))
         return NULL;
     g_autoptr(GBytes) show = write_show(slides, slide, is_flat, error);

@@ -155,7 +155,8 @@ static void put_file(struct web_exchange *exchange) {
     g_autofree char *name = upload_finish(*upload, &error);
     g_clear_pointer(upload, upload_destroy);
     g_autofree char *id = name ? content_id(name, name) : NULL;
-    reply(exchange, 201, name ? json_pack("{s:s, s:[s]}", "name", name, "slides", id) : NULL, error);
+    reply(exchange, 201, name ? json_pack("{s:s, s:[s]}", "name", name, "slides", id) : NULL,
+          error);
 }
 
 static void get_thumbnail(struct web_exchange *exchange) {

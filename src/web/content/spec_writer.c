@@ -164,7 +164,9 @@ static struct tree *write_table(const struct spec_writer *writer, const struct t
         "currency", "font",     "heading_font", "logo",  "backdrop"};
     const struct table_style *style = &table->style;
     struct tree *map = tree_create(TREE_MAP, true);
-    tree_set(map, "source", writer->name_source ? take_word(writer->name_source(writer->data, table)) : tree_word(table->source));
+    tree_set(map, "source",
+             writer->name_source ? take_word(writer->name_source(writer->data, table))
+                                 : tree_word(table->source));
     tree_set(map, "theme", tree_word(theme_names[style->theme]));
     for (int i = 0; i < TABLE_TEXT_COUNT; i++)
         tree_set(map, texts[i],

@@ -74,7 +74,7 @@ static bool shrink(void *data, const struct scratch *scratch, GError **error) {
     struct picture_info info = {0};
     g_autoptr(GError) why = NULL;
     if (load_picture(worker, &request, &picture, &info, &why) && picture.colour.pixels)
-        job->png = encode_png(worker, &picture.colour, 0, &why);
+        job->png = encode_png(worker, &picture.colour, 0, 0, &why);
     picture_finish(&picture);
     picture_info_finish(&info);
     worker_destroy(worker);

@@ -285,13 +285,13 @@ static bool write_node(struct writing *writing, const struct tree *tree) {
                                             1, tree->style) &&
                yaml_emitter_emit(emitter, &event);
     if (tree->kind == TREE_LIST)
-        yaml_sequence_start_event_initialize(
-            &event, anchor, NULL, 1,
-            tree->is_flow ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE);
+        yaml_sequence_start_event_initialize(&event, anchor, NULL, 1,
+                                             tree->is_flow ? YAML_FLOW_SEQUENCE_STYLE
+                                                           : YAML_BLOCK_SEQUENCE_STYLE);
     else
-        yaml_mapping_start_event_initialize(
-            &event, anchor, NULL, 1,
-            tree->is_flow ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE);
+        yaml_mapping_start_event_initialize(&event, anchor, NULL, 1,
+                                            tree->is_flow ? YAML_FLOW_MAPPING_STYLE
+                                                          : YAML_BLOCK_MAPPING_STYLE);
     bool written = yaml_emitter_emit(emitter, &event);
     for (guint i = 0; written && i < tree->items->len; i++)
         written = write_node(writing, tree->items->pdata[i]);

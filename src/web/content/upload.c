@@ -41,9 +41,9 @@ static bool check_room(const struct upload *upload, int64_t more, GError **error
 
 static bool check_kind(struct upload *upload, GError **error) {
     bool is_office = file_is_named(upload->name, OFFICE_EXTENSIONS);
-    upload->limit = is_office                                      ? OFFICE_MAX_BYTES
+    upload->limit = is_office                                       ? OFFICE_MAX_BYTES
                     : file_is_named(upload->name, TABLE_EXTENSIONS) ? TABLE_MAX_BYTES
-                                                                   : UPLOAD_MAX_BYTES;
+                                                                    : UPLOAD_MAX_BYTES;
     if (file_is_named(upload->name, SPREADSHEET_EXTENSIONS))
         return content_refuse(error, CONTENT_CANNOT_PLAY,
                               "Save the spreadsheet as CSV, and upload that.");

@@ -135,8 +135,8 @@ int main(int argc, char **argv) {
     g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0644,
                              NULL);
     if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 && limit(RLIMIT_CORE, 0) &&
-        limit(RLIMIT_FSIZE, MAX_FILE_BYTES) && limit(RLIMIT_DATA, MAX_MEMORY_BYTES) &&
-        restrict_files(argv[1]) && restrict_calls())
+        limit(RLIMIT_FSIZE, MAX_FILE_BYTES) && restrict_files(argv[1]) && restrict_calls() &&
+        limit(RLIMIT_DATA, MAX_MEMORY_BYTES))
         execv(argv[1], argv + 1);
     perror("swelter-office");
     _exit(EXIT_FAILURE);
