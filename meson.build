@@ -40,11 +40,15 @@ data_dir = prefix / get_option('datadir') / 'swelter'
 config_dir = prefix / get_option('sysconfdir') / 'swelter'
 pictures_dir = prefix / get_option('localstatedir') / 'lib/swelter/pictures'
 model_dir = prefix / get_option('localstatedir') / 'lib/swelter/models'
+content_dir = prefix / get_option('localstatedir') / 'lib/swelter/content'
+web_state_dir = prefix / get_option('localstatedir') / 'lib/swelter-web'
 
 build_config = configuration_data()
 build_config.set_quoted('SWELTER_VERSION', meson.project_version())
 build_config.set_quoted('SWELTER_WORKER_DIR', worker_dir)
 build_config.set_quoted('SWELTER_MODEL_DIR', model_dir)
+build_config.set_quoted('SWELTER_DATA_DIR', data_dir)
+build_config.set_quoted('SWELTER_WEB_STATE_DIR', web_state_dir)
 build_config.set_quoted('SWELTER_DEFAULT_SHOW', config_dir / 'swelter.yaml')
 configure_file(output: 'build_config.h', configuration: build_config)
 includes = include_directories('.', 'include')
@@ -78,6 +82,7 @@ foreach module : [
   'model',
   'fetch',
   'ctl',
+  'web',
 ]
   subdir('src' / module)
 endforeach
@@ -85,6 +90,7 @@ endforeach
 # Two ways to run it without installing it: build/swelter, and `meson devenv`.
 configure_file(input: 'scripts/uninstalled', output: 'swelter', copy: true)
 configure_file(input: 'scripts/uninstalled', output: 'swelter-fetch', copy: true)
+configure_file(input: 'scripts/uninstalled', output: 'swelter-web', copy: true)
 meson.add_devenv({'SWELTER_BUILD': meson.project_build_root()})
 
 subdir('config')

@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
-programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool]
+programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool, web_tool]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),
@@ -76,6 +76,7 @@ programs += shared_module(
 subdir('media')
 subdir('parse')
 subdir('table')
+subdir('web')
 
 foreach machine : ['aarch64', 'arm']
   test(machine, find_program('render/cross'), args: machine, suite: ['cross', 'once', 'slow'], timeout: 300)

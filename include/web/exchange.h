@@ -57,8 +57,8 @@ bool exchange_fail(struct web_exchange *exchange, unsigned status, const char *c
 void exchange_reply_bytes(struct web_exchange *exchange, const char *type, GBytes *bytes);
 /* All of a regular file. */
 void exchange_reply_file(struct web_exchange *exchange, const char *type, int fd);
-/* `read` fills the buffer with at least a byte and returns how many, or 0 at the end, or -1 to break
- * the reply off. `destroy` is always called. */
+/* `read` fills the buffer with at least a byte and returns how many, or 0 at the end, or -1 to
+ * break the reply off. `destroy` is always called. */
 void exchange_reply_stream(struct web_exchange *exchange, const char *type,
                            ssize_t (*read)(void *data, char *buffer, size_t size), void *data,
                            GDestroyNotify destroy);

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "web/exchange.h"
-
-enum role { ROLE_ANYONE, ROLE_STAFF, ROLE_OWNER };
+#include "web/role.h"
 
 /* The login, the role and the CSRF token are checked before any of the functions is called. */
 struct web_route {

@@ -1,0 +1,2 @@
+subdir('content')
+subdir('manage')
