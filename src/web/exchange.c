@@ -186,7 +186,7 @@ static void release_bytes(void *bytes) {
 
 void exchange_reply_bytes(struct web_exchange *exchange, const char *type, GBytes *bytes) {
     gsize size = 0;
-    const void *data = g_bytes_get_data(bytes, &size);
+    void *data = (void *)g_bytes_get_data(bytes, &size);
     reply(exchange, 200, type,
           MHD_create_response_from_buffer_with_free_callback_cls(size, data, release_bytes, bytes));
 }
