@@ -15,9 +15,9 @@ static const char *const marks[] = {"text", "title", "caption"};
 static const char *const designs[] = {
     "{font: Inter Display Bold, size: 13%, width: 82%, height: 74%, align: center,"
     " color: white, background: transparent}",
-    "{behind: true, font: League Spartan Bold, size: 30%, y: 30%, width: 92%, height: 44%,"
+    "{behind: true, font: League Spartan Bold, size: 30%, y: 34%, width: 92%, height: 44%,"
     " align: center, color: white}",
-    "{anchor: bottom, margin: 5%, font: Inter Medium, size: 4.6%, width: 86%, height: 28%,"
+    "{anchor: bottom, margin: 5%, font: Inter Medium, size: 5%,"
     " align: center, color: white, background: '#111111c0'}",
 };
 
@@ -74,7 +74,7 @@ static struct tree *design(const struct slides *slides, enum lettering kind) {
     struct view view = slides->folder->view;
     double smallness = (double)view.screen_side / MIN(view.width, view.height);
     if (kind == LETTERING_CAPTION && smallness > 1.1)
-        tree_set(overlay, "size", tree_number(round(MIN(46 * sqrt(smallness), 140)) / 10, "%"));
+        tree_set(overlay, "size", tree_number(round(MIN(50 * sqrt(smallness), 140)) / 10, "%"));
     tree_set(overlay, MARK_KEY, tree_word(marks[kind]));
     return overlay;
 }
