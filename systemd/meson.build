@@ -1,6 +1,6 @@
-paths = {'BINDIR': prefix / get_option('bindir'), 'PICTURES': pictures_dir}
+paths = {'BINDIR': prefix / get_option('bindir'), 'PICTURES': pictures_dir, 'CONTENT': content_dir}
 
-foreach unit : ['swelter.service', 'swelter-fetch.service']
+foreach unit : ['swelter.service', 'swelter-fetch.service', 'swelter-web.service']
   configure_file(
     input: unit + '.in',
     output: unit,
@@ -9,10 +9,12 @@ foreach unit : ['swelter.service', 'swelter-fetch.service']
   )
 endforeach
 install_data('swelter.socket', install_dir: get_option('unit_dir'))
-install_data('sysusers.conf', rename: 'swelter.conf', install_dir: 'lib/sysusers.d')
-configure_file(
-  input: 'tmpfiles.conf.in',
-  output: 'swelter.conf',
-  configuration: paths,
-  install_dir: 'lib/tmpfiles.d',
-)
+foreach suffix : ['', '-web']
+  install_data(f'sysusers@suffix@.conf', rename: f'swelter@suffix@.conf', install_dir: 'lib/sysusers.d')
+  configure_file(
+    input: f'tmpfiles@suffix@.conf.in',
+    output: f'swelter@suffix@.conf',
+    configuration: paths,
+    install_dir: 'lib/tmpfiles.d',
+  )
+endforeach

@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
-programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool, web_tool]
+programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool, web_tool, office_helper]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),
@@ -50,7 +50,7 @@ foreach name, needs : {
 endforeach
 
 # Other builds only compile them, which lets the analysers see them.
-foreach name, needs : {'config': show, 'placeholder': base, 'request': control}
+foreach name, needs : {'config': show, 'placeholder': base, 'request': control, 'web': web}
   target = build_target(
     'fuzz_' + name,
     'fuzz' / name + '.c',

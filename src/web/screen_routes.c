@@ -1,5 +1,7 @@
 #include "web/screen_routes.h"
 
+#include "web/content/live_show.h"
+
 #include <pthread.h>
 #include <string.h>
 
@@ -88,18 +90,18 @@ static int compare_names(const void *first, const void *second) {
     return g_utf8_collate(*(const char *const *)first, *(const char *const *)second);
 }
 
-static bool is_set(json_t *status, const char *name) {
-    json_t *names = json_object_get(status, "set");
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (g_strcmp0(json_string_value(json_array_get(names, i)), name) == 0)
-            return true;
-    return false;
+/* One that was set for good to the config's own value is as good as not set. */
+static bool is_set(json_t *status, const struct live_show *live, const char *name) {
+    return json_object_get(json_object_get(status, "overridden"), name) ||
+           json_object_get(json_object_get(status, "ends"), name) || !live ||
+           !g_hash_table_contains(live->show->variables, name);
 }
 
 static void get_variables(struct web_exchange *exchange) {
     json_auto_t *status = exchange_ask_daemon(exchange, request_for("status"));
     if (!status)
         return;
+    g_autoptr(LiveShow) live = live_show_load(exchange_site(exchange), NULL);
     json_t *values = json_object_get(status, "variables");
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at))
@@ -110,8 +112,8 @@ static void get_variables(struct web_exchange *exchange) {
         const char *name = names->pdata[i];
         json_array_append_new(
             list, json_pack("{s:s, s:O, s:b, s:O?}", "name", name, "value",
-                            json_object_get(values, name), "is_set", is_set(status, name), "ends",
-                            json_object_get(json_object_get(status, "ends"), name)));
+                            json_object_get(values, name), "is_set", is_set(status, live, name),
+                            "ends", json_object_get(json_object_get(status, "ends"), name)));
     }
     exchange_reply_json(exchange, 200, json_pack("{s:o}", "variables", list));
 }

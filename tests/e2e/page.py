@@ -34,6 +34,11 @@ class Reply(NamedTuple):
         return json.loads(self.body)
 
 
+def read_qr_code(picture):
+    """Its text, or none."""
+    return subprocess.run(["zbarimg", "--quiet", "--raw", "--nodbus", "-Sdisable", "-Sqrcode.enable", picture], capture_output=True, text=True).stdout.strip()
+
+
 def with_nulls(node):
     """OpenAPI 3.0 says `nullable` where JSON Schema has a type."""
     if isinstance(node, list):

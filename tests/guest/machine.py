@@ -86,7 +86,7 @@ def make_base(packages):
     depends = ",".join(output_of("dpkg-deb", "-f", package, "Depends") for package in packages)
     names = sorted({item.split()[0] for item in depends.split(",")} - {"swelter"})
     names += ["systemd-sysv", "dbus", "kmod", "linux-image-amd64", "initramfs-tools", "login", "procps", "tzdata"]
-    names += ["fuse3"]
+    names += ["fuse3", "curl", "iproute2"]
     # Not all of drivers/media: in the oldest kernel every display driver needs its CEC module.
     unused = ["sound", "drivers/net", "drivers/gpu/drm/amd", "drivers/media/usb", "drivers/media/pci"]
     base = HOME / ("base-" + hashlib.sha256(" ".join([*names, *unused, OLDEST_RELEASE]).encode()).hexdigest()[:8])
@@ -119,7 +119,10 @@ def make_base(packages):
 @functools.cache
 def make_disk():
     packages = {name: next((SOURCE / "build-package").glob(f"{name}_*.deb")) for name in ("swelter", "swelter-video", "swelter-depth", "swelter-fetch")}
-    root = make_base(packages.values())
+    page = next((SOURCE / "build-package").glob("swelter-web_*.deb"))
+    root = make_base([*packages.values(), page])
+    # Its own test installs it, since it puts a card on the screen.
+    shutil.copy(page, root / "root/page.deb")
     for name, text in FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)

@@ -3,16 +3,20 @@
 The tests of each class share one boot and run in the order of their names.
 """
 
+import json
 import re
+import shlex
 import subprocess
 import sys
 import time
 import unittest
 
 import numpy
+from PIL import Image
 
 from e2e.depth import disc, psnr, scene, tiny_model
 from e2e.harness import BLUE, GREEN, RED, SOURCE, WHITE, Case, centre, photograph, wait_for
+from e2e.page import read_qr_code
 from guest.machine import HEIGHT, OLDEST_KERNEL, PATIENCE, WIDTH, Machine, why_not
 
 PICTURES = "/var/lib/swelter/pictures"
@@ -186,6 +190,47 @@ class Guest(GuestCase):
         self.guest.put(f"{PICTURES}/photo.jpg", (self.folder / "photo.jpg").read_bytes())
         self.expect(self.render("photo.jpg", size=f"{WIDTH}x{HEIGHT}"))
         self.assertEqual(self.guest.status()["problems"], [])
+
+    def read_code(self, unlike=None):
+        def attempt():
+            Image.fromarray(self.guest.shot().astype(numpy.uint8)).save(self.folder / "shot.png")
+            code = read_qr_code(self.folder / "shot.png")
+            return code != unlike and code
+
+        return wait_for(attempt, "a QR code", PATIENCE, pause=0.5)
+
+    def test_01_the_page_is_installed_paired_from_the_screen_and_takes_a_picture(self):
+        self.guest.sh("modprobe ipip; ip address add 192.0.2.7/24 dev tunl0; ip link set tunl0 up")
+        self.guest.sh("PATH=/usr/sbin:$PATH dpkg -i /root/page.deb")
+        self.addCleanup(self.guest.sh, f"PATH=/usr/sbin:$PATH dpkg -P swelter-web; rm -f {PICTURES}/*; ip link set tunl0 down")
+        first = self.read_code()
+        self.guest.sh("ip address flush dev tunl0; ip address add 192.0.2.8/24 dev tunl0")
+        code = self.read_code(unlike=first)
+        self.assertEqual(code, first.replace("192.0.2.7", "192.0.2.8"))
+        url, pin = re.fullmatch(r"(http://192\.0\.2\.8:8080)/#pin=(\d{6})", code).groups()
+
+        def curl(path, *options):
+            return self.guest.sh(shlex.join(["curl", "-sS", "--fail-with-body", "-b/run/jar", "-c/run/jar", *options, url + path]))
+
+        self.assertIn("<html", curl("/"))
+        session = json.loads(curl("/api/pair", "--json", json.dumps({"pin": pin, "name": "Olive", "password": "correct horse"})))
+        csrf = f"-HX-CSRF-Token: {session['csrf']}"
+        playlist = "/api/playlists/" + json.loads(curl("/api/playlists"))["playlists"][0]["id"]
+        self.guest.sh(f"rm -f {PICTURES}/*")
+        self.guest.put("/run/g.png", (self.folder / "g.png").read_bytes())
+        (slide,) = json.loads(curl(f"{playlist}/files/g.png", csrf, "-T/run/g.png"))["slides"]
+        self.expect_colour(GREEN)
+        # These start a worker and `swelter render` from inside the unit.
+        self.assertRegex(curl(f"{playlist}/slides/{slide}/thumbnail", "-o/run/out", "-w%{content_type}"), "^image/")
+        self.assertRegex(curl(f"{playlist}/slides/{slide}/preview", csrf, "--json", "{}", "-o/run/out", "-w%{content_type}"), "^image/")
+
+        report = self.guest.sh("systemd-analyze security swelter-web | tail -n 1")
+        print(report.strip(), file=sys.stderr)
+        self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
+        self.guest.sh("swelter-web reset")
+        self.assertEqual(self.guest.sh("stat -c '%a %U' /var/lib/swelter-web/accounts.json"), "600 swelter-web\n")
+        self.assertTrue(self.read_code().startswith(url))
+        self.assertEqual(self.guest.sh("systemctl show -P NRestarts swelter-web"), "0\n")
 
     def test_02_it_is_sandboxed(self):
         report = self.guest.sh("systemd-analyze security swelter | tail -n 1")
