@@ -25,7 +25,7 @@ void background_sweep(const struct web_site *site);
 #define PROGRAM_TIMED_OUT (-1)
 #define PROGRAM_FAILED (-2)
 
-/* Runs a program in `scratch`, and returns its exit status. `environment` and `said`, for the last
- * line of its errors, may be NULL. */
+/* Runs a program in `scratch`, and returns its exit status. `environment` and `said`, for its
+ * errors, may be NULL. */
 int background_run_program(const char *const *argv, const char *const *environment,
                            const struct scratch *scratch, int seconds, char **said);

@@ -95,14 +95,12 @@ static int wait_for(GPid pid, int seconds) {
     return PROGRAM_TIMED_OUT;
 }
 
-static char *last_error(const struct scratch *scratch) {
+static char *read_errors(const struct scratch *scratch) {
     g_autoptr(GBytes) all = folder_read(scratch->fd, ERRORS_NAME, MAX_ERRORS_BYTES, NULL);
     if (!all || g_bytes_get_size(all) == 0)
         return g_strdup("it ended with no reason given");
-    g_autofree char *text =
-        g_strchomp(g_utf8_make_valid(g_bytes_get_data(all, NULL), (gssize)g_bytes_get_size(all)));
-    const char *line = strrchr(text, '\n');
-    return g_strdup(line ? line + 1 : text);
+    return g_strchomp(
+        g_utf8_make_valid(g_bytes_get_data(all, NULL), (gssize)g_bytes_get_size(all)));
 }
 
 int background_run_program(const char *const *argv, const char *const *environment,
@@ -117,6 +115,6 @@ int background_run_program(const char *const *argv, const char *const *environme
         NULL, -1, -1, errors, NULL, NULL, 0, &pid, NULL, NULL, NULL, &error);
     int status = started ? wait_for(pid, seconds) : PROGRAM_FAILED;
     if (said)
-        *said = started ? last_error(scratch) : g_strdup(error->message);
+        *said = started ? read_errors(scratch) : g_strdup(error->message);
     return status;
 }

@@ -238,12 +238,13 @@ static bool set_effect(const struct edit *edit, const json_t *effect, const json
     struct tree *haze = open_mapping(edit, "haze", "preset");
     tree_set(haze, "preset", tree_word(preset));
     tree_set(haze, "area", areas.count || inherited->areas ? write_haze_areas(&areas) : NULL);
-    /* Water lies still above its horizon, which therefore goes to the top of what is marked. */
-    double top = 0.99;
+    /* Ripples die away toward the horizon, which therefore goes well above what is marked. */
+    double top = 0.95;
     for (int i = 0; i < areas.count; i++)
         top = MIN(top, MAX(0, areas.items[i].y - (areas.items[i].height / 2)));
     bool has_horizon = areas.count > 0 && g_str_equal(preset, "water");
-    tree_set(haze, "horizon", has_horizon ? tree_number((int)(top * 100), "%") : NULL);
+    tree_set(haze, "horizon",
+             has_horizon ? tree_number((int)(MAX(0, top - 0.3) / 0.7 * 100), "%") : NULL);
     return true;
 }
 

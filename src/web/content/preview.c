@@ -2,16 +2,18 @@
 
 #include "base/placeholder.h"
 #include "base/process.h"
-#include "media/model_files.h"
 #include "show/fetch_record.h"
 #include "web/content/background.h"
 #include "web/content/spec_writer.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MOVING_SIDE 480
-#define MOVING_SECONDS 4
-#define MOVING_FPS "12.5"
+#define MOVING_SECONDS 3
+#define MOVING_FPS "10"
+/* How `swelter render` begins its warning that a photograph plays flat. */
+#define DEPTH_WARNING "warning: maps: auto:"
 #define LIMIT_SECONDS 60
 #define MAX_IMAGE_BYTES ((size_t)16 << 20)
 
@@ -80,8 +82,7 @@ static struct tree *write_variables(const struct slides *slides) {
     return all;
 }
 
-static GBytes *write_show(const struct slides *slides, const struct slide *slide, bool is_flat,
-                          GError **error) {
+static GBytes *write_show(const struct slides *slides, const struct slide *slide, GError **error) {
     struct view view = slides->folder->view;
     double scale = view.screen_side ? (double)view.screen_side / MIN(view.width, view.height) : 1;
     struct spec_writer writer = {name_file, (void *)slides, scale, name_source};
@@ -89,8 +90,6 @@ static GBytes *write_show(const struct slides *slides, const struct slide *slide
     double seconds = MAX(MOVING_SECONDS + 1, usec_to_seconds(slide->entry->spec->duration));
     tree_set(look, "duration", tree_number(seconds, "s"));
     tree_set(look, "name", tree_text(slide->id));
-    if (is_flat)
-        tree_set(tree_get(look, "maps"), "depth", NULL);
     tree_add(list, look);
     g_autoptr(Tree) show = tree_create(TREE_MAP, false);
     tree_set(show, "sources", write_sources(slides, slide));
@@ -103,7 +102,7 @@ struct drawing {
     const struct web_site *site;
     struct view view;
     int side;
-    bool moves;
+    bool moves, lacks_depth;
     GBytes *show, *image;
 };
 
@@ -131,40 +130,40 @@ static bool draw(void *data, const struct scratch *scratch, GError **error) {
                                 "--fps=" MOVING_FPS,
                                 NULL};
     g_autofree char *said = NULL;
-    int status = background_run_program(argv, NULL, scratch, LIMIT_SECONDS, &said);
+    /* The GIF's palettes would otherwise be worked out on every core. */
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "OMP_NUM_THREADS", "1", TRUE);
+    int status = background_run_program(argv, (const char *const *)environment, scratch,
+                                        LIMIT_SECONDS, &said);
+    const char *last_line = strrchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
+    drawing->lacks_depth = strstr(said, DEPTH_WARNING) != NULL;
     if (status != 0)
         return content_refuse(error, CONTENT_CANNOT_DRAW, "The slide cannot be drawn: %s.",
-                              status == PROGRAM_TIMED_OUT ? "it takes too long" : said);
+                              status == PROGRAM_TIMED_OUT ? "it takes too long" : last_line);
     drawing->image = folder_read(scratch->fd, out, MAX_IMAGE_BYTES, error);
     return drawing->image != NULL;
 }
 
-static GBytes *render(struct drawing drawing, const struct slides *slides,
-                      const struct slide *slide, bool is_flat, GError **error) {
+static GBytes *render(struct drawing *drawing, const struct slides *slides,
+                      const struct slide *slide, GError **error) {
     if (!preview_check_files(slides, slide, error))
         return NULL;
-    g_autoptr(GBytes) show = write_show(slides, slide, is_flat, error);
-    drawing.show = show;
-    drawing.view = slides->folder->view;
+    g_autoptr(GBytes) show = write_show(slides, slide, error);
+    drawing->show = show;
+    drawing->view = slides->folder->view;
     if (show)
-        background_run(drawing.site, LANE_PICTURES, draw, &drawing, error);
-    return drawing.image;
+        background_run(drawing->site, LANE_PICTURES, draw, drawing, error);
+    return drawing->image;
 }
 
 GBytes *preview_still(const struct web_site *site, const struct slides *slides,
                       const struct slide *slide, int side, GError **error) {
-    return render((struct drawing){.site = site, .side = side}, slides, slide, true, error);
-}
-
-static bool has_depth_model(void) {
-    g_autofree char *model = model_find();
-    return model && process_is_installed("media/estimator", "swelter-depth");
+    return render(&(struct drawing){.site = site, .side = side}, slides, slide, error);
 }
 
 GBytes *preview_moving(const struct web_site *site, const struct slides *slides,
                        const struct slide *slide, const char **note, GError **error) {
-    bool is_flat = entry_needs_depth(slide->entry) && !has_depth_model();
-    *note = is_flat ? "no_depth_model" : NULL;
-    return render((struct drawing){.site = site, .side = MOVING_SIDE, .moves = true}, slides, slide,
-                  is_flat, error);
+    struct drawing drawing = {.site = site, .side = MOVING_SIDE, .moves = true};
+    GBytes *gif = render(&drawing, slides, slide, error);
+    *note = drawing.lacks_depth ? "no_depth_model" : NULL;
+    return gif;
 }

@@ -4,3 +4,15 @@ test(
   env: test_env,
   suite: 'unit',
 )
+
+foreach name : ['Alive', 'Playlists', 'Uploads']
+  test(
+    'web_content.' + name,
+    python,
+    args: ['-m', 'unittest', 'e2e.test_web_content.' + name],
+    env: test_env,
+    depends: [programs, office_helper],
+    suite: 'e2e',
+    timeout: 900,
+  )
+endforeach
