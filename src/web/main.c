@@ -58,8 +58,9 @@ static bool reset(const char *state, GError **error) {
     account_file_unlock(file);
     account_file_close(file);
     if (is_done)
-        puts("All people, sessions and tokens are forgotten. While swelter-web runs, the screen "
-             "shows a new PIN.");
+        printf("The people, sessions and tokens in %s are forgotten.\n"
+               "While swelter-web runs, the screen shows a new PIN.\n",
+               state);
     return is_done;
 }
 

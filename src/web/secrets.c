@@ -11,7 +11,9 @@
 static pthread_mutex_t hashing = PTHREAD_MUTEX_INITIALIZER;
 
 static char *hexadecimal(const unsigned char *bytes, size_t size) {
-    return sodium_bin2hex(g_malloc(2 * size + 1), 2 * size + 1, bytes, size);
+    char *text = g_malloc(2 * size + 1);
+    sodium_bin2hex(text, 2 * size + 1, bytes, size);
+    return text;
 }
 
 char *secret_random(size_t bytes) {

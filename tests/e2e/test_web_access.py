@@ -97,7 +97,7 @@ class Routes(AccessCase):
         self.write("slides/menu.csv", "name,price\nTea,3\n")
         self.write("slides/playlist.yaml", "slides: [r.png, {table: menu.csv}]\n")
         show = self.show("include: [{file: web-settings.yaml, optional: true}]\nslides: [{folder: slides}]\n")
-        daemon, web, owner = self.start_page(show)
+        _, web, owner = self.start_page(show)
         script = self.token(owner, "owner")
         inputs = Inputs(web.description, random.Random(int(os.environ.get("SWELTER_SEED", "18"))))
         statuses = set()
@@ -319,7 +319,7 @@ class Guards(AccessCase):
         self.assertEqual(web.client().request("PUT", "/api/session").headers["Allow"], "GET, POST, DELETE")
 
     def test_bodies_and_headers_are_limited(self):
-        web, owner = self.paired()
+        _, owner = self.paired()
         kind = {"Content-Type": "application/json"}
         self.assertRefused(owner.request("PUT", "/api/alert", headers={**kind, "Content-Length": str(10**12)}), 413)
         self.assertRefused(owner.request("PUT", "/api/alert", data=iter([b" " * 40000] * 2), headers=kind), 413)
