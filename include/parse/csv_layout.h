@@ -6,6 +6,7 @@
 /* The header is among this many filled rows. */
 #define CSV_MAX_TITLES 20
 
-char csv_find_delimiter(const char *text);
+/* Splits it at its own delimiter. Moves `text` past a line that only declares that. */
+struct csv_rows *csv_find_rows(const char **text);
 /* An index into `rows`, which has at least one. */
 int csv_find_header(const struct csv_rows *rows);

@@ -20,6 +20,7 @@ struct csv_row {
     int filled; /* at least 1 */
     int width;  /* with the empty cells */
     int number; /* as a spreadsheet counts */
+    size_t start; /* in the text that was read */
     bool is_ended;
 };
 
@@ -36,6 +37,10 @@ struct csv_rows *csv_rows_read(const char *text, char delimiter, int limit);
 void csv_rows_destroy(struct csv_rows *rows);
 typedef struct csv_rows CsvRows;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvRows, csv_rows_destroy)
+
+/* Whether an apostrophe before this text is there to keep a spreadsheet from running it, and so is
+ * no part of the cell. */
+bool csv_takes_guard(const char *text);
 
 /* "" for an empty cell. */
 const char *csv_row_text(const struct csv_row *row, int column);

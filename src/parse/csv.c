@@ -164,22 +164,8 @@ static bool read_table(const struct csv_rows *rows, struct table *table, GError 
     return true;
 }
 
-/* Excel's first line "sep=;", which it does not count as a row. Returns what follows. */
-static const char *read_declaration(const char *text, char *delimiter) {
-    const char *at = text + (*text == '"');
-    if (g_ascii_strncasecmp(at, "sep=", 4) != 0 || !at[4] || !strchr(",;\t|", at[4]))
-        return text;
-    *delimiter = at[4];
-    at += strcspn(at, "\r\n");
-    return at + (g_str_has_prefix(at, "\r\n") ? 2 : *at != '\0');
-}
-
 struct dataset *csv_to_dataset(const char *text, GError **error) {
-    char delimiter = CSV_NO_DELIMITER;
-    text = read_declaration(text, &delimiter);
-    if (delimiter == CSV_NO_DELIMITER)
-        delimiter = csv_find_delimiter(text);
-    g_autoptr(CsvRows) rows = csv_rows_read(text, delimiter, CSV_MAX_TITLES + CSV_MAX_ROWS + 1);
+    g_autoptr(CsvRows) rows = csv_find_rows(&text);
     struct table table = {0};
     if (!read_table(rows, &table, error))
         return NULL;

@@ -132,7 +132,7 @@ static int table_score(const struct csv_rows *rows) {
     return (roles * 4 * SAMPLE_ROWS) + MAX(1, fit - MIN(rows->stray_quotes, whole));
 }
 
-char csv_find_delimiter(const char *text) {
+static char find_delimiter(const char *text) {
     char best = CSV_NO_DELIMITER;
     int best_score = 0;
     /* In a tie, the one that is rarer in ordinary text wins. */
@@ -147,4 +147,22 @@ char csv_find_delimiter(const char *text) {
         }
     }
     return best;
+}
+
+/* Excel's first line "sep=;", which it does not count as a row. Returns what follows. */
+static const char *read_declaration(const char *text, char *delimiter) {
+    const char *at = text + (*text == '"');
+    if (g_ascii_strncasecmp(at, "sep=", 4) != 0 || !at[4] || !strchr(",;\t|", at[4]))
+        return text;
+    *delimiter = at[4];
+    at += strcspn(at, "\r\n");
+    return at + (g_str_has_prefix(at, "\r\n") ? 2 : *at != '\0');
+}
+
+struct csv_rows *csv_find_rows(const char **text) {
+    char delimiter = CSV_NO_DELIMITER;
+    *text = read_declaration(*text, &delimiter);
+    if (delimiter == CSV_NO_DELIMITER)
+        delimiter = find_delimiter(*text);
+    return csv_rows_read(*text, delimiter, CSV_MAX_TITLES + CSV_MAX_ROWS + 1);
 }

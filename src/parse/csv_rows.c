@@ -15,6 +15,7 @@ struct reader {
     struct csv_rows *result;
     GArray *rows, *cells;
     int limit, number, column;
+    size_t done, row_start;
     bool keeps_quote, after_return;
 };
 
@@ -26,11 +27,17 @@ static void store_row(struct reader *reader, bool is_ended) {
     struct csv_row row = {.filled = (int)reader->cells->len,
                           .width = reader->column,
                           .number = reader->number,
+                          .start = reader->row_start,
                           .is_ended = is_ended};
     if (row.filled == 0)
         return;
     row.cells = g_array_steal(reader->cells, NULL);
     g_array_append_val(reader->rows, row);
+}
+
+bool csv_takes_guard(const char *text) {
+    char first = text[strspn(text, "'")];
+    return first && strchr("=+-@", first);
 }
 
 static void on_cell(void *bytes, size_t size, void *data) {
@@ -41,6 +48,8 @@ static void on_cell(void *bytes, size_t size, void *data) {
     g_autofree char *typed = g_strconcat(reader->keeps_quote ? "\"" : "", bytes, NULL);
     reader->keeps_quote = false;
     cell.text = cell_trimmed(typed);
+    if (*cell.text == '\'' && csv_takes_guard(cell.text + 1))
+        memmove(cell.text, cell.text + 1, strlen(cell.text));
     if (*cell.text)
         g_array_append_val(reader->cells, cell);
     else
@@ -60,6 +69,8 @@ static void on_row(int end, void *data) {
         reader->number++;
     reader->after_return = end == '\r';
     reader->column = 0;
+    /* A line end is always the first character of a piece. */
+    reader->row_start = reader->done + 1;
 }
 
 static void refuse_open_quote(struct reader *reader) {
@@ -114,6 +125,7 @@ struct csv_rows *csv_rows_read(const char *text, char delimiter, int limit) {
     csv_set_realloc_func(&reader.parser, g_realloc);
     csv_set_free_func(&reader.parser, g_free);
     for (size_t done = 0; done < size && !is_done(&reader);) {
+        reader.done = done;
         size_t wanted = piece_length(text + done, delimiter);
         size_t taken = csv_parse(&reader.parser, text + done, wanted, on_cell, on_row, &reader);
         done += taken;
