@@ -7,6 +7,7 @@ default_config = configure_file(
   input: 'swelter.yaml.in',
   output: 'swelter.yaml',
   configuration: {
+    'CONTENT': content_dir,
     'PICTURES': pictures_dir,
     'DEMO': demo.replace('\nslides:', '\nfallback:').replace('../assets', data_dir / 'assets').strip(),
   },

@@ -1,2 +1,30 @@
-manage_sources = files('routes.c')
-manage_needs = []
+manage_sources = files(
+  '../../parse/cell.c',
+  '../../parse/csv_layout.c',
+  '../../parse/csv_rows.c',
+  'backup.c',
+  'config_tree.c',
+  'csv_file.c',
+  'error.c',
+  'holdings.c',
+  'layout.c',
+  'manifest.c',
+  'menu.c',
+  'menu_routes.c',
+  'play_counter.c',
+  'play_log.c',
+  'restore.c',
+  'routes.c',
+  'settings.c',
+  'sold_out.c',
+  'storage.c',
+  'swap.c',
+  'trial.c',
+  'unpack.c',
+  'zip_names.c',
+)
+manage_needs = [
+  cc.find_library('csv', has_headers: 'csv.h'),
+  dependency('libarchive', include_type: 'system'),
+  declare_dependency(compile_args: '-DSWELTER_CONTENT_DIR="@0@"'.format(content_dir)),
+]
