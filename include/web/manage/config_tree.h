@@ -9,6 +9,8 @@ struct tree *config_tree_read(const char *text);
 /* NULL if it cannot be written. The caller frees it. */
 char *config_tree_write(const struct tree *tree, GError **error);
 
+/* As tree_get, for a key in any spelling. */
+struct tree *config_tree_get(const struct tree *map, const char *key);
 /* As tree_set. */
 void config_tree_set(struct tree *map, const char *key, struct tree *value);
 /* The same for a key of the mapping at `outer`. */

@@ -183,7 +183,7 @@ json_t *play_log_report(struct play_log *log, GDateTime *last, int days) {
         g_autoptr(GDateTime) then = g_date_time_add_days(last, -back);
         g_autofree char *date = g_date_time_format(then, "%F");
         const json_t *day = json_object_get(all, date);
-        add_day(sum, day, SIZE_MAX);
+        add_day(sum, day, G_MAXSIZE);
         json_array_append_new(totals,
                               json_pack("{s:s, s:I}", "date", date, "plays", count_at(day, "plays")));
     }

@@ -32,7 +32,7 @@ static int index_of(const char *const *words, const char *text) {
 }
 
 static int layout_of(const struct settings *settings) {
-    return MAX(0, index_of(layouts, tree_get_text(tree_get(settings->tree, OWN_KEY), "layout")));
+    return MAX(0, index_of(layouts, tree_get_text(config_tree_get(settings->tree, OWN_KEY), "layout")));
 }
 
 static json_t *clock_text(int minute) {
@@ -221,7 +221,7 @@ static bool write_layout(const struct settings *settings, struct tree *tree, con
 }
 
 static bool check_file(const struct settings *settings, GError **error) {
-    const char *format = tree_get_text(tree_get(settings->tree, OWN_KEY), "format");
+    const char *format = tree_get_text(config_tree_get(settings->tree, OWN_KEY), "format");
     if (!settings->path)
         return manage_refuse(error, MANAGE_NOT_INCLUDED,
                              "The config does not include " SETTINGS_NAME
