@@ -17,9 +17,9 @@ struct csv_cell {
 
 struct csv_row {
     struct csv_cell *cells;
-    int filled; /* at least 1 */
-    int width;  /* with the empty cells */
-    int number; /* as a spreadsheet counts */
+    int filled;   /* at least 1 */
+    int width;    /* with the empty cells */
+    int number;   /* as a spreadsheet counts */
     size_t start; /* in the text that was read */
     bool is_ended;
 };

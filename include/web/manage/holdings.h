@@ -29,7 +29,8 @@ static inline const struct holding *holdings_at(const struct holdings *holdings,
 /* Whether a file at this path from the folder would be content of its own. */
 bool holdings_allow(const struct holdings *holdings, const struct holding *folder,
                     const char *relative);
-/* The paths from the folder of its plain files. `bytes`, which may be NULL, is set to their size. */
+/* The paths from the folder of its plain files. `bytes`, which may be NULL, is set to their size.
+ */
 GPtrArray *holdings_list(const struct holdings *holdings, const struct holding *folder,
                          uint64_t *bytes);
 

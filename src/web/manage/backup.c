@@ -92,7 +92,8 @@ static bool begin_member(struct backup *backup, const struct member *member) {
 static bool write_more(struct backup *backup) {
     if (backup->left > 0) {
         char piece[PIECE];
-        ssize_t size = TEMP_FAILURE_RETRY(read(backup->fd, piece, (size_t)MIN(PIECE, backup->left)));
+        ssize_t size =
+            TEMP_FAILURE_RETRY(read(backup->fd, piece, (size_t)MIN(PIECE, backup->left)));
         backup->left -= (uint64_t)MAX(0, size);
         return size > 0 && archive_write_data(backup->zip, piece, (size_t)size) == size;
     }

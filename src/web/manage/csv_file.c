@@ -90,8 +90,9 @@ void csv_file_destroy(struct csv_file *file) {
 static json_t *cells_of(const struct csv_file *file, int row) {
     json_t *cells = json_array();
     for (guint i = 0; i < file->places->len; i++)
-        json_array_append_new(cells, json_string(csv_row_text(&file->rows->rows[row],
-                                                              g_array_index(file->places, int, i))));
+        json_array_append_new(
+            cells,
+            json_string(csv_row_text(&file->rows->rows[row], g_array_index(file->places, int, i))));
     return cells;
 }
 
@@ -164,7 +165,8 @@ static void append_row(GString *text, const struct csv_file *file, const json_t 
         append_cell(text, cell,
                     *cell && (quote_all || needs_quotes(cell, file->delimiter, count == 1)));
     }
-    for (; count == file->places->len && column + 1 < file->rows->rows[file->header].width; column++)
+    for (; count == file->places->len && column + 1 < file->rows->rows[file->header].width;
+         column++)
         g_string_append_c(text, file->delimiter);
     g_string_append(text, line_end_of(file));
 }
@@ -222,7 +224,8 @@ static bool add_clean_row(json_t *grid, const json_t *row, size_t width, bool *i
     json_auto_t *cells = json_array();
     bool has_text = false;
     for (size_t i = 0; i < width; i++) {
-        const char *typed = i < json_array_size(row) ? json_string_value(json_array_get(row, i)) : "";
+        const char *typed =
+            i < json_array_size(row) ? json_string_value(json_array_get(row, i)) : "";
         if (!typed)
             return content_refuse(error, CONTENT_INVALID, "Each cell is a string.");
         g_autofree char *text = cell_trimmed(typed);
@@ -254,7 +257,8 @@ json_t *grid_from_request(const json_t *columns, const json_t *rows, GError **er
         return NULL;
     }
     for (size_t i = 0; i <= height; i++) {
-        if (!add_clean_row(grid, i ? json_array_get(rows, i - 1) : columns, width, is_filled, error))
+        if (!add_clean_row(grid, i ? json_array_get(rows, i - 1) : columns, width, is_filled,
+                           error))
             return NULL;
     }
     for (size_t column = width; column > 0; column--) {

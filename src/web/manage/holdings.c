@@ -82,13 +82,15 @@ struct holdings *holdings_find(const struct settings *settings, const char *stat
                                ((struct holding){.path = g_strdup(folder->path),
                                                  .is_recursive = folder->spec->recursive}));
     }
-    if (side && folder_is_writable(side))
+    g_autofree char *above = side ? g_path_get_dirname(side) : NULL;
+    if (side && folder_is_writable(g_file_test(side, G_FILE_TEST_EXISTS) ? side : above))
         g_array_append_val(holdings.items,
                            ((struct holding){.path = g_strdup(side), .is_side = true}));
     g_autoptr(GPtrArray) menus = menu_list(live);
     for (guint i = 0; i < menus->len; i++) {
         const struct source_spec *source = menus->pdata[i];
-        g_autofree char *path = menu_why_not(source) ? NULL : g_canonicalize_filename(source->path, "/");
+        g_autofree char *path =
+            menu_why_not(source) ? NULL : g_canonicalize_filename(source->path, "/");
         if (path && !is_held(&holdings, path) && !is_private(&holdings, path))
             g_array_append_val(holdings.items,
                                ((struct holding){.path = g_strdup(path), .menu = source->name}));

@@ -28,7 +28,7 @@ static const char looks[] =
     "  overlays:\n"
     "    - {text: '${ticker}', scroll: 110, font: Inter Medium, size: 44,\n"
     "       background: transparent, when: {if: ticker}}\n"
-    "    - {text: '${date}', anchor: left, margin: 36, font: Inter Medium, size: 44,\n"
+    "    - {text: '${date}', anchor: left, x: 36, font: Inter Medium, size: 44,\n"
     "       background: transparent, when: {unless: ticker}}\n"
     "clock:\n"
     "  defaults: {background: '#ffb454'}\n"

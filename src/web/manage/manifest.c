@@ -35,8 +35,9 @@ static json_t *describe_variables(const struct live_show *live) {
         const char *configured = g_hash_table_lookup(live->show->variables, name);
         json_int_t ends = time(NULL) + (json_int_t)json_number_value(left);
         if (left || g_strcmp0(configured, json_string_value(value)) != 0)
-            json_array_append_new(described, json_pack("{s:s, s:O, s:o*}", "name", name, "value", value,
-                                                       "ends", left ? json_integer(ends) : NULL));
+            json_array_append_new(described,
+                                  json_pack("{s:s, s:O, s:o*}", "name", name, "value", value,
+                                            "ends", left ? json_integer(ends) : NULL));
     }
     return described;
 }
@@ -63,19 +64,21 @@ static bool has_valid_parts(json_t *manifest) {
     const char *name = NULL, *text = NULL;
     json_int_t ends = 0;
     json_array_foreach(holdings, i, item) {
-        valid = valid &&
-                json_unpack(item, "{s:s, s:s, s:s}", "entry", &name, "path", &text, "kind", &text) == 0;
+        valid = valid && json_unpack(item, "{s:s, s:s, s:s}", "entry", &name, "path", &text, "kind",
+                                     &text) == 0;
     }
     json_array_foreach(variables, i, item) {
         valid = valid &&
-                json_unpack(item, "{s:s, s:s, s?I}", "name", &name, "value", &text, "ends", &ends) == 0 &&
+                json_unpack(item, "{s:s, s:s, s?I}", "name", &name, "value", &text, "ends",
+                            &ends) == 0 &&
                 variable_check_name(name, NULL) && strlen(text) <= VARIABLE_MAX_VALUE;
     }
     return valid;
 }
 
 json_t *manifest_parse(GBytes *text, GError **error) {
-    json_auto_t *manifest = json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL);
+    json_auto_t *manifest =
+        json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL);
     const char *product = "";
     json_int_t format = 0;
     json_unpack(manifest, "{s:s, s:I}", "product", &product, "format", &format);
@@ -156,9 +159,10 @@ bool manifest_set_variables(json_t *manifest, struct daemon_client *daemon, GErr
         const json_t *ends = json_object_get(item, "ends");
         if (ends && json_integer_value(ends) <= time(NULL))
             continue;
-        json_t *request = json_pack("{s:s, s:{s:s}, s:o*}", "command", "set", "variables",
-                                    text_at(item, "name"), text_at(item, "value"), "seconds",
-                                    ends ? json_integer(json_integer_value(ends) - time(NULL)) : NULL);
+        json_t *request =
+            json_pack("{s:s, s:{s:s}, s:o*}", "command", "set", "variables", text_at(item, "name"),
+                      text_at(item, "value"), "seconds",
+                      ends ? json_integer(json_integer_value(ends) - time(NULL)) : NULL);
         json_auto_t *reply = daemon_client_ask(daemon, request, error);
         if (!reply) {
             g_prefix_error(error, "The files are restored, but not all the variables: ");

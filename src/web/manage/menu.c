@@ -121,8 +121,9 @@ static char *find_problem(const struct menu *menu) {
 static void find_roles(struct menu *menu) {
     static const struct table_spec plain;
     g_autoptr(GPtrArray) tables = find_tables(menu);
-    g_autoptr(GArray) columns = table_columns_find(
-        tables->len > 0 && !menu->problem ? tables->pdata[0] : &plain, menu->dataset, VALUE_ROOT, NULL);
+    g_autoptr(GArray) columns =
+        table_columns_find(tables->len > 0 && !menu->problem ? tables->pdata[0] : &plain,
+                           menu->dataset, VALUE_ROOT, NULL);
     for (size_t i = 0; grid_cell(menu->grid, 0, i); i++) {
         const char *header = grid_cell(menu->grid, 0, i);
         enum column_role role = columns->len == 0 ? column_role_of(header, NULL) : ROLE_PLAIN;
@@ -157,7 +158,8 @@ static void take_content(struct menu *menu, GBytes *bytes, const char *path) {
     if (menu->dataset && dataset_format(menu->dataset) != DATA_CSV)
         (void)refuse(&error, "it is not read as CSV");
     if (!error)
-        menu->file = csv_file_read(bytes, source->path ? source->path : "", source->encoding, &error);
+        menu->file =
+            csv_file_read(bytes, source->path ? source->path : "", source->encoding, &error);
     if (error) {
         menu->problem = g_utf8_make_valid(error->message, -1);
         return;

@@ -94,8 +94,7 @@ static void *run(void *data) {
 struct play_counter *play_counter_start(const struct web_site *site) {
     g_autofree char *path = g_build_filename(site->state, "plays.json", NULL);
     struct play_counter *counter = g_new(struct play_counter, 1);
-    *counter = (struct play_counter){
-        .log = play_log_create(path), .stop = eventfd(0, EFD_CLOEXEC)};
+    *counter = (struct play_counter){.log = play_log_create(path), .stop = eventfd(0, EFD_CLOEXEC)};
     g_autofree char *socket = address_default();
     address_make(&counter->daemon, socket, NULL);
     counter->thread = g_thread_new("plays", run, counter);

@@ -111,7 +111,8 @@ void play_log_count(struct play_log *log, const char *date, const char *slide, c
     g_mutex_unlock(&log->lock);
 }
 
-/* The saved days and the unsaved together. `is_foreign` is set if the file is there but of no use. */
+/* The saved days and the unsaved together. `is_foreign` is set if the file is there but of no use.
+ */
 static json_t *read_days(const struct play_log *log, bool *is_foreign) {
     json_auto_t *file = json_load_file(log->path, 0, NULL);
     json_t *days = json_object_get(file, "days"), *day = NULL;
@@ -126,7 +127,8 @@ static json_t *read_days(const struct play_log *log, bool *is_foreign) {
 
 static void write_days(struct play_log *log) {
     bool is_foreign = false;
-    json_auto_t *file = json_pack("{s:i, s:o}", "format", FORMAT, "days", read_days(log, &is_foreign));
+    json_auto_t *file =
+        json_pack("{s:i, s:o}", "format", FORMAT, "days", read_days(log, &is_foreign));
     g_autofree char *aside = g_strconcat(log->path, ".unread", NULL);
     if (is_foreign && rename(log->path, aside) == 0)
         log_warning("%s is damaged or of a later version, and is kept as %s", log->path, aside);
@@ -184,8 +186,8 @@ json_t *play_log_report(struct play_log *log, GDateTime *last, int days) {
         g_autofree char *date = g_date_time_format(then, "%F");
         const json_t *day = json_object_get(all, date);
         add_day(sum, day, G_MAXSIZE);
-        json_array_append_new(totals,
-                              json_pack("{s:s, s:I}", "date", date, "plays", count_at(day, "plays")));
+        json_array_append_new(
+            totals, json_pack("{s:s, s:I}", "date", date, "plays", count_at(day, "plays")));
     }
     return json_pack("{s:o, s:o}", "days", totals, "slides",
                      list_slides(json_object_get(sum, "slides")));

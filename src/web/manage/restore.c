@@ -55,7 +55,8 @@ void restore_begin(struct web_exchange *exchange) {
 void restore_receive(struct web_exchange *exchange, const void *bytes, size_t size) {
     const struct upload *upload = exchange_data(exchange);
     g_autoptr(GError) error = NULL;
-    if (!check_room(upload->folder, size, &error) || !draft_append(upload->zip, bytes, size, &error))
+    if (!check_room(upload->folder, size, &error) ||
+        !draft_append(upload->zip, bytes, size, &error))
         manage_reply(exchange, NULL, error);
 }
 

@@ -32,7 +32,8 @@ static int index_of(const char *const *words, const char *text) {
 }
 
 static int layout_of(const struct settings *settings) {
-    return MAX(0, index_of(layouts, tree_get_text(config_tree_get(settings->tree, OWN_KEY), "layout")));
+    return MAX(
+        0, index_of(layouts, tree_get_text(config_tree_get(settings->tree, OWN_KEY), "layout")));
 }
 
 static json_t *clock_text(int minute) {
@@ -61,11 +62,11 @@ static json_t *values_of(const struct settings *settings) {
     g_autoptr(GPtrArray) problems = problems_create();
     struct show *show = show_parse(SETTINGS_NAME, text, text ? strlen(text) : 0, problems);
     const struct tree *transition = tree_get(tree_get(settings->tree, "defaults"), "transition");
-    int type = index_of(transitions, transition && transition->text
-                                         ? transition->text
-                                         : tree_get_text(transition, "type"));
-    json_t *values = json_pack("{s:s, s:i, s:o, s:s?}", "layout", layouts[layout_of(settings)], "rotate",
-                               show ? show->display.rotate : 0, "hours",
+    int type =
+        index_of(transitions, transition && transition->text ? transition->text
+                                                             : tree_get_text(transition, "type"));
+    json_t *values = json_pack("{s:s, s:i, s:o, s:s?}", "layout", layouts[layout_of(settings)],
+                               "rotate", show ? show->display.rotate : 0, "hours",
                                describe_hours(show ? show->display.when : NULL), "transition",
                                type >= 0 ? transitions[type] : NULL);
     show_unref(show);
@@ -233,7 +234,8 @@ static bool check_file(const struct settings *settings, GError **error) {
 
 GBytes *settings_compose(const struct settings *settings, json_t *wanted, GError **error) {
     g_autoptr(Tree) tree = tree_copy_map(settings->tree);
-    json_t *rotate = changed(settings, wanted, "rotate"), *hours = changed(settings, wanted, "hours");
+    json_t *rotate = changed(settings, wanted, "rotate"),
+           *hours = changed(settings, wanted, "hours");
     json_t *transition = changed(settings, wanted, "transition");
     config_tree_set_inside(tree, OWN_KEY, "format", tree_word(FORMAT));
     if (!check_file(settings, error) || (rotate && !write_rotate(tree, rotate, error)) ||
@@ -257,7 +259,8 @@ static json_t *describe(const struct settings *settings) {
     json_t *described = json_pack(
         "{s:s, s:b, s:b, s:o, s:s, s:o}", "version", settings->version, "included", folder != NULL,
         "writable",
-        folder && folder_is_writable(folder) && !g_file_test(settings->path, G_FILE_TEST_IS_SYMLINK),
+        folder && folder_is_writable(folder) &&
+            !g_file_test(settings->path, G_FILE_TEST_IS_SYMLINK),
         "include_line",
         json_sprintf("include: [{file: \"%s\", optional: true}]",
                      settings->path ? settings->path : SWELTER_CONTENT_DIR "/" SETTINGS_NAME),

@@ -48,8 +48,8 @@ static char *variable_for(const struct menu *menu, const char *item, GError **er
     g_autofree char *source = name_fold(menu->source->name);
     g_autofree char *cell = g_strconcat(item, COLUMN, NULL);
     g_autofree char *key = name_fold(cell);
-    g_autofree char *folded = g_strdup_printf("%s.%.*s." COLUMN, source,
-                                              (int)(strlen(key) - strlen("soldout")), key);
+    g_autofree char *folded =
+        g_strdup_printf("%s.%.*s." COLUMN, source, (int)(strlen(key) - strlen("soldout")), key);
     if (variable_check_name(folded, NULL))
         return g_steal_pointer(&folded);
     (void)manage_refuse(error, MANAGE_BAD_TABLE,

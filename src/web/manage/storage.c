@@ -25,9 +25,9 @@ static json_t *describe(const struct live_show *live, const char *state) {
     }
     if (!has_disk)
         statvfs(state, &disk);
-    return json_pack("{s:I, s:I, s:o}", "total", (json_int_t)disk.f_blocks * (json_int_t)disk.f_frsize,
-                     "free", (json_int_t)disk.f_bavail * (json_int_t)disk.f_frsize, "playlists",
-                     playlists);
+    return json_pack("{s:I, s:I, s:o}", "total",
+                     (json_int_t)disk.f_blocks * (json_int_t)disk.f_frsize, "free",
+                     (json_int_t)disk.f_bavail * (json_int_t)disk.f_frsize, "playlists", playlists);
 }
 
 void storage_get(struct web_exchange *exchange) {

@@ -75,6 +75,10 @@ const char *swap_name(const struct swap *swap) {
 }
 
 static struct target *find_target(struct swap *swap, const char *path, GError **error) {
+    g_autofree char *above = g_path_get_dirname(path);
+    /* On a fresh box, the side zone's folder may be two levels down. */
+    g_auto(Descriptor) made = folder_open(above, true, NULL);
+    (void)made;
     g_auto(Descriptor) fd = folder_open(path, true, error);
     struct target target = {0};
     if (fd < 0 || (fstat(fd, &target.status) < 0 && !content_refuse_errno(error, path)))
@@ -161,7 +165,8 @@ static bool apply(const struct swap *swap, struct change *change, GError **error
     if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
         if (S_ISDIR(status.st_mode))
             return manage_refuse(error, MANAGE_OTHER_SHOW,
-                                 "%s is a file in the backup, but a folder here.", change->relative);
+                                 "%s is a file in the backup, but a folder here.",
+                                 change->relative);
         g_auto(Descriptor) aside = open_aside(swap, change, error);
         if (aside < 0)
             return false;

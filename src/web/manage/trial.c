@@ -26,9 +26,9 @@ static struct listing *list_includes(void *data, const char *path, enum listing_
 static struct show *load(const struct show *show, struct stand_in *settings, GError **error) {
     g_autoptr(GPtrArray) problems = problems_create();
     const char *text = show->text ? show->text : "";
-    struct show *tried = show_parse_with(
-        show->path, text, strlen(text),
-        (struct show_parts){.list = list_includes, .data = settings}, problems);
+    struct show *tried =
+        show_parse_with(show->path, text, strlen(text),
+                        (struct show_parts){.list = list_includes, .data = settings}, problems);
     if (!tried)
         (void)manage_refuse(error, MANAGE_BAD_SETTINGS, "The screen would refuse this: %s",
                             problems_first_error(problems)->message);
@@ -64,7 +64,8 @@ static bool takes_transition(const struct screen_spec *one, const struct screen_
         const struct slide_list *a = zone ? &zone->slides : one->slides;
         const struct slide_list *b = zone ? &other->zones->items[i - 1].slides : other->slides;
         for (size_t k = 0; k < MIN(a->count, b->count); k++) {
-            if (!a->items[k].is_backdrop && a->items[k].transition.type != b->items[k].transition.type)
+            if (!a->items[k].is_backdrop &&
+                a->items[k].transition.type != b->items[k].transition.type)
                 return true;
         }
     }
@@ -79,7 +80,8 @@ static const char *const probes[] = {
 };
 
 json_t *trial_find_outranked(const struct show *show) {
-    struct show *one = trial_load(show, probes[0], NULL), *other = trial_load(show, probes[1], NULL);
+    struct show *one = trial_load(show, probes[0], NULL),
+                *other = trial_load(show, probes[1], NULL);
     bool layout = false, rotate = false, hours = false, transition = false;
     for (size_t i = 0; one && other && i <= MIN(one->output_count, other->output_count); i++) {
         const struct screen_spec *a = i > 0 ? &one->outputs[i - 1] : &one->display;

@@ -39,8 +39,8 @@ static struct archive *open_zip(int fd, GError **error) {
 /* What a desktop adds when it zips a folder. */
 static bool is_litter(struct archive_entry *entry, const char *name) {
     const char *last = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
-    return archive_entry_filetype(entry) == AE_IFDIR ||
-           g_str_has_prefix(name, "__MACOSX/") || g_str_equal(last, ".DS_Store");
+    return archive_entry_filetype(entry) == AE_IFDIR || g_str_has_prefix(name, "__MACOSX/") ||
+           g_str_equal(last, ".DS_Store");
 }
 
 static bool read_manifest(struct unpack *unpack, struct archive *zip, int64_t size,

@@ -16,9 +16,8 @@ static locale_t use_utf8(void) {
 int zip_write_header(struct archive *zip, struct archive_entry *entry, const char *name) {
     g_autofree char *normal =
         g_utf8_validate(name, -1, NULL) ? g_utf8_normalize(name, -1, G_NORMALIZE_NFC) : NULL;
-    g_autofree char *escaped =
-        g_uri_escape_string(name, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " #[]^`{}",
-                            g_strcmp0(normal, name) == 0);
+    g_autofree char *escaped = g_uri_escape_string(
+        name, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " #[]^`{}", g_strcmp0(normal, name) == 0);
     locale_t before = use_utf8();
     archive_entry_set_pathname(entry, escaped);
     int result = archive_write_header(zip, entry);

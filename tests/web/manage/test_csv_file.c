@@ -29,13 +29,14 @@ static void test_the_form_of_a_file_is_kept(void **state) {
 }
 
 static void test_no_cell_is_a_formula(void **state) {
-    check_written("", "[[\"=a\", \"@b\", \"+c\"], [\"-1.5\", \"-1+2\", \"'=1\"], [\"'t\", \"a;=1\", \"+2\"]]",
-                  "'=a,'@b,'+c\n-1.5,'-1+2,''=1\n't,\"a;=1\",+2\n");
+    check_written(
+        "", "[[\"=a\", \"@b\", \"+c\"], [\"-1.5\", \"-1+2\", \"'=1\"], [\"'t\", \"a;=1\", \"+2\"]]",
+        "'=a,'@b,'+c\n-1.5,'-1+2,''=1\n't,\"a;=1\",+2\n");
 }
 
 static json_t *random_cell(GRand *random) {
-    static const char *const pieces[] = {"=", "'", "\"", ",", ";", "\t", "\n", "\r", " ",
-                                         "-", "@", "4",  "50", "é", "|",  "x"};
+    static const char *const pieces[] = {"=", "'", "\"", ",", ";",  "\t", "\n", "\r",
+                                         " ", "-", "@",  "4", "50", "é",  "|",  "x"};
     g_autoptr(GString) text = g_string_new(NULL);
     for (int count = g_rand_int_range(random, 0, 5); count > 0; count--)
         g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
@@ -54,7 +55,8 @@ static void test_any_cells_are_read_back(void **state) {
                                                   random_cell(random), random_cell(random)));
         json_auto_t *grid = grid_from_request(columns, rows, NULL);
         g_autoptr(GBytes) bytes = rewrite(forms[round % 3], grid, true);
-        g_autoptr(Dataset) dataset = data_parse(bytes, &(struct data_options){.name = "a.csv"}, NULL);
+        g_autoptr(Dataset) dataset =
+            data_parse(bytes, &(struct data_options){.name = "a.csv"}, NULL);
         assert_non_null(dataset);
         size_t row = 0;
         value_foreach(dataset, VALUE_ROOT, record) {

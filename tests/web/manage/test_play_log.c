@@ -54,7 +54,8 @@ static void test_it_is_bounded_and_keeps_the_totals(void **state) {
     play_log_save(log);
     json_auto_t *file = json_load_file(*state, 0, NULL);
     json_auto_t *got = report(log, PLAY_LOG_MAX_DAYS);
-    const json_t *oldest_busy = json_array_get(json_object_get(got, "days"), PLAY_LOG_MAX_DAYS - 10);
+    const json_t *oldest_busy =
+        json_array_get(json_object_get(got, "days"), PLAY_LOG_MAX_DAYS - 10);
     assert_int_equal(json_object_size(json_object_get(file, "days")), PLAY_LOG_MAX_DAYS);
     assert_int_equal(json_array_size(json_object_get(got, "slides")), PLAY_LOG_MAX_SLIDES);
     assert_int_equal(json_integer_value(json_object_get(oldest_busy, "plays")),
@@ -78,7 +79,8 @@ static void test_a_later_format_is_kept_aside(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(test_format_1_is_added_to, make_path, remove_path),
-        cmocka_unit_test_setup_teardown(test_it_is_bounded_and_keeps_the_totals, make_path, remove_path),
+        cmocka_unit_test_setup_teardown(test_it_is_bounded_and_keeps_the_totals, make_path,
+                                        remove_path),
         cmocka_unit_test_setup_teardown(test_a_later_format_is_kept_aside, make_path, remove_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
