@@ -1,0 +1,131 @@
+// A menu as a grid. A phone shows the names and prices, and a row's sheet has the rest.
+
+import { call, get, hasCode, url } from "../lib/api.js";
+import { fill, focus, h } from "../lib/dom.js";
+import { columnOf, MenuDraft } from "../lib/menu-draft.js";
+import { guard } from "../lib/unsaved.js";
+import { words } from "../words.js";
+import { button, iconButton } from "./blocks.js";
+import { form } from "./form.js";
+import { isFlag, openColumnsSheet, openConflictSheet, openRowSheet } from "./menu-sheets.js";
+import { isMarked } from "./sold-out-list.js";
+import { toast } from "./toast.js";
+
+/** @typedef {import("../lib/types.js").Table} Table */
+
+const ROWS_AT_ONCE = 150;
+
+/**
+ * By table, for a person who looks elsewhere and comes back.
+ * @type {Map<string, MenuDraft>}
+ */
+const drafts = new Map();
+
+guard(() => [...drafts.values()].some((draft) => draft.isChanged));
+
+/**
+ * The class of each column. Those that are `minor` are left out on a phone.
+ * @param {MenuDraft} draft
+ */
+function looksOf({ columns }) {
+  const prices = columns.filter(({ role }) => role === "price").slice(0, 2);
+  const name = columns.find(({ role }) => role === "name");
+  const major = name && prices.length ? [name, ...prices] : columns.filter(({ role }) => role !== "section").slice(0, 2);
+  return columns.map((column) => `is-${column.role}${major.includes(column) ? "" : " minor"}`);
+}
+
+/**
+ * @param {MenuDraft} draft
+ * @param {string[]} row
+ * @param {number} at
+ * @param {(focused?: string[]) => void} redraw
+ */
+function gridRow(draft, row, at, redraw) {
+  const looks = looksOf(draft);
+  const title = () => row[Math.max(columnOf(draft, "name"), 0)] || words.grid.row(at + 1);
+  const cells = draft.columns.map(({ name, role }, index) => {
+    const common = { "aria-label": words.grid.cell(name || words.grid.unnamed(index + 1), title()), "data-column": index };
+    const input = isFlag(role)
+      ? h("input", { ...common, type: "checkbox", checked: isMarked(row[index]) })
+      : h("input", { ...common, type: "text", dir: "auto", value: row[index], autocomplete: "off", enterkeyhint: "next" });
+    input.addEventListener("input", () => (row[index] = !isFlag(role) ? input.value : input.checked ? "yes" : ""));
+    return h("td", { class: looks[index] }, input);
+  });
+  const heading = draft.isHeading(row) && h("tr", { class: "section-row" }, h("th", { colspan: looks.filter((look) => !look.endsWith("minor")).length + 1, dir: "auto" }, row[draft.section]));
+  return [heading, h("tr", { "data-row": at, class: heading ? "first" : null }, cells,
+    h("td", { class: "is-more" }, iconButton("more", words.grid.more(title()), () => openRowSheet(draft, row, title(), redraw))))];
+}
+
+/**
+ * Enter and the arrows go up and down a column, as in a spreadsheet.
+ * @param {KeyboardEvent} event
+ */
+function walk(event) {
+  const input = /** @type {HTMLElement} */ (event.target);
+  const step = { ArrowUp: -1, ArrowDown: 1, Enter: event.shiftKey ? -1 : 1 }[event.key];
+  if (!step || !input.dataset.column || event.isComposing) return;
+  event.preventDefault();
+  const row = Number(input.closest("tr")?.dataset.row) + step;
+  focus(document, `[data-row="${row}"] [data-column="${input.dataset.column}"]`);
+}
+
+/** @param {Table} table */
+export function menuGrid(table) {
+  const path = url`/tables/${table.id}`;
+  const kept = drafts.get(table.id);
+  let draft = kept?.isChanged ? kept : new MenuDraft(table);
+  let shown = ROWS_AT_ONCE;
+  const grid = h("table", { class: "grid", "aria-label": table.name, onkeydown: walk });
+  const more = button(words.grid.showMore, () => redraw(draft.rows[shown]));
+
+  /** @param {string[]} [focused] */
+  const redraw = (focused) => {
+    const at = focused ? draft.rows.indexOf(focused) : -1;
+    const looks = looksOf(draft);
+    if (at >= shown) shown = at + ROWS_AT_ONCE;
+    fill(grid,
+      h("thead", {}, h("tr", {},
+        draft.columns.map(({ name }, index) => h("th", { scope: "col", class: looks[index], dir: "auto" }, name)), h("td", { class: "is-more" }))),
+      h("tbody", {}, draft.rows.slice(0, shown).flatMap((row, index) => gridRow(draft, row, index, redraw))));
+    more.hidden = draft.rows.length <= shown;
+    const isNew = focused?.every((cell, index) => !cell || index === draft.section);
+    focus(grid, `[data-row="${at}"] ${isNew ? "td:not(.minor) input" : "button"}`);
+    showState();
+  };
+  /** @param {MenuDraft} next */
+  const adopt = (next) => {
+    drafts.set(table.id, (draft = next));
+    redraw();
+  };
+  /** @type {(latest: Table, message: string) => void} */
+  const discard = (latest, message) => {
+    const mine = draft;
+    adopt(new MenuDraft(latest));
+    toast(message, { action: { label: words.undo, run: () => adopt(mine) } });
+  };
+  /** @param {string} version */
+  const save = async (version) => {
+    const sent = draft.content();
+    const saved = await call("PUT", path, { version, ...sent });
+    // What was typed while the box answered is still to be saved.
+    if (JSON.stringify(draft.content()) === JSON.stringify(sent)) adopt(new MenuDraft(saved));
+    else draft.base = saved;
+    toast(words.grid.saved);
+  };
+  const job = () => save(draft.base.version).catch(async (error) => {
+    if (!hasCode(error, "conflict")) throw error;
+    const theirs = await get(path);
+    openConflictSheet(draft.base, theirs, { keepMine: () => save(theirs.version), takeTheirs: () => discard(theirs, words.grid.tookTheirs) });
+  });
+
+  const element = form([
+    h("div", { class: "card flush" }, grid),
+    h("div", { class: "actions" }, more,
+      button(words.grid.addRow, () => redraw(draft.insertRow(draft.rows.length)), { icon: "add" }),
+      button(words.grid.columns, () => openColumnsSheet(draft, redraw), { icon: "columns" })),
+  ], { label: words.grid.save, job, beside: button(words.grid.discard, () => discard(draft.base, words.grid.discarded)) });
+  const showState = () => element.classList.toggle("unchanged", !draft.isChanged);
+  element.addEventListener("input", showState);
+  adopt(draft);
+  return element;
+}
