@@ -26,9 +26,10 @@ struct live_show {
 
 /* CONTENT_NO_SHOW if the daemon has never been seen, and CONTENT_BROKEN_SHOW. */
 struct live_show *live_show_load(const struct web_site *site, GError **error);
-/* The show as it would be if `playlist` were the text of the playlist of the folder at `path`. */
-struct live_show *live_show_try(const struct live_show *live, const char *path, GBytes *playlist,
-                                GError **error);
+/* The show as it would be if `playlist` were the text of the folder's playlist. It may share
+ * its memory with `live`; each is destroyed all the same. */
+struct live_show *live_show_try(const struct live_show *live, const struct show_folder *folder,
+                                GBytes *playlist, GError **error);
 void live_show_destroy(struct live_show *live);
 typedef struct live_show LiveShow;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveShow, live_show_destroy)

@@ -1,5 +1,7 @@
 #include "web/content/background.h"
 
+#include "base/process.h"
+
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -44,12 +46,25 @@ struct job {
     GError **error;
 };
 
+/* Until a dead worker is collected, its confinement keeps a deleted file's space in use. */
+static void collect_workers(void) {
+    siginfo_t child;
+    for (int tries = 0;
+         tries < 100 && waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD) == 0;
+         tries++) {
+        g_usleep(POLL_INTERVAL);
+        process_reap();
+    }
+}
+
 /* A priority belongs to one thread, which cannot raise it again. */
 static void *run_job(void *data) {
     struct job *job = data;
     setpriority(PRIO_PROCESS, 0, NICENESS);
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
-    return job->work(job->data, &job->scratch, job->error) ? job : NULL;
+    bool done = job->work(job->data, &job->scratch, job->error);
+    collect_workers();
+    return done ? job : NULL;
 }
 
 bool background_run(const struct web_site *site, enum lane lane, background_work *work, void *data,

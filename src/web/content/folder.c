@@ -96,7 +96,9 @@ void folder_remove(int folder, const char *name) {
     if (!check_name(name, NULL) || unlinkat(folder, name, 0) == 0)
         return;
     g_auto(Descriptor) inner = folder_open_child(folder, name, false, NULL);
-    g_autoptr(GPtrArray) names = inner >= 0 ? folder_list(inner) : g_ptr_array_new();
+    if (inner < 0)
+        return;
+    g_autoptr(GPtrArray) names = folder_list(inner);
     for (guint i = 0; i < names->len; i++)
         folder_remove(inner, names->pdata[i]);
     unlinkat(folder, name, AT_REMOVEDIR);

@@ -144,7 +144,7 @@ static void find_folders(struct live_show *live) {
 
 /* Takes over `status`. */
 static struct live_show *read_show(json_t *status, struct show_parts parts, GError **error) {
-    g_autoptr(LiveShow) live = g_new0(struct live_show, 1);
+    g_autoptr(LiveShow) live = g_rc_box_new0(struct live_show);
     live->problems = problems_create();
     live->folders = g_ptr_array_new_with_free_func(folder_destroy);
     live->status = status;
@@ -186,21 +186,36 @@ static struct listing *list_with_trial(void *data, const char *path, enum listin
     return listing;
 }
 
-struct live_show *live_show_try(const struct live_show *live, const char *path, GBytes *playlist,
-                                GError **error) {
-    struct trial trial = {path ? path : "", playlist};
+static bool was_read_with(const struct live_show *live, const struct show_folder *folder,
+                          GBytes *playlist) {
+    if (!folder->spec)
+        return true;
+    g_autofree char *path = g_build_filename(folder->spec->path, PLAYLIST_NAME, NULL);
+    const char *text = g_hash_table_lookup(live->show->parts, path);
+    g_autoptr(GBytes) used = text ? g_bytes_new_static(text, strlen(text)) : NULL;
+    return folder->spec->playlist && used && g_bytes_equal(used, playlist);
+}
+
+struct live_show *live_show_try(const struct live_show *live, const struct show_folder *folder,
+                                GBytes *playlist, GError **error) {
+    if (was_read_with(live, folder, playlist))
+        return g_rc_box_acquire((struct live_show *)live);
+    struct trial trial = {folder->path, playlist};
     return read_show(json_incref(live->status),
                      (struct show_parts){.list = list_with_trial, .data = &trial}, error);
 }
 
-void live_show_destroy(struct live_show *live) {
-    if (!live)
-        return;
+static void live_show_finish(void *data) {
+    struct live_show *live = data;
     g_ptr_array_unref(live->folders);
     g_ptr_array_unref(live->problems);
     json_decref(live->status);
     show_unref(live->show);
-    g_free(live);
+}
+
+void live_show_destroy(struct live_show *live) {
+    if (live)
+        g_rc_box_release_full(live, live_show_finish);
 }
 
 const struct show_folder *live_show_find(const struct live_show *live, const char *id,

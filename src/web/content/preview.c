@@ -126,8 +126,10 @@ static bool draw(void *data, const struct scratch *scratch, GError **error) {
                                 size,
                                 "--cache",
                                 cache,
-                                drawing->moves ? "--length=" G_STRINGIFY(MOVING_SECONDS) : NULL,
-                                "--fps=" MOVING_FPS,
+                                drawing->moves ? "--length" : NULL,
+                                G_STRINGIFY(MOVING_SECONDS),
+                                "--fps",
+                                MOVING_FPS,
                                 NULL};
     g_autofree char *said = NULL;
     /* The GIF's palettes would otherwise be worked out on every core. */

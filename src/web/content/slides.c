@@ -150,12 +150,11 @@ static bool refuse_playlist(const struct live_show *live, const char *folder, GE
 /* Both readers get the same bytes, whatever happens to the file meanwhile. */
 static struct slides *read_text(const struct live_show *live, const struct show_folder *folder,
                                 GBytes *text, GError **error) {
-    g_autoptr(Slides) slides = g_new0(struct slides, 1);
-    slides->fd = -1;
+    g_autoptr(Slides) slides = g_memdup2(&(struct slides){.fd = -1}, sizeof(struct slides));
     slides->text = g_bytes_ref(text);
     slides->version = content_version(text);
     slides->copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    slides->live = live_show_try(live, folder->path, text, error);
+    slides->live = live_show_try(live, folder, text, error);
     slides->folder = slides->live ? live_show_find(slides->live, folder->id, error) : NULL;
     if (!slides->folder)
         return NULL;
