@@ -267,6 +267,16 @@ class Uploads(Content):
         self.upload("tall.svg", b'<svg xmlns="http://www.w3.org/2000/svg" width="10" height="20"><rect width="10" height="20" fill="red"/></svg>')
         self.assertEqual((self.thumbnail("tall.svg").shape, centre(self.thumbnail("tall.svg"))), ((320, 160, 3), RED))
 
+    @unittest.skipUnless((BUILD / "src/media/worker/video.so").exists(), "built without video")
+    def test_a_clip_that_is_named_like_a_photograph_plays(self):
+        self.picture("pictures/IMG_1.jpg", RED)
+        self.begin()
+        subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "color=blue:320x180:d=1", self.folder / "clip.mov"], check=True)
+        self.assertEqual(self.upload("IMG_1.MOV", iter([(self.folder / "clip.mov").read_bytes()])).json["name"], "IMG_1 2.MOV")
+        self.assertEqual(self.slide("IMG_1 2.MOV")["kind"], "clip")
+        self.assertGreater(centre(self.thumbnail("IMG_1 2.MOV"))[2], 240)
+        self.go_to("IMG_1 2.MOV")
+
     def test_what_is_refused_or_dropped_leaves_nothing(self):
         self.begin(web_env={"PATH": "/nowhere"})
         for name, data, why in (("x.jpg", b"not a picture", "cannot play"), ("x.png", b"", "empty"), ("x.csv", b"a,b\n1,2,3\n", "row"), ("x.xlsx", b"PK", "CSV")):

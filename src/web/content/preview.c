@@ -17,19 +17,21 @@
 #define LIMIT_SECONDS 60
 #define MAX_IMAGE_BYTES ((size_t)16 << 20)
 
+static bool check_file(const struct slides *slides, const char *path, GError **error) {
+    g_autofree char *relative = slides_relative(slides, path), *base = g_path_get_basename(path);
+    if (!relative || slides_original(slides, relative))
+        return true;
+    g_auto(Descriptor) parent = folder_open_parent(slides->fd, relative, error);
+    g_auto(Descriptor) file = parent < 0 ? -1 : folder_open_file(parent, base, error);
+    return file >= 0;
+}
+
 bool preview_check_files(const struct slides *slides, const struct slide *slide, GError **error) {
     g_autoptr(GPtrArray) paths = slides_files(slides, slide);
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *relative = slides_relative(slides, paths->pdata[i]);
-        if (!relative || slides_original(slides, relative))
-            continue;
-        g_autofree char *base = g_path_get_basename(relative);
-        g_auto(Descriptor) parent = folder_open_parent(slides->fd, relative, error);
-        g_auto(Descriptor) file = parent < 0 ? -1 : folder_open_file(parent, base, error);
-        if (file < 0)
-            return false;
-    }
-    return true;
+    bool are_plain = true;
+    for (guint i = 0; are_plain && i < paths->len; i++)
+        are_plain = check_file(slides, paths->pdata[i], error);
+    return are_plain;
 }
 
 /* An unsaved change has not made its copies yet. */
