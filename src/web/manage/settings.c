@@ -14,7 +14,8 @@
 #define FORMAT "1"
 #define HEADING                                                                                    \
     "# Written by swelter-web, which keeps any keys that you add, but not comments.\n"             \
-    "# The config that includes this file outranks it.\n"
+    "# The config that includes this file outranks it. A layout's main zone has a copy of\n"       \
+    "# that config's slides, which is made anew whenever the settings are saved.\n"
 
 #define NAME_OF(CONSTANT, name) #name,
 static const char *const transitions[] = {TRANSITION_TYPES(NAME_OF) NULL};
