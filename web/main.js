@@ -3,6 +3,7 @@
 import { ApiError, explain, get, hooks, session } from "./lib/api.js";
 import { fill, focus, h, redraw } from "./lib/dom.js";
 import { poll } from "./lib/poll.js";
+import { hasUnsavedWork } from "./lib/unsaved.js";
 import { button, emptyState, header } from "./parts/blocks.js";
 import { closeSheets } from "./parts/sheet.js";
 import { shell } from "./parts/shell.js";
@@ -108,6 +109,7 @@ hooks.signInAgain = () => {
   const before = session.user;
   signingIn = signingIn ?? signInAgain().then((isSignedIn) => {
     if (isSignedIn && session.user?.name === before?.name) return;
+    if (!isSignedIn && hasUnsavedWork()) throw new ApiError(session.paired ? "not_logged_in" : "not_paired");
     start();
     throw new ApiError("cancelled");
   }).finally(() => (signingIn = null));

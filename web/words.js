@@ -186,6 +186,8 @@ export const words = {
   now: {
     tab: "Now",
     title: "On screen now",
+    /** @type {(name: string) => string} */
+    box: (name) => `From the box called ${name}`,
     picture: "What the screen is showing",
     states: { playing: "Live", paused: "Paused", off: "Off", alert: "Alert", stopped: "Not running" },
     stopped: "The screen is not running",
@@ -201,7 +203,7 @@ export const words = {
     turnOn: "Screen on",
     power: "Screen on or off",
     powers: {
-      auto: { label: "As usual", about: "On, except outside any screen hours.", done: "The screen is back to its usual hours." },
+      auto: { label: "As usual", about: "On, within the screen hours if you set any.", done: "The screen is back to its usual hours." },
       on: { label: "Keep it on", about: "Day and night, until you change this.", done: "The screen stays on." },
       off: { label: "Keep it off", about: "Until you change this, or the box restarts.", done: "The screen is off." },
     },
@@ -216,8 +218,7 @@ export const words = {
   },
 
   alert: {
-    title: "Something urgent?",
-    about: "An alert takes over the whole screen at once.",
+    about: "It takes over the whole screen.",
     raise: "Show an alert",
     text: "Message",
     ideas: ["Back in 10 minutes", "Card payments only", "Closing soon"],
@@ -381,6 +382,7 @@ export const words = {
     /** @type {Labels} */
     notes: { no_depth_model: "This box cannot work out depth yet, so the photo stays flat and a title stays in front. Whoever looks after it can run “sudo swelter model install”." },
     custom: "This slide has effects that were written by hand. Saving here replaces them.",
+    unsaved: "These changes are not on the screen yet.",
     save: "Put it on screen",
     saved: "Saved. It plays like this from now on.",
   },
@@ -396,6 +398,7 @@ export const words = {
     readOnly: "This menu cannot be changed here",
     broken: "The screen cannot show this version of the menu",
     brokenAdvice: "It keeps the last good one meanwhile.",
+    unsaved: "You have changes under Items and prices that are not saved yet.",
     search: "Find an item",
     nothingFound: "Nothing has that name.",
     soldOutAdvice: "Tap what has run out. It comes back by itself overnight.",
@@ -409,6 +412,10 @@ export const words = {
 
   grid: {
     addRow: "Add a row",
+    addSection: "Add a section",
+    newSection: "New section",
+    /** @type {(name: string) => string} */
+    section: (name) => `Section ${name}`,
     addBelow: "Add below",
     showMore: "Show more rows",
     columns: "Columns",
@@ -480,7 +487,7 @@ export const words = {
 
   screen: {
     title: "Screen",
-    about: "Layout, rotation, hours and transitions",
+    about: "Layout, rotation and hours",
     names: { layout: "Layout", rotate: "Rotation", hours: "Screen hours", transition: "From one slide to the next" },
     layouts: { full: "Full screen", side: "Side panel", ticker: "Scrolling line", side_ticker: "Panel and line" },
     layoutHint: "A side panel has slides of its own. A scrolling line’s words are under Now.",
@@ -497,7 +504,7 @@ export const words = {
 
   plays: {
     title: "Plays",
-    about: "What has been shown, and how often",
+    about: "What was shown, and how often",
     period: "Period",
     /** @type {(count: number) => string} */
     days: (count) => plural(count, { one: "Last day", other: "Last # days" }),
@@ -593,7 +600,7 @@ export const words = {
     signOut: "Sign out",
     devices: "Signed-in devices",
     thisDevice: "This one",
-    otherDevice: "Another device",
+    otherDevice: "Unknown device",
     /** @type {(browser: string, system: string) => string} */
     device: (browser, system) => `${browser} on ${system}`,
     /** @type {(name: string, time: number) => string} */

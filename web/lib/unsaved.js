@@ -3,13 +3,15 @@
 /** @type {(() => boolean)[]} */
 const checks = [];
 
-/** @param {() => boolean} hasUnsavedWork */
-export function guard(hasUnsavedWork) {
-  checks.push(hasUnsavedWork);
+/** @param {() => boolean} check */
+export function guard(check) {
+  checks.push(check);
 }
 
+export const hasUnsavedWork = () => checks.some((check) => check());
+
 addEventListener("beforeunload", (event) => {
-  if (!checks.some((check) => check())) return;
+  if (!hasUnsavedWork()) return;
   event.preventDefault();
   event.returnValue = "unsaved";
 });

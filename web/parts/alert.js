@@ -3,8 +3,9 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { formatSeconds, words } from "../words.js";
-import { button, card } from "./blocks.js";
+import { button, lines } from "./blocks.js";
 import { choiceField, textArea } from "./fields.js";
+import { icon } from "./icon.js";
 import { openSheet } from "./sheet.js";
 import { toast } from "./toast.js";
 
@@ -26,9 +27,8 @@ function openAlertSheet(refresh) {
 
 /** @param {() => Promise<unknown>} refresh */
 export function alertCard(refresh) {
-  return card(words.alert.title,
-    h("p", { class: "soft" }, words.alert.about),
-    button(words.alert.raise, () => openAlertSheet(refresh), { icon: "alert", key: "alert" }));
+  return h("button", { type: "button", class: "card row", onclick: () => openAlertSheet(refresh) },
+    h("span", { class: "medal" }, icon("alert")), lines(words.alert.raise, words.alert.about), icon("forward"));
 }
 
 /**
@@ -46,5 +46,5 @@ export function alertBanner(text, minutes, refresh) {
     h("div", { class: "grow" },
       h("h2", {}, minutes ? words.alert.showingFor(minutes * 60) : words.alert.showing),
       h("p", { dir: "auto" }, text)),
-    button(words.alert.clear, clear, { key: "alert" }));
+    button(words.alert.clear, clear, { key: "clear" }));
 }

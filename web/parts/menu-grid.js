@@ -21,7 +21,10 @@ const ROWS_AT_ONCE = 150;
  */
 const drafts = new Map();
 
-guard(() => [...drafts.values()].some((draft) => draft.isChanged));
+/** @type {(id: string) => boolean} */
+export const hasDraft = (id) => Boolean(drafts.get(id)?.isChanged);
+
+guard(() => [...drafts.keys()].some(hasDraft));
 
 /**
  * The class of each column. Those that are `minor` are left out on a phone.
@@ -32,6 +35,21 @@ function looksOf({ columns }) {
   const name = columns.find(({ role }) => role === "name");
   const major = name && prices.length ? [name, ...prices] : columns.filter(({ role }) => role !== "section").slice(0, 2);
   return columns.map((column) => `is-${column.role}${major.includes(column) ? "" : " minor"}`);
+}
+
+/**
+ * A heading, which renames the section of all the rows under it.
+ * @param {MenuDraft} draft
+ * @param {number} at
+ */
+function sectionRow(draft, at) {
+  const { rows, section } = draft;
+  const value = rows[at][section];
+  const end = rows.findIndex((row, index) => index > at && row[section] !== value);
+  const members = rows.slice(at, end < 0 ? rows.length : end);
+  const input = h("input", { type: "text", dir: "auto", value, autocomplete: "off", "aria-label": words.grid.section(value) });
+  input.addEventListener("input", () => members.forEach((row) => (row[section] = input.value)));
+  return h("tr", { class: "section-row" }, h("td", { colspan: 2 }, input));
 }
 
 /**
@@ -51,8 +69,7 @@ function gridRow(draft, row, at, redraw) {
     input.addEventListener("input", () => (row[index] = !isFlag(role) ? input.value : input.checked ? "yes" : ""));
     return h("td", { class: looks[index] }, input);
   });
-  const heading = draft.isHeading(row) && h("tr", { class: "section-row" }, h("th", { colspan: looks.filter((look) => !look.endsWith("minor")).length + 1, dir: "auto" }, row[draft.section]));
-  return [heading, h("tr", { "data-row": at, class: heading ? "first" : null }, cells,
+  return [draft.isHeading(row) && sectionRow(draft, at), h("tr", { "data-row": at }, cells,
     h("td", { class: "is-more" }, iconButton("more", words.grid.more(title()), () => openRowSheet(draft, row, title(), redraw))))];
 }
 
@@ -63,7 +80,7 @@ function gridRow(draft, row, at, redraw) {
 function walk(event) {
   const input = /** @type {HTMLElement} */ (event.target);
   const step = { ArrowUp: -1, ArrowDown: 1, Enter: event.shiftKey ? -1 : 1 }[event.key];
-  if (!step || !input.dataset.column || event.isComposing) return;
+  if (!step || !input.matches("input") || event.isComposing) return;
   event.preventDefault();
   const row = Number(input.closest("tr")?.dataset.row) + step;
   focus(document, `[data-row="${row}"] [data-column="${input.dataset.column}"]`);
@@ -76,6 +93,11 @@ export function menuGrid(table) {
   let draft = kept?.isChanged ? kept : new MenuDraft(table);
   let shown = ROWS_AT_ONCE;
   const grid = h("table", { class: "grid", "aria-label": table.name, onkeydown: walk });
+  const addSection = button(words.grid.addSection, () => {
+    draft.insertRow(draft.rows.length)[draft.section] = words.grid.newSection;
+    redraw(draft.rows[draft.rows.length - 1]);
+    /** @type {HTMLInputElement | null} */ (grid.querySelector(".section-row:nth-last-child(2) input"))?.select();
+  }, { icon: "add" });
   const more = button(words.grid.showMore, () => redraw(draft.rows[shown]));
 
   /** @param {string[]} [focused] */
@@ -87,6 +109,7 @@ export function menuGrid(table) {
       h("thead", {}, h("tr", {},
         draft.columns.map(({ name }, index) => h("th", { scope: "col", class: looks[index], dir: "auto" }, name)), h("td", { class: "is-more" }))),
       h("tbody", {}, draft.rows.slice(0, shown).flatMap((row, index) => gridRow(draft, row, index, redraw))));
+    addSection.hidden = draft.section < 0;
     more.hidden = draft.rows.length <= shown;
     const isNew = focused?.every((cell, index) => !cell || index === draft.section);
     focus(grid, `[data-row="${at}"] ${isNew ? "td:not(.minor) input" : "button"}`);
@@ -122,6 +145,7 @@ export function menuGrid(table) {
     h("div", { class: "card flush" }, grid),
     h("div", { class: "actions" }, more,
       button(words.grid.addRow, () => redraw(draft.insertRow(draft.rows.length)), { icon: "add" }),
+      addSection,
       button(words.grid.columns, () => openColumnsSheet(draft, redraw), { icon: "columns" })),
   ], { label: words.grid.save, job, beside: button(words.grid.discard, () => discard(draft.base, words.grid.discarded)) });
   const showState = () => element.classList.toggle("unchanged", !draft.isChanged);

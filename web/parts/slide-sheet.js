@@ -41,7 +41,8 @@ function textEditors(value, colour) {
  */
 function editorsFor(store, slide) {
   const hint = slide.kind === "clip" ? words.slide.clipDurationHint : words.slide.durationHint(store.data.default_duration);
-  const duration = textField(words.slide.duration, String(slide.duration ?? ""), { type: "number", inputmode: "decimal", min: 0.5, max: 86400, step: "any", hint });
+  const duration = textField(words.slide.duration, String(slide.duration ?? ""),
+    { type: "number", inputmode: "decimal", min: 0.1, max: 86400, step: "any", hint, placeholder: slide.kind === "clip" ? null : store.data.default_duration });
   const timing = {
     duration: { element: duration.element, value: () => Number(duration.input.value) || null },
     when: scheduleField(slide.when, { label: words.slide.schedule, hint: words.slide.scheduleHint }),
@@ -90,8 +91,10 @@ export function openSlideSheet(store, slide) {
   };
   /** @type {(job: () => unknown) => () => void} */
   const saveAnd = (job) => () => {
+    const form = sheet.querySelector("form");
+    if (!form?.reportValidity()) return;
     afterwards = job;
-    sheet.querySelector("form")?.requestSubmit();
+    form.requestSubmit();
   };
   /** @type {() => unknown} */
   let afterwards = () => undefined;

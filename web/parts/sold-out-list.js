@@ -1,8 +1,9 @@
 // A menu's items, each of which is sold out, or back, with one tap.
 
-import { call, url } from "../lib/api.js";
+import { call, get, url } from "../lib/api.js";
 import { h, redraw } from "../lib/dom.js";
 import { columnOf, rowsWithSections } from "../lib/menu-draft.js";
+import { poll } from "../lib/poll.js";
 import { words } from "../words.js";
 import { card, lines } from "./blocks.js";
 import { announce, attempt } from "./toast.js";
@@ -37,8 +38,11 @@ function sectionsOf(table, sought) {
   return [...sections];
 }
 
-/** @param {Table} table */
-export function soldOutList(table) {
+/**
+ * @param {Table} table
+ * @param {AbortSignal} signal
+ */
+export function soldOutList(table, signal) {
   const search = h("input", { type: "search", "aria-label": words.menu.search, placeholder: words.menu.search, oninput: () => draw() });
   const list = h("div", { class: "sections" });
   let latest = table;
@@ -60,6 +64,13 @@ export function soldOutList(table) {
       ? sections.map(([name, items]) => card(name, h("ul", { class: "rows" }, items.map(row))))
       : h("p", { class: "soft centred", role: "status" }, words.menu.nothingFound)));
   };
+  // Others behind the counter mark things too.
+  poll(async () => {
+    const before = latest;
+    const fresh = await get(url`/tables/${table.id}`, signal);
+    if (latest === before && columnOf(fresh, "name") >= 0) latest = fresh;
+    draw();
+  }, 10, signal);
   draw();
   return h("div", { class: "stack" }, h("p", { class: "soft" }, words.menu.soldOutAdvice), table.rows.length > ITEMS_WITHOUT_SEARCH && search, list);
 }

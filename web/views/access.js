@@ -65,7 +65,8 @@ export function signInView(enter) {
  * @returns {Promise<boolean>} false if the person declined, or if the box has been reset
  */
 export async function signInAgain() {
-  if (!(await get("/session")).paired) return false;
+  session.paired = (await get("/session")).paired;
+  if (!session.paired) return false;
   return new Promise((resolve) => {
     const { fields, submit } = signInForm(session.user?.name ?? "", () => resolve(true));
     const sheet = openSheet(words.access.expiredTitle, [h("p", {}, words.access.expiredAbout), ...fields], submit);

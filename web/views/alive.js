@@ -117,12 +117,17 @@ export async function aliveView({ path: [playlist, id], signal }) {
     toast(words.alive.saved);
     location.hash = back;
   };
+  const discard = () => {
+    drafts.delete(path);
+    location.hash = back;
+  };
   showMode(false);
 
   const photo = h("img", { src: store.thumbnail(slide, "large"), alt: slide.name, draggable: "false" });
   const canvas = h("div", { class: "canvas" }, photo, marker.element);
   photo.addEventListener("load", () => styled(canvas, { aspect: photo.naturalWidth / photo.naturalHeight }));
   const controls = form([
+    drafts.has(path) && notice("warning", "", words.alive.unsaved, button(words.grid.discard, discard, { look: "small" })),
     preview.note, slide.custom.includes("alive") && notice("info", "", words.alive.custom),
     effect.element, marking, depth.element, title.element,
   ], { label: words.alive.save, job: save, beside: watch });

@@ -4,7 +4,7 @@ import { get, url } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { columnOf } from "../lib/menu-draft.js";
 import { button, emptyState, header, notice, tabs } from "../parts/blocks.js";
-import { menuGrid } from "../parts/menu-grid.js";
+import { hasDraft, menuGrid } from "../parts/menu-grid.js";
 import { openNewMenuSheet, uploadMenuButton } from "../parts/new-menu.js";
 import { soldOutList } from "../parts/sold-out-list.js";
 import { words } from "../words.js";
@@ -37,7 +37,8 @@ export async function menuView({ path: [id, mode], signal }) {
       { label: words.menu.edit, href: `${address}/edit`, isCurrent: isEditing },
     ], "segments"),
     table.error && notice("error", words.menu.broken, words.menu.brokenAdvice, table.error),
-    isEditing ? editor() : soldOutList(table),
+    !isEditing && hasDraft(table.id) && notice("warning", "", words.menu.unsaved),
+    isEditing ? editor() : soldOutList(table, signal),
     h("details", {}, h("summary", {}, words.newMenu.another),
       h("div", { class: "actions" }, button(words.newMenu.fromTemplate, () => openNewMenuSheet(), { icon: "add" }), uploadMenuButton())));
 }

@@ -124,8 +124,8 @@ export async function nowView({ signal }) {
   poll(refresh, 2, signal);
   problems.setAttribute("aria-live", "polite");
   return h("div", { class: "view wide" },
-    header(words.now.title, { about: name }), banner,
+    header(words.now.title, { about: words.now.box(name) }), banner,
     h("div", { class: "columns" },
       h("div", { class: "stack" }, picture.element, playing, keys),
-      h("div", { class: "stack" }, problems, variables, alert)));
+      h("div", { class: "stack" }, problems, alert, variables)));
 }

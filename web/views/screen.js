@@ -83,6 +83,7 @@ export async function screenSection(signal) {
     element.classList.add("unchanged");
     toast(words.screen.saved);
   };
+  if (settings.outranked.includes("layout")) editors[0][1].element.setAttribute("disabled", "");
   const element = form(editors.map(([key, editor]) => card("", editor.element,
     key === "layout" && h("p", { class: "hint" }, words.screen.layoutHint),
     settings.outranked.includes(key) && notice("warning", "", words.screen.outranked(settings.config)))), { label: words.save, job });

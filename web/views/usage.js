@@ -33,7 +33,11 @@ export async function storageSection(signal) {
   ];
 }
 
-/** @param {{days: {date: string, plays: number}[], slides: {name: string, label: string | null, plays: number}[]}} report */
+/**
+ * @param {object} report
+ * @param {{date: string, plays: number}[]} report.days
+ * @param {{name: string, label: string | null, plays: number}[]} report.slides
+ */
 function playsReport({ days, slides }) {
   const total = days.reduce((sum, day) => sum + day.plays, 0);
   if (!total) return emptyState("plays", words.plays.none, words.plays.noneAdvice);
