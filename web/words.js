@@ -580,8 +580,8 @@ export const words = {
     use: "The program sends it as “Authorization: Bearer”. What it can do is described at /api/openapi.json.",
     copy: "Copy",
     copied: "Copied.",
-    /** @type {(role: string, used: number | null) => string} */
-    facts: (role, used) => (used ? `${role} · used ${formatAgo(used)}` : `${role} · never used`),
+    /** @type {(role: string, made: number, used: number) => string} */
+    facts: (role, made, used) => (used > made ? `${role} · used ${formatAgo(used)}` : `${role} · made ${formatAgo(made)}`),
     /** @type {(name: string) => string} */
     revoke: (name) => `Remove ${name}`,
     /** @type {(name: string) => {title: string, text: string, label: string}} */

@@ -28,7 +28,7 @@ FLAGS = [
     "--no-first-run",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--lang=en-GB",
+    "--lang=en-US",
 ]
 
 # An exact name wins over one that only starts so. Behind an open sheet, nothing counts.

@@ -174,7 +174,9 @@ class Phone(BrowserCase):
 
         page.press("Play a.png")
         self.daemon.wait_for_colour(GREEN)
-        page.press("b.png", "Delete")
+        page.press("b.png")
+        page.element(".sheet img.loaded")
+        page.press("Delete")
         self.daemon.wait_for_picture(lambda shot: centre(shot) != GREEN)
         page.press("Undo")
         self.daemon.wait_for_colour(GREEN)
@@ -311,6 +313,12 @@ class Desktop(BrowserCase):
         page.press(f"Hello {MARKUP}", "Show now")
         self.daemon.wait_for_picture(lambda shot: tuple(shot[2, 2]) == (0x1D, 0x52, 0x40))
 
+        page.press(name, "Only at certain times", "Sunday")
+        page.type("From", "1000A")
+        page.type("Until", "1130A")
+        page.save()
+        self.assertEqual(self.slides()[0]["when"], {"days": ["mon", "tue", "wed", "thu", "fri", "sat"], "start": "10:00", "end": "11:30"})
+
     def test_a_menu_changed_by_hand_is_not_overwritten_unasked(self):
         menu = self.write("menu.csv", MENU)
         page = self.visit("menu", slides=[{"table": "menu.csv"}])
@@ -380,6 +388,7 @@ class Desktop(BrowserCase):
 class Words(unittest.TestCase):
     def test_every_code_that_the_server_sends_has_words(self):
         known = set(re.findall(r"^  (\w+): \(", (SOURCE / "web/words.js").read_text(), re.M))
-        sent = {code for path in (SOURCE / "src/web").rglob("*.c") for code in re.findall(r'\b[45]\d\d,\s+"([a-z_]+)"', path.read_text())}
-        self.assertIn("conflict", sent)
+        source = "".join(path.read_text() for path in SOURCE.glob("*/web/**/*.[ch]"))
+        sent = set(re.findall(r'\b[45]\d\d,\s+"([a-z_]+)"', source) + re.findall(r'ROW\(\w+, "([a-z_]+)"', source))
+        self.assertLessEqual({"wrong_pin", "cannot_play", "bad_backup"}, sent)
         self.assertEqual(sent - known, set())

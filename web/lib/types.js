@@ -4,7 +4,7 @@
 /** @typedef {{name: string, role: Role}} Person */
 /** @typedef {{paired: boolean, user: Person | null, csrf: string | null}} Session */
 /** @typedef {{id: string, name: string, created: number, used: number, agent: string, current: boolean}} Login */
-/** @typedef {{id: string, name: string, role: Role, created: number, used: number | null}} Token */
+/** @typedef {{id: string, name: string, role: Role, created: number, used: number}} Token */
 
 /**
  * @typedef {object} Screen

@@ -1,6 +1,6 @@
 // A playlist: its slides in order, and the ways to add more.
 
-import { get, url } from "../lib/api.js";
+import { call, get, url } from "../lib/api.js";
 import { h, redraw } from "../lib/dom.js";
 import { PlaylistStore } from "../lib/playlist.js";
 import { addUploads, uploadEvents } from "../lib/uploads.js";
@@ -13,6 +13,21 @@ import { dropZone, uploadPanel } from "../parts/upload-panel.js";
 import { words } from "../words.js";
 
 /** @typedef {import("../lib/types.js").Slide} Slide */
+
+/**
+ * The screen would let a slide that is switched off finish its turn, which may be a long one.
+ * @param {PlaylistStore} store
+ * @param {Slide} slide
+ * @param {boolean} enabled
+ */
+async function setEnabled(store, slide, enabled) {
+  const { zone } = await store.edit(slide, { enabled });
+  if (enabled) return;
+  /** @type {import("../lib/types.js").Screen} */
+  const screen = await get("/screen");
+  const playing = zone ? screen.zones.find(({ name }) => name === zone) : screen;
+  if (playing?.slide === slide.name) await call("POST", "/screen/command", { command: "next", zone });
+}
 
 /**
  * @param {PlaylistStore} store
@@ -32,7 +47,7 @@ function slideList(store, signal) {
   const draw = (slide) => slideRow(store, slide, {
     open: () => openSlideSheet(store, slide),
     move: () => openMoveSheet(slide, list.indexOf(slide.id), list.items.length, (to) => move(slide, to)),
-    toggle: (input) => attempt(() => store.edit(slide, { enabled: input.checked })
+    toggle: (input) => attempt(() => setEnabled(store, slide, input.checked)
       .finally(() => (input.checked = store.slide(slide.id)?.enabled ?? slide.enabled))),
   });
   /** @type {LongList<Slide>} */
@@ -79,7 +94,7 @@ export async function slidesView({ path: [id], signal }) {
   store.onChange = () => {
     const { slides, error } = store.data;
     list.show(slides);
-    summary.textContent = words.slides.count(slides.length, slides.filter((slide) => !slide.enabled).length);
+    summary.textContent = slides.length ? words.slides.count(slides.length, slides.filter((slide) => !slide.enabled).length) : "";
     redraw(problem, error, () => error && notice("error", words.slides.broken, words.slides.brokenAdvice, error));
     redraw(rest, Math.min(slides.length, 2), () => writable && (slides.length
       ? slides.length > 1 && h("p", { class: "hint centred" }, words.slides.orderHint)

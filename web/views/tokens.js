@@ -37,8 +37,8 @@ function openNewTokenSheet(reload) {
 export async function tokensSection(signal) {
   const list = h("div", { class: "stack" });
   /** @param {import("../lib/types.js").Token} token */
-  const row = ({ id, name, role, used }) => h("li", { class: "row" },
-    lines(name, words.tokens.facts(words.roles[role].label, used)),
+  const row = ({ id, name, role, created, used }) => h("li", { class: "row" },
+    lines(name, words.tokens.facts(words.roles[role].label, created, used)),
     iconButton("trash", words.tokens.revoke(name), () =>
       confirmSheet(words.tokens.removal(name), () => call("DELETE", url`/tokens/${id}`).then(reload))));
   const reload = async () => {

@@ -28,7 +28,8 @@ export async function storageSection(signal) {
   return [
     card("", h("p", { class: "figure" }, words.storage.free(free)), bar(1 - free / total), h("p", { class: "soft" }, words.storage.used(total - free, total))),
     free < total / 20 && notice("warning", "", words.storage.nearlyFull),
-    playlists.length > 0 && card(words.slides.playlists, ranking(playlists.map(({ name, bytes }) => ({ label: name, amount: bytes, text: formatBytes(bytes) })))),
+    playlists.length > 0 && card(words.slides.playlists,
+      ranking(playlists.map(({ name, bytes }) => ({ label: name, amount: bytes, text: formatBytes(bytes) })))),
     notice("info", "", words.storage.limit(limits.upload_bytes), limits.office ? words.storage.office : words.storage.noOffice),
   ];
 }
