@@ -57,6 +57,7 @@ static void put_up(struct alert_view *alert, struct loaded_slide *loaded) {
     alert->loaded = loaded;
     loaded->began = alert->context->moment.now;
     loaded->zoom_length = loaded->key.entry ? loaded->key.entry->spec->duration : 0;
+    loaded->turns_pages = true;
     alert->serial = showing_next_serial();
 }
 
