@@ -58,6 +58,8 @@ scheme, host or port. Give the file the group *swelter* and the mode 640.
 
 # FILES
 
+_DIR/fetch-config.json_ has a *format* of 1 and the *texts* of the last good config, by path.
+
 _DIR/sources/HASH.data_ is the copy. _HASH_ is the first 32 hex digits of the
 SHA-256 of the URL, followed by a newline and the full path of *header_file* if
 there is one. Copies that no show has used for 31 days are removed.

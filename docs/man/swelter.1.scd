@@ -18,7 +18,8 @@ swelter - digital signage straight on the display
 
 _SHOW_ is a config file (see *swelter*(5)), a folder of pictures or one picture.
 The default is _swelter/swelter.yaml_ under the system's config folder. Every
-command takes *--help* and *--version*.
+command takes *--help* and *--version*. Those with a _SHOW_ also take *--hostname* _NAME_, to read it as
+the box of that name would.
 
 # RUN
 
@@ -117,7 +118,7 @@ are as above.
 
 Opens every file that the show names, reports each problem on standard error as
 _file_:_line_:_column_: _message_, and prints each playlist with its timing, as it
-is now or at *--clock*. Of a clip, only the first frame is decoded.
+is now or at *--clock*. It says how each table was read. Of a clip, only the first frame is decoded.
 
 It also warns of what would be drawn wrong without a word: SVG features that
 librsvg ignores, missing fonts and linked pictures, a map of another shape than
@@ -190,6 +191,9 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 
 *SWELTER_SOCKET*
 	The default for *--socket*.
+
+*SWELTER_HOSTNAME*
+	The default for *--hostname*.
 
 *SWELTER_LOAD_SECONDS*
 	How long one file may take to decode, from 1 to 3600. The default is 30. A depth

@@ -201,7 +201,7 @@ lists plays first, in that order, and then the files that it leaves out. Its sli
 start from the folder's keys, and the folder's *when* holds for them too. They need
 no file, can name only files inside the folder, and have no zones. Their *every* counts the
 rounds of the folder. The files that they use, such as a logo, are no slides themselves. A
-listed file that has gone is left out. While the playlist is broken, its last good version plays.
+listed file that has gone is left out. A slide's own *overlays* replace the folder's. While the playlist is broken, its last good version plays.
 
 # TABLES
 
@@ -218,16 +218,16 @@ a translucent panel, which fills the screen inside its margin unless it has a *w
 
 The headers say what each column is, in any letter case:
 
-- *name* or *item*.
-- *price*, or several such as _price small_ and _Large price_, whose other words head their columns.
-- *section* or *category*. An empty cell continues the section above.
+- *name*, *item*, *dish* or *product*; and *size*, which goes after it in brackets.
+- *price*, or several such as _price small_ and _Large price_, whose other words head their columns. So are _small_, _medium_, _large_, _regular_, _glass_, _bottle_ and _pint_, but not a _cost price_.
+- *section* or *category*. An empty cell continues the section above. Without this column, a menu that opens with a name alone has every such row as a heading.
 - *description*.
 - *tags*, *allergens* or *dietary*.
-- *sold out* and *hidden*, which hold for any cell that is not empty, a dash, *no*, *false* or 0.
+- *sold out* and *hidden*, which hold for any cell that is not empty, a dash, 0, or *no* or *false* in a European language.
 
 With a name and a price it is a menu, which leaves other columns out. So is a table with a name and
 no other columns than these, or with prices and just one other column. Anything else is a plain grid, such as a
-timetable. A feed shows its titles and descriptions, and a calendar its times, titles and places.
+timetable. *swelter check* says which it is, and what is left out. A feed shows its titles and descriptions, and a calendar its times, titles and places.
 
 The lettering grows to fill the board. What does not fit at the least *size* goes to
 further pages, and the slide lasts until all have been shown. A table with no rows, or whose
@@ -270,21 +270,24 @@ source is stale or has never been read, is skipped.
 
 *currency*
 	Without it, a price is shown exactly as typed. With *"£"*, a bare number gains that sign and
-	4.5 becomes £4.50; with *"# €"*, the number takes the place of the *#*. A comma or a point
+	4.5 becomes £4.50, and 12 beside it £12.00; with *"# €"*, the number takes the place of the *#*. A comma or a point
 	is never changed, nor is a price with anything else in it.
 
 *logo*, *backdrop*: _path_
-	Pictures: one by the title, and one that covers the board under a veil.
+	Pictures: one by the title, in its own colours, and one that covers the board under a veil.
 
 *color*, *heading_color*, *accent*, *background*, *font*, *heading_font*
-	In place of the theme's. Other scripts need their fonts, such as _fonts-noto-cjk_. A table
+	In place of the theme's. A panel is 86% opaque, unless *background* has an alpha.
+	Other scripts need their fonts, such as _fonts-noto-cjk_. A table
 	whose names mostly run from right to left is mirrored.
 
 *size*: _length_
-	The least size of a name; 32 by default.
+	The least size of a name; 32 by default. Only an item that is taller than a column,
+	or a grid that would have to break words, is set smaller.
 
 A variable outranks one cell, whether or not the file has its column:
-*swelterctl set "menu.Flat white.sold out=yes" --until 18:00*.
+*swelterctl set "menu.Flat white.sold out=yes" --until 18:00*. Of two with one name,
+_menu.Curry.Chicken.sold out_ is the one in that section.
 
 # SOURCES
 
@@ -292,15 +295,15 @@ A variable outranks one cell, whether or not the file has its column:
 sources:
   menu: {file: menu.csv, encoding: windows-1252}
   news: {url: "https://example.org/rss", every: 15m, stale: 6h}
-slides:
-  - table: menu
-overlays:
-  - {text: "${news.title}", anchor: bottom, scroll: 120}
+zones:
+  menu: {height: 90%, slides: [{table: menu}]}
+  news: {y: 90%, height: 10%, overlays: [{text: "${news.title}", scroll: 120}]}
 ```
 
 A source is read again when it changes. While it is broken or half written, its last good
 content stays, and *swelterctl status* names the row or line. That outlives a restart, except for a file
-that is a calendar or has *stale*.
+that is a calendar or has *stale*. A file that has lost its header, or a column that a table names, counts as
+broken.
 
 *file*, *url*
 	Exactly one, or just that value in place of the mapping. *swelter-fetch*(1) fetches the
@@ -593,6 +596,7 @@ Built in are *${time}*, *${date}*, *${time:*_FORMAT_*}* as in *strftime*(3),
 A source's name leads into its content, whatever the case, spaces and punctuation:
 
 - *${weather.current.temperature}* is a field, and *${weather.days.0.high}* counts from 0.
+- *${weather.current.temperature:round}* is the nearest whole number.
 - *${menu.Flat white.price}* is a cell of the row with that name or first cell.
 - *${news.title}* is a whole column, joined with bullets, as far as 4096 bytes go.
 
@@ -714,7 +718,7 @@ slides:
 
 - A config: 4 MiB, 32 levels, 1000 anchors, a million values with aliases written out.
 - Included files: 64, and 8 MiB with the folders' playlists.
-- Sources: 64, each of 8 MiB, a million values and 20,000 rows, items or events.
+- Sources: 64, and 32 more in folders' playlists; each of 8 MiB, a million values and 20,000 rows, items or events.
 - A table: 2000 rows after *where*, 23 columns, and 2000 bytes in a cell. A feed's are cut there.
 - A list: 10,000 slides, 200 overlays, 1000 variables.
 - Zones: 16 on a screen and 16 on a slide, and 256 in a config. Of each 16, eight

@@ -24,6 +24,7 @@ struct data_options {
     const char *encoding;    /* NULL: UTF-8, or what the file itself declares */
     usec now;                /* wall-clock time; a calendar gives the events of this local day */
     int days;                /* and of the days after it, up to this many in all */
+    bool is_parsed;          /* the file is a dataset that the cache has kept */
 };
 
 struct dataset;

@@ -4,6 +4,9 @@
 
 #include "base/dataset.h"
 
+/* In the environment, it stands in for the host's name. */
+#define HOSTNAME_VARIABLE "SWELTER_HOSTNAME"
+
 #define VARIABLES_MAX_COUNT 1000
 #define VARIABLE_MAX_NAME 200
 #define VARIABLE_MAX_VALUE 4096
@@ -42,3 +45,8 @@ bool scope_has_overrides(const struct scope *scope);
 /* The variable that stands in for one cell, as "menu.Tea.sold_out" does; or NULL. */
 const char *scope_override(const struct scope *scope, const char *source, const char *row,
                            const char *column);
+
+/* For what is slow to work out from a scope: one answer to each question, for one period of time.
+ */
+bool scope_recall(struct scope *scope, unsigned question, int64_t period, bool *value);
+void scope_remember(struct scope *scope, unsigned question, int64_t period, bool value);

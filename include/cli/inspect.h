@@ -16,6 +16,7 @@ struct inspection {
 
     struct worker *worker;
     GPtrArray *problems;
+    GPtrArray *remarks;   /* lines to print after the playlists */
     bool knows_model;     /* it has been looked for */
     GHashTable *settable; /* the variables that the config or one of its bindings sets */
 };
@@ -30,6 +31,7 @@ void inspect_slides(struct inspection *inspection, struct player *player,
 /* `slide` is NULL for those of a screen or a zone. Returns how long their tables' pages take. */
 usec inspect_overlays(struct inspection *inspection, const struct slide_spec *slide,
                       const struct overlay_list *overlays);
+void inspect_schedules(struct inspection *inspection);
 void inspect_input(struct inspection *inspection);
 /* What the screen's zones hide. The view is the screen's. */
 void inspect_layout(struct inspection *inspection);

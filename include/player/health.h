@@ -37,6 +37,8 @@ void health_note_broke_off(struct health *health, const struct entry *entry, use
 /* Passes over every slide of `entry`'s group until then. */
 void health_block_group(struct health *health, const struct entry *entry, usec until);
 void health_retry_all(struct health *health);
+/* Those with a table, whose source may have been mended. */
+void health_retry_tables(struct health *health, const struct playlist *playlist);
 
 /* NULL if it has not failed. */
 const struct failure *health_failure(const struct health *health, const struct entry *entry);

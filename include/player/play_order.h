@@ -21,6 +21,7 @@ struct play_order {
     uint64_t shuffle_seed;
     struct pass_order orders[2]; /* a look ahead often reaches into the next pass */
     bool *is_out;                /* as in struct rotation_context */
+    GHashTable *bookmarks;       /* likewise */
     struct health health;
 };
 
@@ -30,6 +31,8 @@ void play_order_set_playlist(struct play_order *play_order, struct playlist *pla
 
 /* `take` passes over the files that cannot play at this moment. */
 void play_order_update(struct play_order *play_order, const struct moment *moment);
+
+void play_order_note_played(struct play_order *play_order, const struct cue *cue);
 
 bool play_order_can_play(const struct play_order *play_order, const struct entry *entry,
                          const struct moment *moment);

@@ -1,5 +1,5 @@
 /* What `every`, `take` and `order: shuffle` make of a group on each pass. It follows from the
- * pass's number alone, so that synchronised screens agree. */
+ * pass's number alone under sync, so that screens agree. */
 #pragma once
 
 #include "show/playlist.h"
@@ -8,7 +8,13 @@ struct rotation_context {
     const struct playlist *playlist;
     const bool *is_out; /* for each entry, whether `take` passes over it; may be NULL */
     uint64_t seed;
+    /* By a group's id, the file that it played last, from which it goes on when files come and go.
+     * Empty under sync. */
+    GHashTable *bookmarks;
 };
+
+void rotation_note_played(const struct rotation_context *context, const struct entry *entry,
+                          int64_t pass);
 
 void rotation_add_pass(const struct rotation_context *context, const struct group *group,
                        int64_t pass, GPtrArray *entries);

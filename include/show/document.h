@@ -8,4 +8,4 @@
 yaml_node_t *document_open(struct reader *reader, const char *path, const char *text,
                            size_t length);
 /* Frees one of the reader's files. */
-void document_close(void *file);
+void document_close(void *data);

@@ -21,6 +21,7 @@ struct group {
     size_t first, count;
     size_t listed_count; /* of the first entries, which a folder's playlist puts in order */
     struct rotation rotation;
+    const char *id; /* of a folder with `take`: the same after a reload */
 };
 
 struct playlist {

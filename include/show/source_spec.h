@@ -4,11 +4,15 @@
 #include "base/dataset.h"
 #include "base/problem.h"
 
-#define MAX_SOURCES 64
+/* Counted apart, so that no folder's playlist can make the config fail. */
+#define MAX_CONFIG_SOURCES 64
+#define MAX_PLAYLIST_SOURCES 32
+#define MAX_SOURCES (MAX_CONFIG_SOURCES + MAX_PLAYLIST_SOURCES)
 
 struct source_spec {
     char *name;
     struct place place;
+    bool is_of_playlist;
     char *path, *url; /* one of them is NULL */
     enum data_format format;
     char *encoding; /* may be NULL */
@@ -25,8 +29,8 @@ struct source_list {
 };
 
 static inline struct data_options source_spec_options(const struct source_spec *spec, usec now) {
-    return (struct data_options){spec->path ? spec->path : spec->url, spec->format, spec->encoding,
-                                 now, spec->days};
+    return (struct data_options){
+        spec->path ? spec->path : spec->url, spec->format, spec->encoding, now, spec->days, false};
 }
 
 #define SOURCE_IS_STALE "its content is out of date, and so is hidden"

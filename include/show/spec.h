@@ -69,8 +69,9 @@ struct column_choice {
 };
 
 struct table_spec {
-    char *source; /* its name, perhaps with a path into it */
-    char *name;   /* for messages, and for a slide that has no other */
+    unsigned serial; /* no two of one process have the same */
+    char *source;    /* its name, perhaps with a path into it */
+    char *name;      /* for messages, and for a slide that has no other */
     char *encoding;
     struct condition_list where;
     struct column_choice *columns;

@@ -23,7 +23,8 @@ struct table {
     bool is_over_picture; /* which is to be seen around and through it */
     size_t column_count, row_count;
     struct table_column *columns;
-    char **cells; /* row by row; valid UTF-8, and never NULL */
+    char **cells;   /* row by row; valid UTF-8, and never NULL */
+    char *left_out; /* the headers that a menu has no use for, or NULL; a worker is not told */
 };
 
 static inline const char *table_cell(const struct table *table, size_t row, size_t column) {

@@ -7,8 +7,11 @@ struct source_column {
     const char *header, *key; /* the dataset's own strings */
     const char *meaning;      /* the header, or what `columns` puts in its place */
     enum column_role role;
+    int repeat; /* how many before it in the file have its header */
     bool is_shown;
-    bool is_chosen; /* by `columns` */
+    bool is_size;     /* which a menu puts after the name */
+    bool is_left_out; /* by a menu, unasked */
+    bool is_chosen;   /* by `columns` */
 };
 
 /* Of struct source_column: all that the rows of `list` have, those that are shown in their order.

@@ -29,6 +29,8 @@ void slide_loads_finish(struct slide_loads *loads);
 /* After the player has been given its playlist. */
 void slide_loads_configure(struct slide_loads *loads, const struct view *view);
 void slide_loads_retry(struct slide_loads *loads);
+/* The variables or the sources have changed. */
+void slide_loads_reconsider(struct slide_loads *loads);
 
 /* An update begins with slide_loads_review, and ends with slide_loads_sweep. */
 void slide_loads_review(struct slide_loads *loads);

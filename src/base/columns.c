@@ -6,15 +6,22 @@
 #include <string.h>
 
 /* As name_fold gives them. */
-static const char *const role_words[][6] = {
+static const char *const role_words[][7] = {
     [ROLE_SECTION] = {"section", "sections", "category"},
-    [ROLE_NAME] = {"name", "item", "items", "itemname"},
+    [ROLE_NAME] = {"name", "item", "items", "itemname", "dish", "product"},
     [ROLE_DESCRIPTION] = {"description", "descriptions"},
     [ROLE_PRICE] = {"price", "prices"},
     [ROLE_TAGS] = {"tags", "tag", "allergens", "allergen", "dietary"},
     [ROLE_SOLD_OUT] = {"soldout"},
     [ROLE_HIDDEN] = {"hidden", "hide"},
 };
+
+/* Headers that are a price of that size. */
+static const char *const size_words[] = {"small",  "medium", "large",    "regular", "glass",
+                                         "bottle", "pint",   "halfpint", NULL};
+/* Prices that are not for customers. */
+static const char *const trade_words[] = {"cost",      "purchase", "buying",
+                                          "wholesale", "supplier", NULL};
 
 /* "Small" of "Price small", "price_small", "Small price" or "Price (Small)"; else NULL. */
 static char *size_of_price(const char *header) {
@@ -38,6 +45,11 @@ enum column_role column_role_of(const char *header, char **size) {
             found = role;
     }
     g_autofree char *rest = strstr(key, "price") ? size_of_price(header) : NULL;
+    g_autofree char *rest_key = rest ? name_fold(rest) : NULL;
+    if (g_strv_contains(size_words, key))
+        rest = g_strdup(header);
+    else if (rest && g_strv_contains(trade_words, rest_key))
+        g_clear_pointer(&rest, g_free);
     if (size)
         *size = g_strdup(rest ? rest : "");
     return rest ? ROLE_PRICE : found;

@@ -42,7 +42,8 @@ static void search_finish(struct search *search) {
 }
 
 value_id data_row_name(const struct dataset *dataset, value_id record) {
-    static const char *const keys[] = {"name", "item", "items", "itemname", "title"};
+    static const char *const keys[] = {"name", "item",    "items", "itemname",
+                                       "dish", "product", "title"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         value_id cell = value_find(dataset, record, keys[i]);
         if (cell)
@@ -64,7 +65,13 @@ static bool cell_has_key(const struct dataset *dataset, value_id cell, const cha
     return g_strcmp0(own, key) == 0;
 }
 
-static value_id find_row(const struct dataset *dataset, value_id list, const char *key) {
+static value_id find_row(const struct dataset *dataset, value_id list, const char *typed,
+                         const char *key) {
+    value_foreach(dataset, list, row) {
+        value_id name = data_row_name(dataset, row);
+        if (name && g_str_equal(value_text(dataset, name), typed))
+            return row;
+    }
     value_foreach(dataset, list, row) {
         value_id first = value_first(dataset, row), name = data_row_name(dataset, row);
         if (cell_has_key(dataset, name, key) ||
@@ -92,7 +99,8 @@ static value_id find_child(const struct search *search, value_id parent, int fir
     value_id numbered = find_numbered(dataset, parent, search->typed[first][last]);
     if (numbered && dataset_format(dataset) != DATA_CSV)
         return numbered;
-    value_id named = find_row(dataset, parent, search->keys[first][last]);
+    value_id named =
+        find_row(dataset, parent, search->typed[first][last], search->keys[first][last]);
     return named ? named : numbered;
 }
 

@@ -34,10 +34,16 @@ struct dataset {
 char *name_fold(const char *name) {
     g_autofree char *folded = text_fold_case(name);
     GString *key = g_string_new(NULL);
+    bool is_after_gap = false;
     for (const char *at = folded; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        if (g_unichar_isalnum(character) || g_unichar_ismark(character))
+        bool is_kept = g_unichar_isalnum(character) || g_unichar_ismark(character);
+        /* 1/2 is not 12. */
+        if (is_after_gap && g_ascii_isdigit(*at) && g_ascii_isdigit(key->str[key->len - 1]))
+            g_string_append_c(key, '.');
+        if (is_kept)
             g_string_append_unichar(key, character);
+        is_after_gap = !is_kept && key->len > 0;
     }
     if (key->len == 0)
         g_string_assign(key, g_strstrip(folded));

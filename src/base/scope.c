@@ -4,9 +4,17 @@
 #include "base/random.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
+
+#define ROUND_SUFFIX ":round"
+
+struct answer {
+    int64_t period;
+    bool value;
+};
 
 struct scope {
     GHashTable *variables, *datasets;
@@ -15,7 +23,8 @@ struct scope {
     char hostname[256];
 
     pthread_mutex_t lock;
-    GHashTable *found; /* under `lock`: live text is expanded on every update */
+    GHashTable *found;   /* under `lock`: live text is expanded on every update */
+    GHashTable *answers; /* under `lock`: of struct answer, by question */
 };
 
 GHashTable *variables_create(void) {
@@ -76,7 +85,11 @@ struct scope *scope_create(GHashTable *variables, GHashTable *datasets) {
     scope->overrides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     scope->found = variables_create();
     pthread_mutex_init(&scope->lock, NULL);
-    if (gethostname(scope->hostname, sizeof scope->hostname - 1) < 0)
+    scope->answers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const char *given = g_getenv(HOSTNAME_VARIABLE);
+    if (given && *given)
+        g_strlcpy(scope->hostname, given, sizeof scope->hostname);
+    else if (gethostname(scope->hostname, sizeof scope->hostname - 1) < 0)
         scope->hostname[0] = '\0';
     g_hash_table_foreach(scope->variables, add_if_override, scope);
     return scope;
@@ -90,6 +103,7 @@ static void scope_finish(void *data) {
     struct scope *scope = data;
     g_hash_table_unref(scope->overrides);
     g_hash_table_unref(scope->found);
+    g_hash_table_unref(scope->answers);
     g_hash_table_unref(scope->variables);
     g_hash_table_unref(scope->datasets);
     pthread_mutex_destroy(&scope->lock);
@@ -104,7 +118,22 @@ GHashTable *scope_variables(const struct scope *scope) {
     return scope->variables;
 }
 
+/* Anything but a plain number stays as it is. Takes over `text`. */
+static char *round_number(char *text) {
+    char *end = NULL;
+    double number = text ? g_ascii_strtod(text, &end) : 0;
+    if (!text || end == text || *end || !(fabs(number) < 1e15))
+        return text;
+    g_free(text);
+    return g_strdup_printf("%lld", llround(number));
+}
+
 static char *find_in_source(const struct scope *scope, const char *name) {
+    if (g_str_has_suffix(name, ROUND_SUFFIX)) {
+        g_autofree char *plain = g_strndup(name, strlen(name) - strlen(ROUND_SUFFIX));
+        return g_str_has_suffix(plain, ROUND_SUFFIX) ? NULL
+                                                     : round_number(find_in_source(scope, plain));
+    }
     g_autofree char *key = name_fold(name);
     const char *set = g_hash_table_lookup(scope->overrides, key);
     const struct dataset *dataset = scope_dataset(scope, name);
@@ -150,4 +179,21 @@ const char *scope_override(const struct scope *scope, const char *source, const 
     g_autofree char *name = g_strjoin(".", source, row, column, NULL);
     g_autofree char *key = name_fold(name);
     return g_hash_table_lookup(scope->overrides, key);
+}
+
+bool scope_recall(struct scope *scope, unsigned question, int64_t period, bool *value) {
+    pthread_mutex_lock(&scope->lock);
+    const struct answer *answer = g_hash_table_lookup(scope->answers, GUINT_TO_POINTER(question));
+    bool is_known = answer && answer->period == period;
+    *value = is_known && answer->value;
+    pthread_mutex_unlock(&scope->lock);
+    return is_known;
+}
+
+void scope_remember(struct scope *scope, unsigned question, int64_t period, bool value) {
+    struct answer answer = {period, value};
+    pthread_mutex_lock(&scope->lock);
+    g_hash_table_insert(scope->answers, GUINT_TO_POINTER(question),
+                        g_memdup2(&answer, sizeof answer));
+    pthread_mutex_unlock(&scope->lock);
 }

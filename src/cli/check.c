@@ -159,6 +159,11 @@ static void check_show(const struct check_options *options, struct show *show,
         check_screen(&inspection, show, &show->display, &moment);
     for (size_t i = 0; i < show->output_count; i++)
         check_screen(&inspection, show, &show->outputs[i], &moment);
+    inspect_schedules(&inspection);
+    for (guint i = 0; i < inspection.remarks->len; i++) {
+        g_autofree char *line = text_printable(inspection.remarks->pdata[i]);
+        puts(line);
+    }
     inspection_finish(&inspection);
 }
 

@@ -3,6 +3,9 @@
 #include "command/command.h"
 #include "media/depth_map.h"
 #include "render/region.h"
+#include "show/windows.h"
+
+#include <string.h>
 
 /* A picture is decoded whole at any size, and a small one is quicker to make. */
 #define PROBE_SIDE 256
@@ -32,6 +35,7 @@ void inspection_init(struct inspection *inspection, const char *config, const st
                                       .show = show,
                                       .worker = worker_create(),
                                       .problems = problems,
+                                      .remarks = g_ptr_array_new_with_free_func(g_free),
                                       .settable = variables_create()};
     variables_overlay(inspection->settable, show->variables);
     g_hash_table_foreach(show->input.keys, note_setter, inspection->settable);
@@ -43,6 +47,7 @@ void inspection_init(struct inspection *inspection, const char *config, const st
 void inspection_finish(struct inspection *inspection) {
     worker_destroy(inspection->worker);
     g_hash_table_unref(inspection->settable);
+    g_ptr_array_unref(inspection->remarks);
 }
 
 static struct load_context context_for(const struct inspection *inspection, struct view view,
@@ -89,6 +94,26 @@ static void pass_on(struct inspection *inspection, struct place place, const cha
                  "%snothing sets the variable ${%s}; give it a first value under \"variables\"",
                  prefix, *name);
     }
+}
+
+/* Not `if` and `unless`, whose variables are often unset until they are needed. */
+static void inspect_comparisons(void *data, struct show_item item) {
+    const struct when *when = item.slide  ? item.slide->when
+                              : item.zone ? item.zone->when
+                                          : item.overlay->when;
+    struct place place = item.slide  ? item.slide->place
+                         : item.zone ? item.zone->place
+                                     : item.overlay->place;
+    for (size_t i = 0; when && i < when->count; i++) {
+        for (size_t k = 0; k < when->windows[i].is.count; k++) {
+            g_autofree char *text = g_strdup_printf("${%s}", when->windows[i].is.items[k].name);
+            pass_on(data, place, NULL, &(GPtrArray){0}, text);
+        }
+    }
+}
+
+void inspect_schedules(struct inspection *inspection) {
+    show_visit(inspection->show, inspect_comparisons, inspection);
 }
 
 static void inspect_binding(struct inspection *inspection, const char *line, struct place place) {
@@ -174,6 +199,34 @@ void inspect_input(struct inspection *inspection) {
         inspect_binding(inspection, input->touch[gesture], input->place);
 }
 
+static bool is_spreadsheet_error(const char *cell) {
+    return cell[0] == '#' && g_ascii_isupper(cell[1]) &&
+           (strchr("!?", cell[strlen(cell) - 1]) || g_str_equal(cell, "#N/A"));
+}
+
+/* Says how it was read, which its owner cannot otherwise tell. */
+static void inspect_table(struct inspection *inspection, const struct overlay_spec *overlay,
+                          const struct placeholder_values *values, int pages) {
+    g_autoptr(Table) table = table_fill(overlay->table, values, NULL);
+    bool is_menu = false;
+    if (!table || table->row_count == 0)
+        return;
+    for (size_t i = 0; i < table->column_count; i++)
+        is_menu |= table->columns[i].role == ROLE_NAME;
+    for (char **cell = table->cells; *cell; cell++) {
+        if (is_spreadsheet_error(*cell))
+            warn(inspection, overlay->place, "%s: a cell has the spreadsheet's error %s",
+                 overlay->source, *cell);
+    }
+    g_autofree char *line = g_strdup_printf(
+        "%s is a %s of %zu row%s on %d page%s%s%s.", overlay->source,
+        is_menu ? "menu" : "plain grid", table->row_count, table->row_count == 1 ? "" : "s", pages,
+        pages == 1 ? "" : "s", table->left_out ? ", without its columns " : "",
+        table->left_out ? table->left_out : "");
+    if (!g_ptr_array_find_with_equal_func(inspection->remarks, line, g_str_equal, NULL))
+        g_ptr_array_add(inspection->remarks, g_steal_pointer(&line));
+}
+
 static usec pages_length(struct inspection *inspection, const struct slide_spec *slide,
                          const struct overlay_spec *overlay, int pages) {
     if (!slide || pages <= 1 || !moment_is_in(inspection->moment, overlay->when))
@@ -210,6 +263,8 @@ usec inspect_overlays(struct inspection *inspection, const struct slide_spec *sl
         sprite_finish(&sprite);
         pass_on(inspection, overlay->place, file, warnings, live_text);
         inspect_binding(inspection, overlay->tap, overlay->place);
+        if (overlay->table)
+            inspect_table(inspection, overlay, &context.values, pages);
         usec own = pages_length(inspection, slide, overlay, pages);
         length = MAX(length, own);
     }

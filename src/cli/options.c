@@ -47,6 +47,12 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
          "Where depth maps and fetched sources are", "DIR"},
         {0},
     };
+    g_autofree char *hostname = NULL;
+    const GOptionEntry of_show[] = {
+        {"hostname", 0, 0, G_OPTION_ARG_STRING, &hostname, "Read the show as that box would",
+         "NAME"},
+        {0},
+    };
     const GOptionEntry general[] = {
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, NULL},
@@ -59,6 +65,8 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
         g_option_context_add_main_entries(context, usage->entries, NULL);
     if (usage->draws)
         g_option_context_add_main_entries(context, drawing, NULL);
+    if (strstr(usage->arguments, "SHOW"))
+        g_option_context_add_main_entries(context, of_show, NULL);
     g_option_context_add_main_entries(context, general, NULL);
 
     g_auto(GStrv) words = g_strdupv(argv);
@@ -72,6 +80,8 @@ bool options_parse(const struct usage *usage, char **argv, struct common_options
     if (rest && (int)g_strv_length(rest) > usage->max_arguments)
         return options_refuse("unexpected argument \"%s\"; try `swelter %s --help`",
                               rest[usage->max_arguments], usage->command);
+    if (hostname)
+        g_setenv(HOSTNAME_VARIABLE, hostname, TRUE);
     options->show = rest ? g_strdup(rest[0]) : NULL;
     options->arguments = g_steal_pointer(&rest);
     return !usage->draws || create_renderer(threads, cpu, options);

@@ -83,6 +83,17 @@ static void describe_playlist(GString *text, const char *indent, const struct pl
     }
 }
 
+/* Two tables of one file differ in their titles or their rows. */
+static char *name_of_overlay(const struct overlay_spec *overlay) {
+    const struct table_spec *table = overlay->table;
+    if (overlay_has_file(overlay))
+        return g_filename_display_basename(overlay->source);
+    const char *more = table ? table->style.texts[TABLE_TITLE] : NULL;
+    if (table && !more && table->where.count > 0)
+        more = table->where.items->values[0];
+    return g_strjoin(", ", overlay->source, more, NULL);
+}
+
 /* Only those that come and go: the others are there all day. */
 static void describe_overlays(GString *text, const char *indent, const char *owner,
                               const struct overlay_list *overlays, const struct moment *moment) {
@@ -90,9 +101,7 @@ static void describe_overlays(GString *text, const char *indent, const char *own
         const struct overlay_spec *overlay = &overlays->items[i];
         if (!overlay->when || !moment_is_in(moment, overlay->when))
             continue;
-        g_autofree char *name = overlay_has_file(overlay)
-                                    ? g_filename_display_basename(overlay->source)
-                                    : g_strdup(overlay->source);
+        g_autofree char *name = name_of_overlay(overlay);
         bool is_long = g_utf8_strlen(name, -1) > MAX_LABEL;
         g_autofree char *cut = is_long ? g_utf8_substring(name, 0, MAX_LABEL) : g_strdup(name);
         g_autofree char *line = g_strdup_printf("overlay%s%s: %s%s", owner ? " on " : "",

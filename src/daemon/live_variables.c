@@ -207,10 +207,15 @@ static bool names_a_cell(const struct live_variables *variables, const char *nam
     const char *first = strchr(name, '.'), *last = strrchr(name, '.');
     if (!dataset || !first)
         return first && scope_has_source(variables->scope, name);
-    bool is_mark = last > first && column_role_of(last + 1, NULL) != ROLE_PLAIN;
+    enum column_role role = last > first ? column_role_of(last + 1, NULL) : ROLE_PLAIN;
+    bool is_mark = role == ROLE_SOLD_OUT || role == ROLE_HIDDEN;
     g_autofree char *path =
         is_mark ? g_strndup(first + 1, (size_t)(last - first - 1)) : g_strdup(first + 1);
     g_autofree char *text = data_path_text(dataset, path, 1);
+    /* A section's name may come first. */
+    const char *rest = dataset_format(dataset) == DATA_CSV ? strchr(path, '.') : NULL;
+    if (!text && rest && (is_mark || strchr(rest + 1, '.')))
+        text = data_path_text(dataset, rest + 1, 1);
     return text != NULL;
 }
 

@@ -16,7 +16,8 @@ void source_job_run(struct source_job *job) {
     job->has_run = true;
     job->dataset = load_dataset(job->worker, job->path, &job->options, &job->error);
     if (!job->dataset && job->kept_path)
-        job->dataset = load_dataset(job->worker, job->kept_path, &job->options, NULL);
+        job->dataset = load_dataset(job->worker, job->kept_path,
+                                    &(struct data_options){.is_parsed = true}, NULL);
 }
 
 void source_job_finish(struct source_job *job) {

@@ -6,6 +6,7 @@
 #include "daemon/source_job.h"
 #include "disk/cache.h"
 #include "show/fetch_record.h"
+#include "show/source_check.h"
 #include "stage/stall.h"
 
 /* After this, nothing waits for a file that is being read. */
@@ -28,6 +29,7 @@ struct source {
     struct dataset *dataset;
     usec read_at; /* wall-clock time */
     struct failure failure;
+    bool is_trusted; /* after a reload, the next content may have any header */
     char *fetch_error;
     struct job *job;
 };
@@ -163,6 +165,14 @@ static bool take_result(struct sources *sources, struct source *source, const st
     bool is_new = reading->dataset &&
                   (!source->dataset ||
                    !g_bytes_equal(dataset_bytes(source->dataset), dataset_bytes(reading->dataset)));
+    /* With nothing better to show, it is taken even so, but not kept. */
+    g_autoptr(GError) harm = NULL;
+    if (is_new && !reading->error &&
+        (source->is_trusted || source_keeps_header(reading->dataset, source->dataset, &harm)))
+        source_suits_tables(sources->show, source->spec, reading->dataset, source->dataset, &harm);
+    source->is_trusted = false;
+    if (harm && source->dataset)
+        return failure_note_error(&source->failure, harm, clock_monotonic());
     if (is_new) {
         dataset_unref(source->dataset);
         source->dataset = dataset_ref(reading->dataset);
@@ -174,7 +184,7 @@ static bool take_result(struct sources *sources, struct source *source, const st
     failure_clear(&source->failure);
     source->good = job->version.stamp == source->on_disk.stamp ? source->on_disk : job->version;
     source->read_at = reading->options.now;
-    if (is_new)
+    if (is_new && !harm)
         keep(sources, source);
     return had_failed;
 }
@@ -280,8 +290,11 @@ void sources_follow_clock(struct sources *sources) {
 }
 
 void sources_retry(struct sources *sources) {
-    for (guint i = 0; i < sources->all->len; i++)
-        failure_retry_now(&((struct source *)sources->all->pdata[i])->failure);
+    for (guint i = 0; i < sources->all->len; i++) {
+        struct source *source = sources->all->pdata[i];
+        source->is_trusted = source->failure.message != NULL;
+        failure_retry_now(&source->failure);
+    }
 }
 
 void sources_find_needs(const struct sources *sources, const struct show *show,
@@ -345,6 +358,9 @@ void sources_set(struct sources *sources, struct show *show, const struct scanne
     for (size_t i = 0; i < show->sources.count; i++) {
         struct source *source = take_or_create(sources, &show->sources.items[i]);
         look_at_disk(sources, source, scanner);
+        /* What did not suit the tables may suit the new ones. */
+        if (show != sources->show)
+            failure_retry_now(&source->failure);
         g_ptr_array_add(all, source);
     }
     g_ptr_array_unref(sources->all);

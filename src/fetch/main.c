@@ -4,6 +4,7 @@
 #include "build_config.h"
 #include "disk/cache.h"
 #include "fetch/fetcher.h"
+#include "fetch/saved_show.h"
 #include "fetch/store.h"
 
 #include <curl/curl.h>
@@ -54,9 +55,17 @@ static bool load_show(struct service *service) {
         store_sweep(service->cache, &show->sources);
         service->sweep_at = clock_monotonic() + SWEEP_INTERVAL;
     }
+    saved_show_write(service->cache, show);
     fetcher_set_show(service->fetcher, show);
     show_unref(show);
     return true;
+}
+
+static void start_with_saved_show(const struct service *service) {
+    struct show *show = saved_show_read(service->cache, service->show_path);
+    if (show)
+        fetcher_set_show(service->fetcher, show);
+    show_unref(show);
 }
 
 /* Before any thread starts, so that all have them blocked. */
@@ -102,7 +111,8 @@ static bool run_until_stopped(struct service *service) {
     usec reload_at = 0;
     for (int caught = 0; caught == 0 || caught == SIGHUP;) {
         if (caught || clock_monotonic() >= reload_at) {
-            load_show(service);
+            if (!load_show(service) && reload_at == 0)
+                start_with_saved_show(service);
             reload_at = clock_monotonic() + RELOAD_INTERVAL;
         }
         if (caught)

@@ -8,6 +8,7 @@ fetch_tool = executable(
     'main.c',
     'refresh.c',
     'route.c',
+    'saved_show.c',
     'schedule.c',
     'store.c',
     'vet.c',

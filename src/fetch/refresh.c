@@ -49,7 +49,7 @@ static bool take_reply(struct refresh *refresh, const struct stored *old, struct
 static bool update(struct refresh *refresh, const struct stored *old, GError **error) {
     const struct source_spec *spec = refresh->spec;
     const struct fetch_record *record = &old->record;
-    struct content of_copy = {DATA_AUTO, 0};
+    struct content of_copy = {DATA_AUTO, 0, false};
     if (old->copy && !vet_copy(refresh, &of_copy, error))
         return false;
     bool has_good_copy = of_copy.format != DATA_AUTO;

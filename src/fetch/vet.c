@@ -30,6 +30,18 @@ static void count_parsers(int change) {
     pthread_mutex_unlock(&lock);
 }
 
+/* Such as {"error": true, "reason": "Daily limit exceeded"}. */
+static bool is_complaint(const struct dataset *dataset) {
+    static const char *const keys[] = {"error",  "errors",  "fault",     "message",
+                                       "reason", "detail",  "status",    "code",
+                                       "cod",    "success", "errorcode", NULL};
+    value_foreach(dataset, VALUE_ROOT, field) {
+        if (!g_strv_contains(keys, value_key(dataset, field)))
+            return false;
+    }
+    return value_kind(dataset, VALUE_ROOT) == VALUE_RECORD && value_first(dataset, VALUE_ROOT);
+}
+
 bool vet_file(const struct source_spec *spec, const char *path, struct content *content,
               GError **error) {
     struct data_options options = source_spec_options(spec, clock_wall());
@@ -38,13 +50,14 @@ bool vet_file(const struct source_spec *spec, const char *path, struct content *
     g_autoptr(Dataset) dataset = load_dataset(worker, path, &options, error);
     worker_destroy(worker);
     count_parsers(-1);
-    *content = (struct content){DATA_AUTO, 0};
+    *content = (struct content){DATA_AUTO, 0, false};
     if (!dataset)
         return false;
     enum data_format format = dataset_format(dataset);
     if (format <= DATA_AUTO || format >= G_N_ELEMENTS(formats))
         return refuse(error, "it is of no known format");
     content->format = format;
+    content->is_complaint = is_complaint(dataset);
     value_id row = format == DATA_CSV ? value_first(dataset, VALUE_ROOT) : 0;
     if (row) {
         value_foreach(dataset, row, cell) content->columns++;
@@ -77,6 +90,9 @@ bool vet_replacement(const struct source_spec *spec, GBytes *copy, struct conten
     if (spec->format == DATA_AUTO && of_reply.columns == 1 && of_copy.columns > 1)
         return refuse(error, "the reply is plain text, but the last good copy has columns; if the "
                              "source has changed for good, give it \"format: csv\"");
+    if (spec->format == DATA_AUTO && of_reply.is_complaint && !of_copy.is_complaint)
+        return refuse(error, "the reply looks like an error message; if it is none, give the "
+                             "source \"format: json\"");
     if (of_reply.format == DATA_CSV && of_reply.columns == 0 && !starts_with(copy, reply))
         return refuse(error, "the reply has neither rows nor the header of the last good copy");
     return true;

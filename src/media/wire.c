@@ -108,6 +108,7 @@ static void transfer_request(struct packet *packet, struct worker_request *reque
     TRANSFER(packet, request->data.format);
     TRANSFER(packet, request->data.now);
     TRANSFER(packet, request->data.days);
+    transfer_flag(packet, &request->data.is_parsed);
 }
 
 static void transfer_answer(struct packet *packet, struct answer *answer) {

@@ -130,7 +130,7 @@ static bool check_row(const struct table *table, const struct csv_row *row, GErr
 
 static bool is_cut_short(const struct table *table) {
     const struct csv_row *last = table->end - 1;
-    if (last->is_ended || last <= table->header + 1 || last->width >= table->header->width)
+    if (last->is_ended || last == table->header || last->width >= table->header->width)
         return false;
     for (const struct csv_row *row = table->header; row < last; row++) {
         if (row->width < table->header->width)
@@ -184,7 +184,11 @@ struct dataset *csv_to_dataset(const char *text, GError **error) {
     if (!read_table(rows, &table, error))
         return NULL;
     g_autoptr(DatasetBuilder) builder = dataset_builder_create(DATA_CSV);
-    dataset_open(builder, VALUE_LIST, NULL);
+    /* Its name is its header, which a table with no rows has nowhere else. */
+    g_autoptr(GString) header = g_string_new(NULL);
+    for (int i = 0; i < table.count; i++)
+        g_string_append_printf(header, "%s%s", i > 0 ? "," : "", table.columns[i].name);
+    dataset_open(builder, VALUE_LIST, header->str);
     for (const struct csv_row *row = table.header + 1; row < table.end; row++) {
         dataset_open(builder, VALUE_RECORD, NULL);
         for (int i = 0; i < table.count; i++)

@@ -174,6 +174,18 @@ void health_retry_all(struct health *health) {
     g_hash_table_remove_all(health->blocks);
 }
 
+static void retry_if_table(void *name, void *record, void *playlist) {
+    const struct entry *entry = playlist_find(playlist, name);
+    for (size_t i = 0; entry && i < entry->spec->overlays.count; i++) {
+        if (entry->spec->overlays.items[i].table)
+            retry_now(name, record, NULL);
+    }
+}
+
+void health_retry_tables(struct health *health, const struct playlist *playlist) {
+    g_hash_table_foreach(health->records, retry_if_table, (void *)playlist);
+}
+
 const struct failure *health_failure(const struct health *health, const struct entry *entry) {
     const struct record *record = g_hash_table_lookup(health->records, entry->name);
     return record && record->failure.message ? &record->failure : NULL;

@@ -4,7 +4,9 @@
 #include "player/shuffle.h"
 
 void play_order_init(struct play_order *play_order, uint64_t shuffle_seed) {
-    *play_order = (struct play_order){.shuffle_seed = shuffle_seed};
+    *play_order = (struct play_order){
+        .shuffle_seed = shuffle_seed,
+        .bookmarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     health_init(&play_order->health);
 }
 
@@ -16,6 +18,7 @@ static void forget_orders(struct play_order *play_order) {
 void play_order_finish(struct play_order *play_order) {
     forget_orders(play_order);
     g_clear_pointer(&play_order->is_out, g_free);
+    g_hash_table_unref(play_order->bookmarks);
     health_finish(&play_order->health);
     g_clear_pointer(&play_order->playlist, playlist_unref);
 }
@@ -23,6 +26,8 @@ void play_order_finish(struct play_order *play_order) {
 void play_order_set_playlist(struct play_order *play_order, struct playlist *playlist) {
     forget_orders(play_order);
     g_clear_pointer(&play_order->is_out, g_free);
+    if (playlist->show->sync)
+        g_hash_table_remove_all(play_order->bookmarks);
     health_set_playlist(&play_order->health, playlist);
     /* Other settings may mend a slide whose files are the same. */
     if (play_order->playlist && play_order->playlist->show != playlist->show)
@@ -77,7 +82,13 @@ static struct rotation_context context_of(const struct play_order *play_order) {
     /* Two zones of one folder should not show the same picture side by side. */
     if (playlist->zone)
         seed = random_mix(seed, g_str_hash(playlist->zone->name));
-    return (struct rotation_context){playlist, play_order->is_out, seed};
+    return (struct rotation_context){playlist, play_order->is_out, seed, play_order->bookmarks};
+}
+
+void play_order_note_played(struct play_order *play_order, const struct cue *cue) {
+    struct rotation_context context = context_of(play_order);
+    if (context.playlist->rotates && !context.playlist->show->sync)
+        rotation_note_played(&context, cue->entry, cue->pass);
 }
 
 static bool is_in_loop(const struct playlist *playlist, const struct group *group, enum loop loop) {

@@ -102,6 +102,7 @@ void player_set_timeline_lag(struct player *player, usec lag) {
 }
 
 void player_reconsider(struct player *player) {
+    health_retry_tables(&player->play_order.health, player->play_order.playlist);
     player->stale = true;
 }
 
@@ -324,6 +325,8 @@ void player_advance(struct player *player, const struct moment *moment, usec rea
     player->request.entry = NULL;
     if (is_in_loop(player, cue.entry, LOOP_SLIDES))
         player->cursor = cue;
+    if (cue.entry != &player_card)
+        play_order_note_played(&player->play_order, &cue);
     player->keeps_upcoming = false;
     player->stale = true;
     player_update(player, moment);

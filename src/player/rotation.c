@@ -5,6 +5,13 @@
 #include "base/random.h"
 #include "player/shuffle.h"
 
+#include <string.h>
+
+struct bookmark {
+    int64_t turn, in_turn, round, in_round;
+    char name[];
+};
+
 struct files {
     GPtrArray *firsts;  /* the first entry of each, in the playlist's order */
     guint listed_count; /* which are never shuffled */
@@ -62,12 +69,55 @@ static int64_t divide_up(int64_t number, int64_t by) {
     return divide_down(number + by - 1, by);
 }
 
+/* Where a turn begins, among the files of all rounds. */
+static int64_t start_of_turn(const struct rotation_context *context, const struct group *group,
+                             const struct files *files, int64_t turn) {
+    const struct bookmark *mark =
+        group->id ? g_hash_table_lookup(context->bookmarks, group->id) : NULL;
+    int64_t count = files->firsts->len;
+    if (!mark || files->per_turn == count)
+        return turn * files->per_turn;
+    g_autoptr(GPtrArray) order = order_of_round(context, group, files, mark->round);
+    /* If it has gone, the file that took its place is next. */
+    int64_t place = MIN(mark->in_round, count) - 1;
+    for (int64_t i = 0; i < count; i++) {
+        if (g_str_equal(((const struct entry *)order->pdata[i])->name, mark->name))
+            place = i;
+    }
+    return (mark->round * count) + place - mark->in_turn + ((turn - mark->turn) * files->per_turn);
+}
+
+void rotation_note_played(const struct rotation_context *context, const struct entry *entry,
+                          int64_t pass) {
+    const struct group *group = rotation_group_of(context->playlist, entry);
+    if (!group->id || pass % group->rotation.every != 0)
+        return;
+    scoped_files files = files_of(context, group);
+    int64_t count = files.firsts->len, turn = pass / group->rotation.every;
+    int64_t start = start_of_turn(context, group, &files, turn);
+    for (int64_t at = start; at < start + files.per_turn;) {
+        int64_t round = divide_down(at, count);
+        g_autoptr(GPtrArray) order = order_of_round(context, group, &files, round);
+        for (; at < MIN(start + files.per_turn, (round + 1) * count); at++) {
+            if (order->pdata[at - (round * count)] != entry)
+                continue;
+            size_t size = strlen(entry->name) + 1;
+            struct bookmark *mark = g_malloc(sizeof *mark + size);
+            *mark = (struct bookmark){turn, at - start, round, at - (round * count)};
+            memcpy(mark->name, entry->name, size);
+            g_hash_table_insert(context->bookmarks, g_strdup(group->id), mark);
+            return;
+        }
+    }
+}
+
 void rotation_add_pass(const struct rotation_context *context, const struct group *group,
                        int64_t pass, GPtrArray *entries) {
     if (pass % group->rotation.every != 0)
         return;
     scoped_files files = files_of(context, group);
-    int64_t count = files.firsts->len, start = pass / group->rotation.every * files.per_turn;
+    int64_t count = files.firsts->len,
+            start = start_of_turn(context, group, &files, pass / group->rotation.every);
     for (int64_t at = start; at < start + files.per_turn;) {
         int64_t round = divide_down(at, count);
         g_autoptr(GPtrArray) order = order_of_round(context, group, &files, round);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <glib.h>
+#include <string.h>
 
 bool condition_matches(const char *wanted, const char *actual) {
     g_autofree char *folded_wanted = text_fold_case(wanted);
@@ -13,7 +14,11 @@ bool condition_matches(const char *wanted, const char *actual) {
         return cell_is_true(actual) == (*word == 't');
     bool matches = g_str_equal(word, text_strip(folded_actual));
     /* The comma of 4,50 makes no list. */
-    g_auto(GStrv) parts = g_strsplit_set(folded_actual, g_ascii_isdigit(*word) ? ";" : ",;", -1);
+    for (char *at = strchr(folded_actual, ','); at; at = strchr(at + 1, ',')) {
+        if (at == folded_actual || !g_ascii_isdigit(at[-1]) || !g_ascii_isdigit(at[1]))
+            *at = ';';
+    }
+    g_auto(GStrv) parts = g_strsplit(folded_actual, ";", -1);
     for (char **part = parts; *part && *word && !matches; part++)
         matches = g_str_equal(word, text_strip(*part));
     return matches;

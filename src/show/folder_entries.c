@@ -295,6 +295,9 @@ void folder_add_entries(const struct builder *builder, const struct slide_spec *
                 sizeof(struct member), compare_dates, (void *)&spec->rotation.order);
 
     struct group group = {.first = builder->entries->len, .rotation = spec->rotation};
+    g_autofree char *id =
+        g_strdup_printf("%d %d %s", spec->rotation.take, spec->rotation.every, spec->path);
+    group.id = spec->rotation.take > 0 ? g_string_chunk_insert(playlist->strings, id) : NULL;
     for (guint i = 0; i < listed_count; i++)
         add_listed_member(&folder, &g_array_index(members, struct member, i));
     group.listed_count = builder->entries->len - group.first;

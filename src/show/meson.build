@@ -23,6 +23,7 @@ show_lib = static_library(
     'show.c',
     'show_files.c',
     'slide_reader.c',
+    'source_check.c',
     'source_reader.c',
     'spec.c',
     'table.c',

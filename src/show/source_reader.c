@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#define NUMBER_ROOM sizeof "_999"
 #define MAX_INTERVAL (366 * 86400)
 
 static const char *const formats[] = {"auto", "csv", "json", "feed", "calendar", NULL};
@@ -68,9 +69,13 @@ static const struct key source_keys[] = {
 
 static struct source_spec *add_source(struct reader *reader, yaml_node_t *node) {
     struct source_list *list = reader->sources;
-    if (list->count == MAX_SOURCES) {
-        reader_error(reader, node, "a show takes at most %d sources and tables' files",
-                     MAX_SOURCES);
+    int most = reader->in_playlist ? MAX_PLAYLIST_SOURCES : MAX_CONFIG_SOURCES, alike = 0;
+    for (size_t i = 0; i < list->count; i++)
+        alike += list->items[i].is_of_playlist == reader->in_playlist;
+    if (alike == most) {
+        reader_error(reader, node, "%s take at most %d sources and tables' files",
+                     reader->in_playlist ? "a show's playlists" : "a config and its includes",
+                     most);
         return NULL;
     }
     if (!list->items)
@@ -79,6 +84,7 @@ static struct source_spec *add_source(struct reader *reader, yaml_node_t *node) 
     *source = default_source;
     source->name = reader_keep(reader, g_strdup(""));
     source->place = node_place(node);
+    source->is_of_playlist = reader->in_playlist;
     return source;
 }
 
@@ -134,6 +140,16 @@ void read_sources(struct reader *reader, yaml_node_t *node, const struct key *ke
     reader_each_pair(reader, node, key->name, false, read_source, NULL);
 }
 
+/* In place, since tables point to it. It has room for a number. */
+static void make_unique(const struct reader *reader, char *name, const char *stem) {
+    g_autofree char *unique = g_strdup(stem);
+    for (int number = 2; reader_find_source(reader, unique); number++) {
+        g_free(unique);
+        unique = g_strdup_printf("%s_%d", stem, number);
+    }
+    g_strlcpy(name, unique, strlen(stem) + NUMBER_ROOM);
+}
+
 const struct source_spec *reader_source_of_file(struct reader *reader, yaml_node_t *node,
                                                 char *path, char *encoding) {
     for (size_t i = 0; i < reader->sources->count; i++) {
@@ -144,12 +160,14 @@ const struct source_spec *reader_source_of_file(struct reader *reader, yaml_node
     }
     g_autofree char *base = g_path_get_basename(path);
     g_autofree char *stem = g_strdelimit(file_stem(base), ".", '_');
-    char *name = g_strdup(stem);
-    for (int number = 2; reader_find_source(reader, name); number++) {
-        g_free(name);
-        name = g_strdup_printf("%s_%d", stem, number);
+    /* The config's own menu.csv is "menu", even if a folder before it has one too. */
+    const struct source_spec *rival = reader_find_source(reader, stem);
+    if (rival && rival->is_of_playlist && !reader->in_playlist) {
+        g_autofree char *own = g_strdup(rival->name);
+        make_unique(reader, rival->name, own);
     }
-    reader_keep(reader, name);
+    char *name = reader_allocate(reader, strlen(stem) + (NUMBER_ROOM * MAX_CONFIG_SOURCES), 1);
+    make_unique(reader, name, stem);
     struct source_spec *source = add_source(reader, node);
     if (source) {
         source->name = name;

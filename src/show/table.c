@@ -20,6 +20,7 @@ void table_destroy(struct table *table) {
         g_free(table->columns[i].heading);
     g_free(table->columns);
     g_strfreev(table->cells);
+    g_free(table->left_out);
     g_free(table);
 }
 

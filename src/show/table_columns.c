@@ -35,12 +35,11 @@ int table_columns_with_role(const GArray *columns, enum column_role role) {
     return -1;
 }
 
-static bool has_header(const GArray *columns, const char *header) {
-    for (int i = 0; i < (int)columns->len; i++) {
-        if (g_str_equal(column_at(columns, i)->header, header))
-            return true;
-    }
-    return false;
+static int count_header(const GArray *columns, const char *header) {
+    int count = 0;
+    for (int i = 0; i < (int)columns->len; i++)
+        count += g_str_equal(column_at(columns, i)->header, header);
+    return count;
 }
 
 static GArray *gather(const struct dataset *dataset, value_id list) {
@@ -49,10 +48,12 @@ static GArray *gather(const struct dataset *dataset, value_id list) {
     value_foreach(dataset, list, row) {
         value_foreach(dataset, row, cell) {
             const char *header = value_name(dataset, cell);
-            struct source_column column = {
-                .header = header, .key = value_key(dataset, cell), .meaning = header};
+            struct source_column column = {.header = header,
+                                           .key = value_key(dataset, cell),
+                                           .meaning = header,
+                                           .repeat = count_header(columns, header)};
             if (value_kind(dataset, cell) != VALUE_RECORD && columns->len < MAX_SOURCE_COLUMNS &&
-                !has_header(columns, header))
+                (column.repeat == 0 || dataset_format(dataset) == DATA_CSV))
                 g_array_append_val(columns, column);
         }
         if (++rows == ROWS_TO_LOOK_AT || dataset_format(dataset) != DATA_JSON)
@@ -156,6 +157,10 @@ static void choose_menu_or_grid(const struct table_spec *spec, GArray *columns) 
                    (plain_count == 0 || (has_price && !spec->lists_columns));
     for (int i = 0; i < (int)columns->len; i++) {
         struct source_column *column = column_at(columns, i);
+        column->is_size = is_menu && column->is_shown && column->role == ROLE_PLAIN &&
+                          g_str_equal(column->key, "size") && !is_filtered_on(spec, columns, i);
+        column->is_left_out = is_menu && column->is_shown && column->role == ROLE_PLAIN &&
+                              !column->is_size && !is_filtered_on(spec, columns, i);
         if (is_menu && column->role == ROLE_PLAIN)
             column->is_shown = false;
         else if (!is_menu && column->role >= ROLE_NAME && column->role <= ROLE_TAGS)

@@ -6,6 +6,7 @@
 #include "show/source_reader.h"
 #include "show/table.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define MAX_LINE 1000
@@ -125,6 +126,8 @@ void read_table(struct reader *reader, yaml_node_t *node, const struct key *key,
     struct table_spec *table = reader_allocate(reader, 1, sizeof *table);
     if (reader->defaults->table_defaults)
         *table = *reader->defaults->table_defaults;
+    static atomic_uint serials;
+    table->serial = ++serials;
     if (node->type == YAML_MAPPING_NODE)
         reader_mapping(reader, node, "a table", table_keys, table);
     else

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 struct walk {
     const struct table_spec *spec;
     const struct placeholder_values *values;
@@ -12,9 +14,10 @@ struct walk {
     value_id list, row;
     GArray *columns;
     int name_column, section_column;
-    GPtrArray *wanted;   /* for each condition, its values expanded */
-    GArray *tested;      /* and its column */
-    const char *section; /* which a spreadsheet may give only on its first row */
+    GPtrArray *wanted;     /* for each condition, its values expanded */
+    GArray *tested;        /* and its column */
+    const char *section;   /* which a spreadsheet may give only on its first row */
+    bool has_heading_rows; /* in place of a column of sections */
     GString *joined;
 };
 
@@ -26,8 +29,10 @@ static const struct source_column *column_at(const struct walk *walk, int index)
 static const char *text_in_file(const struct walk *walk, int index) {
     const struct dataset *dataset = walk->dataset;
     value_id found = value_kind(dataset, walk->row) == VALUE_TEXT ? walk->row : 0;
+    int repeat = column_at(walk, index)->repeat;
     value_foreach(dataset, walk->row, cell) {
-        if (!found && g_str_equal(value_name(dataset, cell), column_at(walk, index)->header))
+        if (!found && g_str_equal(value_name(dataset, cell), column_at(walk, index)->header) &&
+            repeat-- == 0)
             found = cell;
     }
     if (!found || value_kind(dataset, found) != VALUE_LIST)
@@ -44,8 +49,14 @@ static const char *override_of(const struct walk *walk, const char *column) {
     struct scope *scope = walk->values->scope;
     if (!scope_has_overrides(scope))
         return NULL;
-    return scope_override(scope, walk->spec->source, text_in_file(walk, MAX(0, walk->name_column)),
-                          column);
+    /* With its section before it, a name picks one of several. */
+    const char *source = walk->spec->source;
+    g_autofree char *name = g_strdup(text_in_file(walk, MAX(0, walk->name_column)));
+    g_autofree char *in_section = g_strjoin(".", walk->section, name, NULL);
+    const char *set = scope_override(scope, source, in_section, column);
+    set = set ? set : scope_override(scope, source, name, column);
+    bool has_code = walk->name_column > 0 && walk->section_column != 0;
+    return set || !has_code ? set : scope_override(scope, source, text_in_file(walk, 0), column);
 }
 
 static const char *text_of(const struct walk *walk, int index) {
@@ -74,11 +85,11 @@ static bool meets_conditions(const struct walk *walk) {
 }
 
 /* A row that only opens a section has nothing else. */
-static bool has_anything(const struct walk *walk) {
+static bool has_anything(const struct walk *walk, enum column_role besides) {
     for (int i = 0; i < (int)walk->columns->len; i++) {
         const struct source_column *column = column_at(walk, i);
-        if (column->is_shown && column->role != ROLE_SECTION && column->role < ROLE_SOLD_OUT &&
-            *text_in_file(walk, i))
+        if (column->is_shown && column->role != ROLE_SECTION && column->role != besides &&
+            column->role < ROLE_SOLD_OUT && *text_in_file(walk, i))
             return true;
     }
     return false;
@@ -92,10 +103,25 @@ static bool step(struct walk *walk) {
         const char *section =
             walk->section_column >= 0 ? text_in_file(walk, walk->section_column) : "";
         walk->section = *section || dataset_format(dataset) != DATA_CSV ? section : walk->section;
-        if (has_anything(walk) && meets_conditions(walk) && !is_marked(walk, ROLE_HIDDEN, "hidden"))
+        if (walk->has_heading_rows && !has_anything(walk, ROLE_NAME))
+            walk->section = text_in_file(walk, walk->name_column);
+        else if (has_anything(walk, ROLE_SECTION) && meets_conditions(walk) &&
+                 !is_marked(walk, ROLE_HIDDEN, "hidden"))
             return true;
     }
     return false;
+}
+
+/* A menu that opens with a name alone, such as "Starters", and then gives a price. */
+static bool opens_with_heading(struct walk walk) {
+    if (dataset_format(walk.dataset) != DATA_CSV || walk.name_column < 0 ||
+        walk.section_column >= 0 || table_columns_with_role(walk.columns, ROLE_PRICE) < 0)
+        return false;
+    walk.row = value_first(walk.dataset, walk.list);
+    if (has_anything(&walk, ROLE_NAME))
+        return false;
+    walk.row = value_next(walk.dataset, walk.list, walk.row);
+    return walk.row && has_anything(&walk, ROLE_NAME);
 }
 
 static void free_texts(void *texts) {
@@ -123,6 +149,7 @@ static bool walk_init(struct walk *walk, const struct table_spec *spec,
         return false;
     walk->name_column = table_columns_with_role(walk->columns, ROLE_NAME);
     walk->section_column = table_columns_with_role(walk->columns, ROLE_SECTION);
+    walk->has_heading_rows = opens_with_heading(*walk);
     for (size_t i = 0; i < spec->where.count; i++) {
         const struct condition *condition = &spec->where.items[i];
         g_autoptr(GStrvBuilder) wanted = g_strv_builder_new();
@@ -152,9 +179,14 @@ static bool is_drawn(const struct source_column *column) {
 static bool add_columns(struct table *table, const struct walk *walk, GError **error) {
     for (int i = 0; walk->columns && i < (int)walk->columns->len; i++) {
         const struct source_column *column = column_at(walk, i);
+        if (column->is_left_out) {
+            g_autofree char *before = table->left_out;
+            table->left_out =
+                g_strconcat(before ? before : "", before ? ", " : "", column->header, NULL);
+        }
         if (!is_drawn(column))
             continue;
-        if (table->column_count + 1 == TABLE_MAX_COLUMNS)
+        if (table->column_count + 1 + walk->has_heading_rows == TABLE_MAX_COLUMNS)
             return refuse(error, "a table shows at most %d columns; list some under \"columns\"",
                           TABLE_MAX_COLUMNS - 1);
         struct table_column *added = &table->columns[table->column_count++];
@@ -163,7 +195,14 @@ static bool add_columns(struct table *table, const struct walk *walk, GError **e
             column_role_of(column->meaning, &added->heading);
         else
             added->heading = g_strdup(column->meaning);
+        /* "Price (£)" would say it twice. */
+        const char *currency = table->style.texts[TABLE_CURRENCY];
+        if (column->role == ROLE_PRICE && currency && strstr(currency, added->heading) &&
+            !g_ascii_isalnum(*added->heading))
+            *added->heading = '\0';
     }
+    if (walk->has_heading_rows)
+        table->columns[table->column_count++] = (struct table_column){ROLE_SECTION, g_strdup("")};
     if (walk->columns && walk->name_column >= 0)
         table->columns[table->column_count++] = (struct table_column){ROLE_SOLD_OUT, g_strdup("")};
     return true;
@@ -173,18 +212,65 @@ static bool add_columns(struct table *table, const struct walk *walk, GError **e
 static bool add_cell(GPtrArray *cells, const struct walk *walk, const char *text, GError **error) {
     static const char ellipsis[] = "…";
     if (strlen(text) <= TABLE_MAX_CELL) {
-        g_ptr_array_add(cells, g_utf8_make_valid(text, -1));
+        /* A section is one, however its accents are coded. */
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        g_ptr_array_add(cells, g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
         return true;
     }
     bool is_typed = dataset_format(walk->dataset) == DATA_CSV;
     const char *end = NULL;
-    g_utf8_validate_len(text, is_typed ? 40 : TABLE_MAX_CELL - sizeof ellipsis, &end);
+    g_utf8_validate_len(text, TABLE_MAX_CELL - sizeof ellipsis, &end);
     g_autofree char *start = g_strdup_printf("%.*s%s", (int)(end - text), text, ellipsis);
+    const char *name = text_in_file(walk, MAX(0, walk->name_column)), *name_end = NULL;
+    g_utf8_validate_len(name, strnlen(name, 40), &name_end);
     if (is_typed)
-        return refuse(error, "a table's cell may be at most %d bytes, and \"%s\" is more",
-                      TABLE_MAX_CELL, start);
+        return refuse(error, "the row \"%.*s\" has a cell of more than %d bytes",
+                      (int)(name_end - name), name, TABLE_MAX_CELL);
     g_ptr_array_add(cells, g_steal_pointer(&start));
     return true;
+}
+
+static bool add_cells(GPtrArray *cells, const struct walk *walk, GError **error) {
+    g_autofree char *size = NULL;
+    for (int i = 0; i < (int)walk->columns->len; i++) {
+        if (column_at(walk, i)->is_size && !size && *text_of(walk, i))
+            size = g_strdup_printf(" (%s)", text_of(walk, i));
+    }
+    for (int i = 0; i < (int)walk->columns->len; i++) {
+        g_autofree char *text =
+            is_drawn(column_at(walk, i))
+                ? g_strconcat(text_of(walk, i), i == walk->name_column ? size : NULL, NULL)
+                : NULL;
+        if (text && !add_cell(cells, walk, text, error))
+            return false;
+    }
+    return !walk->has_heading_rows || add_cell(cells, walk, walk->section, error);
+}
+
+/* The separator of a bare number with one or two decimals, or 0. */
+static char decimal_separator(const char *text) {
+    const char *rest = text + strspn(text, DIGITS);
+    size_t decimals = *rest ? strspn(rest + 1, DIGITS) : 0;
+    bool is_decimal = rest > text && decimals > 0 && decimals <= 2 && !rest[1 + decimals];
+    return is_decimal && strchr(".,", *rest) ? *rest : '\0';
+}
+
+/* A spreadsheet saves 12.00 as 12, which looks odd above £13.50. */
+static void pad_whole_prices(const struct table *table) {
+    size_t count = table->row_count * table->column_count;
+    char separator = 0;
+    for (size_t i = 0; i < count && !separator; i++) {
+        if (table->columns[i % table->column_count].role == ROLE_PRICE)
+            separator = decimal_separator(table->cells[i]);
+    }
+    for (size_t i = 0; i < count && separator; i++) {
+        char *cell = table->cells[i];
+        if (table->columns[i % table->column_count].role == ROLE_PRICE && *cell &&
+            !cell[strspn(cell, DIGITS)]) {
+            table->cells[i] = g_strdup_printf("%s%c00", cell, separator);
+            g_free(cell);
+        }
+    }
 }
 
 static bool add_rows(struct table *table, struct walk *walk, GError **error) {
@@ -194,10 +280,8 @@ static bool add_rows(struct table *table, struct walk *walk, GError **error) {
         if (table->row_count == TABLE_MAX_ROWS)
             return refuse(error, "a table shows at most %d rows; choose some with where or limit",
                           TABLE_MAX_ROWS);
-        for (int i = 0; i < (int)walk->columns->len; i++) {
-            if (is_drawn(column_at(walk, i)) && !add_cell(cells, walk, text_of(walk, i), error))
-                return false;
-        }
+        if (!add_cells(cells, walk, error))
+            return false;
         if (walk->name_column >= 0)
             g_ptr_array_add(cells, g_strdup(is_marked(walk, ROLE_SOLD_OUT, "sold out") ? "1" : ""));
     }
@@ -216,15 +300,29 @@ struct table *table_fill(const struct table_spec *spec, const struct placeholder
     scoped_walk walk;
     bool filled = walk_init(&walk, spec, values, error) && add_columns(table, &walk, error) &&
                   add_rows(table, &walk, error);
+    if (filled && table->style.texts[TABLE_CURRENCY] && *table->style.texts[TABLE_CURRENCY])
+        pad_whole_prices(table);
     return filled ? g_steal_pointer(&table) : NULL;
 }
 
-bool table_has_content(const struct table_spec *spec, const struct placeholder_values *values) {
+static bool look_for_content(const struct table_spec *spec,
+                             const struct placeholder_values *values) {
     scoped_walk walk;
     if (!walk_init(&walk, spec, values, NULL))
         return true;
     /* "No events today" would be a lie about a calendar that could not be read. */
     return walk.dataset && (spec->style.texts[TABLE_EMPTY] || step(&walk));
+}
+
+/* A player asks for each slide, and a folder may have thousands under one table. */
+bool table_has_content(const struct table_spec *spec, const struct placeholder_values *values) {
+    int64_t period = table_uses_clock(spec) ? values->wall_time / USEC_PER_SEC : 0;
+    bool has_content = false;
+    if (!scope_recall(values->scope, spec->serial, period, &has_content)) {
+        has_content = look_for_content(spec, values);
+        scope_remember(values->scope, spec->serial, period, has_content);
+    }
+    return has_content;
 }
 
 bool table_uses_clock(const struct table_spec *spec) {

@@ -50,6 +50,11 @@ void slide_loads_retry(struct slide_loads *loads) {
     loads->retry_at = loads->retries_rest_until = INT64_MIN;
 }
 
+void slide_loads_reconsider(struct slide_loads *loads) {
+    player_reconsider(loads->player);
+    loads->retry_at = INT64_MIN;
+}
+
 static struct health *health_of(struct slide_loads *loads) {
     return &loads->player->play_order.health;
 }

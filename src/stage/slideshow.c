@@ -412,9 +412,6 @@ static void rest(struct slideshow *slideshow) {
 static void play(struct slideshow *slideshow) {
     struct stage_context *context = slideshow->context;
     struct player *player = &slideshow->player;
-    if (slideshow->variables_serial != context->variables_serial)
-        player_reconsider(player);
-    slideshow->variables_serial = context->variables_serial;
     do {
         player_update(player, &context->moment);
         time_pages(slideshow);
@@ -437,6 +434,9 @@ static void play(struct slideshow *slideshow) {
 
 void slideshow_update(struct slideshow *slideshow, enum slideshow_mode mode) {
     slideshow->mode = mode;
+    if (slideshow->variables_serial != slideshow->context->variables_serial)
+        slide_loads_reconsider(&slideshow->loads);
+    slideshow->variables_serial = slideshow->context->variables_serial;
     check_clip(slideshow);
     slide_loads_review(&slideshow->loads);
     if (mode == SLIDESHOW_RESTING)

@@ -56,6 +56,7 @@ static void names_reach_into_sources(void **state) {
         {"${menu}", "Flat white  •  No. 5  •  Price"},
         {"${rooms.0} ${rooms.1.host}", "Legal Sales"},
         {"${weather.current.temperature} °C", "11.50 °C"},
+        {"${weather.current.temperature:round} ${rooms.0:round}", "12 Legal"},
         {"${weather.current.pm25} ${weather.current.pm2.5}", "1 2"},
         {"${weather.days.0.high} ${weather.days.high}", "1 1  •  0"},
         {"${menu.Tea.price}${weather.days.2.high}${gone.x}", ""},

@@ -18,6 +18,7 @@ class Includes(Case):
         self.write("empty.yaml", "# nothing yet\n")
         show = self.show('include: [brand/brand.yaml, "shops/${hostname}.yaml", empty.yaml, {file: absent.yaml, optional: true}]\nvariables: {b: 3}')
         self.assertRegex(self.swelter("check", "--strict", show).stdout, r"5s +north.png")
+        self.assertIn("shops/york.yaml: No such file", self.swelter("check", show, "--hostname", "york").stderr)
         daemon = self.start(show)
         daemon.wait_for_colour(GREEN)
         self.assertEqual(daemon.status()["variables"], {"region": "north", "a": "2", "b": "3"})

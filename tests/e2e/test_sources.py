@@ -102,6 +102,8 @@ class Fetched(FetchCase):
         self.assertEqual(fetch(), 0)
         daemon.wait_for_colour(BLUE)
         self.assertEqual(daemon.status()["problems"], [])
+        self.server.answers["now"] = reply(b'{"error": true, "reason": "Daily limit exceeded"}')
+        self.assertEqual(fetch(), 1)
         self.server.answers["now"] = reply(b"<html><body>Please sign in</body></html>")
         self.assertEqual(fetch(), 1)
         wait_for(lambda: daemon.status()["problems"], "the problem")
@@ -109,6 +111,13 @@ class Fetched(FetchCase):
         daemon.stop()
         self.start(show, "--cache", self.cache).wait_for_colour(BLUE)
         self.assertEqual(centre(self.render(show, "--cache", self.cache)), BLUE)
+
+    def test_fetching_goes_on_after_a_typo_and_a_restart(self):
+        self.configure(news={"url": self.server.serve("news", reply(FEED)), "every": "1s"})
+        self.once()
+        self.show("slides: [")
+        self.run_service()
+        wait_for(lambda: len(self.server.asked("news")) > 1, "another fetch")
 
 
 class Timed(Case):

@@ -44,6 +44,18 @@ class Rendered(TableCase):
         self.assertEqual(result.returncode, 1)
         self.assertRegex(result.stderr, r"show.yaml:1:\d+: .*menu.csv: .*encoding:.*\n.*menu.xlsx: .*CSV")
 
+    def test_check_says_how_it_was_read(self):
+        self.write("menu.csv", "name,price,supplier\nTea,#REF!,x\n")
+        result = self.swelter("check", self.show("slides: [{table: menu.csv, when: {is: {regoin: north}}}]"))
+        self.assertIn("menu.csv is a menu of 1 row on 1 page, without its columns supplier.", result.stdout)
+        self.assertRegex(result.stderr, r"(?s)error #REF!.*nothing sets the variable \$\{regoin\}")
+
+    def test_a_playlists_table_leaves_the_configs_its_name(self):
+        self.write("ads/menu.csv", "name,price\nCarrot cake,99\n")
+        self.write("ads/playlist.yaml", "slides: [{table: menu.csv}]")
+        show = self.show("slides: [{background: red, when: {is: {menu.Carrot cake.price: 4}}}, ads/, {table: menu.csv}]")
+        self.assertEqual(centre(self.render(show)), RED)
+
     def test_a_slide_lasts_for_all_its_pages(self):
         self.write("menu.csv", long_menu(80))
         self.picture("after.png", RED)
@@ -112,6 +124,19 @@ class Running(TableCase):
         self.write("menu.csv", MENU)
         self.wait_for_board(daemon, self.board(MENU))
         self.assertEqual(self.problems(daemon), "")
+
+    def test_a_file_that_parses_but_ruins_the_table_is_broken_too(self):
+        self.write("menu.csv", MENU.replace("section", "part"))
+        daemon = self.play("slides: [{table: {source: menu.csv, where: {section: [coffee, cake]}}}]")
+        wait_for(lambda: "no column" in self.problems(daemon), "the missing column")
+        self.write("menu.csv", MENU)
+        board = self.board(MENU)
+        self.wait_for_board(daemon, board)
+        headless = MENU.partition("\n")[2]
+        for broken, message in (("section,na", "cut short"), (headless, "gone"), (MENU[:29], "row 2"), (MENU.replace("section", "part"), "no column")):
+            self.write("menu.csv", broken)
+            wait_for(lambda message=message: message in self.problems(daemon), message)
+            self.assertSamePicture(daemon.screenshot(), board)
 
     def test_sold_out_ends_by_itself(self):
         daemon = self.play("slides: [{table: menu.csv}]")

@@ -88,6 +88,30 @@ static void folders_take_their_turns(void **state) {
     }
 }
 
+static void a_new_file_makes_no_other_repeat_or_miss_its_turn(void **state) {
+    static const char config[] = "slides: [{name: m}, {folder: f, take: 1}]";
+    g_autoptr(Scope) scope = scope_create(NULL, NULL);
+    g_autoptr(GString) played = g_string_new(NULL);
+    struct moment moment = {.scope = scope};
+    struct playlist *playlist = playlist_of(config, "slides: [{image: a.png, hidden: true}]");
+    struct player player;
+    player_init(&player, playlist, 7);
+    while (played->len < 22) {
+        if (played->len == 15) {
+            playlist_unref(playlist);
+            playlist = playlist_of(config, "");
+            player_set_playlist(&player, playlist);
+        }
+        player_update(&player, &moment);
+        moment.now = moment.wall = player.upcoming.start;
+        player_advance(&player, &moment, moment.now);
+        g_string_append_c(played, player.current.entry->name[0]);
+    }
+    assert_string_equal(played->str, "mbmcmdmeemvmbmcmdmeemv");
+    player_finish(&player);
+    playlist_unref(playlist);
+}
+
 static void a_shuffled_folder_gives_each_file_its_turn(void **state) {
     g_autofree char *played = play("slides: [{name: m}, {folder: f, take: 1, order: shuffle}]",
                                    "slides: [{image: e.pdf, hidden: true}]", 0, 200);
@@ -165,6 +189,7 @@ static int remove_folder(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folders_take_their_turns),
+        cmocka_unit_test(a_new_file_makes_no_other_repeat_or_miss_its_turn),
         cmocka_unit_test(a_shuffled_folder_gives_each_file_its_turn),
         cmocka_unit_test(the_timeline_agrees_with_playing_it_through),
     };

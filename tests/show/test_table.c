@@ -48,6 +48,16 @@ static void rows_and_columns_are_chosen(void **state) {
         {"columns: {Gericht: name, Preis: price Glas, Cost price: none}",
          "Gericht|Preis|Cost price\nWein|4|1", "x", "name:name|price:Glas|sold\nWein|4|"},
         {"columns: {name: Dish}", "Item|Dish|Price\n7|Tea|3", "x", "name:name|price:|sold\nTea|3|"},
+        {"", "name\nCafe\u0301", "x", "name:name|sold\nCaf\u00e9|"},
+        {"", "Time|Team|Score|Team|Score\n3|A|1|B|2", "x", "Time|Team|Score|Team|Score\n3|A|1|B|2"},
+        {"", "Name|Size|Small|Cost price\nLatte|8 oz|3|1", "x",
+         "name:Name|price:Small|sold\nLatte (8 oz)|3|"},
+        {"currency: £", "Item|Price (£)\nStarters\nSoup|12\nMains\nPie|13,5", "x",
+         "name:Item|price:|section:|sold\nSoup|12,00|Starters|\nPie|13,5|Mains|"},
+        {"", "section|name\nPizza|Chicken\nCurry|Chicken", "m.Curry.Chicken.hidden",
+         "section:section|name:name|sold\nPizza|Chicken|"},
+        {"", "name\nPizza 1/2\nPizza 12", "m.Pizza 12.hidden", "name:name|sold\nPizza 1/2|"},
+        {"where: {shops: 12}", "name|shops\nA|12, 14\nB|12,14", "x", "name:name|sold\nA|"},
         {"", "Drink|Price\nTea|3", "x", "name:Drink|price:|sold\nTea|3|"},
         {"", "Time|Name|Room\n9|Yoga|2", "x", "Time|Name|Room\n9|Yoga|2"},
         {"columns: [c, {a: First}]", "a|b|c|hidden\n1|2|3\n4|5|6|y", "x", "c|First\n3|1"},
@@ -71,7 +81,7 @@ static void too_much_is_refused(void **state) {
     assert_contains(many, "at most 2000 rows");
     g_string_printf(rows, "name\n%0*d", TABLE_MAX_CELL + 1, 0);
     g_autofree char *wide = describe("", rows->str, "x");
-    assert_contains(wide, "at most 2000 bytes");
+    assert_contains(wide, "has a cell of more than 2000 bytes");
 }
 
 static void slips_are_named(void **state) {

@@ -38,8 +38,9 @@ bool data_make(struct job *job, GError **error) {
         close(fd);
     if (!is_read)
         return false;
-    /* What the cache keeps of a file is parsed already. */
-    g_autoptr(Dataset) dataset = dataset_from_bytes(bytes);
+    g_autoptr(Dataset) dataset = job->request.data.is_parsed ? dataset_from_bytes(bytes) : NULL;
+    if (!dataset && job->request.data.is_parsed)
+        return refuse(error, "it is damaged, or from another version");
     __typeof__(data_parse) *parse = dataset ? NULL : module_load("data", "data_parse", error);
     if (parse)
         dataset = parse(bytes, &job->request.data, error);
