@@ -9,6 +9,7 @@ struct daemon_client;
 
 struct daemon_client *daemon_client_create(const char *socket_path);
 void daemon_client_destroy(struct daemon_client *client);
+const char *daemon_client_path(const struct daemon_client *client);
 
 /* Takes over `request`, and returns the reply if it is `ok`. The error is ERROR_PASSING if the
  * daemon is not running or does not answer, and ERROR_LASTING, with its words, if it refused. */

@@ -32,6 +32,10 @@ void daemon_client_destroy(struct daemon_client *client) {
     g_free(client);
 }
 
+const char *daemon_client_path(const struct daemon_client *client) {
+    return client->path;
+}
+
 static bool wait_until(int fd, short event, usec deadline) {
     usec left = deadline - clock_monotonic();
     struct pollfd wait = {.fd = fd, .events = event};

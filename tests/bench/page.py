@@ -34,7 +34,7 @@ class Page(StandIn, PageCase):
             os.link(self.folder / "a.jpg", self.folder / f"many/IMG_{index}.jpg")
         self.write("many/playlist.yaml", "slides:\n" + "".join(f"  - {{image: IMG_{index}.jpg, duration: 8s}}\n" for index in range(SLIDES)))
         (self.folder / "uploads").mkdir()
-        self.web = self.start_web(None, env={"SWELTER_SOCKET": str(self.folder / "daemon.socket")})
+        self.web = self.start_web(None)
         self.owner, self.pid = self.web.pair(), self.web.process.pid
         self.plug(modes=f"{HD}@60*")
         self.daemon = self.play(f"slides: [{{<<: {LIVE}, image: a.jpg, duration: 1h}}, {{folder: many}}, {{folder: uploads}}]")

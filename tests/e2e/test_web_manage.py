@@ -26,8 +26,7 @@ def at(shot, x, y):
 
 class Manage(PageCase):
     def open(self, config):
-        socket = {"SWELTER_SOCKET": str(self.folder / "daemon.socket")}
-        self.daemon, self.web, self.owner = self.start_page(self.show(config), web_env=socket)
+        self.daemon, self.web, self.owner = self.start_page(self.show(config))
 
     def table(self, name):
         return next(f"/api/tables/{table['id']}" for table in self.owner.get("/api/tables")["tables"] if table["name"] == name)
@@ -139,7 +138,8 @@ class Settings(Manage):
         self.daemon.do("set", variables={"ticker": "████" * 40})
         self.daemon.wait_for_picture(lambda shot: at(shot, 0.98, 0.955) == WHITE, "the ticker")
         for playlist in self.owner.get("/api/playlists")["playlists"]:
-            self.assertEqual(playlist["count"], 1)
+            (slide,) = self.owner.get(f"/api/playlists/{playlist['id']}")["slides"]
+            self.assertEqual((slide["enabled"], playlist["zone"]), (True, {"a.png": "main", "b.png": "side"}[slide["file"]]))
 
         self.settle(rotate=90)
         wait_for(lambda: self.daemon.status()["outputs"][0]["rotate"] == 90)

@@ -82,10 +82,17 @@ static void add_once(struct live_show *live, struct show_folder folder, const ch
     g_autofree char *base = g_path_get_basename(key);
     folder.id = content_id(base, key);
     struct show_folder *kept = g_memdup2(&folder, sizeof folder);
-    if (live_show_find(live, folder.id, NULL))
-        folder_destroy(kept);
-    else
+    struct show_folder *known = (void *)live_show_find(live, folder.id, NULL);
+    if (!known) {
         g_ptr_array_add(live->folders, kept);
+        return;
+    }
+    /* A layout hides the config's entry, and plays a copy of it in a zone. */
+    if (known->spec && known->spec->hidden && !folder.spec->hidden) {
+        *kept = *known;
+        *known = folder;
+    }
+    folder_destroy(kept);
 }
 
 static bool is_folder(const struct slide_spec *slide) {

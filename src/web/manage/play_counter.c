@@ -59,7 +59,7 @@ static bool read_events(struct play_log *log, int fd, GString *unread) {
 
 static int watch(const struct sockaddr_un *daemon) {
     static const char request[] = "{\"command\": \"watch\"}\n";
-    int fd = *daemon->sun_path ? address_connect(daemon, SOCK_NONBLOCK) : -1;
+    int fd = address_connect(daemon, SOCK_NONBLOCK);
     if (fd < 0 || send(fd, request, strlen(request), MSG_NOSIGNAL) == (ssize_t)strlen(request))
         return fd;
     close(fd);
@@ -95,9 +95,7 @@ struct play_counter *play_counter_start(const struct web_site *site) {
     g_autofree char *path = g_build_filename(site->state, "plays.json", NULL);
     struct play_counter *counter = g_new(struct play_counter, 1);
     *counter = (struct play_counter){.log = play_log_create(path), .stop = eventfd(0, EFD_CLOEXEC)};
-    /* Never the default socket, which may be another daemon's than that of --socket. */
-    const char *socket = g_getenv("SWELTER_SOCKET");
-    address_make(&counter->daemon, socket ? socket : "", NULL);
+    address_make(&counter->daemon, daemon_client_path(site->daemon), NULL);
     counter->thread = g_thread_new("plays", run, counter);
     return counter;
 }
