@@ -29,7 +29,7 @@ void saved_show_write(const char *cache, const struct show *show) {
     g_autofree char *text = json_dumps(root, JSON_INDENT(1) | JSON_SORT_KEYS);
     g_autofree char *before = NULL;
     g_file_get_contents(path, &before, NULL, NULL);
-    if (g_strcmp0(before, text) != 0 && g_mkdir_with_parents(cache, 0777) == 0)
+    if (g_strcmp0(before, text) != 0 && g_mkdir_with_parents(cache, 0750) == 0)
         g_file_set_contents_full(path, text, -1,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600,
                                  NULL);
