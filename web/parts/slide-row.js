@@ -23,7 +23,7 @@ export function thumbnail(store, slide, size) {
   const image = h("img", { alt: "", loading: "lazy", decoding: "async", draggable: "false", onerror: () => image.remove() });
   if (!slide.problem) image.src = store.thumbnail(slide, size);
   image.addEventListener("load", () => image.classList.add("loaded"));
-  return h("span", { class: `thumbnail ${size} of-${slide.kind}` }, icon(slide.problem ? "warning" : slide.kind), !slide.problem && image);
+  return h("span", { class: `thumbnail ${size}` }, icon(slide.problem ? "warning" : slide.kind), !slide.problem && image);
 }
 
 /**
