@@ -208,6 +208,8 @@ export const words = {
       off: { label: "Keep it off", about: "Until you change this, or the box restarts.", done: "The screen is off." },
     },
     allWell: "No problems to report.",
+    noDepth: "Photos are playing without depth",
+    noDepthAdvice: "The box needs its depth model. The details tell whoever looks after it what to install.",
     problems: "Needs a look",
     /** @type {(file: string) => string} */
     problem: (file) => (file ? `There is a problem with ${file}` : "There is a problem"),
@@ -254,7 +256,7 @@ export const words = {
     title: "Slides",
     playlists: "Playlists",
     /** @type {(playlist: {name: string, zone: string | null}) => string} */
-    playlistName: ({ name, zone }) => (zone && zone !== name ? `${name} (${zone})` : name),
+    playlistName: ({ name, zone }) => (zone && zone !== name && zone !== "main" ? `${name} (${zone})` : name),
     /** @type {(count: number, off: number) => string} */
     count: (count, off) => plural(count, off
       ? { one: "# slide, switched off", other: `# slides, ${formatNumber(off)} switched off` }
@@ -497,6 +499,7 @@ export const words = {
     saved: "Saved. The screen has the new settings.",
     /** @type {(config: string) => string} */
     outranked: (config) => `The setup file, ${config}, decides this, so a change here has no effect until it is taken out there.`,
+    readOnly: "These settings cannot be changed here",
     notIncluded: "One line is needed first",
     /** @type {(config: string) => string} */
     notIncludedAdvice: (config) => `This page never rewrites the screen’s setup file. Ask whoever looks after the box to add this to ${config}:`,

@@ -359,6 +359,18 @@ class Desktop(BrowserCase):
         page.save("Restore")
         self.daemon.wait_for_picture(lambda shot: {tuple(shot[20, 160]), tuple(shot[160, 160])} == {RED, BLUE})
 
+    def test_a_layout_makes_room_for_a_scrolling_line_whose_words_are_under_now(self):
+        self.colours()
+        page = self.visit("settings/screen")
+        page.press("Scrolling line", "Save")
+        dated = self.daemon.wait_for_picture(lambda shot: centre(shot) == RED and tuple(shot[-2, 160]) != RED, "the layout")
+        page.press("Now", "Nothing yet")
+        page.type("What it says", "Fresh bread " * 9)
+        page.save()
+        self.daemon.wait_for_picture(lambda shot: differs(shot[-14:, 240:], dated[-14:, 240:]), "the words")
+        page.press("Slides", "Play a.png")
+        self.daemon.wait_for_colour(GREEN)
+
     def test_the_owner_adds_staff_and_a_token_and_staff_get_no_settings(self):
         page = self.visit("settings/tokens")
         page.press("Make a token")

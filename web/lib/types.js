@@ -96,6 +96,7 @@
  * @property {When | null} hours
  * @property {string | null} transition
  * @property {boolean} included
+ * @property {boolean} writable
  * @property {string} include_line
  * @property {string} config
  * @property {string[]} outranked

@@ -15,6 +15,8 @@ import { words } from "../words.js";
 /** @typedef {import("../lib/types.js").Screen} Screen */
 
 const MOST_PROBLEMS = 5;
+// The screen gives this in place of a file when it has no depth model.
+const MODEL_PROBLEM = "maps: auto";
 
 /** @type {(screen: Screen) => boolean} */
 const isPaused = (screen) => screen.paused || screen.zones.some((zone) => zone.paused);
@@ -61,14 +63,20 @@ function remote(screen, order, refresh) {
   ];
 }
 
+/** @param {Screen["problems"][number]} problem */
+function problemNotice({ file, error }) {
+  const details = h("details", {}, h("summary", {}, words.details), h("p", {}, file), h("p", {}, error));
+  return file === MODEL_PROBLEM
+    ? notice("warning", words.now.noDepth, words.now.noDepthAdvice, details)
+    : notice("warning", words.now.problem(file?.split("/").pop() ?? ""), words.plainProblem(error), details);
+}
+
 /** @param {Screen} screen */
 function health({ running, problems, notes, maps }) {
   if (!running) return notice("error", words.now.stopped, words.now.stoppedAdvice);
   const working = maps?.working && notice("info", "", words.now.depthProgress(maps.ready, maps.total));
   if (!problems.length && !notes.length) return [h("p", { class: "all-well" }, icon("check"), words.now.allWell), working];
-  const items = problems.map(({ file, error }) =>
-    notice("warning", words.now.problem(file?.split("/").pop() ?? ""), words.plainProblem(error),
-      h("details", {}, h("summary", {}, words.details), h("p", {}, file), h("p", {}, error))));
+  const items = problems.map(problemNotice);
   const rest = items.splice(MOST_PROBLEMS);
   return [
     card(words.now.problems, items,
@@ -115,6 +123,10 @@ export async function nowView({ signal }) {
     redraw(alert, running && !screen.alert, () => running && !screen.alert && alertCard(refresh));
     /** @type {import("../lib/types.js").Variable[]} */
     const list = running ? (await get("/variables", signal)).variables : [];
+    // A layout's scrolling line has no variable until it is first given words.
+    if (screen.zones.some(({ name }) => name === "ticker") && !list.some(({ name }) => name === "ticker")) {
+      list.unshift({ name: "ticker", value: "", is_set: false, ends: null });
+    }
     for (const variable of list) variable.ends = variable.ends && Math.ceil(variable.ends / 60) * 60;
     redraw(variables, [running, list], () => running && variablesCard(list, refresh));
     return screen;

@@ -65,6 +65,7 @@ export async function screenSection(signal) {
   if (!settings.included) {
     return [notice("info", words.screen.notIncluded, words.screen.notIncludedAdvice(settings.config), h("code", {}, settings.include_line))];
   }
+  if (!settings.writable) return [notice("info", words.screen.readOnly, words.whyReadOnly(null, null))];
   const editors = Object.entries(editorsFor(settings));
   const values = () => Object.fromEntries(editors.map(([key, editor]) => [key, editor.value()]));
   let before = values();
