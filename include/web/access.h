@@ -2,6 +2,7 @@
 #pragma once
 
 #include "web/account_file.h"
+#include "web/exchange.h"
 #include "web/exchange_state.h"
 #include "web/pairing.h"
 #include "web/throttle.h"

@@ -1,10 +1,13 @@
 /* The inside of an exchange, for the server and for the routes about logins. */
 #pragma once
 
-#include "web/exchange.h"
 #include "web/role.h"
 
+#include <glib.h>
+#include <jansson.h>
 #include <microhttpd.h>
+
+struct web_site;
 
 struct web_exchange {
     struct MHD_Connection *connection;

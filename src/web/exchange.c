@@ -1,6 +1,7 @@
-#include "web/exchange_state.h"
+#include "web/exchange.h"
 
 #include "base/problem.h"
+#include "web/exchange_state.h"
 #include "web/url.h"
 
 #include <inttypes.h>
