@@ -41,6 +41,9 @@ void show_unref(struct show *show);
 
 /* `output` may be NULL, or a name that the config does not list. */
 const struct screen_spec *show_screen(const struct show *show, const char *output);
+/* The zone that plays in place of the slides of `output`, or of all outputs if that is NULL. NULL
+ * if there is none. */
+const struct zone_spec *show_main_zone(const struct show *show, const char *output);
 
 /* One slide, overlay or zone of a show. The other two are NULL. */
 struct show_item {

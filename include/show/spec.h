@@ -220,6 +220,7 @@ struct zone_spec {
     struct slide_list slides, fallback;
     struct overlay_list overlays;
     bool shuffle;
+    bool is_main; /* its slides and fallback are those written at the top level */
 };
 
 struct zone_list {

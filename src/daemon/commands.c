@@ -9,7 +9,7 @@ static void reload(const struct command_targets *targets, const struct request *
     config_reload(targets->config, request->reply);
 }
 
-void commands_run(const struct command_targets *targets, const struct request *request) {
+static void run(const struct command_targets *targets, const struct request *request) {
     const struct command *command = request->command;
     if (command->output && !screens_find(targets->screens, command->output)) {
         reply_fail(request->reply, "no output named \"%s\"; `swelterctl status` lists them",
@@ -67,4 +67,23 @@ void commands_run(const struct command_targets *targets, const struct request *r
     case VERB_COUNT:
         break;
     }
+}
+
+static bool is_for_slides(enum verb verb) {
+    return verb == VERB_NEXT || verb == VERB_PREVIOUS || verb == VERB_GOTO || verb == VERB_LIST ||
+           verb == VERB_PAUSE || verb == VERB_RESUME || verb == VERB_TOGGLE;
+}
+
+void commands_run(const struct command_targets *targets, const struct request *request) {
+    struct command command = *request->command;
+    const struct zone_spec *main =
+        show_main_zone(config_current(targets->config)->show, command.output);
+    if (!main || command.zone || !is_for_slides(command.verb)) {
+        run(targets, request);
+        return;
+    }
+    command.zone = main->name;
+    struct request redirected = *request;
+    redirected.command = &command;
+    run(targets, &redirected);
 }

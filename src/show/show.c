@@ -14,8 +14,9 @@
 
 #define MAX_OUTPUTS 64
 
+static const struct slide_list no_slides;
+
 static struct show *show_create(const char *path) {
-    static const struct slide_list no_slides;
     static const struct overlay_list no_overlays;
     static const struct zone_list no_zones;
     struct show *show = g_atomic_rc_box_new0(struct show);
@@ -121,6 +122,57 @@ static const struct key show_keys[] = {
     {0},
 };
 
+static struct zone_spec *find_main_zone(const struct zone_list *zones) {
+    for (size_t i = 0; i < zones->count; i++) {
+        if (zones->items[i].is_main)
+            return &zones->items[i];
+    }
+    return NULL;
+}
+
+struct main_check {
+    struct reader *reader;
+    const struct zone_spec *main;
+};
+
+static void refuse_other_main(void *data, struct show_item item) {
+    const struct main_check *check = data;
+    if (item.zone && item.zone->is_main && item.zone != check->main)
+        reader_report(check->reader, SEVERITY_ERROR, item.zone->place,
+                      "only one zone can be main, and it must be among the top-level zones");
+}
+
+static void refuse_slide_zones(struct reader *reader, const struct slide_list *slides) {
+    for (size_t i = 0; i < slides->count; i++) {
+        if (slides->items[i].zones)
+            reader_report(reader, SEVERITY_ERROR, slides->items[i].place,
+                          "this slide plays in the main zone, so it cannot have zones");
+    }
+}
+
+static void fill_main_zone(struct reader *reader, struct show *show) {
+    struct zone_spec *zone = find_main_zone(show->display.zones);
+    show_visit(show, refuse_other_main, &(struct main_check){reader, zone});
+    if (!zone)
+        return;
+    zone->slides = *show->display.slides;
+    zone->fallback = show->fallback;
+    refuse_slide_zones(reader, &zone->slides);
+    refuse_slide_zones(reader, &zone->fallback);
+    bool all_follow = true;
+    for (size_t i = 0; i < show->output_count; i++) {
+        struct screen_spec *screen = &show->outputs[i];
+        if (screen->slides == show->display.slides && screen->zones == show->display.zones)
+            screen->slides = &no_slides;
+        else
+            all_follow = false;
+    }
+    show->display.slides = &no_slides;
+    /* An output that goes its own way has no other fallback. */
+    if (all_follow)
+        show->fallback = no_slides;
+}
+
 static void read_show(struct reader *reader, struct show *show, const char *text, size_t length) {
     yaml_node_t *root = document_open(reader, show->path, text, length);
     root = read_with_includes(reader, show->path, root);
@@ -131,6 +183,8 @@ static void read_show(struct reader *reader, struct show *show, const char *text
     if (!(given & (KEY_SLIDES | KEY_ZONES | KEY_OUTPUTS)) && !reader->failed)
         reader_report(reader, SEVERITY_ERROR, (struct place){1, 1, NULL},
                       "the config has no \"slides\"");
+    if (!reader->failed)
+        fill_main_zone(reader, show);
 }
 
 /* A bare folder or picture. */
@@ -225,6 +279,15 @@ const struct screen_spec *show_screen(const struct show *show, const char *outpu
             return &show->outputs[i];
     }
     return &show->display;
+}
+
+const struct zone_spec *show_main_zone(const struct show *show, const char *output) {
+    for (size_t i = 0; !output && i < show->output_count; i++) {
+        if (show->outputs[i].slides != &no_slides || show->outputs[i].zones != show->display.zones)
+            return NULL;
+    }
+    const struct screen_spec *screen = show_screen(show, output);
+    return screen->slides == &no_slides ? find_main_zone(screen->zones) : NULL;
 }
 
 struct visitor {

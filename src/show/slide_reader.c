@@ -253,12 +253,13 @@ static void refuse_misplaced(struct reader *reader, yaml_node_t *node, const str
 #define MISPLACED(name, example) {name, refuse_misplaced, 0, 0, 0, example}
 #define IN_ZONE(member) offsetof(struct zone_spec, member)
 
-enum { KEY_ZONE_SLIDES = 2 };
+enum { KEY_ZONE_SLIDES = 2, KEY_ZONE_FALLBACK = 4 };
 
 static const struct key zone_keys[] = {
     {"defaults", read_defaults, 0, 0, 0, NULL},
     {"slides", read_slides, IN_ZONE(slides), 0, 0, NULL},
     {"fallback", read_slides, IN_ZONE(fallback), 0, 0, NULL},
+    {"main", read_bool, IN_ZONE(is_main), 0, 0, NULL},
     {"shuffle", read_bool, IN_ZONE(shuffle), 0, 0, NULL},
     {"overlays", read_standing_overlays, IN_ZONE(overlays), 0, 0, NULL},
     PLACEMENT_KEYS(struct zone_spec),
@@ -317,7 +318,12 @@ static void read_zone(struct reader *reader, yaml_node_t *name, yaml_node_t *val
     struct slide_spec inherited = defaults_for_zone(outer);
     reader->defaults = &inherited;
     reader->in_zone = true;
-    if (!(reader_mapping(reader, value, "a zone", zone_keys, zone) & KEY_ZONE_SLIDES)) {
+    uint32_t given = reader_mapping(reader, value, "a zone", zone_keys, zone);
+    if (zone->is_main && given & (KEY_ZONE_SLIDES | KEY_ZONE_FALLBACK))
+        reader_error(reader, name,
+                     "the main zone plays the top-level slides and fallback, and cannot have its "
+                     "own");
+    if (!zone->is_main && !(given & KEY_ZONE_SLIDES)) {
         /* A ticker needs only a background to lie on. */
         struct slide_spec *slide = reader_keep(reader, g_memdup2(reader->defaults, sizeof *slide));
         slide->name = zone->name;

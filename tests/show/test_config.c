@@ -75,6 +75,35 @@ static void outputs_inherit_and_bindings_replace(void **state) {
     show_unref(show);
 }
 
+static void the_main_zone_takes_over_the_slides(void **state) {
+    struct show *show = parse_cleanly("slides: [a.png, b.png]\nfallback: [c.png]\n"
+                                      "zones: {bar: {}, big: {main: true}}\n"
+                                      "outputs: {DP-1: {rotate: 90}}");
+    const struct zone_spec *zone = show_main_zone(show, NULL);
+    assert_string_equal(zone->name, "big");
+    assert_int_equal(zone->slides.count, 2);
+    assert_string_equal(zone->fallback.items->path, "/shop/c.png");
+    assert_int_equal(show->display.slides->count + show->fallback.count, 0);
+    assert_ptr_equal(show->outputs->slides, show->display.slides);
+    show_unref(show);
+
+    show = parse_cleanly("slides: [a.png]\nfallback: [c.png]\nzones: {big: {main: true}}\n"
+                         "outputs: {DP-1: {zones: {}}}");
+    assert_int_equal(show->outputs->slides->count + show->fallback.count, 2);
+    assert_null(show_main_zone(show, NULL));
+    assert_null(show_main_zone(show, "DP-1"));
+    assert_non_null(show_main_zone(show, "DP-2"));
+    show_unref(show);
+
+    assert_refused("zones: {a: {main: true, slides: [a.png]}}", "cannot have its own");
+    assert_refused("zones: {a: {main: true, fallback: [a.png]}}", "cannot have its own");
+    assert_refused("zones: {a: {main: true}, b: {main: true}}", "only one zone");
+    assert_refused("slides: [{zones: {a: {main: true}}}]", "top-level zones");
+    assert_refused("outputs: {DP-1: {zones: {a: {main: true}}}}", "top-level zones");
+    assert_refused("slides: [{zones: {b: {}}}]\nzones: {a: {main: true}}", "cannot have zones");
+    assert_refused("fallback: [{zones: {b: {}}}]\nzones: {a: {main: true}}", "cannot have zones");
+}
+
 static void colours(void **state) {
     static const struct {
         const char *text;
@@ -162,6 +191,7 @@ int main(void) {
         cmocka_unit_test(every_way_of_typing_and_saving_gives_the_same_show),
         cmocka_unit_test(the_defaults),
         cmocka_unit_test(outputs_inherit_and_bindings_replace),
+        cmocka_unit_test(the_main_zone_takes_over_the_slides),
         cmocka_unit_test(colours),
         cmocka_unit_test(each_slip_is_named_with_its_place),
         cmocka_unit_test(limits),
