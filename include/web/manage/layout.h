@@ -1,7 +1,7 @@
 /* The layouts that the page offers, as zones in the settings. */
 #pragma once
 
-#include "show/show.h"
+#include "base/rect.h"
 #include "web/content/tree.h"
 
 /* Beside the settings. */
@@ -10,7 +10,5 @@
 /* Flags. */
 enum layout { LAYOUT_FULL, LAYOUT_SIDE, LAYOUT_TICKER, LAYOUT_SIDE_TICKER };
 
-/* Puts it into `settings` in place of the layout `before`. The main zone gets a copy
- * of the show's slides. */
-void layout_write(struct tree *settings, enum layout before, enum layout layout, bool is_portrait,
-                  const struct show *show);
+/* Puts it into `settings` in place of the layout `before`. */
+void layout_write(struct tree *settings, enum layout before, enum layout layout, bool is_portrait);

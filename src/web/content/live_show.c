@@ -82,17 +82,10 @@ static void add_once(struct live_show *live, struct show_folder folder, const ch
     g_autofree char *base = g_path_get_basename(key);
     folder.id = content_id(base, key);
     struct show_folder *kept = g_memdup2(&folder, sizeof folder);
-    struct show_folder *known = (void *)live_show_find(live, folder.id, NULL);
-    if (!known) {
+    if (live_show_find(live, folder.id, NULL))
+        folder_destroy(kept);
+    else
         g_ptr_array_add(live->folders, kept);
-        return;
-    }
-    /* A layout hides the config's entry, and plays a copy of it in a zone. */
-    if (known->spec && known->spec->hidden && !folder.spec->hidden) {
-        *kept = *known;
-        *known = folder;
-    }
-    folder_destroy(kept);
 }
 
 static bool is_folder(const struct slide_spec *slide) {
@@ -116,7 +109,8 @@ static void add_list(struct live_show *live, struct show_folder where, const cha
     }
     if (has_folder || !name || where.list->count == 0 || where.list->items->is_backdrop)
         return;
-    g_autofree char *key = g_strconcat(where.zone ? "zone/" : "screen/", name, NULL);
+    bool is_of_zone = where.zone && !where.zone->is_main;
+    g_autofree char *key = g_strconcat(is_of_zone ? "zone/" : "screen/", name, NULL);
     add_once(live, where, name, key);
 }
 
@@ -126,7 +120,7 @@ static void add_zones(struct live_show *live, const struct zone_list *zones, str
         struct show_folder where = {.list = &zone->slides,
                                     .zone = zone,
                                     .view = zone_spec_view(zone, &screen, view_canvas(&screen))};
-        add_list(live, where, zone->name);
+        add_list(live, where, zone->is_main ? "main" : zone->name);
         where.list = &zone->fallback;
         add_list(live, where, NULL);
     }

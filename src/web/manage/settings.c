@@ -14,8 +14,7 @@
 #define FORMAT "1"
 #define HEADING                                                                                    \
     "# Written by swelter-web, which keeps any keys that you add, but not comments.\n"             \
-    "# The config that includes this file outranks it. A layout's main zone has a copy of\n"       \
-    "# that config's slides, which is made anew whenever the settings are saved.\n"
+    "# The config that includes this file outranks it.\n"
 
 #define NAME_OF(CONSTANT, name) #name,
 static const char *const transitions[] = {TRANSITION_TYPES(NAME_OF) NULL};
@@ -216,7 +215,7 @@ static bool write_layout(const struct settings *settings, struct tree *tree, con
     struct show *tried = text ? trial_load(show, text, error) : NULL;
     if (!tried)
         return false;
-    layout_write(tree, before, layout, is_portrait(settings->live, tried), show);
+    layout_write(tree, before, layout, is_portrait(settings->live, tried));
     config_tree_set_inside(tree, OWN_KEY, "layout", tree_word(layouts[layout]));
     show_unref(tried);
     return true;

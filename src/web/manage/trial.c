@@ -48,13 +48,20 @@ struct show *trial_load(const struct show *show, const char *settings, GError **
     return tried;
 }
 
-/* A layout plays a copy of the slides in a zone, and nothing else may be left on the screen. */
+static bool has_zones(const struct slide_list *slides) {
+    for (size_t i = 0; i < slides->count; i++) {
+        if (slides->items[i].zones)
+            return true;
+    }
+    return false;
+}
+
+/* A layout moves the slides into a zone, and nothing else may be left on the screen. */
 static bool takes_layout(const struct show *show, const struct screen_spec *screen) {
     const struct slide_list *slides = screen->slides;
-    bool takes = slides == show->display.slides && slides->count > 0 && screen->zones->count == 1;
-    for (size_t i = 0; takes && i < slides->count; i++)
-        takes = slides->items[i].hidden && !slides->items[i].zones;
-    return takes && g_str_equal(screen->zones->items->name, "trial");
+    return slides == show->display.slides && slides->count > 0 && !has_zones(slides) &&
+           !has_zones(&show->fallback) && screen->zones->count == 1 &&
+           g_str_equal(screen->zones->items->name, "trial");
 }
 
 /* Some slides may have their own. */
@@ -75,7 +82,7 @@ static bool takes_transition(const struct screen_spec *one, const struct screen_
 /* What differs between these two, the settings decide. */
 static const char *const probes[] = {
     "{display: {rotate: 90, when: {hours: 07:00-08:00}}, zones: {trial: {}},"
-    " defaults: {hidden: true, transition: {type: fade}}}",
+    " defaults: {transition: {type: fade}}}",
     "{display: {rotate: 180}, zones: {trial: {}}, defaults: {transition: {type: cut}}}",
 };
 
