@@ -287,7 +287,8 @@ source is stale or has never been read, is skipped.
 
 A variable outranks one cell, whether or not the file has its column:
 *swelterctl set "menu.Flat white.sold out=yes" --until 18:00*. Of two with one name,
-_menu.Curry.Chicken.sold out_ is the one in that section.
+_menu.Curry.Chicken.sold out_ is the one in that section, and
+_menu.Latte.Large.sold out_ the one of that size.
 
 # SOURCES
 
@@ -545,6 +546,14 @@ zones:
 *slides*, *fallback*, *overlays*
 	As at the top level, but the zone's own. Without *slides*, a zone is its
 	overlays on the *background* of its *defaults*: one slide, named as the zone is.
+
+*main*: _true_
+	This zone plays the top-level *slides* and *fallback*, which keep the top-level
+	*defaults*, and the screen has none. So an included file can lay out a config's
+	slides. One top-level zone can be main. It takes no *slides* or *fallback* of its
+	own, and those slides can have no zones. An output with its own *zones* keeps the
+	slides. *next*, *previous*, *goto*, *pause*, *resume*, *toggle* and *list* go to
+	this zone unless they name another; *status* needs *--zone* to give its slide.
 
 *defaults*, *shuffle*
 	These start from the top level's. A zone does not inherit *image*, *video*,

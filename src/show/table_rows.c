@@ -45,16 +45,32 @@ static const char *text_in_file(const struct walk *walk, int index) {
     return index == walk->section_column ? "" : walk->joined->str;
 }
 
+/* What variables call this row, the narrowest first. A section or a size picks one of several. */
+static char **names_of(const struct walk *walk) {
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autofree char *name = g_strdup(text_in_file(walk, MAX(0, walk->name_column)));
+    g_autofree char *sized = NULL;
+    for (int i = 0; !sized && i < (int)walk->columns->len; i++) {
+        if (column_at(walk, i)->is_size && *text_in_file(walk, i))
+            sized = g_strjoin(".", name, text_in_file(walk, i), NULL);
+    }
+    for (const char *own = sized ? sized : name; own; own = own == name ? NULL : name) {
+        g_autofree char *in_section = g_strjoin(".", walk->section, own, NULL);
+        if (*walk->section)
+            g_strv_builder_add(names, in_section);
+        g_strv_builder_add(names, own);
+    }
+    return g_strv_builder_end(names);
+}
+
 static const char *override_of(const struct walk *walk, const char *column) {
     struct scope *scope = walk->values->scope;
     if (!scope_has_overrides(scope))
         return NULL;
-    /* With its section before it, a name picks one of several. */
-    const char *source = walk->spec->source;
-    g_autofree char *name = g_strdup(text_in_file(walk, MAX(0, walk->name_column)));
-    g_autofree char *in_section = g_strjoin(".", walk->section, name, NULL);
-    const char *set = scope_override(scope, source, in_section, column);
-    set = set ? set : scope_override(scope, source, name, column);
+    const char *source = walk->spec->source, *set = NULL;
+    g_auto(GStrv) names = names_of(walk);
+    for (char **name = names; *name && !set; name++)
+        set = scope_override(scope, source, *name, column);
     bool has_code = walk->name_column > 0 && walk->section_column != 0;
     return set || !has_code ? set : scope_override(scope, source, text_in_file(walk, 0), column);
 }
@@ -95,18 +111,31 @@ static bool has_anything(const struct walk *walk, enum column_role besides) {
     return false;
 }
 
+static bool is_heading(const struct walk *walk) {
+    return walk->has_heading_rows && !has_anything(walk, ROLE_NAME);
+}
+
+/* Moves to the next row of the source. */
+static bool advance(struct walk *walk) {
+    const struct dataset *dataset = walk->dataset;
+    if (!walk->columns)
+        return false;
+    walk->row =
+        walk->row ? value_next(dataset, walk->list, walk->row) : value_first(dataset, walk->list);
+    if (!walk->row)
+        return false;
+    const char *section = walk->section_column >= 0 ? text_in_file(walk, walk->section_column) : "";
+    walk->section = *section || dataset_format(dataset) != DATA_CSV ? section : walk->section;
+    if (is_heading(walk))
+        walk->section = text_in_file(walk, walk->name_column);
+    return true;
+}
+
 /* Moves to the next row that is shown. */
 static bool step(struct walk *walk) {
-    const struct dataset *dataset = walk->dataset;
-    while (walk->columns && (walk->row = walk->row ? value_next(dataset, walk->list, walk->row)
-                                                   : value_first(dataset, walk->list))) {
-        const char *section =
-            walk->section_column >= 0 ? text_in_file(walk, walk->section_column) : "";
-        walk->section = *section || dataset_format(dataset) != DATA_CSV ? section : walk->section;
-        if (walk->has_heading_rows && !has_anything(walk, ROLE_NAME))
-            walk->section = text_in_file(walk, walk->name_column);
-        else if (has_anything(walk, ROLE_SECTION) && meets_conditions(walk) &&
-                 !is_marked(walk, ROLE_HIDDEN, "hidden"))
+    while (advance(walk)) {
+        if (!is_heading(walk) && has_anything(walk, ROLE_SECTION) && meets_conditions(walk) &&
+            !is_marked(walk, ROLE_HIDDEN, "hidden"))
             return true;
     }
     return false;
@@ -303,6 +332,22 @@ struct table *table_fill(const struct table_spec *spec, const struct placeholder
     if (filled && table->style.texts[TABLE_CURRENCY] && *table->style.texts[TABLE_CURRENCY])
         pad_whole_prices(table);
     return filled ? g_steal_pointer(&table) : NULL;
+}
+
+static void table_item_finish(void *item) {
+    g_strfreev(((struct table_item *)item)->names);
+}
+
+GArray *table_items(const struct table_spec *spec, const struct placeholder_values *values) {
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(struct table_item));
+    g_array_set_clear_func(items, table_item_finish);
+    scoped_walk walk;
+    bool has_names = walk_init(&walk, spec, values, NULL) && walk.name_column >= 0;
+    while (has_names && advance(&walk)) {
+        struct table_item item = {names_of(&walk), is_marked(&walk, ROLE_SOLD_OUT, "sold out")};
+        g_array_append_val(items, item);
+    }
+    return items;
 }
 
 static bool look_for_content(const struct table_spec *spec,

@@ -125,8 +125,76 @@ class Menus(Manage):
         self.assertEqual(len(self.daemon.status()["ends"]), 1)
         self.assertRefused(staff.request("PUT", path, {"name": "Cake", "sold_out": True}), 404)
 
+    def test_one_of_several_with_a_name_is_sold_out_alone(self):
+        files = {
+            "filled": "Section,Name,Price\nHot,Tea,2\n,Latte,3\nIced,Tea,2\n,Latte,4\n",
+            "headed": "Name,Price\nHot,\nLatte,3\nIced,\nLatte,4\n",
+            "sized": "Name,Size,Price\nTea,,2\nLatte,Small,3\nBun,,2\nLatte,Large,4\n",
+        }
+        for name, text in files.items():
+            self.write(f"{name}.csv", text)
+        self.open("sources: {headed: headed.csv, sized: sized.csv}\nslides: [{table: filled.csv}]")
+
+        def mark(table, state, **row):
+            return self.owner.ok("PUT", self.table(table) + "/sold-out", {"name": "Latte", "sold_out": state, **row})["sold_out_today"]
+
+        for name in files:
+            marks = mark(name, True, row=1), mark(name, False, row=1), mark(name, True), mark(name, False, row=1)
+            self.assertEqual(marks, ([1], [], [1, 3], [3]), name)
+        self.expect_board("Section,Name,Price,Sold out\nHot,Tea,2,\n,Latte,3,\nIced,Tea,2,\n,Latte,4,x\n")
+        for row, status in ((0, 404), (9, 404), (-1, 400), ("1", 400)):
+            self.assertRefused(self.owner.request("PUT", self.table("filled") + "/sold-out", {"name": "Latte", "row": row, "sold_out": True}), status)
+
+    def test_a_link_in_a_content_folder_is_not_read(self):
+        self.write("outside/private.csv", "Name,Price\nhunter2,1\n")
+        self.write("pictures/playlist.yaml", "slides: [{table: link.csv}, {table: below/private.csv}, {table: {source: ./odd.dat}}]")
+        for name in ("link.csv", "odd.dat", "named.csv"):
+            (self.folder / "pictures" / name).symlink_to("../outside/private.csv")
+        (self.folder / "pictures/below").symlink_to("../outside")
+        self.open("sources: {named: pictures/named.csv}\nslides: [{folder: pictures}]")
+        tables = self.owner.get("/api/tables")["tables"]
+        self.assertEqual({table["name"] for table in tables}, {"link", "private", "named"})
+        for table in tables:
+            table = self.owner.get(f"/api/tables/{table['id']}")
+            self.assertEqual((table["columns"], table["rows"], table["why_not"]), ([], [], "link"))
+            self.assertIn("symbolic link", table["error"])
+        playlist = "/api/playlists/" + self.owner.get("/api/playlists")["playlists"][0]["id"]
+        slides = self.owner.get(playlist)["slides"]
+        self.assertEqual([slide["kind"] for slide in slides[:3]], ["table"] * 3)
+        for slide in slides[:3]:
+            path = f"{playlist}/slides/{slide['id']}"
+            for reply in (self.owner.request("GET", path + "/thumbnail"), self.owner.request("POST", path + "/preview", {})):
+                self.assertRegex(reply.json["error"], "symbolic link|Not a directory")
+
+    def test_an_upload_of_the_same_name_takes_no_marks(self):
+        self.open("slides: [{folder: first}, {folder: second}]")
+        first, second = (f"/api/playlists/{playlist['id']}/files/" for playlist in self.owner.get("/api/playlists")["playlists"])
+        self.owner.ok("PUT", second + "Menu.csv", data=MENU.encode())
+        path = self.table("Menu")
+        marked = self.owner.ok("PUT", path + "/sold-out", {"name": "Tea", "sold_out": True})
+        self.assertEqual(self.owner.ok("PUT", first + "menu.csv", data=b"Name,Price\nTea,9\n")["name"], "menu 2.csv")
+        self.assertEqual(self.owner.get(path), marked)
+        self.assertEqual(self.owner.get(self.table("menu 2"))["sold_out_today"], [])
+
 
 class Settings(Manage):
+    def test_a_layout_plays_the_slides_as_they_are_written_now(self):
+        for name, colour in (("a", RED), ("b", GREEN), ("c", BLUE)):
+            self.picture(f"{name}.png", colour)
+        config = INCLUDE + "defaults: {duration: 1h, transition: cut}\nslides: "
+        self.open(config + "[a.png]")
+        (before,) = self.owner.get("/api/playlists")["playlists"]
+        self.settle(layout="ticker")
+        (after,) = self.owner.get("/api/playlists")["playlists"]
+        self.assertEqual((after["id"], after["zone"]), (before["id"], "main"))
+        self.show(config + "[b.png, c.png]")
+        self.daemon.wait_for_picture(lambda shot: centre(shot) == GREEN and at(shot, 0.5, 0.99) != GREEN)
+        self.daemon.do("next")
+        self.daemon.wait_for_picture(lambda shot: centre(shot) == BLUE)
+        self.daemon.do("goto", slide="b.png")
+        self.daemon.wait_for_picture(lambda shot: centre(shot) == GREEN)
+        self.assertEqual([slide["name"] for slide in self.daemon.do("list")["slides"]], ["b.png", "c.png"])
+
     def test_layouts_fill_the_screen_either_way_up_and_lose_no_files(self):
         self.picture("pictures/a.png", RED, (100, 100))
         self.open(SHOW)
@@ -202,6 +270,7 @@ class Settings(Manage):
             (SHOW + "display: {mode: 320x180}", []),
             (SHOW + "display: {rotate: 90, when: {days: daily}}", ["rotate", "hours"]),
             (SHOW + "outputs: {HDMI-A-1: {rotate: 0}}\ndefaults: {transition: fade}", ["rotate", "transition"]),
+            (SHOW + "fallback: [{zones: {left: {width: 50%}}}]", ["layout"]),
             (INCLUDE + "zones: {left: {width: 50%, slides: [pictures/]}}", ["layout"]),
         ):
             self.show(config)

@@ -9,7 +9,7 @@ import { card, lines } from "./blocks.js";
 import { announce, attempt } from "./toast.js";
 
 /** @typedef {import("../lib/types.js").Table} Table */
-/** @typedef {{name: string, price: string, state: "available" | "today" | "always"}} Item */
+/** @typedef {{name: string, index: number, price: string, state: "available" | "today" | "always"}} Item */
 
 const ITEMS_WITHOUT_SEARCH = 12;
 
@@ -32,7 +32,7 @@ function sectionsOf(table, sought) {
     const price = row.filter((cell, column) => cell && table.columns[column].role === "price").join(" / ");
     const state = !table.sold_out_today.includes(index) ? "available" : isMarked(row[soldOut]) ? "always" : "today";
     const items = sections.get(row[section] ?? "") ?? [];
-    items.push({ name: row[name], price, state });
+    items.push({ name: row[name], index, price, state });
     sections.set(row[section] ?? "", items);
   });
   return [...sections];
@@ -48,15 +48,15 @@ export function soldOutList(table, signal) {
   let latest = table;
 
   /** @param {Item} item */
-  const toggle = async ({ name, state }) => {
+  const toggle = async ({ name, index, state }) => {
     const isSoldOut = state === "available";
-    latest = await call("PUT", url`/tables/${table.id}/sold-out`, { name, sold_out: isSoldOut });
+    latest = await call("PUT", url`/tables/${table.id}/sold-out`, { name, row: index, sold_out: isSoldOut });
     announce(isSoldOut ? words.menu.nowSoldOut(name) : words.menu.nowBack(name));
     draw();
   };
   /** @param {Item} item */
   const row = (item) => h("li", {},
-    h("button", { type: "button", class: `row item ${item.state}`, "data-key": item.name, onclick: () => attempt(() => toggle(item)) },
+    h("button", { type: "button", class: `row item ${item.state}`, "data-key": `${item.index} ${item.name}`, onclick: () => attempt(() => toggle(item)) },
       lines(item.name, item.state === "always" ? words.menu.lasting : item.price), h("span", { class: "tag" }, words.menu.states[item.state])));
   const draw = () => {
     const sections = sectionsOf(latest, search.value);

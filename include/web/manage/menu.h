@@ -31,5 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Menu, menu_destroy)
 
 /* -1 if there is none. */
 int menu_column(const struct menu *menu, enum column_role role);
+/* Of struct table_item: its rows as the daemon would see them with these variables. */
+GArray *menu_items(const struct menu *menu, GHashTable *variables);
 /* Only what the daemon would read back as `grid` is written. The menu then holds that. */
 bool menu_save(struct menu *menu, const json_t *grid, const char *version, GError **error);

@@ -151,6 +151,31 @@ static bool publish_table(struct upload *upload, GError **error) {
     return false;
 }
 
+static bool is_named_like_source(const struct show *show, const char *name) {
+    g_autofree char *stem = file_stem(name), *wanted = name_fold(stem);
+    for (size_t i = 0; i < show->sources.count; i++) {
+        g_autofree char *key = name_fold(show->sources.items[i].name);
+        if (g_str_equal(key, wanted))
+            return true;
+    }
+    return false;
+}
+
+/* A source is named after its file. Of two alike, the later in the show gets a number, which would
+ * move its id and its sold-out marks to the other. */
+static char *find_free_name(const struct upload *upload) {
+    g_autoptr(GPtrArray) taken = folder_list(upload->fd);
+    char *name = file_name_unique(upload->name, taken);
+    if (!file_is_named(name, TABLE_EXTENSIONS))
+        return name;
+    g_autoptr(LiveShow) latest = live_show_load(upload->site, NULL);
+    while (is_named_like_source((latest ? latest : upload->live)->show, name)) {
+        g_ptr_array_add(taken, name);
+        name = file_name_unique(upload->name, taken);
+    }
+    return name;
+}
+
 char *upload_finish(struct upload *upload, GError **error) {
     char head[FILE_HEAD_BYTES] = "";
     if (pread(upload->draft->fd, head, sizeof head, 0) < 0 || fsync(upload->draft->fd) < 0) {
@@ -162,8 +187,7 @@ char *upload_finish(struct upload *upload, GError **error) {
         !background_run(upload->site, LANE_PICTURES, try_file, upload, error))
         return NULL;
     folder_lock(upload->fd);
-    g_autoptr(GPtrArray) taken = folder_list(upload->fd);
-    rename_upload(upload, file_name_unique(upload->name, taken));
+    rename_upload(upload, find_free_name(upload));
     bool done = file_is_named(upload->name, TABLE_EXTENSIONS)
                     ? publish_table(upload, error)
                     : draft_publish(upload->draft, upload->name, false, error);

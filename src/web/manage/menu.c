@@ -17,6 +17,38 @@ static char *path_of(const struct live_show *live, const struct source_spec *sou
     return cache || source->path ? source_file_path(cache, source) : NULL;
 }
 
+/* Whether `path` is a link, or has one where it is no longer on the way to `folder`. */
+static bool has_link(const char *path, const char *folder) {
+    g_autofree char *way = g_strconcat(folder, "/", NULL);
+    g_autofree char *rest = g_strdup(path);
+    for (char *end = NULL; (end = strrchr(rest, '/')); *end = '\0') {
+        if (g_str_has_prefix(way, rest) && way[strlen(rest)] == '/')
+            break;
+        if (g_file_test(rest, G_FILE_TEST_IS_SYMLINK))
+            return true;
+    }
+    return false;
+}
+
+static bool playlist_names_link(const struct source_spec *source) {
+    if (!source->is_of_playlist || !source->path)
+        return false;
+    g_autofree char *folder = g_path_get_dirname(source->place.file);
+    return has_link(source->path, folder);
+}
+
+/* Whoever fills a content folder could lead the page to any file that it can read. */
+static bool is_out_of_bounds(const struct live_show *live, const struct source_spec *source) {
+    g_autofree char *plain = source->path ? g_canonicalize_filename(source->path, "/") : NULL;
+    for (guint i = 0; plain && i < live->folders->len; i++) {
+        const char *folder = ((struct show_folder *)live->folders->pdata[i])->path;
+        if (folder && g_str_has_prefix(plain, folder) && plain[strlen(folder)] == '/' &&
+            has_link(plain, folder))
+            return true;
+    }
+    return playlist_names_link(source);
+}
+
 static struct dataset *parse(const struct source_spec *source, const char *path, GError **error) {
     struct data_options options = source_spec_options(source, clock_wall());
     struct worker *worker = worker_create();
@@ -31,7 +63,7 @@ static bool is_csv(const struct live_show *live, const struct source_spec *sourc
         return source->format == DATA_CSV;
     if (file_is_named(name, "csv tsv json xml rss atom rdf ics ical"))
         return file_is_named(name, "csv tsv");
-    g_autofree char *path = path_of(live, source);
+    g_autofree char *path = is_out_of_bounds(live, source) ? NULL : path_of(live, source);
     g_autoptr(Dataset) dataset = path ? parse(source, path, NULL) : NULL;
     return dataset && dataset_format(dataset) == DATA_CSV;
 }
@@ -55,25 +87,10 @@ char *menu_name(const struct source_spec *source) {
     return g_utf8_make_valid(source->name, -1);
 }
 
-/* A playlist can name a file in a subfolder, which might lead anywhere. */
-static bool lies_behind_link(const struct source_spec *source) {
-    const char *named_in = source->place.file;
-    if (!named_in || !g_str_has_suffix(named_in, "/" PLAYLIST_NAME))
-        return false;
-    size_t folder_length = strlen(named_in) - strlen(PLAYLIST_NAME);
-    g_autofree char *path = g_strdup(source->path);
-    for (char *end = NULL; (end = strrchr(path, '/')) && (size_t)(end - path) > folder_length;) {
-        *end = '\0';
-        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            return true;
-    }
-    return false;
-}
-
 const char *menu_why_not(const struct source_spec *source) {
     if (!source->path)
         return "url";
-    if (g_file_test(source->path, G_FILE_TEST_IS_SYMLINK) || lies_behind_link(source))
+    if (g_file_test(source->path, G_FILE_TEST_IS_SYMLINK) || playlist_names_link(source))
         return "link";
     g_autofree char *folder = g_path_get_dirname(source->path);
     return folder_is_writable(folder) ? NULL : "no_permission";
@@ -101,12 +118,17 @@ static GPtrArray *find_tables(const struct menu *menu) {
     return search.found;
 }
 
+static struct scope *scope_of(const struct menu *menu, GHashTable *variables) {
+    g_autoptr(GHashTable) datasets = datasets_create();
+    g_hash_table_insert(datasets, name_fold(menu->source->name),
+                        menu->dataset ? dataset_ref(menu->dataset) : NULL);
+    return scope_create(variables, datasets);
+}
+
 /* Why one of the show's tables could not be drawn from these rows, or NULL. */
 static char *find_problem(const struct menu *menu) {
     g_autoptr(GPtrArray) tables = find_tables(menu);
-    g_autoptr(GHashTable) datasets = datasets_create();
-    g_hash_table_insert(datasets, name_fold(menu->source->name), dataset_ref(menu->dataset));
-    g_autoptr(Scope) scope = scope_create(NULL, datasets);
+    g_autoptr(Scope) scope = scope_of(menu, NULL);
     struct placeholder_values values = {.scope = scope, .wall_time = clock_wall()};
     for (guint i = 0; i < tables->len; i++) {
         g_autoptr(GError) error = NULL;
@@ -117,13 +139,23 @@ static char *find_problem(const struct menu *menu) {
     return NULL;
 }
 
-/* As in the first table that shows it. */
-static void find_roles(struct menu *menu) {
-    static const struct table_spec plain;
+/* The first that shows it, which settles the roles of its columns. */
+static struct table_spec first_table(const struct menu *menu) {
     g_autoptr(GPtrArray) tables = find_tables(menu);
-    g_autoptr(GArray) columns =
-        table_columns_find(tables->len > 0 && !menu->problem ? tables->pdata[0] : &plain,
-                           menu->dataset, VALUE_ROOT, NULL);
+    return tables->len > 0 && !menu->problem ? *(struct table_spec *)tables->pdata[0]
+                                             : (struct table_spec){.source = menu->source->name};
+}
+
+GArray *menu_items(const struct menu *menu, GHashTable *variables) {
+    struct table_spec table = first_table(menu);
+    g_autoptr(Scope) scope = scope_of(menu, variables);
+    return table_items(&table,
+                       &(struct placeholder_values){.scope = scope, .wall_time = clock_wall()});
+}
+
+static void find_roles(struct menu *menu) {
+    struct table_spec table = first_table(menu);
+    g_autoptr(GArray) columns = table_columns_find(&table, menu->dataset, VALUE_ROOT, NULL);
     for (size_t i = 0; grid_cell(menu->grid, 0, i); i++) {
         const char *header = grid_cell(menu->grid, 0, i);
         enum column_role role = columns->len == 0 ? column_role_of(header, NULL) : ROLE_PLAIN;
@@ -184,7 +216,9 @@ static void read_content(struct menu *menu) {
     char *text = NULL;
     gsize size = 0;
     const char *problem = NULL;
-    if (!path || stat(path, &status) < 0)
+    if (is_out_of_bounds(menu->live, menu->source))
+        problem = "the page does not follow a symbolic link in a content folder";
+    else if (!path || stat(path, &status) < 0)
         problem = path && errno != ENOENT ? g_strerror(errno)
                   : menu->source->url     ? SOURCE_IS_UNFETCHED
                                           : NULL;

@@ -81,10 +81,16 @@ void menus_put_sold_out(struct web_exchange *exchange) {
         exchange_fail(exchange, 400, "bad_request", "\"sold_out\" must be true or false.");
         return;
     }
+    const json_t *given = json_object_get(exchange_json(exchange), "row");
+    int64_t row = json_is_integer(given) ? json_integer_value(given) : -1;
+    if (given && row < 0) {
+        exchange_fail(exchange, 400, "bad_request", "\"row\" must be an index, counted from 0.");
+        return;
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(LiveShow) live = NULL;
     g_autoptr(Menu) menu = open_asked(exchange, &live, &error);
-    json_t *request = menu ? sold_out_request(menu, name, json_is_true(state), &error) : NULL;
+    json_t *request = menu ? sold_out_request(menu, name, row, json_is_true(state), &error) : NULL;
     if (!request) {
         manage_reply(exchange, NULL, error);
         return;

@@ -2,40 +2,39 @@
 
 #include "base/placeholder.h"
 #include "parse/cell.h"
+#include "show/table_rows.h"
 #include "web/manage/error.h"
 
 /* After the late places have closed, and before the early ones open. */
 #define END_OF_DAY "04:00"
 #define COLUMN "sold out"
 
-static struct scope *scope_of(const struct menu *menu, GHashTable *variables) {
-    g_autoptr(GHashTable) datasets = datasets_create();
-    g_hash_table_insert(datasets, name_fold(menu->source->name), NULL);
-    return scope_create(variables, datasets);
+static const struct table_item *item_at(const GArray *items, size_t row) {
+    return &g_array_index(items, struct table_item, row);
 }
 
-static bool is_marked(const struct menu *menu, struct scope *scope, size_t row) {
-    const char *source = menu->source->name;
-    const char *item = grid_cell(menu->grid, row, menu_column(menu, ROLE_NAME));
-    int column = menu_column(menu, ROLE_SOLD_OUT);
-    const char *text =
-        column >= 0 ? scope_override(scope, source, item, grid_cell(menu->grid, 0, column)) : NULL;
-    text = text ? text : scope_override(scope, source, item, COLUMN);
-    text = text || column < 0 ? text : grid_cell(menu->grid, row, column);
-    return text && cell_is_true(text);
+/* The daemon's, as they would be once `unset` is, which may be NULL. */
+static GHashTable *variables_of(const struct menu *menu, json_t *variables, const char *unset) {
+    GHashTable *values = variables_create();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(variables, name, value) {
+        const char *text = g_strcmp0(name, unset) == 0
+                               ? g_hash_table_lookup(menu->live->show->variables, name)
+                               : json_string_value(value);
+        if (text)
+            g_hash_table_insert(values, g_strdup(name), g_strdup(text));
+    }
+    return values;
 }
 
 json_t *sold_out_rows(const struct menu *menu, json_t *variables) {
-    g_autoptr(GHashTable) values = variables_create();
-    const char *name = NULL;
-    json_t *value = NULL, *rows = json_array();
-    json_object_foreach(variables, name, value) {
-        g_hash_table_insert(values, g_strdup(name), g_strdup(json_string_value(value)));
-    }
-    g_autoptr(Scope) scope = scope_of(menu, values);
-    for (size_t i = 1; menu_column(menu, ROLE_NAME) >= 0 && i < json_array_size(menu->grid); i++) {
-        if (is_marked(menu, scope, i))
-            json_array_append_new(rows, json_integer((json_int_t)i - 1));
+    g_autoptr(GHashTable) values = variables_of(menu, variables, NULL);
+    g_autoptr(GArray) items = menu_items(menu, values);
+    json_t *rows = json_array();
+    for (guint i = 0; i < items->len; i++) {
+        if (item_at(items, i)->is_sold_out)
+            json_array_append_new(rows, json_integer(i));
     }
     return rows;
 }
@@ -58,7 +57,41 @@ static char *variable_for(const struct menu *menu, const char *item, GError **er
     return NULL;
 }
 
-json_t *sold_out_request(const struct menu *menu, const char *item, bool is_sold_out,
+static bool goes_by(const struct table_item *item, const char *name) {
+    g_autofree char *wanted = name_fold(name);
+    for (char **own = item->names; *own; own++) {
+        g_autofree char *key = name_fold(*own);
+        if (g_str_equal(key, wanted))
+            return true;
+    }
+    return false;
+}
+
+static bool is_shared(const GArray *items, size_t row, const char *name) {
+    for (guint i = 0; i < items->len; i++) {
+        if (i != row && goes_by(item_at(items, i), name))
+            return true;
+    }
+    return false;
+}
+
+/* The widest name that is the row's alone, unless a narrower one is set and would outrank it. */
+static const char *name_for_row(const struct menu *menu, const GArray *items, size_t row,
+                                const json_t *variables) {
+    char **names = item_at(items, row)->names;
+    const char *chosen = *names;
+    for (; *names; names++) {
+        if (is_shared(items, row, *names))
+            continue;
+        chosen = *names;
+        g_autofree char *variable = variable_for(menu, chosen, NULL);
+        if (variable && json_object_get(variables, variable))
+            break;
+    }
+    return chosen;
+}
+
+json_t *sold_out_request(const struct menu *menu, const char *item, int64_t row, bool is_sold_out,
                          GError **error) {
     int column = menu_column(menu, ROLE_NAME);
     if (column < 0) {
@@ -66,20 +99,29 @@ json_t *sold_out_request(const struct menu *menu, const char *item, bool is_sold
         return NULL;
     }
     g_autofree char *wanted = cell_trimmed(item);
-    g_autoptr(Scope) configured = scope_of(menu, menu->live->show->variables);
-    bool is_there = false, stays_marked = false;
-    for (size_t i = 1; *wanted && i < json_array_size(menu->grid); i++) {
-        bool is_it = g_str_equal(grid_cell(menu->grid, i, column), wanted);
-        is_there |= is_it;
-        stays_marked |= is_it && is_marked(menu, configured, i);
+    g_autoptr(GArray) items = menu_items(menu, NULL);
+    g_autoptr(GArray) meant = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; *wanted && i < items->len; i++) {
+        if ((row < 0 || row == i) && g_strcmp0(grid_cell(menu->grid, i + 1, column), wanted) == 0)
+            g_array_append_val(meant, i);
     }
-    if (!is_there) {
+    if (meant->len == 0) {
         (void)content_refuse(error, CONTENT_NOT_FOUND, "The saved menu has no such item.");
         return NULL;
     }
-    g_autofree char *name = variable_for(menu, wanted, error);
+    json_t *variables = json_object_get(menu->live->status, "variables");
+    g_autofree char *name = variable_for(
+        menu,
+        meant->len > 1 ? wanted
+                       : name_for_row(menu, items, g_array_index(meant, guint, 0), variables),
+        error);
     if (!name)
         return NULL;
+    g_autoptr(GHashTable) others = variables_of(menu, variables, name);
+    g_autoptr(GArray) without = menu_items(menu, others);
+    bool stays_marked = false;
+    for (guint i = 0; i < meant->len; i++)
+        stays_marked |= item_at(without, g_array_index(meant, guint, i))->is_sold_out;
     if (!is_sold_out && !stays_marked)
         return json_pack("{s:s, s:s}", "command", "unset", "name", name);
     return json_pack("{s:s, s:{s:s}, s:s}", "command", "set", "variables", name,
