@@ -209,6 +209,19 @@ class Phone(BrowserCase):
         self.assertEqual(page.script("return document.querySelector('.facts').textContent.includes(arguments[0])", MARKUP), True)
         self.wait_for_change(plain)
 
+    def test_a_change_that_came_while_the_phone_was_locked_is_not_overwritten(self):
+        self.picture("pictures/a.png", RED)
+        page = self.visit("slides")
+        page.press("a.png")
+        page.type("Caption", "mine")
+        playlist = self.owner.get(self.playlist())
+        self.owner.ok("PATCH", f"{self.playlist()}/slides/{playlist['slides'][0]['id']}", {"version": playlist["version"], "caption": "theirs"})
+        page.script("document.dispatchEvent(new Event('visibilitychange'))")
+        wait_for(lambda: page.script("return document.querySelector('.facts').textContent.includes('theirs')"), "the other caption")
+        page.press("Save")
+        page.see("Someone else changed this")
+        self.assertEqual(self.slides()[0]["caption"], "theirs")
+
     def test_a_finger_marks_where_the_heat_shimmers(self):
         photograph(640, 360).save(self.folder / "pictures/photo.png")
         page = self.visit("slides")

@@ -19,3 +19,4 @@ endforeach
 
 subdir('content')
 subdir('manage')
+subdir('page')

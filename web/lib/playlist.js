@@ -1,6 +1,6 @@
 // One playlist, kept in step with the box. Changes go one at a time, each with the latest version.
 
-import { call, get, hasCode, url } from "./api.js";
+import { ApiError, call, get, hasCode, url } from "./api.js";
 import { same } from "./dom.js";
 
 /** @typedef {import("./types.js").Playlist} Playlist */
@@ -80,12 +80,21 @@ export class PlaylistStore {
   }
 
   /**
+   * For a change to what a person has been looking at, while the playlist may have been read again.
+   * @param {(version: string) => Promise<Playlist>} write
+   * @param {() => boolean} isUntouched
+   */
+  changeSeen(write, isUntouched) {
+    return this.change((version) => (isUntouched() ? write(version) : Promise.reject(new ApiError("conflict"))), isUntouched);
+  }
+
+  /**
    * @param {Slide} slide as the person saw it
    * @param {Partial<Slide>} fields
    */
   edit(slide, fields) {
     const keys = /** @type {(keyof Slide)[]} */ (["name", ...Object.keys(fields)]);
-    return this.change(
+    return this.changeSeen(
       (version) => call("PATCH", this.pathOf(slide), { version, ...fields }),
       () => keys.every((key) => same(this.slide(slide.id)?.[key], slide[key])),
     );
@@ -113,7 +122,7 @@ export class PlaylistStore {
 
   /** @param {Slide} slide */
   remove(slide) {
-    return this.change(
+    return this.changeSeen(
       (version) => call("DELETE", this.pathOf(slide) + url`?version=${version}`),
       () => same(this.slide(slide.id), slide),
     );
