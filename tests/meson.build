@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', include_type: 'system')
 python = import('python').find_installation('/usr/bin/python3')
 test_includes = include_directories('.')
-programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool, web_tool, office_helper]
+programs = [swelter, swelterctl, worker_parts, estimator_parts, model_tool, disk_helper, fetch_tool]
 
 test_env = environment({
   'SWELTER_BUILD': meson.project_build_root(),
@@ -76,6 +76,9 @@ programs += shared_module(
 subdir('media')
 subdir('parse')
 subdir('table')
+# No test of threads runs the page.
+threaded_programs = programs
+programs += [web_tool, office_helper]
 subdir('web')
 
 foreach machine : ['aarch64', 'arm']
@@ -168,6 +171,8 @@ if fuse.found()
     )
   endforeach
 endif
+
+alias_target('threaded', threaded_programs, fault_tools)
 
 gles = [dependency('egl', required: false), dependency('glesv2', required: false)]
 if gles[0].found() and gles[1].found()
