@@ -33,6 +33,33 @@ curl -X PUT http://sign.local:8080/api/variables/soup \\
     -H "Authorization: Bearer $TOKEN" --json '{"value": "Leek"}'
 ```
 
+# WHAT IT WRITES
+
+Each folder of the show is a playlist, and the page keeps its order and its slides' keys in the
+folder's _playlist.yaml_. Keys that it does not know stay. If the file had comments, it is first copied to
+a hidden _.playlist-DATE_ file beside it. A slide with a caption holds a copy of the config's default overlays.
+A folder with *order* *oldest* or *newest* is listed by date changed, and the slides that are
+edited there are pinned first.
+
+A menu is saved into its CSV file, in that file's own style. A cell that a spreadsheet would run
+gains an apostrophe, which the screen does not show. Sold out is a variable that ends at 04:00.
+
+The settings go in _web-settings.yaml_, in whichever folder the config includes it from. The
+package's config has this line, and another needs it added:
+
+```
+include: [{file: /var/lib/swelter/content/web-settings.yaml, optional: true}]
+```
+
+The config's own keys outrank that file, and the page says where they do. A layout's side panel
+plays a folder beside it, and its scrolling line shows the variable _ticker_.
+
+A backup has the playlists' files, the menus, the settings and the variables, but no link, config or
+secret. A restore needs twice its size free, and is finished at the next start if the power fails.
+
+Office files become PDFs through LibreOffice, confined by Landlock and seccomp; on a kernel
+without those they are refused.
+
 # OPTIONS
 
 *--listen* _ADDRESS_:_PORT_
@@ -62,6 +89,13 @@ curl -X PUT http://sign.local:8080/api/variables/soup \\
 	Print that, and exit.
 
 # LIMITS
+
+An upload may be 4 GiB; a picture 1 GiB, an Office file 256 MiB and a CSV file 8 MiB. Uploads stop with
+256 MiB of the disk left, or a tenth of a small one. A conversion has 2 minutes, and a preview 1.
+
+What is deleted stays in the folder's _.swelter-trash_ for a day, and what a restore replaced in
+_.swelter-before-restore_ for a week, unless the room is needed. Plays are counted while the service
+runs, saved hourly, and kept for 400 days.
 
 A password has 8 to 256 characters, and is kept as an Argon2id hash. An address
 has 10 wrong tries, and then one every 30 seconds. A name has 30, and then one

@@ -331,7 +331,7 @@ A CSV file may have commas, semicolons or tabs, title rows above its header, and
 and columns. A row with more cells than the header is refused, as is a bare _4,50_ that would
 spill into the next column of a file with commas. Beside another column of numbers that cannot be
 told, so quote it, as spreadsheets do. A file that is cut off at the end of a row, or in its last cell, looks whole.
-Save an _.xlsx_ or _.ods_ file as CSV.
+An apostrophe that keeps a cell from being a formula, as in _'+0.50_, is dropped. Save an _.xlsx_ or _.ods_ file as CSV.
 
 JSON keeps its numbers as typed.
 
