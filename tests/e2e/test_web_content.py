@@ -187,8 +187,8 @@ class Playlists(Content):
         self.begin("defaults: {overlays: [{image: logo.png, anchor: top-left, margin: 0}]}\nvariables: {x: ''}\n" + SHOW)
         frames, _ = self.preview("a.png", caption="Hello")
         self.assertEqual((tuple(frames[0][9, 9]), self.hidden_files()), (BLUE, []))
-        self.change("a.png", caption="${x}")
-        self.assertEqual((self.slide("a.png")["caption"], self.slide("a.png")["custom"]), ("${x}", []))
+        self.change("a.png", caption="${x")
+        self.assertEqual((self.slide("a.png")["caption"], self.slide("a.png")["custom"]), ("${x", []))
         self.daemon.wait_for_picture(lambda picture: (picture[150:, :, 1] > 150).any() and tuple(picture[9, 9]) == BLUE, "the caption")
         self.change("a.png", caption=None)
         self.assertEqual(self.file.read_text(), "format: 1\nslides:\n- a.png\n")
@@ -209,6 +209,16 @@ class Playlists(Content):
         self.change(slide["name"], text="Open")
         self.assertEqual(self.slide("Open")["id"], slide["id"])
         self.assertNotEqual(self.slide("Open")["stamp"], slide["stamp"])
+
+    def test_a_variable_in_a_caption_is_filled_in(self):
+        self.begin()
+        self.change("a.png", caption="Pea, $5")
+        expected = self.render(self.show("slides: [{folder: pictures}]", "reference.yaml"))
+        for typed in ("${time} ${date} ${photo.title} ${photo.odd} ${no.such}", "${soup}, $5"):
+            self.change("a.png", caption=typed)
+            self.assertEqual((self.slide("a.png")["caption"], self.slide("a.png")["custom"]), (typed, []))
+        self.daemon.do("set", variables={"soup": "Pea"})
+        self.daemon.wait_for_picture(lambda picture: numpy.array_equal(picture, expected), "the soup")
 
     def test_a_deletion_is_undone_with_its_place_keys_and_sidecars(self):
         self.picture("pictures/b.depth.png", RED)
@@ -283,6 +293,10 @@ class Uploads(Content):
             reply = self.upload(name, data)
             self.assertRefused(reply, 415, "cannot_play")
             self.assertIn(why, reply.json["error"])
+        for encoding in ("cp1252", "utf-16", "utf-16le"):
+            reply = self.upload("x.csv", "Name,Price\nCafé,£3\n".encode(encoding))
+            self.assertRefused(reply, 415, "cannot_play")
+            self.assertEqual(reply.json["error"], 'This file is not UTF-8 text. Save it as "CSV UTF-8", and upload that.')
         self.assertRefused(self.upload("x.pptx", b"PK"), 415, "needs_office")
         limits = self.owner.get("/api/limits")
         self.assertEqual(limits, {"upload_bytes": 4 << 30, "office": False})
@@ -293,6 +307,42 @@ class Uploads(Content):
         connection.close()
         wait_for(lambda: not self.hidden_files())
         self.assertEqual(sorted(os.listdir(self.pictures)), ["a.png", "b.png", "c.png"])
+
+    def begin_on_a_small_disk(self):
+        """Only swelter-web sees it. It has 20 MiB, of which 2 are the reserve."""
+        mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=20m tmpfs "$0" && exec "$@"', self.pictures]
+        if not shutil.which("unshare") or subprocess.run([*mounted, "true"], capture_output=True).returncode:
+            self.skipTest("no file system may be mounted here")
+        self.begin()
+        self.web.stop()
+        self.web.command[:0] = mounted
+        self.web.start()
+
+    def upload_mebibytes(self, name, size):
+        return self.upload(name, png(RED) + bytes(size << 20))
+
+    def test_a_full_disk_gives_up_only_the_deletions_that_make_room(self):
+        self.begin_on_a_small_disk()
+        for name in ("x.png", "y.png", "z.png"):
+            self.assertEqual(self.upload_mebibytes(name, 4).status, 201)
+        older, newer = self.delete("y.png"), self.delete("x.png")
+        self.assertRefused(self.upload_mebibytes("huge.png", 15), 507, "disk_full")
+        self.assertEqual(self.upload_mebibytes("large.png", 7).status, 201)
+        self.assertRefused(self.owner.request("POST", self.path + "/undo", {"undo": older}), 404)
+        self.owner.ok("POST", self.path + "/undo", {"undo": newer})
+        self.assertRefused(self.upload("endless.png", iter([png(RED), bytes(4 << 20)])), 507, "disk_full")
+        self.assertEqual(self.names(), ["large.png", "x.png", "z.png"])
+
+    def test_a_restore_and_an_upload_use_the_room_of_what_is_gone(self):
+        self.begin_on_a_small_disk()
+        self.upload_mebibytes("kept.png", 3)
+        backup = self.owner.get("/api/backup")
+        self.assertEqual([self.upload_mebibytes(name, 6).status for name in ("deleted.png", "replaced.png")], [201, 201])
+        self.assertRefused(self.owner.request("PUT", "/api/backup", data=backup), 507, "disk_full")
+        self.delete("deleted.png")
+        self.owner.ok("PUT", "/api/backup", data=backup)
+        self.assertEqual(self.upload_mebibytes("large.png", 13).status, 201)
+        self.assertEqual(self.names(), ["kept.png", "large.png"])
 
     def test_a_csv_file_becomes_a_table(self):
         self.begin()

@@ -1,6 +1,7 @@
 """Menus, settings, plays and backups, through swelter-web's API and on the daemon's frames."""
 
 import datetime
+import fcntl
 import io
 import json
 import os
@@ -9,6 +10,7 @@ import stat
 import time
 import warnings
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 
@@ -339,6 +341,7 @@ class Backups(Manage):
         own = self.picture("pictures/own.png", GREEN).read_bytes()
         self.write("menu.csv", "Name\nOld\n")
         self.open(config)
+        self.daemon.do("set", variables={"later": "Set since"})
         self.assertEqual(self.restore(backup).json, {"restored": 6})
         self.daemon.wait_for_picture(lambda shot: numpy.array_equal(shot, expected), "the same frame")
         self.assertEqual({**self.files(), "content/web-settings.yaml": ""}, {**files, "content/web-settings.yaml": ""})
@@ -358,6 +361,45 @@ class Backups(Manage):
             for name in reversed(source.namelist()):
                 copy.writestr(f"backup/{name}", source.read(name))
         self.assertEqual((self.restore(again.getvalue()).json, len(aside())), ({"restored": 6}, 2))
+
+    def test_a_killed_restore_is_finished_at_the_next_start(self):
+        self.picture("pictures/a.png", RED)
+        self.write("menus/menu.csv", MENU)
+        self.open(SHOW + "sources: {menu: menus/menu.csv}\nvariables: {soup: Leek}")
+        self.daemon.do("set", variables={"ticker": "Hello"})
+        backup, files = self.owner.get("/api/backup"), self.files()
+        self.picture("pictures/a.png", BLUE)
+        self.picture("pictures/b.png", GREEN)
+        self.write("menus/menu.csv", "Name\nOld\n")
+        self.daemon.do("set", variables={"ticker": "Bye", "soup": "Pea"})
+        # The lock holds it up once the journal is written.
+        lock = os.open(self.folder / "pictures", os.O_RDONLY)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(self.restore, backup)
+            wait_for((self.web.state / "restore-files.json").exists, "the journal")
+            self.web.process.kill()
+            self.web.process.wait()
+        os.close(lock)
+        away = self.daemon.socket.rename(self.folder / "away.socket")
+        self.web.start()
+        wait_for(lambda: not list(self.folder.glob("*/.swelter-draft*")), "the upload to be removed")
+        self.assertEqual(self.files(), files)
+        away.rename(self.daemon.socket)
+        wait_for(lambda: self.daemon.status()["variables"] == {"ticker": "Hello", "soup": "Leek"}, "the backup's variables")
+        wait_for(lambda: not list(self.web.state.glob("restore-*")), "the journal to go")
+
+        def aside():
+            return sorted(path.parent.parent.name for path in self.folder.glob("*/.swelter-before-restore/*"))
+
+        self.assertEqual(aside(), ["menus", "pictures", "web.state"])
+        for path in self.folder.glob("*/.swelter-before-restore/*"):
+            days = 6 if path.parent.parent.name == "pictures" else 8
+            os.utime(path, (time.time() - days * 86400,) * 2)
+        self.web.stop()
+        self.web.start()
+        self.web.stop()
+        self.assertEqual(aside(), ["pictures"])
 
     def test_a_bad_backup_changes_nothing(self):
         self.picture("a.png", RED)

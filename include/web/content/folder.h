@@ -27,6 +27,10 @@ bool folder_has(int folder, const char *name);
 void folder_remove(int folder, const char *name);
 /* Whether `bytes` more would leave the reserve that the rest of the box needs. */
 bool folder_has_room(int folder, uint64_t bytes);
+/* How many bytes would have to be freed for that. */
+uint64_t folder_shortage(int folder, uint64_t bytes);
+/* How many bytes folder_remove would free. */
+uint64_t folder_measure(int folder, const char *name);
 
 /* A plain file, to read. */
 int folder_open_file(int folder, const char *name, GError **error);

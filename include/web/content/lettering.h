@@ -5,10 +5,11 @@
 
 enum lettering { LETTERING_TEXT, LETTERING_TITLE, LETTERING_CAPTION };
 
-/* So that no part of it is taken for a variable. The caller frees these. */
+/* So that a plain ${name} is filled in, and all else stays text. The caller frees these. */
 char *lettering_escape(const char *text);
 char *lettering_unescape(const char *written);
-bool lettering_has_variables(const char *written);
+/* Whether it would change by being read and saved, as a ${time:%A} would. */
+bool lettering_is_custom(const char *written);
 
 /* As it is written in the slide's entry, which may be NULL; or NULL. */
 const char *lettering_find(const struct tree *slide, enum lettering kind);

@@ -1,4 +1,5 @@
-/* Clears out of the show's folders what is of no more use: old deletions and broken-off writes. */
+/* Clears out of the show's folders what is of no more use: old deletions, what old restores
+ * replaced, and broken-off writes. */
 #pragma once
 
 #include "web/content/live_show.h"
@@ -7,5 +8,6 @@
 void *upkeep_start(const struct web_site *site);
 void upkeep_stop(void *data);
 
-/* Whether `folder` has room for `bytes` more, if need be after emptying the trash on its disk. */
-bool upkeep_make_room(const struct live_show *live, int folder, uint64_t bytes);
+/* Whether `folder` has room for `bytes` more. If need be, the oldest of what was deleted or
+ * replaced on its disk goes; but nothing does unless that makes enough room. */
+bool upkeep_make_room(const struct web_site *site, int folder, uint64_t bytes);

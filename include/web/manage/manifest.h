@@ -19,5 +19,5 @@ json_t *manifest_make(const struct settings *settings, const struct holdings *ho
 json_t *manifest_parse(GBytes *text, GError **error);
 /* For each of its holdings, the one of this show that takes its place. */
 GPtrArray *manifest_map(json_t *manifest, const struct holdings *holdings, GError **error);
-/* Tells the daemon. */
+/* Has the daemon set its `variables`, which a journal has too, and unset all others. */
 bool manifest_set_variables(json_t *manifest, struct daemon_client *daemon, GError **error);

@@ -49,7 +49,7 @@ char *slide_stamp(const struct slides *slides, const struct slide *slide) {
 }
 
 static json_t *describe_lettering(const char *written, const char *field, json_t *custom) {
-    if (written && lettering_has_variables(written))
+    if (written && lettering_is_custom(written))
         json_array_append_new(custom, json_string(field));
     return take_text(written ? lettering_unescape(written) : NULL);
 }
@@ -101,7 +101,7 @@ static json_t *describe_alive(const struct slide *slide, json_t *custom) {
     const struct map_spec *depth = &entry->maps[MAP_DEPTH];
     const char *title = lettering_find(slide->node, LETTERING_TITLE);
     if (!effects[haze->preset] || (haze->preset && entry->maps[MAP_HAZE].path) ||
-        (title && lettering_has_variables(title)))
+        (title && lettering_is_custom(title)))
         json_array_append_new(custom, json_string("alive"));
     json_t *areas = json_array();
     for (int i = 0; haze->preset && haze->areas && i < haze->areas->count; i++) {

@@ -22,18 +22,26 @@ static bool check_name(const char *name, GError **error) {
     return content_refuse(error, CONTENT_INVALID, "That is not the name of a file in the folder.");
 }
 
+/* A chmod afterwards would clear the setgid bit that it inherits. Other threads share the umask for
+ * that moment, but what is private has a mode of its own. */
+static bool make_folder(int parent, const char *name) {
+    static GMutex masking;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&masking);
+    (void)locker;
+    mode_t mask = umask(0777 & ~FOLDER_MODE);
+    bool is_made = mkdirat(parent, name, FOLDER_MODE) == 0;
+    umask(mask);
+    return is_made;
+}
+
 static int open_folder_at(int parent, const char *name, int flags, bool create, GError **error) {
-    bool is_new = create && mkdirat(parent, name, FOLDER_MODE) == 0;
+    bool is_new = create && make_folder(parent, name);
     int why_not_made = create && !is_new && errno != EEXIST ? errno : 0;
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
-    struct stat status;
     if (fd < 0) {
         errno = why_not_made ? why_not_made : errno;
         content_refuse_errno(error, name);
-    } else if (is_new && fstat(fd, &status) == 0 && (status.st_mode & 0777) != FOLDER_MODE) {
-        fchmod(fd, FOLDER_MODE);
-    }
-    if (fd >= 0 && is_new) {
+    } else if (is_new) {
         g_auto(Descriptor) above = openat(fd, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (above >= 0)
             fsync(above);
@@ -104,12 +112,32 @@ void folder_remove(int folder, const char *name) {
     unlinkat(folder, name, AT_REMOVEDIR);
 }
 
-bool folder_has_room(int folder, uint64_t bytes) {
+uint64_t folder_measure(int folder, const char *name) {
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+        return 0;
+    uint64_t bytes = (uint64_t)status.st_blocks * S_BLKSIZE;
+    if (!S_ISDIR(status.st_mode))
+        return status.st_nlink == 1 ? bytes : 0;
+    g_auto(Descriptor) inner = folder_open_child(folder, name, false, NULL);
+    if (inner < 0)
+        return bytes;
+    g_autoptr(GPtrArray) names = folder_list(inner);
+    for (guint i = 0; i < names->len; i++)
+        bytes += folder_measure(inner, names->pdata[i]);
+    return bytes;
+}
+
+uint64_t folder_shortage(int folder, uint64_t bytes) {
     struct statvfs disk;
     if (fstatvfs(folder, &disk) < 0 || disk.f_blocks == 0)
-        return true;
-    uint64_t reserve = MIN(RESERVE_BYTES, (uint64_t)disk.f_blocks * disk.f_frsize / 10);
-    return (uint64_t)disk.f_bavail * disk.f_frsize >= reserve + bytes;
+        return 0;
+    uint64_t needed = bytes + MIN(RESERVE_BYTES, (uint64_t)disk.f_blocks * disk.f_frsize / 10);
+    return needed - MIN(needed, (uint64_t)disk.f_bavail * disk.f_frsize);
+}
+
+bool folder_has_room(int folder, uint64_t bytes) {
+    return folder_shortage(folder, bytes) == 0;
 }
 
 int folder_open_file(int folder, const char *name, GError **error) {

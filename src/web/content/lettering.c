@@ -1,5 +1,6 @@
 #include "web/content/lettering.h"
 
+#include "base/placeholder.h"
 #include "web/content/spec_writer.h"
 
 #include <math.h>
@@ -27,17 +28,33 @@ static char *replace(const char *text, const char *from, const char *to) {
     return g_string_free(result, FALSE);
 }
 
+/* `rest` is what follows a "${". */
+static bool is_plain_name(const char *rest) {
+    static const char *const built_in[] = {"time", "date", "hostname", "slide", NULL};
+    size_t length = strcspn(rest, "{}");
+    g_autofree char *name = g_strndup(rest, length);
+    return rest[length] == '}' &&
+           (g_strv_contains(built_in, name) || variable_check_name(name, NULL));
+}
+
 char *lettering_escape(const char *text) {
-    return replace(text, "${", "${$}{");
+    GString *result = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        if (g_str_has_prefix(at, "${") && !is_plain_name(at + 2))
+            g_string_append(result, "${$}");
+        else
+            g_string_append_c(result, *at);
+    }
+    return g_string_free(result, FALSE);
 }
 
 char *lettering_unescape(const char *written) {
     return replace(written, "${$}", "$");
 }
 
-bool lettering_has_variables(const char *written) {
-    g_autofree char *rest = replace(written, "${$}", " ");
-    return strstr(rest, "${") != NULL;
+bool lettering_is_custom(const char *written) {
+    g_autofree char *typed = lettering_unescape(written), *again = lettering_escape(typed);
+    return !g_str_equal(again, written);
 }
 
 static bool has_mark(const struct tree *overlay, const char *mark) {

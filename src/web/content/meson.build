@@ -1,4 +1,5 @@
 content_sources = files(
+  'aside.c',
   'background.c',
   'describe.c',
   'edit.c',

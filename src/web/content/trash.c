@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TRASH_NAME ".swelter-trash"
 #define RECORD_NAME "record.yaml"
 
 struct usage {
@@ -211,19 +210,4 @@ bool trash_undo(struct slides *slides, const char *undo, GError **error) {
     }
     folder_remove(trash, undo);
     return true;
-}
-
-void trash_empty(int folder, int64_t seconds) {
-    /* With a descriptor of its own, so that the lock ends here. */
-    g_auto(Descriptor) locked = folder_open_parent(folder, TRASH_NAME, NULL);
-    g_auto(Descriptor) trash = folder_open_child(folder, TRASH_NAME, false, NULL);
-    if (locked < 0 || trash < 0)
-        return;
-    folder_lock(locked);
-    g_autoptr(GPtrArray) names = folder_list(trash);
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
-    for (guint i = 0; i < names->len; i++) {
-        if (seconds == 0 || g_ascii_strtoll(names->pdata[i], NULL, 10) <= now - seconds)
-            folder_remove(trash, names->pdata[i]);
-    }
 }

@@ -34,7 +34,7 @@ static bool check_size(const struct upload *upload, int64_t size, GError **error
 }
 
 static bool check_room(const struct upload *upload, int64_t more, GError **error) {
-    return upkeep_make_room(upload->live, upload->fd, (uint64_t)more) ||
+    return upkeep_make_room(upload->site, upload->fd, (uint64_t)more) ||
            content_refuse(error, CONTENT_NO_SPACE,
                           "There is no room for this file. Delete some slides first.");
 }
@@ -113,6 +113,11 @@ static bool try_file(void *data, const struct scratch *scratch, GError **error) 
                      ? try_table(worker, path, upload->name, &why)
                      : try_picture(worker, path, &why);
     worker_destroy(worker);
+    /* The reader's advice is about a key of the config, which the page cannot set. */
+    if (!plays && strstr(why->message, "`encoding:"))
+        return content_refuse(error, CONTENT_CANNOT_PLAY,
+                              "This file is not UTF-8 text. Save it as \"CSV UTF-8\", and upload "
+                              "that.");
     return plays ||
            content_refuse(error,
                           error_kind_of(why) == ERROR_LASTING ? CONTENT_CANNOT_PLAY : CONTENT_BUSY,

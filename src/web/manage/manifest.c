@@ -152,22 +152,46 @@ GPtrArray *manifest_map(json_t *manifest, const struct holdings *holdings, GErro
     return NULL;
 }
 
+static bool tell(struct daemon_client *daemon, json_t *request, GError **error) {
+    json_auto_t *reply = daemon_client_ask(daemon, request, error);
+    return reply != NULL;
+}
+
+/* One by one, so that those that stay are never off the screen. */
+static bool unset_others(const json_t *wanted, struct daemon_client *daemon, GError **error) {
+    json_auto_t *status = daemon_client_ask(daemon, json_pack("{s:s}", "command", "status"), error);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(status, "variables"), name, value) {
+        if (!json_object_get(wanted, name) &&
+            !tell(daemon, json_pack("{s:s, s:s}", "command", "unset", "name", name), error))
+            return false;
+    }
+    return status != NULL;
+}
+
 bool manifest_set_variables(json_t *manifest, struct daemon_client *daemon, GError **error) {
+    json_auto_t *wanted = json_object();
     json_t *item = NULL;
     size_t i = 0;
+    json_int_t now = time(NULL);
     json_array_foreach(json_object_get(manifest, "variables"), i, item) {
         const json_t *ends = json_object_get(item, "ends");
-        if (ends && json_integer_value(ends) <= time(NULL))
-            continue;
-        json_t *request =
-            json_pack("{s:s, s:{s:s}, s:o*}", "command", "set", "variables", text_at(item, "name"),
-                      text_at(item, "value"), "seconds",
-                      ends ? json_integer(json_integer_value(ends) - time(NULL)) : NULL);
-        json_auto_t *reply = daemon_client_ask(daemon, request, error);
-        if (!reply) {
-            g_prefix_error(error, "The files are restored, but not all the variables: ");
-            return false;
-        }
+        if (!ends || json_integer_value(ends) > now)
+            json_object_set(wanted, text_at(item, "name"), item);
     }
-    return true;
+    bool is_done = unset_others(wanted, daemon, error);
+    const char *name = NULL;
+    json_object_foreach(wanted, name, item) {
+        const json_t *ends = json_object_get(item, "ends");
+        is_done =
+            is_done && tell(daemon,
+                            json_pack("{s:s, s:{s:s}, s:o*}", "command", "set", "variables", name,
+                                      text_at(item, "value"), "seconds",
+                                      ends ? json_integer(json_integer_value(ends) - now) : NULL),
+                            error);
+    }
+    if (!is_done)
+        g_prefix_error(error, "The files are restored, but not all the variables: ");
+    return is_done;
 }

@@ -7,6 +7,7 @@ manage_sources = files(
   'csv_file.c',
   'error.c',
   'holdings.c',
+  'journal.c',
   'layout.c',
   'manifest.c',
   'menu.c',

@@ -8,8 +8,14 @@
 #include "web/manage/settings.h"
 #include "web/manage/storage.h"
 
+struct jobs {
+    struct recovery *recovery;
+    struct play_counter *counter;
+};
+
 static void get_plays(struct web_exchange *exchange) {
-    play_counter_reply(exchange_part(exchange), exchange);
+    const struct jobs *jobs = exchange_part(exchange);
+    play_counter_reply(jobs->counter, exchange);
 }
 
 static const struct web_route routes[] = {
@@ -28,11 +34,17 @@ static const struct web_route routes[] = {
 };
 
 static void *start(const struct web_site *site) {
-    return play_counter_start(site);
+    struct jobs *jobs = g_new(struct jobs, 1);
+    jobs->recovery = restore_recover(site);
+    jobs->counter = play_counter_start(site);
+    return jobs;
 }
 
-static void stop(void *counter) {
-    play_counter_stop(counter);
+static void stop(void *data) {
+    struct jobs *jobs = data;
+    play_counter_stop(jobs->counter);
+    restore_stop_recovery(jobs->recovery);
+    g_free(jobs);
 }
 
 const struct web_part manage_part = {.routes = routes, .start = start, .stop = stop};

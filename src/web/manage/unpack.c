@@ -1,6 +1,7 @@
 #include "web/manage/unpack.h"
 
 #include "web/content/folder.h"
+#include "web/content/upkeep.h"
 #include "web/manage/error.h"
 #include "web/manage/manifest.h"
 #include "web/manage/trial.h"
@@ -61,8 +62,8 @@ static bool is_manifest(const char *name) {
     return g_str_equal(strchr(name, '/') ? strchr(name, '/') + 1 : name, MANIFEST_NAME);
 }
 
-bool unpack_open(struct unpack *unpack, int fd, GError **error) {
-    *unpack = (struct unpack){.fd = fd};
+bool unpack_open(struct unpack *unpack, const struct web_site *site, int fd, GError **error) {
+    *unpack = (struct unpack){.site = site, .fd = fd};
     int64_t allowed = MAX(ANY_RATIO_BELOW, MAX_RATIO * lseek(fd, 0, SEEK_END));
     g_autoptr(Archive) zip = open_zip(fd, error);
     if (!zip)
@@ -120,9 +121,10 @@ static int add_to_swap(const struct unpack *unpack, const struct holdings *holdi
     return -1;
 }
 
-static bool copy_entry(struct archive *zip, struct archive_entry *entry, int fd, GError **error) {
+static bool copy_entry(const struct web_site *site, struct archive *zip,
+                       struct archive_entry *entry, int fd, GError **error) {
     int64_t left = archive_entry_size(entry);
-    if (!folder_has_room(fd, (uint64_t)left))
+    if (!upkeep_make_room(site, fd, (uint64_t)left))
         return content_refuse(error, CONTENT_NO_SPACE, "There is no room to unpack this backup.");
     char piece[PIECE];
     for (la_ssize_t size = 0; (size = archive_read_data(zip, piece, sizeof piece)) != 0;) {
@@ -156,7 +158,7 @@ int unpack_files(const struct unpack *unpack, const struct holdings *holdings, c
         if (is_litter(entry, name) || g_str_equal(name, manifest) || g_str_equal(name, settings))
             continue;
         g_auto(Descriptor) fd = add_to_swap(unpack, holdings, map, name, swap, error);
-        if (fd < 0 || !copy_entry(zip, entry, fd, error))
+        if (fd < 0 || !copy_entry(unpack->site, zip, entry, fd, error))
             break;
         count++;
     }

@@ -8,6 +8,7 @@
 #include "web/content/spec_writer.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 static struct tree *parse_tree(const char *text, bool *has_comments) {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
@@ -79,9 +80,10 @@ static void any_text_stays_text(void **state) {
         g_autofree char *shown =
             placeholder_expand(spec->overlays.items->source, &(struct placeholder_values){0});
         assert_string_equal(spec->label, text);
-        assert_string_equal(shown, text);
         assert_string_equal(back, text);
-        assert_false(lettering_has_variables(escaped));
+        assert_false(lettering_is_custom(escaped));
+        if (!g_regex_match_simple("\\$\\{[\\w.-][^{}]*}", text, 0, 0))
+            assert_string_equal(shown, text);
         show_unref(show);
     }
 }
@@ -96,6 +98,36 @@ static char *look_of(const struct show *show) {
     g_autoptr(Tree) config = parse_tree("sources: {menu: /menu.csv}", NULL);
     tree_set(config, "slides", write_look(&(struct spec_writer){same_path, NULL, 1, NULL}, &entry));
     return written(config);
+}
+
+static void only_a_plain_name_is_filled_in(void **state) {
+    static const char *const cases[][2] = {
+        {"${soup} at ${time}, ${date}", "${soup} at ${time}, ${date}"},
+        {"$${photo.title} ${menu.Flat white.price}", "$${photo.title} ${menu.Flat white.price}"},
+        {"$5 ${ ${} ${a b} ${soup", "$5 ${$}{ ${$}{} ${$}{a b} ${$}{soup"},
+        {"${${soup}} ${$} ${time:%A}", "${$}{${soup}} ${$}{$} ${$}{time:%A}"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *escaped = lettering_escape(cases[i][0]);
+        g_autofree char *back = lettering_unescape(escaped);
+        assert_string_equal(escaped, cases[i][1]);
+        assert_string_equal(back, cases[i][0]);
+    }
+    assert_true(lettering_is_custom("${time:%A}") && lettering_is_custom("${$}{soup}"));
+}
+
+static void a_new_folder_keeps_the_setgid_bit_whatever_the_umask(void **state) {
+    g_autofree char *path = g_dir_make_tmp(NULL, NULL);
+    assert_int_equal(chmod(path, 02775), 0);
+    mode_t mask = umask(027);
+    g_auto(Descriptor) top = folder_open(path, false, NULL);
+    g_auto(Descriptor) made = folder_open_child(top, "side", true, NULL);
+    assert_int_equal(umask(mask), 027);
+    struct stat status;
+    assert_int_equal(fstat(made, &status), 0);
+    assert_int_equal(status.st_mode & 07777, 02775);
+    folder_remove(top, "side");
+    assert_int_equal(rmdir(path), 0);
 }
 
 static void a_look_is_written_with_all_that_it_inherits(void **state) {
@@ -214,6 +246,8 @@ int main(void) {
         cmocka_unit_test(a_playlist_comes_back_as_it_was_typed),
         cmocka_unit_test(a_change_leaves_aliases_alone),
         cmocka_unit_test(any_text_stays_text),
+        cmocka_unit_test(only_a_plain_name_is_filled_in),
+        cmocka_unit_test(a_new_folder_keeps_the_setgid_bit_whatever_the_umask),
         cmocka_unit_test(a_look_is_written_with_all_that_it_inherits),
         cmocka_unit_test(odd_names_become_those_of_slides),
         cmocka_unit_test(a_name_that_would_clash_gets_a_number),

@@ -1,4 +1,4 @@
-foreach name : ['test_csv_file', 'test_play_log']
+foreach name : ['test_csv_file', 'test_play_log', 'test_swap']
   program = executable(
     name,
     name + '.c',
