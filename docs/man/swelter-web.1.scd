@@ -55,7 +55,7 @@ The config's own keys outrank that file, and the page says where they do. A layo
 plays a folder beside it, and its scrolling line shows the variable _ticker_.
 
 A backup has the playlists' files, the menus, the settings and the variables, but no link, config or
-secret. A restore needs twice its size free, and is finished at the next start if the power fails.
+secret. A restore needs twice its size free, unsets the variables that it lacks, and is finished at the next start if the power fails.
 
 Office files become PDFs through LibreOffice, confined by Landlock and seccomp; on a kernel
 without those they are refused.
