@@ -193,6 +193,7 @@ export const words = {
     stopped: "The screen is not running",
     stoppedAdvice: "It usually comes back by itself within a minute. If it does not, switch the box off and on again.",
     off: "The screen is off",
+    offAdvice: "If nobody switched it off, it may be outside its screen hours.",
     noDisplay: "No display is connected. Check its cable.",
     remote: "Controls",
     previous: "Previous",
@@ -308,6 +309,12 @@ export const words = {
     /** @type {(name: string) => string} */
     deleted: (name) => `Deleted ${name}.`,
     restored: "The slide is back.",
+    /** @type {(name: string) => {title: string, text: string, label: string}} */
+    menuRemoval: (name) => ({
+      title: `Delete ${name}?`,
+      text: "This deletes the whole menu, with all its items and prices. To take it off the screen and keep it, use its switch instead.",
+      label: "Delete the menu",
+    }),
     /** @type {(count: number) => string} */
     place: (count) => `Or choose a place, from 1 to ${formatNumber(count)}`,
     move: "Move",
@@ -443,14 +450,20 @@ export const words = {
     discard: "Discard",
     discarded: "Your changes are discarded.",
     conflict: "Someone else changed this menu",
-    conflictAdvice: "Your changes are not saved yet, and they are still here. Which version should the screen have?",
-    /** @type {(row: string) => string} */
-    theirsNow: (row) => `Theirs now has: ${row}`,
-    /** @type {(row: string) => string} */
-    theirsWas: (row) => `Theirs no longer has: ${row}`,
-    keepMine: "Replace theirs with mine",
-    takeTheirs: "Keep theirs",
-    tookTheirs: "This is their version.",
+    conflictAdvice: "Which should the screen have? All your other changes, and all of theirs, are kept either way.",
+    /** @param {import("./lib/menu-merge.js").Clash} clash */
+    clash: (clash) => {
+      if (clash.kind === "cell") return `${clash.column} of ${clash.name}: yours is “${clash.mine}”, and theirs is “${clash.theirs}”.`;
+      if (clash.kind === "order") return "You both changed the order.";
+      return clash.by === "mine" ? `You deleted ${clash.name}, and they changed it.` : `You changed ${clash.name}, and they deleted it.`;
+    },
+    /** @type {(count: number) => string} */
+    moreClashes: (count) => `And ${formatNumber(count)} more.`,
+    keepMine: "Use mine",
+    takeTheirs: "Use theirs",
+    merged: "Saved, together with someone else’s changes.",
+    /** @type {(price: string) => string} */
+    oddPrice: (price) => `Is the price “${price}” mistyped?`,
   },
 
   newMenu: {
@@ -470,15 +483,15 @@ export const words = {
         rows: [
           ["Section", "Name", "Description", "Price", "Price large"],
           ["Coffee", "Espresso", "", "2.80", "3.20"], ["", "Flat white", "", "3.60", "4.10"], ["", "Cappuccino", "", "3.60", "4.10"],
-          ["Cakes", "Carrot cake", "With walnuts", "4.20", ""], ["", "Brownie", "", "3.50", ""],
+          ["Cakes", "Carrot cake", "", "4.20", ""], ["", "Brownie", "", "3.50", ""],
         ],
       },
       {
-        label: "Kitchen", about: "Courses, with descriptions and dietary tags.",
+        label: "Kitchen", about: "Courses, with room for descriptions and dietary tags.",
         rows: [
           ["Section", "Name", "Description", "Price", "Tags"],
-          ["Starters", "Tomato soup", "With warm bread", "6.50", "V"], ["Mains", "Fish pie", "With buttered greens", "14.00", ""],
-          ["", "Mushroom risotto", "With thyme", "12.50", "V"], ["Puddings", "Apple crumble", "With custard", "6.00", "V"],
+          ["Starters", "Tomato soup", "", "6.50", ""], ["Mains", "Fish pie", "", "14.00", ""],
+          ["", "Mushroom risotto", "", "12.50", ""], ["Puddings", "Apple crumble", "", "6.00", ""],
         ],
       },
       { label: "Price list", about: "Just names and prices.", rows: [["Name", "Price"], ["Tea", "2.50"], ["Coffee", "3.00"]] },
@@ -497,6 +510,9 @@ export const words = {
     transitions: { "": "As set up", melt: "Melt", doom: "Arcade", drip: "Drip", fade: "Fade", cut: "Cut" },
     hoursHint: "Turn the screen off while you are closed.",
     saved: "Saved. The screen has the new settings.",
+    left: "Your changes under Screen are not saved yet.",
+    goBack: "Go back",
+    unsaved: "These changes are not saved yet.",
     /** @type {(config: string) => string} */
     outranked: (config) => `The setup file, ${config}, decides this, so a change here has no effect until it is taken out there.`,
     readOnly: "These settings cannot be changed here",
@@ -545,7 +561,7 @@ export const words = {
     choose: "Choose a backup",
     question: "Restore this backup?",
     /** @type {(name: string) => string} */
-    warning: (name) => `The slides, menus and settings in ${name} take the place of those that you have now.`,
+    warning: (name) => `The slides, menus and settings in ${name} take the place of those that you have now. Slides added since the backup leave the screen, and are kept on the box for a week, unless it needs the room.`,
     confirm: "Restore",
     /** @type {(count: number) => string} */
     restored: (count) => plural(count, { one: "# file is restored.", other: "# files are restored." }),

@@ -38,7 +38,7 @@ export function livePicture(signal) {
     if (screen.width > 0) styled(element, { aspect: screen.width / screen.height });
     cover.hidden = hasPicture;
     const why = !screen.running ? words.now.stopped : screen.width > 0 ? words.now.off : words.now.noDisplay;
-    fill(cover, icon(screen.running ? "power" : "warning"), why);
+    fill(cover, icon(screen.running ? "power" : "warning"), why, why === words.now.off && h("small", {}, words.now.offAdvice));
     if (hasPicture && !hadPicture) refresh();
   };
   return { element, update, refresh };

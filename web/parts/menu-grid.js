@@ -1,8 +1,9 @@
 // A menu as a grid. A phone shows the names and prices, and a row's sheet has the rest.
 
-import { call, get, hasCode, url } from "../lib/api.js";
+import { ApiError, call, get, hasCode, url } from "../lib/api.js";
 import { fill, focus, h } from "../lib/dom.js";
 import { columnOf, MenuDraft } from "../lib/menu-draft.js";
+import { mergeMenus } from "../lib/menu-merge.js";
 import { guard } from "../lib/unsaved.js";
 import { words } from "../words.js";
 import { button, iconButton } from "./blocks.js";
@@ -14,6 +15,8 @@ import { toast } from "./toast.js";
 /** @typedef {import("../lib/types.js").Table} Table */
 
 const ROWS_AT_ONCE = 150;
+// A letter for a digit, or a doubled point. "Market price", "99p" and "2.50/kg" are meant.
+const MISTYPED_PRICE = /^\P{L}*(\d[.,]?[oil]|[oil][.,]?\d)[\d.,oil]*\s*\p{Sc}?$|\d[.,]\d?\p{L}\d?$|\d[.,]{2}\d/iu;
 
 /**
  * By table, for a person who looks elsewhere and comes back.
@@ -36,6 +39,9 @@ function looksOf({ columns }) {
   const major = name && prices.length ? [name, ...prices] : columns.filter(({ role }) => role !== "section").slice(0, 2);
   return columns.map((column) => `is-${column.role}${major.includes(column) ? "" : " minor"}`);
 }
+
+/** @type {(draft: MenuDraft, row: string[]) => string | undefined} */
+const mistypedPrice = ({ columns }, row) => row.find((cell, index) => columns[index].role === "price" && MISTYPED_PRICE.test(cell));
 
 /**
  * A heading, which renames the section of all the rows under it.
@@ -69,7 +75,15 @@ function gridRow(draft, row, at, redraw) {
     input.addEventListener("input", () => (row[index] = !isFlag(role) ? input.value : input.checked ? "yes" : ""));
     return h("td", { class: looks[index] }, input);
   });
-  return [draft.isHeading(row) && sectionRow(draft, at), h("tr", { "data-row": at }, cells,
+  const unseen = row.filter((cell, index) => cell.trim() && ["is-description minor", "is-tags minor"].includes(looks[index]));
+  const doubt = h("p", { class: "hint doubt", role: "status" });
+  const checkPrices = () => {
+    const price = mistypedPrice(draft, row);
+    fill(doubt, price && words.grid.oddPrice(price));
+  };
+  checkPrices();
+  cells[looks.findIndex((look) => !look.endsWith("minor"))]?.append(h("p", { class: "hint small-print", dir: "auto" }, unseen.join(" · ")), doubt);
+  return [draft.isHeading(row) && sectionRow(draft, at), h("tr", { "data-row": at, oninput: checkPrices }, cells,
     h("td", { class: "is-more" }, iconButton("more", words.grid.more(title()), () => openRowSheet(draft, row, title(), redraw))))];
 }
 
@@ -120,25 +134,36 @@ export function menuGrid(table) {
     drafts.set(table.id, (draft = next));
     redraw();
   };
-  /** @type {(latest: Table, message: string) => void} */
-  const discard = (latest, message) => {
+  const discard = () => {
     const mine = draft;
-    adopt(new MenuDraft(latest));
-    toast(message, { action: { label: words.undo, run: () => adopt(mine) } });
+    adopt(new MenuDraft(mine.base));
+    toast(words.grid.discarded, { action: { label: words.undo, run: () => adopt(mine) } });
   };
-  /** @param {string} version */
-  const save = async (version) => {
+  /** @param {string} message */
+  const put = async (message) => {
     const sent = draft.content();
-    const saved = await call("PUT", path, { version, ...sent });
+    const saved = await call("PUT", path, { version: draft.base.version, ...sent });
     // What was typed while the box answered is still to be saved.
     if (JSON.stringify(draft.content()) === JSON.stringify(sent)) adopt(new MenuDraft(saved));
     else draft.base = saved;
-    toast(words.grid.saved);
+    const price = draft.rows.map((row) => mistypedPrice(draft, row)).find(Boolean);
+    toast(price ? `${message} ${words.grid.oddPrice(price)}` : message);
   };
-  const job = () => save(draft.base.version).catch(async (error) => {
+  /** @type {(message: string) => Promise<unknown>} */
+  const save = (message) => put(message).catch(async (error) => {
     if (!hasCode(error, "conflict")) throw error;
+    /** @type {Table} */
     const theirs = await get(path);
-    openConflictSheet(draft.base, theirs, { keepMine: () => save(theirs.version), takeTheirs: () => discard(theirs, words.grid.tookTheirs) });
+    if (theirs.error && !theirs.columns.length) throw new ApiError("unreadable_table", theirs.error);
+    if (theirs.version === draft.base.version) throw error;
+    const mine = draft;
+    /** @param {import("../lib/menu-merge.js").Side} winner */
+    const settle = (winner) => {
+      adopt(mergeMenus(mine, theirs, winner).draft);
+      return save(words.grid.merged);
+    };
+    const { clashes } = mergeMenus(mine, theirs, "mine");
+    return clashes.length ? openConflictSheet(clashes, settle) : settle("mine");
   });
 
   const element = form([
@@ -147,7 +172,7 @@ export function menuGrid(table) {
       button(words.grid.addRow, () => redraw(draft.insertRow(draft.rows.length)), { icon: "add" }),
       addSection,
       button(words.grid.columns, () => openColumnsSheet(draft, redraw), { icon: "columns" })),
-  ], { label: words.grid.save, job, beside: button(words.grid.discard, () => discard(draft.base, words.grid.discarded)) });
+  ], { label: words.grid.save, job: () => save(words.grid.saved), beside: button(words.grid.discard, discard) });
   const showState = () => element.classList.toggle("unchanged", !draft.isChanged);
   element.addEventListener("input", showState);
   adopt(draft);

@@ -9,10 +9,9 @@ import { isMarked } from "./sold-out-list.js";
 import { announce, toast } from "./toast.js";
 
 /** @typedef {import("../lib/menu-draft.js").MenuDraft} MenuDraft */
-/** @typedef {import("../lib/types.js").Table} Table */
 
 const MOST_COLUMNS = 23;
-const MOST_DIFFERENCES = 6;
+const MOST_CLASHES = 8;
 
 /** @type {(role: string) => boolean} */
 export const isFlag = (role) => role === "sold_out" || role === "hidden";
@@ -114,23 +113,20 @@ export function openColumnsSheet(draft, redraw) {
 }
 
 /**
- * @param {Table} base what the edits began from
- * @param {Table} theirs
- * @param {{keepMine: () => unknown, takeTheirs: () => unknown}} choices
+ * Neither answer is highlighted, since only the person knows which is right.
+ * @param {import("../lib/menu-merge.js").Clash[]} clashes
+ * @param {(winner: import("../lib/menu-merge.js").Side) => unknown} settle
  */
-export function openConflictSheet(base, theirs, { keepMine, takeTheirs }) {
-  const [before, after] = [base, theirs].map(({ rows }) => new Set(rows.map((row) => row.filter(Boolean).join(" · "))));
-  const differences = [
-    ...[...after].filter((line) => !before.has(line)).slice(0, MOST_DIFFERENCES).map(words.grid.theirsNow),
-    ...[...before].filter((line) => !after.has(line)).slice(0, MOST_DIFFERENCES).map(words.grid.theirsWas),
-  ];
+export function openConflictSheet(clashes, settle) {
+  const lines = clashes.map(words.grid.clash);
+  const rest = lines.splice(MOST_CLASHES);
+  if (rest.length) lines.push(words.grid.moreClashes(rest.length));
   const giveWay = () => {
     sheet.close();
-    takeTheirs();
+    return settle("theirs");
   };
   const sheet = openSheet(words.grid.conflict, [
+    h("ul", { class: "inset" }, lines.map((line) => h("li", { dir: "auto" }, line))),
     h("p", {}, words.grid.conflictAdvice),
-    differences.length > 0 && h("ul", { class: "inset" }, differences.map((line) => h("li", { dir: "auto" }, line))),
-    button(words.grid.takeTheirs, giveWay),
-  ], { label: words.grid.keepMine, job: keepMine });
+  ], { label: words.grid.keepMine, job: () => settle("mine"), look: "", beside: button(words.grid.takeTheirs, giveWay) });
 }

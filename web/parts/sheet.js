@@ -13,7 +13,7 @@ guard(() => Boolean(document.querySelector("dialog[data-typed]")));
 /**
  * @param {string} title
  * @param {Child[]} fields
- * @param {{label: string, job: () => unknown, look?: string}} [submit] the sheet closes once it has succeeded
+ * @param {{label: string, job: () => unknown, look?: string, beside?: Child}} [submit] the sheet closes once it has succeeded
  */
 export function openSheet(title, fields, submit) {
   const id = newId();
@@ -42,7 +42,7 @@ export function openSheet(title, fields, submit) {
 }
 
 /**
- * Asks before something that cannot be undone.
+ * Asks before something that removes much, or cannot be undone.
  * @param {{title: string, text: string, label: string}} question
  * @param {() => unknown} job
  */

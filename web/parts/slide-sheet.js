@@ -6,7 +6,7 @@ import { words } from "../words.js";
 import { button, notice } from "./blocks.js";
 import { choiceField, choicesOf, textArea, textField } from "./fields.js";
 import { scheduleField } from "./schedule.js";
-import { openSheet } from "./sheet.js";
+import { confirmSheet, openSheet } from "./sheet.js";
 import { thumbnail, titleOf } from "./slide-row.js";
 import { toast } from "./toast.js";
 
@@ -102,6 +102,8 @@ export function openSlideSheet(store, slide) {
     await call("POST", "/screen/command", { command: "goto", slide: slide.name, zone: store.data.zone ?? undefined });
     toast(words.slide.showing);
   };
+  const discard = () =>
+    (slide.kind === "table" ? confirmSheet(words.slide.menuRemoval(titleOf(slide)), () => remove(store, slide)) : remove(store, slide));
   const enliven = () => (location.hash = url`#/slides/${store.data.id}/${slide.id}`);
 
   const sheet = openSheet(titleOf(slide), [
@@ -109,7 +111,7 @@ export function openSlideSheet(store, slide) {
     h("div", { class: "remote" },
       slide.kind === "picture" && !slide.problem && button(words.alive.title, saveAnd(enliven), { icon: "life", look: "key warm" }),
       !slide.problem && button(words.slide.showNow, saveAnd(showNow), { icon: "screen", look: "key" }),
-      button(words.delete, leave(() => remove(store, slide)), { icon: "trash", look: "key risky" })),
+      button(words.delete, leave(discard), { icon: "trash", look: "key risky" })),
     ...editors.map(([, editor]) => editor.element),
     slide.custom.length > 0 && notice("info", "", words.slide.custom),
   ], {

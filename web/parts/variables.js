@@ -19,13 +19,19 @@ const labelOf = (name) => (name === "ticker" ? words.variables.ticker : name);
 
 /**
  * @param {Variable | null} variable
+ * @param {Variable[]} known
  * @param {() => Promise<unknown>} refresh
  */
-function openVariableSheet(variable, refresh) {
+function openVariableSheet(variable, known, refresh) {
   const name = textField(words.variables.name, variable?.name ?? "", { required: true, maxlength: 64, autocapitalize: "none", autofocus: true, hint: words.variables.nameHint });
   const value = textArea(words.variables.value, variable?.value ?? "", { rows: 2, autofocus: Boolean(variable) });
   const length = choiceField(words.variables.length, choicesOf(words.variables.lengths), "always");
-  const path = () => url`/variables/${name.input.value.trim()}`;
+  // The screen tells Soup from soup, which nobody means it to.
+  const path = () => {
+    const typed = name.input.value.trim();
+    const twin = known.find((each) => each.name === typed) ?? known.find((each) => each.name.toLowerCase() === typed.toLowerCase());
+    return url`/variables/${twin?.name ?? typed}`;
+  };
   const reset = async () => {
     sheet.close();
     await call("DELETE", path());
@@ -52,11 +58,11 @@ function openVariableSheet(variable, refresh) {
 export function variablesCard(variables, refresh) {
   // Sold-out marks are variables too, and have their place under Menu.
   const rows = variables.filter(({ name }) => !/\.sold[ _-]?out$/i.test(name)).map((variable) =>
-    h("li", {}, h("button", { type: "button", class: "row variable", "data-key": variable.name, onclick: () => openVariableSheet(variable, refresh) },
+    h("li", {}, h("button", { type: "button", class: "row variable", "data-key": variable.name, onclick: () => openVariableSheet(variable, variables, refresh) },
       lines(variable.value || words.variables.blank,
         variable.ends ? words.variables.ending(labelOf(variable.name), variable.ends) : labelOf(variable.name)),
       icon("edit"))));
   return card(words.variables.title,
     rows.length ? h("ul", { class: "rows" }, rows) : h("p", { class: "soft" }, words.variables.none),
-    button(words.variables.add, () => openVariableSheet(null, refresh), { icon: "add", key: "+" }));
+    button(words.variables.add, () => openVariableSheet(null, variables, refresh), { icon: "add", key: "+" }));
 }

@@ -53,6 +53,8 @@ function previewer(path, signal) {
     announce(words.alive.previewReady);
     const advice = words.alive.notes[reply.getResponseHeader("X-Preview-Note") ?? ""];
     fill(note, advice && notice("info", "", advice));
+    // On a phone it may have scrolled under the pinned picture.
+    if (advice) note.scrollIntoView({ block: "nearest" });
   };
   return { element, note, play, stop };
 }

@@ -2,7 +2,8 @@
 
 import { call, get, hasCode } from "../lib/api.js";
 import { h, same, svg } from "../lib/dom.js";
-import { card, notice } from "../parts/blocks.js";
+import { guard } from "../lib/unsaved.js";
+import { button, card, notice } from "../parts/blocks.js";
 import { choiceField } from "../parts/fields.js";
 import { form } from "../parts/form.js";
 import { scheduleField } from "../parts/schedule.js";
@@ -10,6 +11,16 @@ import { toast } from "../parts/toast.js";
 import { words } from "../words.js";
 
 /** @typedef {import("../lib/types.js").Settings} Settings */
+
+/**
+ * What has not been saved yet, for a person who looks elsewhere and comes back.
+ * @type {Partial<Settings>}
+ */
+let draft = {};
+
+const hasDraft = () => Object.keys(draft).length > 0;
+
+guard(hasDraft);
 
 // Each diagram is a strong shape and a weak one, on a screen of 64 by 40.
 /** @type {Record<string, [string, string]>} */
@@ -66,29 +77,40 @@ export async function screenSection(signal) {
     return [notice("info", words.screen.notIncluded, words.screen.notIncludedAdvice(settings.config), h("code", {}, settings.include_line))];
   }
   if (!settings.writable) return [notice("info", words.screen.readOnly, words.whyReadOnly(null, null))];
-  const editors = Object.entries(editorsFor(settings));
-  const values = () => Object.fromEntries(editors.map(([key, editor]) => [key, editor.value()]));
-  let before = values();
+  const editors = Object.entries(editorsFor({ ...settings, ...draft }));
+  const values = (from = editors) => Object.fromEntries(from.map(([key, editor]) => [key, editor.value()]));
+  let before = values(Object.entries(editorsFor(settings)));
+  const noteChanges = () => {
+    draft = Object.fromEntries(Object.entries(values()).filter(([key, value]) => !same(value, before[key])));
+    element.classList.toggle("unchanged", !hasDraft());
+    if (!hasDraft()) reminder.remove();
+  };
+  const discard = () => {
+    draft = {};
+    dispatchEvent(new Event("hashchange"));
+  };
+  const reminder = notice("warning", "", words.screen.unsaved, button(words.grid.discard, discard, { look: "small" }));
+  const goBack = { label: words.screen.goBack, run: () => (location.hash = "#/settings/screen") };
+  signal.addEventListener("abort", () => hasDraft() && toast(words.screen.left, { action: goBack }));
 
   // Only what was changed here is sent, so that saving after a conflict keeps the other's changes too.
   const job = async () => {
     const now = values();
-    const changes = Object.fromEntries(Object.entries(now).filter(([key, value]) => !same(value, before[key])));
     try {
-      settings = await call("PUT", "/settings", { version: settings.version, ...changes });
+      settings = await call("PUT", "/settings", { version: settings.version, ...draft });
     } catch (error) {
       if (hasCode(error, "conflict")) settings = await get("/settings");
       throw error;
     }
     before = now;
-    element.classList.add("unchanged");
+    noteChanges();
     toast(words.screen.saved);
   };
   if (settings.outranked.includes("layout")) editors[0][1].element.setAttribute("disabled", "");
   const element = form(editors.map(([key, editor]) => card("", editor.element,
     key === "layout" && h("p", { class: "hint" }, words.screen.layoutHint),
     settings.outranked.includes(key) && notice("warning", "", words.screen.outranked(settings.config)))), { label: words.save, job });
-  element.classList.add("unchanged");
-  element.addEventListener("input", () => element.classList.toggle("unchanged", same(values(), before)));
-  return [element];
+  noteChanges();
+  element.addEventListener("input", noteChanges);
+  return [hasDraft() && reminder, element];
 }
