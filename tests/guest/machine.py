@@ -37,6 +37,7 @@ FILES = {
     "[Install]\nWantedBy=multi-user.target\n",
     # Emulation is many times slower than any real box.
     "etc/systemd/system/swelter.service.d/test.conf": "[Service]\nEnvironment=SWELTER_LOAD_SECONDS=150\n",
+    "etc/systemd/system/swelter-web.service.d/test.conf": "[Service]\nEnvironment=SWELTER_LOAD_SECONDS=150\n",
     "etc/modules-load.d/test.conf": "uinput\nvirtio_console\n",
 }
 

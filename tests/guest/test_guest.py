@@ -200,6 +200,8 @@ class Guest(GuestCase):
         return wait_for(attempt, "a QR code", PATIENCE, pause=0.5)
 
     def test_01_the_page_is_installed_paired_from_the_screen_and_takes_a_picture(self):
+        # A still, since the demo would take the one emulated core.
+        self.guest.put(f"{PICTURES}/photo.jpg", (self.folder / "photo.jpg").read_bytes())
         self.guest.sh("modprobe ipip; ip address add 192.0.2.7/24 dev tunl0; ip link set tunl0 up")
         self.guest.sh("PATH=/usr/sbin:$PATH dpkg -i /root/page.deb")
         self.addCleanup(self.guest.sh, f"PATH=/usr/sbin:$PATH dpkg -P swelter-web; rm -f {PICTURES}/*; ip link set tunl0 down")
@@ -216,7 +218,6 @@ class Guest(GuestCase):
         session = json.loads(curl("/api/pair", "--json", json.dumps({"pin": pin, "name": "Olive", "password": "correct horse"})))
         csrf = f"-HX-CSRF-Token: {session['csrf']}"
         playlist = "/api/playlists/" + json.loads(curl("/api/playlists"))["playlists"][0]["id"]
-        self.guest.sh(f"rm -f {PICTURES}/*")
         self.guest.put("/run/g.png", (self.folder / "g.png").read_bytes())
         (slide,) = json.loads(curl(f"{playlist}/files/g.png", csrf, "-T/run/g.png"))["slides"]
         self.expect_colour(GREEN)
