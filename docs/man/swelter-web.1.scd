@@ -58,7 +58,7 @@ A backup has the playlists' files, the menus, the settings and the variables, bu
 secret. A restore needs twice its size free, unsets the variables that it lacks, and is finished at the next start if the power fails.
 
 Office files become PDFs through LibreOffice, confined by Landlock and seccomp; on a kernel
-without those they are refused.
+without those they are refused. This has been tried outside the service's unit only.
 
 # OPTIONS
 

@@ -7,6 +7,8 @@
 #include "web/router.h"
 #include "web/url.h"
 
+#include <malloc.h>
+
 #define MAX_CONNECTIONS (2 * PEERS_CROWD)
 /* For the headers, and half of it for each piece of a body. */
 #define CONNECTION_MEMORY (64 << 10)
@@ -178,6 +180,8 @@ static void on_request_end(void *data, struct MHD_Connection *connection, void *
     exchange_destroy(request->exchange);
     g_byte_array_unref(request->body);
     g_free(request);
+    /* What a long playlist took would otherwise stay resident. */
+    malloc_trim(0);
 }
 
 static void on_connection(void *data, struct MHD_Connection *connection, void **peer,
