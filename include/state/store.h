@@ -6,19 +6,7 @@
 #pragma once
 
 #include "disk/disk.h"
-
-struct alert {
-    bool active;
-    char *text, *slide; /* either may be NULL */
-    int priority;
-    usec deadline; /* wall-clock time, or USEC_NEVER */
-};
-
-/* A value that `set --for` or `--until` gave. The one that was set before waits under it. */
-struct timed_value {
-    usec deadline; /* wall-clock time */
-    char text[];
-};
+#include "state/stored_state.h"
 
 struct store;
 

@@ -1,5 +1,4 @@
-/* Two JSON files, so that a new price does not write the whole config again. swelter(1) gives their
- * format. */
+/* Two JSON files, so that a new price does not write the whole config again. */
 #include "state/store.h"
 
 #include "base/alarm.h"
@@ -10,8 +9,6 @@
 #include <jansson.h>
 #include <string.h>
 
-/* A file that needs nothing of format 2 is written in format 1, which older versions can read. */
-#define FORMAT 2
 #define READ_TIMEOUT (1500 * USEC_PER_MSEC)
 /* A healthy memory card can take seconds to sync. */
 #define WRITE_TIMEOUT (4 * USEC_PER_SEC)
@@ -50,14 +47,7 @@ struct store {
     sd_event_source *timer;
     GQueue waiters;
 
-    GHashTable *variables, *timed;
-    struct alert alert;
-    char *config_path, *config_text;
-    GHashTable *config_parts;
-    /* Removals that are not on disk yet, which what is read from there must not undo. */
-    GHashTable *unset, *untimed;
-    bool unset_all, alert_is_newer;
-    int newer_priority; /* the highest of those alerts and dismissals */
+    struct stored_state state;
 };
 
 char *store_default_folder(void) {
@@ -65,155 +55,15 @@ char *store_default_folder(void) {
     return given ? g_strdup(given) : g_build_filename(g_get_user_state_dir(), "swelter", NULL);
 }
 
-static const char *text_at(json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-static void replace_alert(struct store *store, const struct alert *alert) {
-    struct alert old = store->alert;
-    store->alert = alert ? *alert : (struct alert){.deadline = USEC_NEVER};
-    store->alert.text = g_strdup(store->alert.text);
-    store->alert.slide = g_strdup(store->alert.slide);
-    store->alert.active = store->alert.text || store->alert.slide;
-    g_free(old.text);
-    g_free(old.slide);
-}
-
-static void add_timed(struct store *store, const char *name, const char *text, usec deadline) {
-    size_t size = strlen(text) + 1;
-    struct timed_value *value = g_malloc(sizeof *value + size);
-    value->deadline = deadline;
-    memcpy(value->text, text, size);
-    g_hash_table_insert(store->timed, g_strdup(name), value);
-}
-
-static bool take_in_timed(struct store *store, json_t *timed) {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(timed, name, value) {
-        json_t *deadline = json_object_get(value, "deadline");
-        if (!text_at(value, "value") || !json_is_integer(deadline))
-            return false;
-        if (!store->unset_all && !g_hash_table_contains(store->untimed, name) &&
-            !g_hash_table_contains(store->timed, name))
-            add_timed(store, name, text_at(value, "value"), MAX(0, json_integer_value(deadline)));
-    }
-    return true;
-}
-
-static bool take_in_live(struct store *store, json_t *root) {
-    if (!take_in_timed(store, json_object_get(root, "timed")))
-        return false;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(json_object_get(root, "variables"), name, value) {
-        if (!json_is_string(value))
-            return false;
-        if (!store->unset_all && !g_hash_table_contains(store->unset, name) &&
-            !g_hash_table_contains(store->variables, name))
-            g_hash_table_insert(store->variables, g_strdup(name),
-                                g_strdup(json_string_value(value)));
-    }
-    json_t *stored = json_object_get(root, "alert");
-    json_t *deadline = json_object_get(stored, "deadline");
-    struct alert alert = {
-        .text = (char *)text_at(stored, "text"),
-        .slide = (char *)text_at(stored, "slide"),
-        .priority = (int)json_integer_value(json_object_get(stored, "priority")),
-        .deadline = json_is_integer(deadline) ? MAX(0, json_integer_value(deadline)) : USEC_NEVER};
-    bool outranks = (alert.text || alert.slide) && alert.priority > store->newer_priority &&
-                    alert.deadline > clock_wall();
-    if (store->alert_is_newer ? outranks : !store->alert.active)
-        replace_alert(store, &alert);
-    return true;
-}
-
-static void add_variable(void *name, void *value, void *object) {
-    json_object_set_new(object, name, json_string(value));
-}
-
-static void describe_timed(void *name, void *data, void *object) {
-    const struct timed_value *value = data;
-    json_object_set_new(
-        object, name,
-        json_pack("{s:s, s:I}", "value", value->text, "deadline", (json_int_t)value->deadline));
-}
-
-/* Takes over `more`, which is left out if it is empty. */
-static json_t *with_format(json_t *root, const char *key, json_t *more) {
-    json_object_set_new(root, "format", json_integer(json_object_size(more) > 0 ? FORMAT : 1));
-    if (json_object_size(more) > 0)
-        json_object_set(root, key, more);
-    json_decref(more);
-    return root;
-}
-
-static json_t *describe_live(const struct store *store) {
-    const struct alert *alert = &store->alert;
-    json_t *variables = json_object();
-    g_hash_table_foreach(store->variables, add_variable, variables);
-    json_t *timed = json_object();
-    g_hash_table_foreach(store->timed, describe_timed, timed);
-    json_t *root = with_format(json_pack("{s:o}", "variables", variables), "timed", timed);
-    if (alert->active)
-        json_object_set_new(
-            root, "alert",
-            json_pack("{s:s*, s:s*, s:i, s:o*}", "text", alert->text, "slide", alert->slide,
-                      "priority", alert->priority, "deadline",
-                      alert->deadline == USEC_NEVER ? NULL : json_integer(alert->deadline)));
-    return root;
-}
-
-static bool take_in_config(struct store *store, json_t *root) {
-    g_autofree char *path = g_uri_unescape_string(text_at(root, "path"), NULL);
-    if (!path || !text_at(root, "text"))
-        return false;
-    g_autoptr(GHashTable) parts = variables_create();
-    const char *name = NULL;
-    json_t *text = NULL;
-    json_object_foreach(json_object_get(root, "parts"), name, text) {
-        char *part = json_is_string(text) ? g_uri_unescape_string(name, NULL) : NULL;
-        if (!part)
-            return false;
-        g_hash_table_insert(parts, part, g_strdup(json_string_value(text)));
-    }
-    if (!store->config_text) {
-        g_hash_table_unref(store->config_parts);
-        store->config_parts = g_steal_pointer(&parts);
-        store->config_path = g_steal_pointer(&path);
-        store->config_text = g_strdup(text_at(root, "text"));
-    }
-    return true;
-}
-
-/* A path need not be UTF-8, which JSON has to be. */
-static char *escape_path(const char *path) {
-    return g_uri_escape_string(path, "/", FALSE);
-}
-
-static void describe_part(void *path, void *text, void *object) {
-    g_autofree char *name = escape_path(path);
-    json_object_set_new(object, name, json_string(text));
-}
-
-static json_t *describe_config(const struct store *store) {
-    if (!store->config_text)
-        return NULL;
-    g_autofree char *path = escape_path(store->config_path);
-    json_t *parts = json_object();
-    g_hash_table_foreach(store->config_parts, describe_part, parts);
-    return with_format(json_pack("{s:s, s:s}", "path", path, "text", store->config_text), "parts",
-                       parts);
-}
-
 static const struct file_format {
     const char *name;
     const char *key_of_format_2;
-    bool (*take_in)(struct store *store, json_t *root);
-    json_t *(*describe)(const struct store *store);
+    bool (*take_in)(struct stored_state *state, json_t *root);
+    json_t *(*describe)(const struct stored_state *state);
 } formats[FILE_COUNT] = {
-    [LIVE_FILE] = {"state.json", "timed", take_in_live, describe_live},
-    [CONFIG_FILE] = {"last-config.json", "parts", take_in_config, describe_config},
+    [LIVE_FILE] = {"state.json", "timed", stored_state_take_in_live, stored_state_describe_live},
+    [CONFIG_FILE] = {"last-config.json", "parts", stored_state_take_in_config,
+                     stored_state_describe_config},
 };
 
 static bool is_failing(const struct store *store) {
@@ -304,12 +154,12 @@ static void take_in(struct stored_file *file) {
     json_int_t format = json_integer_value(json_object_get(root, "format"));
     if (!root)
         set_aside(file, fault.text);
-    else if (format > FORMAT)
+    else if (format > STATE_FORMAT)
         set_aside(file, "written by a newer version of Swelter");
     else if (format < 1 ||
              (format == 2 &&
               !json_is_object(json_object_get(root, file->format->key_of_format_2))) ||
-             !file->format->take_in(file->store, root))
+             !file->format->take_in(&file->store->state, root))
         set_aside(file, "not in the format of a state file");
 }
 
@@ -321,9 +171,9 @@ static void note_written(struct stored_file *file) {
     struct store *store = file->store;
     file->written = file->writing;
     if (file == &store->files[LIVE_FILE] && file->written == file->changes) {
-        g_hash_table_remove_all(store->unset);
-        g_hash_table_remove_all(store->untimed);
-        store->unset_all = store->alert_is_newer = false;
+        g_hash_table_remove_all(store->state.unset);
+        g_hash_table_remove_all(store->state.untimed);
+        store->state.unset_all = store->state.alert_is_newer = false;
     }
 }
 
@@ -352,7 +202,7 @@ static void on_exchanged(void *data, GVariant *result, const GError *error) {
 }
 
 static GVariant *encode(const struct stored_file *file) {
-    json_auto_t *root = file->format->describe(file->store);
+    json_auto_t *root = file->format->describe(&file->store->state);
     char *text = root ? json_dumps(root, JSON_INDENT(1) | JSON_SORT_KEYS) : NULL;
     if (!text)
         return NULL;
@@ -404,16 +254,16 @@ void store_wait(struct store *store, void (*done)(void *data, bool stored), void
 }
 
 GHashTable *store_variables(const struct store *store) {
-    return store->variables;
+    return store->state.variables;
 }
 
 GHashTable *store_timed_values(const struct store *store) {
-    return store->timed;
+    return store->state.timed;
 }
 
 static void remove_timed(struct store *store, const char *name) {
-    g_hash_table_add(store->untimed, g_strdup(name));
-    g_hash_table_remove(store->timed, name);
+    g_hash_table_add(store->state.untimed, g_strdup(name));
+    g_hash_table_remove(store->state.timed, name);
 }
 
 void store_set_variables(struct store *store, GHashTable *variables, usec deadline) {
@@ -423,16 +273,16 @@ void store_set_variables(struct store *store, GHashTable *variables, usec deadli
     while (g_hash_table_iter_next(&given, &name, &text)) {
         if (deadline == USEC_NEVER) {
             remove_timed(store, name);
-            g_hash_table_insert(store->variables, g_strdup(name), g_strdup(text));
+            g_hash_table_insert(store->state.variables, g_strdup(name), g_strdup(text));
         } else {
-            add_timed(store, name, text, deadline);
+            stored_state_add_timed(&store->state, name, text, deadline);
         }
     }
     save(store, LIVE_FILE);
 }
 
 void store_move_deadline(struct store *store, const char *name, usec deadline) {
-    ((struct timed_value *)g_hash_table_lookup(store->timed, name))->deadline = deadline;
+    ((struct timed_value *)g_hash_table_lookup(store->state.timed, name))->deadline = deadline;
     save(store, LIVE_FILE);
 }
 
@@ -443,25 +293,26 @@ void store_end_timed_value(struct store *store, const char *name) {
 
 void store_unset_variable(struct store *store, const char *name) {
     if (name) {
-        g_hash_table_add(store->unset, g_strdup(name));
+        g_hash_table_add(store->state.unset, g_strdup(name));
         remove_timed(store, name);
-        g_hash_table_remove(store->variables, name);
+        g_hash_table_remove(store->state.variables, name);
     } else {
-        store->unset_all = true;
-        g_hash_table_remove_all(store->variables);
-        g_hash_table_remove_all(store->timed);
+        store->state.unset_all = true;
+        g_hash_table_remove_all(store->state.variables);
+        g_hash_table_remove_all(store->state.timed);
     }
     save(store, LIVE_FILE);
 }
 
 const struct alert *store_alert(const struct store *store) {
-    return &store->alert;
+    return &store->state.alert;
 }
 
 static void change_alert(struct store *store, const struct alert *alert, int priority) {
-    replace_alert(store, alert);
-    store->newer_priority = store->alert_is_newer ? MAX(store->newer_priority, priority) : priority;
-    store->alert_is_newer = true;
+    stored_state_set_alert(&store->state, alert);
+    store->state.newer_priority =
+        store->state.alert_is_newer ? MAX(store->state.newer_priority, priority) : priority;
+    store->state.alert_is_newer = true;
     save(store, LIVE_FILE);
 }
 
@@ -474,23 +325,23 @@ void store_dismiss_alert(struct store *store, int priority) {
 }
 
 const char *store_config(const struct store *store, const char *path) {
-    return g_strcmp0(store->config_path, path) == 0 ? store->config_text : NULL;
+    return g_strcmp0(store->state.config_path, path) == 0 ? store->state.config_text : NULL;
 }
 
 GHashTable *store_config_parts(const struct store *store) {
-    return store->config_parts;
+    return store->state.config_parts;
 }
 
 void store_set_config(struct store *store, const char *path, const char *text, GHashTable *parts) {
     if (g_strcmp0(store_config(store, path), text) == 0 &&
-        variables_equal(store->config_parts, parts))
+        variables_equal(store->state.config_parts, parts))
         return;
-    g_hash_table_unref(store->config_parts);
-    store->config_parts = g_hash_table_ref(parts);
-    g_free(store->config_path);
-    g_free(store->config_text);
-    store->config_path = g_strdup(path);
-    store->config_text = g_strdup(text);
+    g_hash_table_unref(store->state.config_parts);
+    store->state.config_parts = g_hash_table_ref(parts);
+    g_free(store->state.config_path);
+    g_free(store->state.config_text);
+    store->state.config_path = g_strdup(path);
+    store->state.config_text = g_strdup(text);
     save(store, CONFIG_FILE);
 }
 
@@ -512,13 +363,8 @@ struct store *store_create(sd_event *loop, struct disk *disk, const char *folder
                             .folder = g_canonicalize_filename(folder, NULL),
                             .changed = changed,
                             .data = data,
-                            .timer = alarm_create(loop, on_retry, store),
-                            .variables = variables_create(),
-                            .timed = variables_create(),
-                            .config_parts = variables_create(),
-                            .untimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            .alert.deadline = USEC_NEVER,
-                            .unset = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                            .timer = alarm_create(loop, on_retry, store)};
+    stored_state_init(&store->state);
     for (int i = 0; i < FILE_COUNT; i++)
         store->files[i] =
             (struct stored_file){.store = store,
@@ -542,14 +388,7 @@ void store_destroy(struct store *store) {
         g_free(file->set_aside);
         g_free(file->path);
     }
-    replace_alert(store, NULL);
-    g_hash_table_unref(store->variables);
-    g_hash_table_unref(store->timed);
-    g_hash_table_unref(store->config_parts);
-    g_hash_table_unref(store->unset);
-    g_hash_table_unref(store->untimed);
-    g_free(store->config_path);
-    g_free(store->config_text);
+    stored_state_finish(&store->state);
     g_free(store->folder);
     sd_event_source_disable_unref(store->timer);
     g_free(store);
