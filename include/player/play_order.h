@@ -46,6 +46,8 @@ usec play_order_time_before(const struct play_order *play_order, enum loop loop,
 
 /* It may be empty. Valid until the next call. */
 const GPtrArray *play_order_entries(struct play_order *play_order, enum loop loop, int64_t pass);
+/* False for NULL, for a hidden entry, and for one of no playlist, such as the card. */
+bool play_order_has(const struct play_order *play_order, enum loop loop, const struct entry *entry);
 enum loop play_order_loop_of(const struct play_order *play_order, const struct entry *entry);
 
 /* Whether the entry lasts exactly as long as its clip. */

@@ -139,6 +139,13 @@ enum loop play_order_loop_of(const struct play_order *play_order, const struct e
                                                                        : LOOP_FALLBACK;
 }
 
+bool play_order_has(const struct play_order *play_order, enum loop loop,
+                    const struct entry *entry) {
+    const struct playlist *playlist = play_order->playlist;
+    bool is_own = (uintptr_t)entry - (uintptr_t)playlist->entries < playlist->count * sizeof *entry;
+    return is_own && !entry->spec->hidden && play_order_loop_of(play_order, entry) == loop;
+}
+
 static usec governing_clip_length(const struct play_order *play_order, const struct entry *entry) {
     if (entry->spec->own_duration)
         return 0;

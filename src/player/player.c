@@ -1,6 +1,7 @@
 #include "player/player.h"
 
 #include "base/random.h"
+#include "player/neighbour.h"
 #include "player/timeline.h"
 
 /* A change that is noticed later than this, as after the screen was off, starts from then. */
@@ -106,65 +107,8 @@ void player_reconsider(struct player *player) {
     player->stale = true;
 }
 
-static bool can_play(const struct player *player, const struct entry *entry,
-                     const struct moment *moment) {
-    return play_order_can_play(&player->play_order, entry, moment);
-}
-
 static bool is_in_loop(const struct player *player, const struct entry *entry, enum loop loop) {
-    return entry && entry != &player_card && !entry->spec->hidden &&
-           play_order_loop_of(&player->play_order, entry) == loop;
-}
-
-/* Where in its pass to step on from. */
-static int64_t find_place(const struct player *player, enum loop loop, const GPtrArray *order,
-                          struct cue from, int step) {
-    const struct playlist *playlist = player->play_order.playlist;
-    if (from.entry && from.place < order->len && order->pdata[from.place] == from.entry)
-        return from.place;
-    guint place = 0;
-    if (from.entry && g_ptr_array_find((GPtrArray *)order, from.entry, &place))
-        return place;
-    if (!playlist->rotates || playlist->shuffle || !is_in_loop(player, from.entry, loop))
-        return step > 0 ? -1 : (int64_t)order->len;
-    /* It is not its turn, so it stands for its whole group. */
-    const struct group *group = rotation_group_of(playlist, from.entry);
-    const struct entry *edge = playlist->entries + group->first + (step > 0 ? group->count : 0);
-    while (place < order->len && (const struct entry *)order->pdata[place] < edge)
-        place++;
-    return (int64_t)place - (step > 0);
-}
-
-/* The nearest slide of `loop` after `from` (or before, for a `step` of -1) that can play and is not
- * `other_than`. Its start is not set. */
-static struct cue find_neighbour(struct player *player, enum loop loop, struct cue from, int step,
-                                 const struct entry *other_than, const struct moment *moment) {
-    struct play_order *play_order = &player->play_order;
-    play_order_update(play_order, moment);
-    if (!play_order_has_playable(play_order, loop, other_than, moment))
-        return (struct cue){0};
-    struct cue cue = {.pass = from.pass};
-    const GPtrArray *order = play_order_entries(play_order, loop, cue.pass);
-    int64_t index = find_place(player, loop, order, from, step) + step;
-    while (ABS(cue.pass - from.pass) <= MAX_PASSES_APART) {
-        if (index < 0 || index >= order->len) {
-            cue.pass += step;
-            order = play_order_entries(play_order, loop, cue.pass);
-            index = step > 0 ? 0 : (int64_t)order->len - 1;
-            continue;
-        }
-        cue.entry = order->pdata[index];
-        cue.length =
-            can_play(player, cue.entry, moment) ? play_order_length(play_order, cue.entry) : 0;
-        if (cue.length > 0 && cue.entry != other_than) {
-            cue.place = (guint)index;
-            cue.wait = rotation_is_occasional(play_order->playlist, cue.entry) ? cue.wait : 0;
-            return cue;
-        }
-        cue.wait += cue.length;
-        index += step;
-    }
-    return (struct cue){0};
+    return play_order_has(&player->play_order, loop, entry);
 }
 
 /* A picture that is up is better than a card, while the only trouble with it will pass. */
@@ -186,10 +130,11 @@ static struct cue choose_in_turn(struct player *player, const struct moment *mom
     const struct entry *current = player->current.entry;
     for (enum loop loop = LOOP_SLIDES; loop <= LOOP_FALLBACK; loop++) {
         struct cue from = loop == LOOP_SLIDES ? player->cursor : player->current;
-        struct cue next = find_neighbour(player, loop, from, 1, current, moment);
+        struct cue next = neighbour_find(&player->play_order, loop, from, 1, current, moment);
         if (next.entry)
             return next;
-        if (is_in_loop(player, current, loop) && can_play(player, current, moment))
+        if (is_in_loop(player, current, loop) &&
+            play_order_can_play(&player->play_order, current, moment))
             return (struct cue){0};
     }
     return card_unless_up(player, moment);
@@ -222,7 +167,7 @@ static void plan_in_turn(struct player *player, const struct moment *moment) {
     struct cue *upcoming = &player->upcoming;
     if (player->keeps_upcoming && upcoming->start <= moment->now &&
         is_in_loop(player, upcoming->entry, LOOP_SLIDES) &&
-        can_play(player, upcoming->entry, moment))
+        play_order_can_play(&player->play_order, upcoming->entry, moment))
         upcoming->length = play_order_length(&player->play_order, upcoming->entry);
     else
         *upcoming = choose_in_turn(player, moment);
@@ -357,7 +302,7 @@ void player_stand_in(struct player *player, const struct entry *entry,
 struct cue player_first_fallback(struct player *player, const struct moment *moment) {
     if (is_in_loop(player, player->upcoming.entry, LOOP_FALLBACK))
         return (struct cue){0};
-    return find_neighbour(player, LOOP_FALLBACK, (struct cue){0}, 1, NULL, moment);
+    return neighbour_find(&player->play_order, LOOP_FALLBACK, (struct cue){0}, 1, NULL, moment);
 }
 
 void player_loaded(struct player *player, const struct entry *entry, usec clip_length,
@@ -399,10 +344,11 @@ static void request_neighbour(struct player *player, struct cue from, int step,
     const struct entry *current = player->current.entry;
     /* Stepping on from a slide that is still loading may well come back to the current one. */
     const struct entry *other_than = player->request.entry ? player->request.entry : current;
-    struct cue cue = find_neighbour(player, LOOP_SLIDES, from, step, other_than, moment);
+    struct cue cue =
+        neighbour_find(&player->play_order, LOOP_SLIDES, from, step, other_than, moment);
     if (!cue.entry && is_in_loop(player, current, LOOP_FALLBACK)) {
         from = player->request.entry ? player->request : player->current;
-        cue = find_neighbour(player, LOOP_FALLBACK, from, step, other_than, moment);
+        cue = neighbour_find(&player->play_order, LOOP_FALLBACK, from, step, other_than, moment);
     }
     cue.start = moment->now;
     player->request = cue.entry == current ? (struct cue){0} : cue;

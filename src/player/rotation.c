@@ -87,46 +87,61 @@ static int64_t start_of_turn(const struct rotation_context *context, const struc
     return (mark->round * count) + place - mark->in_turn + ((turn - mark->turn) * files->per_turn);
 }
 
-void rotation_note_played(const struct rotation_context *context, const struct entry *entry,
-                          int64_t pass) {
-    const struct group *group = rotation_group_of(context->playlist, entry);
-    if (!group->id || pass % group->rotation.every != 0)
-        return;
+/* One file of a turn. */
+struct pick {
+    struct entry *first;
+    int64_t round, in_round;
+};
+
+/* Of struct pick: none on a pass that the group sits out. The caller frees it. */
+static GArray *picks_of(const struct rotation_context *context, const struct group *group,
+                        int64_t pass) {
+    GArray *picks = g_array_new(FALSE, FALSE, sizeof(struct pick));
+    if (pass % group->rotation.every != 0)
+        return picks;
     scoped_files files = files_of(context, group);
-    int64_t count = files.firsts->len, turn = pass / group->rotation.every;
-    int64_t start = start_of_turn(context, group, &files, turn);
+    int64_t count = files.firsts->len;
+    int64_t start = start_of_turn(context, group, &files, pass / group->rotation.every);
     for (int64_t at = start; at < start + files.per_turn;) {
         int64_t round = divide_down(at, count);
         g_autoptr(GPtrArray) order = order_of_round(context, group, &files, round);
         for (; at < MIN(start + files.per_turn, (round + 1) * count); at++) {
-            if (order->pdata[at - (round * count)] != entry)
-                continue;
-            size_t size = strlen(entry->name) + 1;
-            struct bookmark *mark = g_malloc(sizeof *mark + size);
-            *mark = (struct bookmark){turn, at - start, round, at - (round * count)};
-            memcpy(mark->name, entry->name, size);
-            g_hash_table_insert(context->bookmarks, g_strdup(group->id), mark);
-            return;
+            int64_t in_round = at - (round * count);
+            struct pick pick = {order->pdata[in_round], round, in_round};
+            g_array_append_val(picks, pick);
         }
+    }
+    return picks;
+}
+
+void rotation_note_played(const struct rotation_context *context, const struct entry *entry,
+                          int64_t pass) {
+    const struct group *group = rotation_group_of(context->playlist, entry);
+    if (!group->id)
+        return;
+    g_autoptr(GArray) picks = picks_of(context, group, pass);
+    for (guint i = 0; i < picks->len; i++) {
+        struct pick pick = g_array_index(picks, struct pick, i);
+        if (pick.first != entry)
+            continue;
+        size_t size = strlen(entry->name) + 1;
+        struct bookmark *mark = g_malloc(sizeof *mark + size);
+        *mark = (struct bookmark){pass / group->rotation.every, i, pick.round, pick.in_round};
+        memcpy(mark->name, entry->name, size);
+        g_hash_table_insert(context->bookmarks, g_strdup(group->id), mark);
+        return;
     }
 }
 
 void rotation_add_pass(const struct rotation_context *context, const struct group *group,
                        int64_t pass, GPtrArray *entries) {
-    if (pass % group->rotation.every != 0)
-        return;
-    scoped_files files = files_of(context, group);
-    int64_t count = files.firsts->len,
-            start = start_of_turn(context, group, &files, pass / group->rotation.every);
-    for (int64_t at = start; at < start + files.per_turn;) {
-        int64_t round = divide_down(at, count);
-        g_autoptr(GPtrArray) order = order_of_round(context, group, &files, round);
-        for (; at < MIN(start + files.per_turn, (round + 1) * count); at++) {
-            struct entry *first = order->pdata[at - (round * count)];
-            int pages = round % own_every(first) == 0 ? page_count(context->playlist, first) : 0;
-            for (int page = 0; page < pages; page++)
-                g_ptr_array_add(entries, first + page);
-        }
+    g_autoptr(GArray) picks = picks_of(context, group, pass);
+    for (guint i = 0; i < picks->len; i++) {
+        struct pick pick = g_array_index(picks, struct pick, i);
+        int pages =
+            pick.round % own_every(pick.first) == 0 ? page_count(context->playlist, pick.first) : 0;
+        for (int page = 0; page < pages; page++)
+            g_ptr_array_add(entries, pick.first + page);
     }
 }
 
