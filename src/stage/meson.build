@@ -18,6 +18,7 @@ stage_lib = static_library(
     'prober.c',
     'problem.c',
     'slide_loads.c',
+    'slide_timing.c',
     'slide_zones.c',
     'stage.c',
     'stall.c',

@@ -4,6 +4,7 @@
 #include "stage/card.h"
 #include "stage/notice.h"
 #include "stage/part_job.h"
+#include "stage/slide_timing.h"
 #include "stage/stall.h"
 
 /* A first slide that is quicker than this comes with nothing before it. */
@@ -343,42 +344,6 @@ static bool step(struct slideshow *slideshow) {
     return false;
 }
 
-/* The slide lasts for all of its tables' pages, or under sync they share its time. They stop
- * turning when that is up. */
-static void time_pages(struct slideshow *slideshow) {
-    struct player *player = &slideshow->player;
-    struct loaded_slide *loaded = slideshow->slide;
-    const struct moment *moment = &slideshow->context->moment;
-    if (!loaded || !loaded->key.entry || !is_slide(player->current.entry) ||
-        !g_str_equal(loaded->key.entry->name, player->current.entry->name))
-        return;
-    player_set_pages_length(player, player->current.entry,
-                            loaded_slide_pages_length(loaded, moment));
-    player_update(player, moment);
-    bool ends = player->upcoming.entry && player->upcoming.start != USEC_NEVER;
-    loaded->turns_pages = true;
-    loaded->pages_end = ends ? player->upcoming.start - player->current.start : USEC_NEVER;
-    if (!player->request.entry)
-        loaded->fixed_length =
-            ends && slideshow->context->sync ? player->current.length : USEC_NEVER;
-}
-
-/* A clip that sets its slide's length holds its last frame once the slide's time is up. */
-static void time_current(struct slideshow *slideshow) {
-    const struct player *player = &slideshow->player;
-    const struct cue *current = &player->current;
-    struct loaded_slide *loaded = slideshow->slide;
-    if (!loaded || !current->entry)
-        return;
-    loaded->began = current->start;
-    loaded->clip_end = USEC_NEVER;
-    if (player->upcoming.entry && player->upcoming.start != USEC_NEVER &&
-        play_order_follows_clip(&player->play_order, current->entry)) {
-        usec played = MAX(1, player->upcoming.start - current->start);
-        loaded->clip_end = (played + current->length - 1) / current->length * current->length;
-    }
-}
-
 static void check_clip(struct slideshow *slideshow) {
     const struct entry *entry = slideshow->player.current.entry;
     struct loaded_slide *loaded = slideshow->slide;
@@ -414,8 +379,7 @@ static void play(struct slideshow *slideshow) {
     struct player *player = &slideshow->player;
     do {
         player_update(player, &context->moment);
-        time_pages(slideshow);
-        time_current(slideshow);
+        slide_timing_follow(slideshow->slide, player, context);
     } while (step(slideshow));
     if (loads_ahead(slideshow))
         slide_loads_look_ahead(&slideshow->loads);
