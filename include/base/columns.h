@@ -18,5 +18,8 @@ enum column_role {
  * "Price (Small)", or else to "". The caller frees that. */
 enum column_role column_role_of(const char *header, char **size);
 
+/* The headers that have a role, as name_fold gives them, ending in NULL. */
+const char *const *column_role_keys(enum column_role role);
+
 /* False for nothing, zero, a dash, and the words that spreadsheets have for false. */
 bool cell_is_true(const char *cell);

@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <time.h>
 
 /* Valid UTF-8 on one line, with control characters escaped. The caller frees it. */
 char *text_printable(const char *text);
@@ -19,3 +20,6 @@ bool text_is_true(const char *text);
 /* The same for texts that differ only in case or in how their accents are coded. The caller frees
  * it. */
 char *text_fold_case(const char *text);
+
+/* By a strftime format that a user gave. The caller frees it. */
+char *text_of_time(const char *format, const struct tm *time);

@@ -55,6 +55,10 @@ enum column_role column_role_of(const char *header, char **size) {
     return rest ? ROLE_PRICE : found;
 }
 
+const char *const *column_role_keys(enum column_role role) {
+    return role_words[role];
+}
+
 bool cell_is_true(const char *cell) {
     static const char *const false_words[] = {
         "falsch", "faux", "falso", "onwaar", "falskt", "falsk", "usann", "epätosi",

@@ -42,14 +42,11 @@ static void search_finish(struct search *search) {
 }
 
 value_id data_row_name(const struct dataset *dataset, value_id record) {
-    static const char *const keys[] = {"name", "item",    "items", "itemname",
-                                       "dish", "product", "title"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        value_id cell = value_find(dataset, record, keys[i]);
-        if (cell)
-            return cell;
-    }
-    return value_first(dataset, record);
+    value_id cell = 0;
+    for (const char *const *key = column_role_keys(ROLE_NAME); *key && !cell; key++)
+        cell = value_find(dataset, record, *key);
+    cell = cell ? cell : value_find(dataset, record, "title");
+    return cell ? cell : value_first(dataset, record);
 }
 
 static value_id find_field(const struct search *search, value_id record, int first, int last) {

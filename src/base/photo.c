@@ -1,5 +1,7 @@
 #include "base/photo.h"
 
+#include "base/text.h"
+
 #include <glib.h>
 #include <string.h>
 #include <time.h>
@@ -53,15 +55,11 @@ char *photo_lookup(const struct photo *photo, const char *name) {
         return g_strdup(photo->fields[field]);
     struct tm local;
     time_t seconds = 0;
-    char text[256];
     if (!read_taken(photo, &local, &seconds))
         return NULL;
     const char *format =
         g_str_has_prefix(name, DATE_WITH_FORMAT) ? name + strlen(DATE_WITH_FORMAT) : "%-d %B %Y";
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* strftime takes no arguments to misread */
-    return g_strndup(text, strftime(text, sizeof text, format, &local));
-#pragma GCC diagnostic pop
+    return text_of_time(format, &local);
 }
 
 long long photo_taken(const struct photo *photo) {

@@ -1,6 +1,7 @@
 #include "base/placeholder.h"
 
 #include "base/problem.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <time.h>
@@ -49,15 +50,11 @@ static char *next_placeholder(const char **at, const char **start) {
 static void append_time(GString *result, const char *format, usec wall_time) {
     time_t seconds = (time_t)(wall_time / USEC_PER_SEC);
     struct tm local;
-    char text[256];
     tzset();
     if (!localtime_r(&seconds, &local))
         return;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* strftime takes no arguments to misread */
-    size_t length = strftime(text, sizeof text, format, &local);
-#pragma GCC diagnostic pop
-    g_string_append_len(result, text, (gssize)length);
+    g_autofree char *text = text_of_time(format, &local);
+    g_string_append(result, text);
 }
 
 char *placeholder_lookup(const char *name, const struct placeholder_values *values) {

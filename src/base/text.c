@@ -96,3 +96,11 @@ char *text_fold_case(const char *text) {
     g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
     return g_utf8_casefold(normal, -1);
 }
+
+char *text_of_time(const char *format, const struct tm *time) {
+    char text[256];
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* strftime takes no arguments to misread */
+    return g_strndup(text, strftime(text, sizeof text, format, time));
+#pragma GCC diagnostic pop
+}

@@ -60,6 +60,19 @@ def wait_for(condition, what="a condition", patience=PATIENCE, pause=0.02):
     return value
 
 
+def stop_cleanly(process, log):
+    """A clean exit is part of every test: it is where the sanitizers report."""
+    if process.returncode is not None:
+        return
+    process.send_signal(signal.SIGTERM)
+    try:
+        status = process.wait(PATIENCE)
+    finally:
+        process.kill()
+        process.wait()
+    assert status == 0, f"exit status {status}:\n{log()}"
+
+
 class Connection:
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
@@ -170,16 +183,7 @@ class Daemon:
         wait_for(closed, "the socket to close")
 
     def stop(self):
-        """A clean exit is part of every test: it is where the sanitizers report."""
-        if self.process.returncode is not None:
-            return
-        self.process.send_signal(signal.SIGTERM)
-        try:
-            status = self.process.wait(PATIENCE)
-        finally:
-            self.process.kill()
-            self.process.wait()
-        assert status == 0, f"exit status {status}:\n{self.log()}"
+        stop_cleanly(self.process, self.log)
 
 
 class Case(unittest.TestCase):

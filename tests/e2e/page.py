@@ -10,14 +10,13 @@ import http.client
 import json
 import os
 import re
-import signal
 import ssl
 import subprocess
 from typing import NamedTuple
 
 import jsonschema
 
-from e2e.harness import BUILD, PATIENCE, Case, wait_for
+from e2e.harness import BUILD, PATIENCE, Case, stop_cleanly, wait_for
 
 SWELTER_WEB = BUILD / "src/web/swelter-web"
 OWNER, STAFF, PASSWORD = "Olive", "Sam", "correct horse"
@@ -198,16 +197,7 @@ class Web:
         return self.log_in(name)
 
     def stop(self):
-        """A clean exit is part of every test: it is where the sanitizers report."""
-        if self.process.returncode is not None:
-            return
-        self.process.send_signal(signal.SIGTERM)
-        try:
-            status = self.process.wait(PATIENCE)
-        finally:
-            self.process.kill()
-            self.process.wait()
-        assert status == 0, f"exit status {status}:\n{self.log()}"
+        stop_cleanly(self.process, self.log)
 
 
 class PageCase(Case):
