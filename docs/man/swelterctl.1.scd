@@ -88,7 +88,7 @@ swelterctl - control a running Swelter
 	Override the display's *when*, until *auto* or a restart.
 
 *screenshot* _FILE_ [*--width* _N_]
-	Save what the viewer sees as PNG; *-* is standard output.
+	Save what the viewer sees as PNG, at most _N_ pixels wide; *-* is standard output.
 
 *watch*
 	Print slide changes, problems, outputs, alerts and input as they happen.
