@@ -4,6 +4,7 @@
 #include "base/photo.h"
 #include "depth/grid.h"
 #include "media/request.h"
+#include "media/worker/video_facts.h"
 
 #define SOURCE_MAX_PIXELS 256e6
 #define SOURCE_MAX_BYTES ((size_t)1 << 30)
@@ -26,6 +27,7 @@ struct source {
     usec length;
     usec start, end; /* of the current frame */
     char *live_text;
+    struct video_facts video; /* all zero unless FFmpeg decodes it */
 };
 
 struct source_kind {

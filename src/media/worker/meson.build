@@ -71,11 +71,27 @@ worker_parts = [
   ),
 ]
 
+colour_needs = [
+  dependency('lcms2', include_type: 'system'),
+  dependency('zimg', version: '>=3.0', include_type: 'system'),
+]
+colour_map = declare_dependency(
+  link_with: static_library(
+    'colour_map',
+    'colour_map.c',
+    include_directories: includes,
+    dependencies: [glib, libm, colour_needs],
+    pic: true,
+  ),
+  dependencies: colour_needs,
+)
+
 modules = {
   'data': {'sources': data_sources, 'needs': data_needs},
   'raster': {
     'sources': files('animation.c', 'heif_depth.c', 'raster.c') + photo_sources,
     'needs': [
+      colour_map,
       photo_needs,
       dependency('vips', version: '>=8.14', include_type: 'system'),
       dependency('libheif', include_type: 'system'),

@@ -6,6 +6,7 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/display.h>
+#include <libavutil/pixdesc.h>
 #include <math.h>
 
 #define MAX_PIXELS (8192 * 4352)
@@ -210,6 +211,23 @@ static usec length_of(struct video *video) {
     return video->read_to - video->origin;
 }
 
+static struct video_facts facts_of(struct video *video) {
+    const AVFrame *frame = video->current;
+    AVRational rate = av_guess_frame_rate(video->file, video->stream, NULL);
+    struct video_facts facts = {
+        .width = frame->width,
+        .height = frame->height,
+        .rate = rate.den > 0 ? av_q2d(rate) : 0,
+        .depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth,
+        .bit_rate = av_rescale(avio_size(video->file->pb), 8 * USEC_PER_SEC, video->source.length),
+        .is_hdr =
+            frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67,
+    };
+    facts.is_converted = facts.is_hdr;
+    g_strlcpy(facts.codec, avcodec_get_name(video->decoder->codec_id), sizeof facts.codec);
+    return facts;
+}
+
 static bool measure(struct video *video, GError **error) {
     struct source *source = &video->source;
     decode_next(video);
@@ -224,6 +242,7 @@ static bool measure(struct video *video, GError **error) {
         return false;
     AVRational aspect = av_guess_sample_aspect_ratio(video->file, video->stream, video->current);
     double width = video->current->width * (aspect.num > 0 ? av_q2d(aspect) : 1);
+    source->video = facts_of(video);
     source->rotation = rotation_of(video->stream);
     source->width = source->rotation % 180 ? video->current->height : width;
     source->height = source->rotation % 180 ? width : video->current->height;
