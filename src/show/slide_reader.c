@@ -204,7 +204,8 @@ static void read_slide(struct reader *reader, yaml_node_t *node, struct slide_sp
 }
 
 void slide_add_playlist(struct reader *reader, struct slide_spec *slide) {
-    if (!slide->path || slide_seems_a_file(slide))
+    /* A playlist lists only files, and one that named its own folder would be read without end. */
+    if (!slide->path || slide_seems_a_file(slide) || reader->in_playlist)
         return;
     /* Its files inherit from it before what it leaves open is filled in. */
     read_folder_playlist(reader, slide, read_defaults, read_slides);

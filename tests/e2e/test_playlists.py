@@ -68,6 +68,17 @@ class Folders(PlaylistCase):
         self.write("f/playlist.yaml", "slides: [./sub/a.png]")
         self.assertEqual(centre(self.render("f")), GREEN)
 
+    def test_it_may_not_name_its_own_folder_or_one_that_leads_back(self):
+        self.picture("in/a.png", RED)
+        (self.folder / "in/again").symlink_to(".")
+        show = self.show("slides: [in/]")
+        for slides in ("[{folder: .}, {folder: .}]", "[., .]", "[again/, again, {folder: again}]"):
+            self.write("in/playlist.yaml", f"slides: {slides}")
+            result = self.swelter("check", show)
+            self.assertEqual(result.returncode, 1, result.stderr)
+            self.assertRegex(result.stderr, r"in/playlist.yaml:1:\d+: ")
+            self.assertLess(result.stderr.count("\n"), 10)
+
     def test_the_folders_schedule_holds_too(self):
         self.picture("f/a.png", GREEN)
         self.write("f/playlist.yaml", "slides: [{image: a.png, when: {hours: 09:00-12:00}}]")
