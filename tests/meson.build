@@ -96,6 +96,7 @@ foreach name, suites : {
   'confinement': ['threaded'],
   'control': ['threaded'],
   'corpus': ['once', 'slow'],
+  'dates': ['once'],
   'displays': [],
   'drip': [],
   'drivers': ['threaded'],

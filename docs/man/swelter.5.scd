@@ -189,9 +189,11 @@ pixel aspect, colour matrix and range are honoured; HDR is not tone-mapped. A cl
 that breaks off ends its slide early.
 
 A folder is followed as files come, go and change, and each file is a slide with
-the folder's keys. Files play in natural order, 2 before 10. Hidden files, junk
-such as _Thumbs.db_, unfinished downloads and the clip half of a Live Photo are
-left out. An absent folder is an empty one until it appears or is mounted. In a
+the folder's keys. Files play in natural order, 2 before 10. These are left out: hidden files,
+sidecars, junk such as _Thumbs.db_, unfinished downloads, and what a NAS keeps for itself, such as
+_#recycle_. So are a RAW file beside its JPEG, and the clip of a Live Photo: _x.mov_ beside _x.jpg_, and
+beside a phone's photograph also _x.mp4_, _x\_HEVC.mov_ and the like. To play such a clip, rename it.
+A name with accents is found whether a Mac or a keyboard spelled it. An absent folder is an empty one until it appears or is mounted. In a
 folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
 extension, are the maps of _x.jpg_, as are _x.jpg.depth.png_ and the like. A map
 with no picture gets a warning.
@@ -600,7 +602,8 @@ A value is always plain text: never markup, and never expanded again.
 
 Built in are *${time}*, *${date}*, *${time:*_FORMAT_*}* as in *strftime*(3),
 *${hostname}* and *${slide}*. A *$* before anything but *{* is itself, so
-*$${price}* shows $4.20, and *${$}* is a *$* too.
+*$${price}* shows $4.20, and *${$}* is a *$* too. Dates have the words and the order of the
+locale in *LANG* or *LC_TIME*, which must be installed: *dpkg-reconfigure locales*.
 
 A source's name leads into its content, whatever the case, spaces and punctuation:
 

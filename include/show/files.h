@@ -10,10 +10,10 @@ enum map_kind { MAP_DEPTH, MAP_HAZE, MAP_OCCLUSION, MAP_KIND_COUNT };
 bool file_is_named(const char *path, const char *extensions);
 bool file_is_named_like_media(const char *path);
 bool file_is_named_like_clip(const char *path);
+/* Like what a camera or a phone makes. */
+bool file_is_named_like_photo(const char *path);
 /* Whether it is named like a picture that can say when it was taken. */
 bool file_may_have_date(const char *path);
-/* Hidden files, sidecars, downloads under way, and what systems keep for themselves. */
-bool file_is_junk(const char *name);
 
 /* The path without its extension. The caller frees it. */
 char *file_stem(const char *path);
@@ -28,5 +28,3 @@ unsigned file_map_kinds(const char *path);
 
 /* Sorts names as people count: 2.png before 10.png. */
 void file_names_sort(GPtrArray *names);
-/* Whether that one of the sorted `names` is the clip of a Live Photo among them. */
-bool file_is_live_photo_clip(const GPtrArray *names, guint index);

@@ -1,5 +1,6 @@
 #include "base/photo.h"
 
+#include "base/date.h"
 #include "base/text.h"
 
 #include <glib.h>
@@ -57,8 +58,8 @@ char *photo_lookup(const struct photo *photo, const char *name) {
     time_t seconds = 0;
     if (!read_taken(photo, &local, &seconds))
         return NULL;
-    const char *format =
-        g_str_has_prefix(name, DATE_WITH_FORMAT) ? name + strlen(DATE_WITH_FORMAT) : "%-d %B %Y";
+    const char *format = g_str_has_prefix(name, DATE_WITH_FORMAT) ? name + strlen(DATE_WITH_FORMAT)
+                                                                  : date_format(DATE_NO_WEEKDAY);
     return text_of_time(format, &local);
 }
 

@@ -1,5 +1,6 @@
 #include "base/placeholder.h"
 
+#include "base/date.h"
 #include "base/problem.h"
 #include "base/text.h"
 
@@ -11,7 +12,7 @@ static const char *time_format(const char *name) {
     if (g_str_equal(name, "time"))
         return "%H:%M";
     if (g_str_equal(name, "date"))
-        return "%A %-d %B %Y";
+        return date_format(DATE_FULL);
     return g_str_has_prefix(name, "time:") ? name + strlen("time:") : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/render_job.h"
 
 #include "base/log.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/recording.h"
 #include "cli/show_scope.h"
@@ -36,7 +37,8 @@ static void on_problem(void *data, const struct stage_problem *problem) {
 }
 
 static void require_file(struct outcome *outcome, const char *path, struct place place) {
-    if (path && access(path, R_OK) < 0)
+    g_autofree char *found = path ? path_find(path) : NULL;
+    if (found && access(found, R_OK) < 0)
         on_problem(outcome, &(struct stage_problem){
                                 .file = path, .message = g_strerror(errno), .place = place});
 }

@@ -2,6 +2,7 @@
 
 #include "base/alarm.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "disk/wire.h"
 
 #include <fcntl.h>
@@ -53,7 +54,7 @@ static void add_watches(void *watches, void *data) {
     while (g_variant_iter_next(pairs, "(i^ay)", &descriptor, &name)) {
         GHashTable *names = g_hash_table_lookup(list->names, GINT_TO_POINTER(descriptor));
         if (!names) {
-            names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+            names = g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
             g_hash_table_insert(list->names, GINT_TO_POINTER(descriptor), names);
         }
         g_hash_table_add(names, name);

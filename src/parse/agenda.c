@@ -1,5 +1,6 @@
 #include "parse/agenda.h"
 
+#include "base/date.h"
 #include "parse/zone.h"
 
 /* The local midnight of the day that it is listed under: its first, or today if it has begun. */
@@ -52,7 +53,7 @@ static void add_event(struct dataset_builder *builder, const struct agenda *agen
     civil start = civil_local(event->start), end = civil_local(event->end);
     bool is_all_day = fills_day(event, day);
     dataset_open(builder, VALUE_RECORD, NULL);
-    add_taken(builder, "Day", format_day(day, "%A %-d %B"));
+    add_taken(builder, "Day", format_day(day, date_format(DATE_NO_YEAR)));
     add_taken(builder, "Date", civil_format_date(day));
     add_taken(builder, "Time", is_all_day ? g_strdup("All day") : format_span(start, end, day));
     add_taken(builder, "Start", is_all_day ? NULL : civil_format_time(start));

@@ -5,8 +5,6 @@
 #define PHOTOS "jpg jpeg heic heif"
 #define CLIPS "mp4 m4v mov mkv webm"
 #define MEDIA PHOTOS " png webp gif tif tiff avif svg svgz " CLIPS
-/* Sidecars, and downloads that are under way. */
-#define JUNK "aae xmp ini db lnk tmp part partial crdownload filepart swp"
 
 static const char *extension_of(const char *path) {
     const char *dot = strrchr(path, '.');
@@ -32,6 +30,10 @@ bool file_is_named_like_clip(const char *path) {
     return file_is_named(path, CLIPS);
 }
 
+bool file_is_named_like_photo(const char *path) {
+    return file_is_named(path, PHOTOS);
+}
+
 bool file_may_have_date(const char *path) {
     return file_is_named(path, PHOTOS " png webp tif tiff avif");
 }
@@ -48,14 +50,6 @@ unsigned file_map_kinds(const char *path) {
             return 1U << kind;
     }
     return file_is_named(stem, "maps") ? (1U << MAP_KIND_COUNT) - 1 : 0;
-}
-
-bool file_is_junk(const char *name) {
-    static const char *const names[] = {
-        "lost+found", "@eaDir", "__MACOSX", "$RECYCLE.BIN", "Icon\r", "System Volume Information",
-        NULL};
-    return name[0] == '.' || name[0] == '~' || g_str_has_suffix(name, "~") ||
-           g_strv_contains(names, name) || file_is_named(name, JUNK);
 }
 
 /* Not the locale's collation, since synchronised boxes must agree on the order. */
@@ -86,18 +80,4 @@ static int compare_naturally(const void *first, const void *second) {
 
 void file_names_sort(GPtrArray *names) {
     g_ptr_array_sort(names, compare_naturally);
-}
-
-/* Natural order puts the files of one stem side by side. */
-bool file_is_live_photo_clip(const GPtrArray *names, guint index) {
-    const char *name = names->pdata[index];
-    if (!file_is_named(name, "mov"))
-        return false;
-    size_t stem = (size_t)(extension_of(name) - name) + 1;
-    for (; index > 0 && g_ascii_strncasecmp(names->pdata[index - 1], name, stem) == 0; index--) {
-        if (file_is_named(names->pdata[index - 1], PHOTOS) &&
-            !file_map_kinds(names->pdata[index - 1]))
-            return true;
-    }
-    return false;
 }

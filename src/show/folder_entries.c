@@ -1,5 +1,7 @@
 #include "show/folder_entries.h"
 
+#include "base/path.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +25,7 @@ static char *map_owner(const char *path) {
 
 /* By their owners. A file for one map outranks a packed one. */
 static GHashTable *find_maps(const struct listing *listing) {
-    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *found = g_hash_table_new_full(path_hash, path_equal, g_free, g_free);
     for (guint i = 0; i < listing->files->len; i++) {
         unsigned kinds = file_map_kinds(listing_path(listing, i));
         if (!kinds)
@@ -72,7 +74,7 @@ static void add_map_paths(void *paths, struct show_item item) {
 
 static void warn_of_lone_maps(struct playlist *playlist, const struct listing *listing,
                               GHashTable *found) {
-    g_autoptr(GHashTable) in_config = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) in_config = g_hash_table_new(path_hash, path_equal);
     show_visit(playlist->show, add_map_paths, in_config);
     for (guint i = 0, warnings = 0; i < listing->files->len && warnings < MAX_LONE_MAP_WARNINGS;
          i++) {
@@ -159,7 +161,7 @@ static void claim_overlays(const struct claim *claim, const struct overlay_list 
 static void add_listed(const struct folder *folder, GArray *members) {
     const struct folder_playlist *playlist = folder->spec->playlist;
     const struct source_list *sources = &folder->builder->playlist->show->sources;
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) files = g_hash_table_new(path_hash, path_equal);
     struct claim claim = {folder, files};
     for (guint i = 0; i < folder->listing->files->len; i++)
         g_hash_table_insert(files, (void *)listing_path(folder->listing, i),
@@ -269,7 +271,7 @@ void folder_add_entries(const struct builder *builder, const struct slide_spec *
                         const struct listing *listing) {
     struct playlist *playlist = builder->playlist;
     g_autoptr(GHashTable) maps = find_maps(listing);
-    g_autoptr(GHashTable) captions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) captions = g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct member));
     g_autofree char *sample = g_build_filename(spec->path, "x", NULL);

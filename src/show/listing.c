@@ -1,7 +1,9 @@
 #include "show/listing.h"
 
 #include "base/failure.h"
+#include "base/path.h"
 #include "base/random.h"
+#include "show/companions.h"
 #include "show/files.h"
 
 #include <dirent.h>
@@ -74,7 +76,7 @@ static int find_whether_pdf(const char *path, struct listed_file *file) {
     file->is_pdf = file_is_named(path, "pdf");
     if (file->is_pdf || file_is_named_like_media(path))
         return 0;
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = path_open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno;
     char head[5] = "";
@@ -88,7 +90,7 @@ static int find_whether_pdf(const char *path, struct listed_file *file) {
 static void add_file(struct listing *listing, const char *path, uint64_t storage) {
     struct listed_file file = {.storage = storage};
     struct stat status;
-    int failure = stat(path, &status) < 0 ? errno : 0;
+    int failure = path_stat(path, &status) < 0 ? errno : 0;
     if (!failure) {
         file.stamp = stamp_of(&status);
         file.changed = status.st_mtime;
@@ -154,7 +156,8 @@ struct walk {
 
 /* `irregular` gains the names that may be anything but a plain file. Returns an errno value. */
 static int read_names(const char *path, GPtrArray *names, GHashTable *irregular) {
-    DIR *folder = opendir(path);
+    g_autofree char *found = path_find(path);
+    DIR *folder = opendir(found);
     if (!folder)
         return errno;
     int failure = 0;
@@ -179,7 +182,7 @@ static int read_names(const char *path, GPtrArray *names, GHashTable *irregular)
 
 static bool is_first_visit(const struct walk *walk, const char *path) {
     struct stat status;
-    return stat(path, &status) < 0 ||
+    return path_stat(path, &status) < 0 ||
            g_hash_table_add(walk->entered, g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev,
                                                            (uintmax_t)status.st_ino));
 }
@@ -200,6 +203,7 @@ static int walk_folder(const struct walk *walk, const char *path, uint64_t stora
     if (failure && failure != ENOENT)
         add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
 
+    g_autoptr(GHashTable) photos = companions_index(names);
     for (guint i = 0; i < names->len && listing->files->len <= FOLDER_MAX_FILES; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
         bool is_plain = !g_hash_table_contains(irregular, names->pdata[i]);
@@ -208,10 +212,10 @@ static int walk_folder(const struct walk *walk, const char *path, uint64_t stora
         struct stat status = {0};
         if (is_guarded && !child_storage) {
             add_gap(listing, child, NOT_ANSWERING);
-        } else if (!is_plain && stat(child, &status) < 0 && is_passing(errno)) {
+        } else if (!is_plain && path_stat(child, &status) < 0 && is_passing(errno)) {
             add_gap(listing, child, g_strerror(errno));
         } else if (!S_ISDIR(status.st_mode)) {
-            if (!file_is_live_photo_clip(names, i))
+            if (!companions_has(photos, names->pdata[i]))
                 add_file(listing, child, child_storage);
         } else if (walk->recursive) {
             walk_folder(walk, child, child_storage);
@@ -244,12 +248,13 @@ static bool add_text(struct listing *listing, const char *path, const struct sta
     char *text = NULL;
     size_t length = 0;
     g_autoptr(GError) unread = NULL;
+    g_autofree char *found = path_find(path);
     if (!S_ISREG(status->st_mode))
         add_problem(listing, path, ERROR_LASTING,
                     S_ISDIR(status->st_mode) ? "a folder, not a file" : "not a file or a folder");
     else if ((uint64_t)status->st_size > CONFIG_MAX_BYTES)
         add_problem(listing, path, ERROR_LASTING, "a config may be at most 4 MiB");
-    else if (!g_file_get_contents(path, &text, &length, &unread))
+    else if (!g_file_get_contents(found, &text, &length, &unread))
         return refuse_as(error, ERROR_PASSING, "%s", unread->message);
     else
         listing->text = g_bytes_new_take(text, length);
@@ -272,7 +277,7 @@ static void add_playlist(struct listing *listing, const char *folder) {
     g_autofree char *path = g_build_filename(folder, PLAYLIST_NAME, NULL);
     g_autoptr(GError) error = NULL;
     struct stat status;
-    if (stat(path, &status) < 0) {
+    if (path_stat(path, &status) < 0) {
         if (is_passing(errno))
             add_problem(listing, path, ERROR_PASSING, g_strerror(errno));
     } else if (!add_text(listing, path, &status, &error)) {
@@ -291,7 +296,7 @@ static bool fill(struct listing *listing, const char *path, enum listing_mode mo
     if (guard && !storage)
         return refuse_as(error, ERROR_PASSING, NOT_ANSWERING);
     struct stat status;
-    int failure = stat(path, &status) < 0 ? errno : 0;
+    int failure = path_stat(path, &status) < 0 ? errno : 0;
     if (is_passing(failure))
         return refuse_as(error, ERROR_PASSING, "%s", g_strerror(failure));
     if (mode == LIST_CONFIG || mode == LIST_TEXT)

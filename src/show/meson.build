@@ -3,6 +3,7 @@ show_lib = static_library(
   'show',
   files(
     'colour.c',
+    'companions.c',
     'condition.c',
     'document.c',
     'effect_reader.c',

@@ -1,5 +1,6 @@
 #include "show/playlist.h"
 
+#include "base/path.h"
 #include "base/random.h"
 #include "show/folder_entries.h"
 
@@ -91,9 +92,9 @@ static struct playlist *build(struct show *show, const struct zone_spec *zone,
         .problems = problems_create(),
         .strings = g_string_chunk_new(4096),
         .paired_maps = g_ptr_array_new_with_free_func(g_free),
-        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_name = g_hash_table_new(path_hash, path_equal),
     };
-    g_autoptr(GHashTable) name_uses = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) name_uses = g_hash_table_new(path_hash, path_equal);
     struct builder builder = {.playlist = playlist,
                               .source = source,
                               .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),

@@ -1,8 +1,9 @@
 import io
 import os
 import signal
+import unicodedata
 
-from e2e.harness import BLUE, GREEN, RED, Case, photograph, wait_for
+from e2e.harness import BLUE, GREEN, RED, Case, centre, photograph, wait_for
 
 
 class Folders(Case):
@@ -34,6 +35,46 @@ class Folders(Case):
         (self.folder / "in/2.png").unlink()
         daemon.wait_for_slide("closed.png")
         self.assertEqual(self.problems(daemon), [])
+
+    def test_what_a_nas_a_camera_and_a_phone_keep_beside_the_pictures_is_left_out(self):
+        playing = ["IMG_1.HEIC", "IMG_2.JPG", "IMG_20.MOV", "IMG_3.jpg", "PXL_4.MP.jpg", "band.jpg", "band_live.mov", "band.mp4", "dsc.jpg"]
+        playing += ["lone.dng", "recycle/a.png", "talk.jpg"]
+        left_out = ["IMG_1.MOV", "IMG_1_HEVC.MOV", "IMG_1.HEIC.mov", "img_1.mp4", "IMG_2-hevc.mov", "IMG_2_3.mov", "IMG_3.MP4", "PXL_4.MP"]
+        left_out += ["talk.mov", "DSC.ARW", "dsc.dng", "dsc.THM", "dsc.jpg.json", "dsc.jpg.supplemental-meta.json", "dsc.jpg:Zone.Identifier"]
+        left_out += [f"{folder}/a.png" for folder in ("#recycle", "#Recycle", "@Recycle", "recycle/@eaDir", "#snapshot", "@Recently-Snapshot")]
+        left_out += [f"{folder}/a.png" for folder in ("$Recycle.Bin", ".Trashes", "Network Trash Folder", "Mine.photoslibrary", "trashbox")]
+        for name in playing + left_out:
+            self.picture(f"in/{name}", RED, (8, 8))
+        daemon = self.start(self.show("defaults: {duration: 1h}\nslides: [{folder: in, recursive: true}]"))
+        self.assertCountEqual(wait_for(lambda: self.names(daemon)), playing)
+
+    def test_accents_are_the_same_however_they_are_spelled(self):
+        for stored, typed in (("NFD", "NFC"), ("NFC", "NFD")):
+            with self.subTest(stored):
+
+                def store(name, colour, form=stored):
+                    return self.picture(f"{form}/" + unicodedata.normalize(form, name), colour)
+
+                def spell(text, form=typed):
+                    return unicodedata.normalize(form, text)
+
+                store("été/café.png", RED)
+                store("été/à.png", GREEN)
+                self.write(f"{stored}/" + unicodedata.normalize(stored, "été/playlist.yaml"), spell("slides: [café.png]"))
+                self.write(f"{stored}/" + unicodedata.normalize(stored, "coöp.yaml"), "defaults: {duration: 1h, transition: cut}")
+                show = self.show(spell("include: coöp.yaml\nslides: [été/, {image: crème.png, name: crème}]"), f"{stored}/show.yaml")
+                daemon = self.start(show, name=stored)
+                daemon.wait_for_colour(RED)
+                daemon.do("goto", slide=spell("à.png"))
+                daemon.wait_for_colour(GREEN)
+                store("crème.png", BLUE)
+                name = unicodedata.normalize(stored, "crème")
+                wait_for(lambda daemon=daemon, name=name: daemon.do("goto", slide=name) and centre(daemon.screenshot()) == BLUE, pause=0.2)
+                store("crème.png", RED)
+                daemon.wait_for_colour(RED)
+                result = self.swelter("check", "--strict", show)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertEqual(centre(self.render(show)), RED)
 
     def test_an_empty_folder_shows_a_card_until_a_picture_arrives(self):
         (self.folder / "in").mkdir()

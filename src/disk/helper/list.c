@@ -2,6 +2,7 @@
  * name, through symbolic links too. */
 #include "disk/helper/list.h"
 
+#include "base/path.h"
 #include "base/process.h"
 #include "disk/helper/mounts.h"
 
@@ -38,7 +39,7 @@ static void watch_name(struct watches *watches, const char *folder, const char *
 }
 
 static void watch_path(struct watches *watches, const char *given, int links) {
-    char *path = g_strdup(given);
+    char *path = path_find(given);
     while (g_hash_table_add(watches->followed, path)) {
         char *folder = g_path_get_dirname(path);
         g_autofree char *name = g_path_get_basename(path);
@@ -60,7 +61,8 @@ static GVariant *watch(const char *path, const GPtrArray *folders) {
     g_variant_builder_init(&watches.names, G_VARIANT_TYPE("a(iay)"));
     watch_path(&watches, path, 0);
     for (guint i = 0; i < folders->len && mounts_enter(folders->pdata[i]); i++) {
-        g_autofree char *inside = g_build_filename(folders->pdata[i], ".", NULL);
+        g_autofree char *found = path_find(folders->pdata[i]);
+        g_autofree char *inside = g_build_filename(found, ".", NULL);
         watch_path(&watches, inside, 0);
         watch_name(&watches, inside, DISK_WATCH_EVERYTHING);
     }

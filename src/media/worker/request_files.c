@@ -1,5 +1,6 @@
 #include "media/worker/request_files.h"
 
+#include "base/path.h"
 #include "media/depth_map.h"
 #include "media/worker/file_type.h"
 #include "media/worker/source.h"
@@ -36,7 +37,7 @@ static int open_folder(const char *path, int flags) {
 /* Returns an errno value. */
 static int open_file(struct request_file *file) {
     struct stat status;
-    file->fd = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    file->fd = path_open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file->fd < 0 || fstat(file->fd, &status) < 0)
         return errno;
     file->is_regular = S_ISREG(status.st_mode);
@@ -45,7 +46,8 @@ static int open_file(struct request_file *file) {
     if (file->type != FILE_SVG)
         return 0;
     /* As librsvg finds it: the folder of the name, even if the name is a link to elsewhere. */
-    g_autofree char *name = g_canonicalize_filename(file->path, NULL);
+    g_autofree char *found = path_find(file->path);
+    g_autofree char *name = g_canonicalize_filename(found, NULL);
     file->folder = g_path_get_dirname(name);
     file->folder_fd = open_folder(file->folder, O_RDONLY);
     file->is_listable = file->folder_fd >= 0;

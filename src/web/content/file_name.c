@@ -1,12 +1,12 @@
 #include "web/content/file_name.h"
 
+#include "show/companions.h"
 #include "show/files.h"
 
 #include <string.h>
 
 /* Leaves room for a number, an extension and a map's suffix. */
 #define MAX_STEM_BYTES 120
-#define PHOTOS "jpg jpeg heic heif"
 
 static const char *extension_for(const char *head) {
     static const struct {
@@ -72,16 +72,25 @@ char *file_name_clean(const char *given, const char head[FILE_HEAD_BYTES]) {
     return name;
 }
 
-static bool clashes(const char *name, const char *other) {
-    g_autofree char *stem = file_stem(name);
-    size_t length = strlen(stem);
-    if (g_ascii_strncasecmp(name, other, length + 1) != 0)
+static bool is_companion(const char *name, const char *photo) {
+    if (!file_is_named_like_photo(photo) || file_is_named_like_photo(name))
         return false;
-    g_autofree char *other_stem = file_stem(other);
-    bool is_live_photo = (file_is_named(name, "mov") && file_is_named(other, PHOTOS)) ||
-                         (file_is_named(other, "mov") && file_is_named(name, PHOTOS));
-    return g_ascii_strcasecmp(name, other) == 0 || is_live_photo || file_map_kinds(other) ||
-           (file_is_named(other, "txt") && strlen(other_stem) == length);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (void *)photo);
+    g_autoptr(GHashTable) photos = companions_index(names);
+    return companions_has(photos, name);
+}
+
+static bool clashes(const char *name, const char *other) {
+    g_autofree char *stem = file_stem(name), *other_stem = file_stem(other);
+    size_t length = strlen(stem);
+    if (g_ascii_strncasecmp(name, other, MIN(length, strlen(other_stem))) != 0)
+        return false;
+    if (is_companion(name, other) || is_companion(other, name))
+        return true;
+    return g_ascii_strncasecmp(name, other, length + 1) == 0 &&
+           (g_ascii_strcasecmp(name, other) == 0 || file_map_kinds(other) ||
+            (file_is_named(other, "txt") && strlen(other_stem) == length));
 }
 
 char *file_name_unique(const char *name, const GPtrArray *taken) {

@@ -1,3 +1,4 @@
+#include "show/companions.h"
 #include "show/parse.h"
 
 #include "base/placeholder.h"
