@@ -1,0 +1,21 @@
+fleet_needs = [show, dependency('libmosquitto', version: '>=2.0', include_type: 'system')]
+fleet_sources = files(
+  'agent.c',
+  'box_status.c',
+  'broker.c',
+  'config.c',
+  'daemon_link.c',
+  'dial.c',
+  'list.c',
+  'message.c',
+  'operator.c',
+  'parts.c',
+  'roster.c',
+  'run_agent.c',
+  'subcommand.c',
+  'topics.c',
+)
+
+fleet_lib = static_library('fleet', fleet_sources, dependencies: fleet_needs)
+fleet = declare_dependency(link_with: fleet_lib, dependencies: fleet_needs)
+fleet_tool = executable('swelter-fleet', 'main.c', dependencies: fleet, install: true)

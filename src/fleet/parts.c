@@ -1,0 +1,5 @@
+#include "fleet/parts.h"
+
+const struct agent_part *const agent_parts[] = {
+    NULL,
+};
