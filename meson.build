@@ -50,6 +50,7 @@ build_config.set_quoted('SWELTER_MODEL_DIR', model_dir)
 build_config.set_quoted('SWELTER_DATA_DIR', data_dir)
 build_config.set_quoted('SWELTER_WEB_STATE_DIR', web_state_dir)
 build_config.set_quoted('SWELTER_DEFAULT_SHOW', config_dir / 'swelter.yaml')
+build_config.set_quoted('SWELTER_FLEET_CONFIG', config_dir / 'fleet.yaml')
 configure_file(output: 'build_config.h', configuration: build_config)
 includes = include_directories('.', 'include')
 
@@ -83,6 +84,7 @@ foreach module : [
   'fetch',
   'ctl',
   'web',
+  'fleet',
 ]
   subdir('src' / module)
 endforeach
@@ -91,6 +93,7 @@ endforeach
 configure_file(input: 'scripts/uninstalled', output: 'swelter', copy: true)
 configure_file(input: 'scripts/uninstalled', output: 'swelter-fetch', copy: true)
 configure_file(input: 'scripts/uninstalled', output: 'swelter-web', copy: true)
+configure_file(input: 'scripts/uninstalled', output: 'swelter-fleet', copy: true)
 meson.add_devenv({'SWELTER_BUILD': meson.project_build_root()})
 
 subdir('config')

@@ -78,7 +78,7 @@ subdir('parse')
 subdir('table')
 # No test of threads runs the page.
 threaded_programs = programs
-programs += [web_tool, office_helper]
+programs += [fleet_tool, web_tool, office_helper]
 subdir('web')
 
 foreach machine : ['aarch64', 'arm']
@@ -101,6 +101,7 @@ foreach name, suites : {
   'drip': [],
   'drivers': ['threaded'],
   'fetch': [],
+  'fleet': [],
   'folders': ['threaded'],
   'includes': [],
   'install': ['once', 'slow'],

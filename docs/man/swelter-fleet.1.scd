@@ -1,0 +1,98 @@
+swelter-fleet(1)
+
+# NAME
+
+swelter-fleet - run many Swelter boxes through an MQTT broker
+
+# SYNOPSIS
+
+*swelter-fleet* [*--config* _FILE_] _COMMAND_ [_ARGUMENT_]...
+
+# DESCRIPTION
+
+Each box runs an agent, which calls out to an MQTT 5 broker. An operator runs the
+other commands on any computer that reaches the same broker. A _TARGET_ is a box's
+name, *@*_GROUP_ or *@all*.
+
+# OPTIONS
+
+*--config* _FILE_
+	The default is _~/.config/swelter/fleet.yaml_ if it exists, else
+	_/etc/swelter/fleet.yaml_.
+
+*--help*, *--version*
+	Print that, and exit.
+
+# COMMANDS
+
+*agent* [*--socket* _PATH_] [*--state* _DIR_]
+	Connect this box to the fleet, and stay. The socket is the daemon's, as for
+	*swelterctl*(1). _DIR_ defaults to $STATE_DIRECTORY, else _swelter-fleet_ in
+	$XDG_STATE_HOME. Restart the agent after a change to its config.
+
+*list* [_TARGET_] [*--json*]
+	Print each box with its state, release, slide, groups and problems. For a box
+	that is offline, these are the last that it sent. *--json* prints an array, with
+	*name*, *online* and all the fields of each status.
+
+# CONFIG
+
+The config is YAML. A relative path starts from the config's folder.
+
+*broker*
+	*mqtts://*_HOST_[:_PORT_] for TLS, on port 8883 by default. *mqtt://*, on 1883, sends
+	everything unprotected, and is for a network that you trust.
+
+*ca*
+	The certificate of the broker, or of whoever signed it. The default is the system's
+	authorities. The certificate and its host name are always checked.
+
+*user*, *password_file*
+	The login. The password is the file's first line. *user* defaults to *name*.
+
+*cert*, *key*
+	A client certificate and its key, which must have no passphrase.
+
+*name*
+	The box's name; the default is the host's. It has up to 64 bytes of letters, digits,
+	"-", "\_" and ".", and starts with a letter or digit. Upper and lower case differ.
+
+*groups*
+	A list of up to 32 names.
+
+*store*
+	Where releases lie: an rclone remote, or a path.
+
+# MESSAGES
+
+Each is a JSON object with *format* (1). Later versions may add fields. Topics
+start with _swelter/_, and _TO_ is _to/box/NAME_, _to/group/GROUP_ or _to/all_.
+
+_box/NAME/presence_
+	Retained. *online* is true, or false in the agent's last will.
+
+_box/NAME/status_
+	Retained. It has *groups*, *version*, *release*, *slide*, *paused*, *alert*, *displays*,
+	*problems* (the first ten, as sentences), *disk* (*free* and *total* bytes),
+	*temperature* (°C, or null) and *time* (the box's clock, in seconds since 1970).
+
+# EXIT STATUS
+
+*0*
+	Every box answered. For *list*, all are online and have no problems.
+
+*1*
+	A box refused or, for *list*, has a problem. Also an unknown target, or another failure.
+
+*2*
+	Wrong usage, or a wrong config.
+
+*3*
+	None refused, but some are silent or offline.
+
+*4*
+	The broker cannot be reached, or refused.
+
+# SEE ALSO
+
+*swelterctl*(1), *swelter*(1), *mosquitto.conf*(5)
