@@ -75,6 +75,7 @@ foreach module : [
   'media',
   'output',
   'input',
+  'cec',
   'control',
   'state',
   'stage',

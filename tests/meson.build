@@ -26,6 +26,7 @@ foreach name, needs : {
   'base/test_base': base,
   'base/test_image': base,
   'base/test_scope': base,
+  'cec/test_television': cec,
   'input/test_gesture': input,
   'player/test_player': player,
   'player/test_rotation': player,
@@ -66,7 +67,7 @@ endforeach
 
 programs += shared_module(
   'standin',
-  files('output/standin.c', 'output/standin_card.c', 'output/standin_drm.c', 'output/standin_fbdev.c'),
+  files('output/standin.c', 'output/standin_card.c', 'output/standin_cec.c', 'output/standin_drm.c', 'output/standin_fbdev.c'),
   name_prefix: '',
   include_directories: test_includes,
   dependencies: [glib, output.partial_dependency(compile_args: true, includes: true)],
@@ -117,6 +118,7 @@ foreach name, suites : {
   'structure': ['once'],
   'sync': [],
   'tables': [],
+  'televisions': [],
   'text': ['threaded'],
   'video': ['threaded'],
   'workers': [],

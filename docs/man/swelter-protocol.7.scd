@@ -56,6 +56,10 @@ without it they mean the main playlist. An unknown field is an error.
 	(a boolean), *slide*, *paused*, *frames*, *dropped*, *fps* (the rate at which
 	motion is drawn), *notes* (sentences for a person) and *zones*.
 
+	*televisions*: one for each CEC adapter in use, with its *adapter* (a path), *output*
+	(null if the adapter does not say) and *power*: "on", "standby", "turning on",
+	"turning off" or "unknown". A television is asked once a minute.
+
 	*zones*: those of the first output, or the one asked for. Each has *name*,
 	*slide*, *paused*, *visible*, and its *x*, *y*, *width* and *height* in the
 	screen's pixels. One that other zones cover, or that is on another tile of a

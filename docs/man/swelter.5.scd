@@ -676,6 +676,11 @@ A time given with *--clock* is always believed.
 *when*
 	The display is off, and nothing is drawn, outside this schedule.
 
+*cec*
+	With *true*, the television follows the display's power over HDMI-CEC, and
+	switches to this input when it comes on. The keys of its remote count as
+	*keys* under INPUT. The default is *false*.
+
 *wall*
 	This screen is the tile at *column* and *row*, counted from 1, of *columns* by
 	*rows* (up to 16 each). *bezel* is the length hidden between two tiles,
@@ -706,6 +711,11 @@ defaults.
 	By the key's name, which *swelterctl watch* prints. By default *right* and
 	*pagedown* are *next*, *left* and *pageup* are *previous*, and *space* is
 	*toggle*.
+
+	With *cec*, a television's remote has the arrows, the digits, *enter* (OK),
+	*esc* (Back), *red*, *green*, *yellow*, *blue*, *play*, *pause*, *stop*,
+	*channelup*, *channeldown* and others. A key that is held counts once. It
+	commands only that television's screen, if the adapter says which that is.
 
 *touch*
 	*tap*, *swipe-left* (*next* by default), *swipe-right* (*previous*),

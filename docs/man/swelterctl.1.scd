@@ -33,7 +33,8 @@ swelterctl - control a running Swelter
 # VERBS
 
 *status*
-	The slide, the outputs and their zones, any alert, the variables, the sources, the
+	The slide, the outputs and their zones, each television's power, any alert,
+	the variables, the sources, the
 	progress of depth maps and the problems. It says so if the box is too slow for every refresh, a panel offers a
 	larger mode, a value that was set hides the config's, a folder is absent, a
 	state file was set aside, or the kernel cannot confine the decoders.
@@ -85,7 +86,8 @@ swelterctl - control a running Swelter
 	Steer the parallax, each from 0 to 1. It drifts again after 10 seconds.
 
 *power* *on*|*off*|*auto*
-	Override the display's *when*, until *auto* or a restart.
+	Override the display's *when*, until *auto* or a restart. With *cec*, the
+	television is switched too, even if the display was in that state already.
 
 *screenshot* _FILE_ [*--width* _N_]
 	Save what the viewer sees as PNG, at most _N_ pixels wide; *-* is standard output.

@@ -18,5 +18,8 @@ struct bindings_options {
 struct bindings *bindings_create(const struct bindings_options *options);
 void bindings_destroy(struct bindings *bindings);
 
+/* A key (KEY_*) of a television's remote. It commands only `output`, unless that is NULL. */
+void bindings_press(struct bindings *bindings, const char *output, int code);
+
 /* Opens or closes the input devices, as the show says. */
 void bindings_update(struct bindings *bindings);

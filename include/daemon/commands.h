@@ -15,6 +15,7 @@ struct command_targets {
     struct playback *playback;
     struct slide_lists *lists;
     struct screenshots *screenshots;
+    struct televisions *televisions;
     const struct status_sources *status;
 };
 

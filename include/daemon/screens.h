@@ -36,7 +36,8 @@ struct screens_options {
     const struct live_variables *variables;
     const struct alerts *alerts;
     struct control *control; /* is told of outputs, slides and problems */
-    /* An output has come, gone or been switched, or shows another slide. */
+    /* A connector is found, or an output has come, gone or been switched, or shows another slide.
+     */
     void (*changed)(void *data);
     /* A worker is of another version than this program. */
     void (*found_upgrade)(void *data);
@@ -69,6 +70,13 @@ const struct zone *screens_find_zone(const struct screens *screens, const char *
                                      const char *name);
 /* Each stage once. The caller unreferences the array. */
 GPtrArray *screens_list_stages(const struct screens *screens);
+
+/* Whether that output is to be on, even if it has no display now. NULL is any that the show does
+ * not name. */
+bool screens_want_power(const struct screens *screens, const char *output);
+/* By the kernel's numbers. NULL if it is on no card that has been opened. */
+const char *screens_connector_name(const struct screens *screens, uint32_t card,
+                                   uint32_t connector);
 
 /* What the stages are given for the monotonic time `now`. */
 struct moment screens_moment(const struct screens *screens, usec now);

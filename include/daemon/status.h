@@ -1,7 +1,7 @@
 /* The reply to `status`. */
 #pragma once
 
-#include "daemon/screens.h"
+#include "daemon/televisions.h"
 
 /* What a report reads. */
 struct status_sources {
@@ -11,6 +11,7 @@ struct status_sources {
     const struct alerts *alerts;
     const struct screens *screens;
     const struct prepare_queue *prepare_queue;
+    const struct televisions *televisions;
     usec started; /* when the daemon did */
 };
 

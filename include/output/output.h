@@ -40,6 +40,8 @@ struct output {
 struct output_listener {
     /* The mode that the config asks of this connector; zero fields leave the choice open. */
     struct mode (*wanted_mode)(void *data, const char *name);
+    /* Each connector of a KMS card, with or without a display, perhaps many times. */
+    void (*found_connector)(void *data, uint32_t card, uint32_t connector, const char *name);
     /* The screen keeps what it shows until the first frame is drawn. */
     void (*added)(void *data, struct output *output);
     void (*removed)(void *data, struct output *output);

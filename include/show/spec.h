@@ -246,6 +246,7 @@ struct screen_spec {
     struct mode_spec mode;
     int rotate;
     struct when *when;
+    bool cec;
     struct {
         int columns, rows, column, row; /* all 1 without a wall */
         struct length bezel;

@@ -148,6 +148,11 @@ static void print_status(json_t *status) {
     json_array_foreach(json_object_get(status, "outputs"), index, item) {
         print_output(item);
     }
+    json_array_foreach(json_object_get(status, "televisions"), index, item) {
+        print_row("Television", "%s: %s",
+                  text_at(item, *text_at(item, "output") ? "output" : "adapter"),
+                  text_at(item, "power"));
+    }
     print_variables(json_object_get(status, "variables"), json_object_get(status, "overridden"),
                     json_object_get(status, "ends"));
     print_sources(json_object_get(status, "sources"));

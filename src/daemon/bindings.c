@@ -70,10 +70,17 @@ static int rotation_of(void *bindings, const char *output) {
     return screen ? screen->view.rotation : 0;
 }
 
-static void on_key(void *bindings, int code, const char *name) {
+void bindings_press(struct bindings *bindings, const char *output, int code) {
+    if (!spec_of(bindings)->enabled)
+        return;
+    g_autofree char *name = input_key_name(code);
     const char *line = g_hash_table_lookup(spec_of(bindings)->keys, GINT_TO_POINTER(code));
-    run_line(bindings, line, ORIGIN_KEY, NULL,
+    run_line(bindings, line, ORIGIN_KEY, output,
              json_pack("{s:s, s:o}", "kind", "key", "key", json_text(name)));
+}
+
+static void on_key(void *bindings, int code) {
+    bindings_press(bindings, NULL, code);
 }
 
 static void on_point(void *data, const char *output, double x, double y) {

@@ -52,6 +52,8 @@ static void run(const struct command_targets *targets, const struct request *req
         break;
     case VERB_ALERT:
         alerts_raise(targets->alerts, request);
+        if (alerts_current(targets->alerts))
+            televisions_insist(targets->televisions, NULL);
         break;
     case VERB_DISMISS:
         alerts_dismiss(targets->alerts, request);
@@ -61,6 +63,7 @@ static void run(const struct command_targets *targets, const struct request *req
         break;
     case VERB_POWER:
         screens_set_power(targets->screens, command->output, command->power);
+        televisions_insist(targets->televisions, command->output);
         reply_succeed(request->reply, NULL);
         break;
     case VERB_WATCH: /* the server deals with it, and it cannot be bound to a key */

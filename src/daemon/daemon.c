@@ -1,7 +1,7 @@
 /* Makes the owners, and is the only file that knows what follows from a change in each.
  *
  *   store, watcher -> config -> variables -+
- *   store, wall clock -> alerts -----------+-> screens -> service
+ *   store, wall clock -> alerts -----------+-> screens -> service, televisions
  *   config -> prepare queue ---------------+
  *   socket, signals, bindings -> commands -+
  *
@@ -51,6 +51,7 @@ struct daemon {
     struct slide_lists *lists;
     struct screenshots *screenshots;
     struct bindings *bindings;
+    struct televisions *televisions;
     struct service *service;
 };
 
@@ -91,6 +92,7 @@ static void on_request(void *data, const struct request *request) {
         .alerts = daemon->alerts,
         .screens = daemon->screens,
         .prepare_queue = daemon->prepare_queue,
+        .televisions = daemon->televisions,
         .started = daemon->started,
     };
     struct command_targets targets = {
@@ -102,6 +104,7 @@ static void on_request(void *data, const struct request *request) {
         .playback = daemon->playback,
         .lists = daemon->lists,
         .screenshots = daemon->screenshots,
+        .televisions = daemon->televisions,
         .status = &status,
     };
     commands_run(&targets, request);
@@ -114,15 +117,21 @@ static void on_socket_command(void *daemon, const struct command *command, struc
 
 static void on_screens_changed(void *data) {
     struct daemon *daemon = data;
-    if (daemon->phase == RUNNING)
-        service_update(daemon->service);
+    if (daemon->phase != RUNNING)
+        return;
+    service_update(daemon->service);
+    televisions_update(daemon->televisions);
+}
+
+static void on_remote_key(void *daemon, const char *output, int code) {
+    bindings_press(((struct daemon *)daemon)->bindings, output, code);
 }
 
 /* Something has changed that bears on what is shown. */
 static void on_content_changed(void *data) {
     struct daemon *daemon = data;
     screens_update(daemon->screens);
-    service_update(daemon->service);
+    on_screens_changed(daemon);
 }
 
 static int on_prepare_timer(sd_event_source *source, uint64_t now, void *data) {
@@ -240,6 +249,13 @@ static bool start_playing(struct daemon *daemon, GError **error) {
         .run = on_request,
         .data = daemon,
     });
+    daemon->televisions = televisions_create(&(struct televisions_options){
+        .loop = daemon->loop,
+        .config = daemon->config,
+        .screens = daemon->screens,
+        .key = on_remote_key,
+        .data = daemon,
+    });
     control_start(daemon->control);
     daemon->service = service_create(&(struct service_options){
         .loop = daemon->loop,
@@ -347,6 +363,7 @@ static bool start(struct daemon *daemon, GError **error) {
 static void finish(struct daemon *daemon) {
     daemon->phase = FINISHING;
     service_destroy(daemon->service);
+    televisions_destroy(daemon->televisions);
     bindings_destroy(daemon->bindings);
     screenshots_destroy(daemon->screenshots);
     slide_lists_destroy(daemon->lists);

@@ -1,4 +1,4 @@
-daemon_needs = [stage, output, input, control, disk, state, jansson, libsystemd]
+daemon_needs = [stage, output, input, cec, control, disk, state, jansson, libsystemd]
 daemon_lib = static_library(
   'daemon',
   files(
@@ -23,6 +23,7 @@ daemon_lib = static_library(
     'sources.c',
     'stage_assignment.c',
     'status.c',
+    'televisions.c',
     'wall_clock.c',
   ),
   dependencies: daemon_needs,

@@ -8,7 +8,8 @@ struct screens {
     struct backend *backend;
     const struct config_snapshot *snapshot; /* that the stages were set up from */
     GPtrArray *all;
-    enum power power; /* for screens that have yet to appear */
+    GHashTable *connector_names; /* by connector_key */
+    enum power power;            /* for screens that have yet to appear */
     uint64_t load_failures;
 };
 
@@ -146,21 +147,32 @@ static void note_plays(const struct screens *screens, struct screen *screen,
         screens->options.changed(screens->options.data);
 }
 
-static bool wants_power(const struct screens *screens, const struct screen *screen,
+static bool wants_power(const struct screens *screens, const char *output, enum power power,
                         const struct moment *moment) {
     if (alerts_current(screens->options.alerts) || alerts_notice(screens->options.alerts))
         return true;
-    if (screen->power != POWER_AUTO)
-        return screen->power == POWER_ON;
-    const struct screen_spec *spec = show_screen(screens->snapshot->show, screen->name);
+    if (power != POWER_AUTO)
+        return power == POWER_ON;
+    const struct screen_spec *spec = show_screen(screens->snapshot->show, output);
     /* A box that does not know the time yet must not stay dark on account of it. */
     return (!moment->local.known && when_uses_clock(spec->when)) ||
            when_holds(spec->when, &moment->local, moment->scope);
 }
 
+bool screens_want_power(const struct screens *screens, const char *output) {
+    enum power power = screens->power;
+    for (guint i = 0; output && i < screens->all->len; i++) {
+        const struct screen *screen = screens->all->pdata[i];
+        if (g_ascii_strcasecmp(output, screen->name) == 0)
+            power = screen->power;
+    }
+    struct moment moment = screens_moment(screens, clock_monotonic());
+    return wants_power(screens, output, power, &moment);
+}
+
 static void refresh_screen(const struct screens *screens, struct screen *screen,
                            const struct moment *moment) {
-    bool power = wants_power(screens, screen, moment);
+    bool power = wants_power(screens, screen->name, screen->power, moment);
     if (power != screen->output->powered) {
         log_info("%s: power %s", screen->name, power ? "on" : "off");
         end_plays(screens, screen, moment->now);
@@ -319,6 +331,24 @@ static struct mode wanted_mode(void *data, const char *name) {
     return (struct mode){.width = mode.width, .height = mode.height, .refresh = mode.refresh};
 }
 
+static char *connector_key(uint32_t card, uint32_t connector) {
+    return g_strdup_printf("%u/%u", card, connector);
+}
+
+const char *screens_connector_name(const struct screens *screens, uint32_t card,
+                                   uint32_t connector) {
+    g_autofree char *key = connector_key(card, connector);
+    return g_hash_table_lookup(screens->connector_names, key);
+}
+
+static void on_connector(void *data, uint32_t card, uint32_t connector, const char *name) {
+    struct screens *screens = data;
+    if (g_strcmp0(screens_connector_name(screens, card, connector), name) == 0)
+        return;
+    g_hash_table_insert(screens->connector_names, connector_key(card, connector), g_strdup(name));
+    screens->options.changed(screens->options.data);
+}
+
 /* A display that comes back under another name, as on a new card, carries on where one left off. */
 static struct screen *vacant_screen(struct screens *screens, const char *name) {
     struct screen *vacant = NULL;
@@ -392,11 +422,19 @@ static void screen_destroy(void *data) {
 
 struct screens *screens_create(const struct screens_options *options, GError **error) {
     static const struct output_listener listener = {
-        .wanted_mode = wanted_mode, .added = on_added, .removed = on_removed, .draw = on_draw};
+        .wanted_mode = wanted_mode,
+        .found_connector = on_connector,
+        .added = on_added,
+        .removed = on_removed,
+        .draw = on_draw,
+    };
     struct screens *screens = g_new(struct screens, 1);
-    *screens = (struct screens){.options = *options,
-                                .snapshot = config_current(options->config),
-                                .all = g_ptr_array_new_with_free_func(screen_destroy)};
+    *screens = (struct screens){
+        .options = *options,
+        .snapshot = config_current(options->config),
+        .all = g_ptr_array_new_with_free_func(screen_destroy),
+        .connector_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    };
     screens->backend = backend_create(options->loop, options->backend, &listener, screens, error);
     if (!screens->backend) {
         screens_destroy(screens);
@@ -413,5 +451,6 @@ void screens_destroy(struct screens *screens) {
     for (guint i = 0; i < stages->len; i++)
         stage_destroy(stages->pdata[i]);
     g_ptr_array_unref(screens->all);
+    g_hash_table_unref(screens->connector_names);
     g_free(screens);
 }

@@ -37,10 +37,11 @@ static void add_playlist_errors(void *value, void *problems) {
     add_errors(problems, playlist->problems, playlist_zone_name(playlist));
 }
 
-static void add_storage_problems(json_t *problems, const struct status_sources *sources) {
+static void add_device_problems(json_t *problems, const struct status_sources *sources) {
     g_autoptr(GPtrArray) found = problems_create();
     store_add_problems(sources->store, found);
     config_add_storage_problems(sources->config, found);
+    televisions_add_problems(sources->televisions, found);
     for (guint i = 0; i < found->len; i++) {
         const struct problem *problem = found->pdata[i];
         if (problem->severity == SEVERITY_ERROR)
@@ -76,7 +77,7 @@ static json_t *describe_maps(const struct prepare_queue *queue) {
 json_t *status_problems(const struct status_sources *sources) {
     json_t *problems = json_array();
     add_errors(problems, config_current(sources->config)->problems, NULL);
-    add_storage_problems(problems, sources);
+    add_device_problems(problems, sources);
     add_prepare_problems(problems, sources->prepare_queue);
     g_ptr_array_foreach(config_current(sources->config)->files->playlists, add_playlist_errors,
                         problems);
@@ -200,5 +201,6 @@ void status_report(const struct status_sources *sources, const struct request *r
     json_object_set_new(status, "cache", json_text(sources_cache(config_sources(sources->config))));
     json_object_set_new(status, "ends", live_variables_describe_ends(sources->variables));
     json_object_set_new(status, "sources", sources_describe(config_sources(sources->config)));
+    json_object_set_new(status, "televisions", televisions_describe(sources->televisions));
     reply_succeed(request->reply, request_add_zone(status, command->zone));
 }

@@ -39,13 +39,14 @@ static void ignore_log(struct libinput *libinput, enum libinput_log_priority pri
                        const char *format, va_list arguments) {
 }
 
-static void on_key(const struct input *input, struct libinput_event_keyboard *event) {
-    if (libinput_event_keyboard_get_key_state(event) != LIBINPUT_KEY_STATE_PRESSED)
-        return;
-    uint32_t code = libinput_event_keyboard_get_key(event);
+char *input_key_name(int code) {
     const char *constant = libevdev_event_code_get_name(EV_KEY, code);
-    g_autofree char *name = g_ascii_strdown(constant ? constant + strlen("KEY_") : "unknown", -1);
-    input->listener->key(input->data, (int)code, name);
+    return g_ascii_strdown(constant ? constant + strlen("KEY_") : "unknown", -1);
+}
+
+static void on_key(const struct input *input, struct libinput_event_keyboard *event) {
+    if (libinput_event_keyboard_get_key_state(event) == LIBINPUT_KEY_STATE_PRESSED)
+        input->listener->key(input->data, (int)libinput_event_keyboard_get_key(event));
 }
 
 static void move(const struct input *input, struct gesture_tracker *gesture, const char *output,

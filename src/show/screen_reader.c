@@ -78,6 +78,7 @@ static const struct key output_keys[] = {
     {"mode", read_mode, AT(mode), 0, 0, NULL},
     {"rotate", read_rotate, AT(rotate), 0, 0, rotations},
     {"when", read_when, AT(when), 0, 0, NULL},
+    {"cec", read_bool, AT(cec), 0, 0, NULL},
     {"wall", read_wall, 0, 0, 0, wall_keys},
     {0},
 };

@@ -87,7 +87,7 @@ def make_base(packages):
     depends = ",".join(output_of("dpkg-deb", "-f", package, "Depends") for package in packages)
     names = sorted({item.split()[0] for item in depends.split(",")} - {"swelter"})
     names += ["systemd-sysv", "dbus", "kmod", "linux-image-amd64", "initramfs-tools", "login", "procps", "tzdata"]
-    names += ["fuse3", "curl", "iproute2"]
+    names += ["fuse3", "curl", "iproute2", "v4l-utils"]
     # Not all of drivers/media: in the oldest kernel every display driver needs its CEC module.
     unused = ["sound", "drivers/net", "drivers/gpu/drm/amd", "drivers/media/usb", "drivers/media/pci"]
     base = HOME / ("base-" + hashlib.sha256(" ".join([*names, *unused, OLDEST_RELEASE]).encode()).hexdigest()[:8])

@@ -393,6 +393,48 @@ class Guest(GuestCase):
         (count,) = re.findall(r"^journalctl .*", (SOURCE / "docs/many-screens.md").read_text(), re.M)
         self.assertRegex(self.guest.sh(count), r"\d g.png\n")
 
+    def test_12_the_television_follows_the_display_and_its_remote_gives_keys(self):
+        """vivid's HDMI output is our adapter, and its input is the television."""
+        television = "cec-ctl -s -d0"
+
+        def expect_power(power):
+            wait_for(lambda: [each["power"] for each in self.guest.status()["televisions"]] == [power], power, PATIENCE, pause=0.5)
+
+        def expect_heard(message, count):
+            wait_for(lambda: self.guest.sh("cat /run/heard").count(message) >= count, message, PATIENCE, pause=0.5)
+
+        self.guest.sh("date -s '2037-01-07 12:00'; ln -sf /usr/share/zoneinfo/UTC /etc/localtime")
+        self.play(f"{COLOURS}display: {{cec: true, when: {{hours: 07:00-22:00}}}}")
+        wait_for(lambda: "no CEC adapter" in str(self.guest.status()["problems"]), "the problem", PATIENCE)
+        self.guest.sh(
+            f"modprobe vivid num_inputs=1 input_types=3 num_outputs=1 output_types=1 node_types=0x101; {television} --tv\n"
+            "systemd-run --unit=television -p StandardOutput=file:/run/heard stdbuf -oL cec-follower -d0 -m"
+        )
+        expect_power("on")
+        expect_heard("ACTIVE_SOURCE", 1)
+        self.assertIn("Television /dev/cec1: on", self.guest.sh("swelterctl status"))
+        answers = self.guest.sh(f"{television} -t4 --give-osd-name --give-device-power-status")
+        self.assertRegex(answers, r"(?s)name: Swelter.*pwr-state: on")
+
+        # If a key counted twice, this would end on another colour.
+        self.guest.sh(f"swelterctl goto r.png; {television} -t4 --user-control-pressed ui-cmd=right --user-control-released")
+        self.expect_colour(GREEN)
+
+        self.guest.sh("date -s '2037-01-07 22:00'")
+        expect_power("standby")
+        self.assertEqual(self.guest.status()["slide"], "g.png")
+        # Like many televisions in standby, it now looks unplugged.
+        self.guest.sh("v4l2-ctl -d1 -c display_present=0")
+        expect_power("unknown")
+        self.guest.sh("swelterctl alert Leave now")
+        expect_heard("(15 to 0): IMAGE_VIEW_ON", 1)
+        self.guest.sh("v4l2-ctl -d0 --set-edid type=hdmi; v4l2-ctl -d1 -c display_present=1; v4l2-ctl -d0 --set-edid type=hdmi")
+        expect_power("on")
+        self.assertEqual(self.guest.status()["problems"], [])
+
+        self.guest.sh("swelterctl dismiss; systemctl stop television; echo vivid.0 >/sys/bus/platform/drivers/vivid/unbind")
+        wait_for(lambda: not self.guest.status()["televisions"], "the adapter to go", PATIENCE)
+
     def test_13_an_upgrade_keeps_the_config_and_the_state(self):
         picture = self.play_still()
         before = self.unit("MainPID")

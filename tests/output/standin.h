@@ -18,3 +18,5 @@ const char *standin_device(int fd);
 char *quirk_text(const char *device, const char *name);
 int quirk(const char *device, const char *name);
 void standin_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+int standin_answer_cec(const char *device, unsigned long request, void *argument);

@@ -50,6 +50,8 @@ int ioctl(int fd, unsigned long request, ...) {
     va_start(arguments, request);
     void *argument = va_arg(arguments, void *);
     va_end(arguments);
+    if ((request >> 8 & 0xff) == 'a' && standin_device(fd))
+        return standin_answer_cec(standin_device(fd), request, argument);
     return request >> 8 == 'F' && standin_device(fd)
                ? answer(fd, request, argument)
                : (int)syscall(SYS_ioctl, fd, request, argument);

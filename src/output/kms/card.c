@@ -10,6 +10,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 struct card {
@@ -205,6 +207,14 @@ static void turn_off_unused_crtcs(struct card *card, const drmModeRes *resources
     }
 }
 
+static void announce_connector(const struct card *card, const drmModeConnector *connector) {
+    struct stat device;
+    g_autofree char *name = connector_name(connector);
+    if (fstat(card->fd, &device) == 0)
+        card->context->listener->found_connector(card->context->data, minor(device.st_rdev),
+                                                 connector->connector_id, name);
+}
+
 /* The committer must be idle and paused. */
 static void update_heads(struct card *card, const drmModeRes *resources, bool probe) {
     if (probe)
@@ -224,6 +234,7 @@ static void update_heads(struct card *card, const drmModeRes *resources, bool pr
             keep_or_remove_head(plan);
     }
     for (struct head_plan *plan = plans; plan < plans + count; plan++) {
+        announce_connector(card, plan->connector);
         if (plan->mode && !plan->head)
             add_head(card, plan);
         drmModeFreeConnector(plan->connector);
