@@ -1,5 +1,6 @@
 install_subdir('../assets', install_dir: data_dir)
 install_subdir('examples', install_dir: data_dir)
+install_data('fleet.yaml', install_dir: data_dir)
 install_subdir('mosquitto', install_dir: data_dir)
 install_data('demo.yaml', install_dir: data_dir / 'examples')
 
