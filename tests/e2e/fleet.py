@@ -12,7 +12,7 @@ from e2e.harness import BUILD, PATIENCE, SOURCE, Case, stop_cleanly, wait_for
 FLEET = BUILD / "src/fleet/swelter-fleet"
 MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin") or "mosquitto"
 SHIPPED = SOURCE / "config/mosquitto"
-SLIDES = {"defaults": {"duration": "1h", "transition": "cut"}, "slides": [{"name": name, "color": name} for name in ("red", "blue", "white")]}
+SLIDES = {"defaults": {"duration": "1h", "transition": "cut"}, "slides": [{"name": name, "background": name} for name in ("red", "blue", "white")]}
 
 
 def free_port():

@@ -8,6 +8,5 @@ class Status(FleetCase):
         self.start_broker(["one"])
         box = self.start_box("one", groups=["north"])
         self.wait_for_box("one", slide="red")
-        print(self.fleet("list").stdout, self.broker.retained("swelter/#"))
         box.agent.stop()
         self.wait_for_box("one", online=False)
