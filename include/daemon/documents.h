@@ -5,7 +5,7 @@
 #include "disk/scanner.h"
 #include "stage/tasks.h"
 
-/* A PDF if `file` says so, and else an SVG. */
+/* One with pages if `file` says so, and else an SVG. */
 struct document {
     struct listed_file file;
     char path[];

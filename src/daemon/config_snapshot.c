@@ -137,7 +137,7 @@ static void find_documents(struct config_snapshot *snapshot, GHashTable *listing
         for (guint i = 0; i < ((struct listing *)listing)->files->len; i++) {
             const char *path = listing_path(listing, i);
             const struct listed_file *file = listing_file(listing, i);
-            if (!file->is_pdf && !(file_is_named(path, "svg svgz") && ++svgs <= MAX_SVGS))
+            if (!file->has_pages && !(file_is_named(path, "svg svgz") && ++svgs <= MAX_SVGS))
                 continue;
             struct document *document = g_malloc(sizeof *document + strlen(path) + 1);
             document->file = *file;

@@ -78,7 +78,7 @@ static void record_destroy(void *data) {
 }
 
 static bool is_awaited_count(const struct record *record) {
-    return record->file.is_pdf && !record->failure.message;
+    return record->file.has_pages && !record->failure.message;
 }
 
 static void enqueue(struct documents *documents, struct record *record) {
@@ -95,7 +95,7 @@ static void enqueue(struct documents *documents, struct record *record) {
 static void note_failure(struct documents *documents, struct record *record, enum error_kind kind,
                          const char *why) {
     bool has_changed = failure_note(&record->failure, kind, why, clock_monotonic());
-    if (!record->file.is_pdf)
+    if (!record->file.has_pages)
         return;
     documents->retry_at = MIN(documents->retry_at, record->failure.retry_at);
     if (has_changed)
@@ -122,7 +122,7 @@ static void read_live_text(struct job *job) {
 static void run(void *data) {
     struct job *job = data;
     job->has_run = true;
-    if (job->file.is_pdf)
+    if (job->file.has_pages)
         load_pages(job->worker, job->path, &job->pages, &job->error);
     else
         read_live_text(job);
@@ -134,7 +134,7 @@ static void take_result(struct documents *documents, struct record *record, cons
     enum error_kind kind = job->has_run && is_same_file ? error_kind_of(job->error) : ERROR_PASSING;
     bool failed = job->error || !job->has_run;
     bool has_changed =
-        record->file.is_pdf && (record->pages != job->pages || record->failure.message);
+        record->file.has_pages && (record->pages != job->pages || record->failure.message);
     if (!failed || kind == ERROR_LASTING) {
         record->is_known = is_same_file;
         record->pages = job->pages;
@@ -208,7 +208,7 @@ static GHashTable *known_variables(const struct documents *documents) {
     g_hash_table_iter_init(&records, documents->records);
     while (g_hash_table_iter_next(&records, NULL, &value)) {
         const struct record *record = value;
-        if (!record->is_known && !record->file.is_pdf)
+        if (!record->is_known && !record->file.has_pages)
             return NULL;
         for (char **name = record->variables; name && *name; name++)
             g_hash_table_add(names, *name);
@@ -246,7 +246,7 @@ static void enqueue_if_due(void *path, void *value, void *data) {
     struct documents *documents = data;
     struct record *record = value;
     usec now = clock_monotonic();
-    if (!record->file.is_pdf)
+    if (!record->file.has_pages)
         return;
     if (record->failure.message ? failure_is_due(&record->failure, now) : !record->is_known)
         enqueue(documents, record);
@@ -276,7 +276,7 @@ static int on_timer(sd_event_source *source, uint64_t time, void *data) {
 
 static void keep(struct documents *documents, const struct document *document) {
     struct record *record = g_hash_table_lookup(documents->records, document->path);
-    if (!record || record->file.is_pdf != document->file.is_pdf) {
+    if (!record || record->file.has_pages != document->file.has_pages) {
         record = g_new(struct record, 1);
         *record = (struct record){.path = g_strdup(document->path)};
         g_hash_table_replace(documents->records, record->path, record);
@@ -325,7 +325,7 @@ GHashTable *documents_page_counts(const struct documents *documents) {
 static void enqueue_if_unread(void *path, void *value, void *documents) {
     struct record *record = value;
     bool is_due = !record->failure.message || failure_is_due(&record->failure, clock_monotonic());
-    if (!record->file.is_pdf && !record->is_known && is_due)
+    if (!record->file.has_pages && !record->is_known && is_due)
         enqueue(documents, record);
 }
 
@@ -350,7 +350,7 @@ void documents_retry(struct documents *documents) {
 
 static void add_problem(void *path, void *value, void *problems) {
     const struct record *record = value;
-    if (record->file.is_pdf && failure_is_passing(&record->failure))
+    if (record->file.has_pages && failure_is_passing(&record->failure))
         problems_add(problems, SEVERITY_ERROR, path, (struct place){0}, "%s",
                      record->failure.message);
 }

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
-#define PHOTOS "jpg jpeg heic heif"
-#define CLIPS "mp4 m4v mov mkv webm"
-#define MEDIA PHOTOS " png webp gif tif tiff avif svg svgz " CLIPS
+#define PHOTOS "jpg jpeg heic heif hif"
+#define CLIPS                                                                                      \
+    "mp4 m4v mov qt 3gp 3g2 mkv webm ts mts m2ts m2t mpg mpeg m2v vob mod tod avi divx wmv asf "   \
+    "flv f4v ogv mxf dv h264 hevc"
+#define PICTURES "jpe jfif png apng webp gif tif tiff avif avifs jxl jp2 j2k bmp pnm ppm pgm pbm"
+#define MEDIA PHOTOS " " PICTURES " svg svgz " CLIPS
 
 static const char *extension_of(const char *path) {
     const char *dot = strrchr(path, '.');
@@ -35,7 +38,7 @@ bool file_is_named_like_photo(const char *path) {
 }
 
 bool file_may_have_date(const char *path) {
-    return file_is_named(path, PHOTOS " png webp tif tiff avif");
+    return file_is_named(path, PHOTOS " jpe jfif png webp tif tiff avif jxl");
 }
 
 char *file_stem(const char *path) {

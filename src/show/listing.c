@@ -1,8 +1,10 @@
 #include "show/listing.h"
 
 #include "base/failure.h"
+#include "base/file_format.h"
 #include "base/path.h"
 #include "base/random.h"
+#include "base/tiff.h"
 #include "show/companions.h"
 #include "show/files.h"
 
@@ -72,16 +74,17 @@ static uint64_t stamp_of(const struct stat *status) {
 
 /* Opening every file of a large folder would be slow, so a name that says something is trusted.
  * Returns an errno value. */
-static int find_whether_pdf(const char *path, struct listed_file *file) {
-    file->is_pdf = file_is_named(path, "pdf");
-    if (file->is_pdf || file_is_named_like_media(path))
+static int find_whether_paged(const char *path, struct listed_file *file) {
+    file->has_pages = file_is_named(path, "pdf");
+    if (file->has_pages || (file_is_named_like_media(path) && !file_is_named(path, "tif tiff")))
         return 0;
     int fd = path_open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    char head[5] = "";
-    int failure = pread(fd, head, 4, 0) < 0 ? errno : 0;
-    file->is_pdf = g_str_equal(head, "%PDF");
+    enum file_format format = FORMAT_UNKNOWN;
+    int failure = file_format_detect(fd, &format) ? 0 : errno;
+    g_autoptr(GArray) pages = format == FORMAT_TIFF ? tiff_list_pages(fd, 2) : NULL;
+    file->has_pages = format == FORMAT_PDF || (pages && pages->len > 1);
     close(fd);
     return failure;
 }
@@ -94,7 +97,7 @@ static void add_file(struct listing *listing, const char *path, uint64_t storage
     if (!failure) {
         file.stamp = stamp_of(&status);
         file.changed = status.st_mtime;
-        failure = S_ISREG(status.st_mode) ? find_whether_pdf(path, &file) : 0;
+        failure = S_ISREG(status.st_mode) ? find_whether_paged(path, &file) : 0;
     }
     if (failure && error_kind_of_errno(failure) == ERROR_PASSING)
         add_problem(listing, path, ERROR_PASSING, g_strerror(failure));
@@ -261,15 +264,30 @@ static bool add_text(struct listing *listing, const char *path, const struct sta
     return true;
 }
 
+/* Of a file that is named neither like a slide nor like a config. One that cannot play counts too,
+ * since it then gets a message that says what it is. */
+static bool holds_media(const char *path) {
+    int fd = file_is_named(path, "yaml yml json")
+                 ? -1
+                 : path_open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    enum file_format format = FORMAT_UNKNOWN;
+    bool is_read = file_format_detect(fd, &format);
+    close(fd);
+    return is_read && format != FORMAT_UNKNOWN && format != FORMAT_TEXT && format != FORMAT_EMPTY &&
+           format != FORMAT_UNWRITTEN;
+}
+
 /* `failure` is why the path could not be looked at, if so. */
 static bool add_config(struct listing *listing, const char *path, enum listing_mode mode,
                        const struct stat *status, int failure, GError **error) {
     listing->is_absent = mode == LIST_TEXT && failure == ENOENT;
     if (failure)
         add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
-    bool is_show =
-        mode == LIST_CONFIG && !failure &&
-        (S_ISDIR(status->st_mode) || file_is_named_like_media(path) || file_is_named(path, "pdf"));
+    bool is_show = mode == LIST_CONFIG && !failure &&
+                   (S_ISDIR(status->st_mode) || file_is_named_like_media(path) ||
+                    file_is_named(path, "pdf") || (S_ISREG(status->st_mode) && holds_media(path)));
     return failure || is_show || add_text(listing, path, status, error);
 }
 

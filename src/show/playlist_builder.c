@@ -30,7 +30,7 @@ void builder_add_file(const struct builder *builder, struct entry entry,
                       const struct listed_file *file, const struct file_facts *facts,
                       const char *name) {
     entry.clip_length = facts ? facts->clip_length : 0;
-    int pages = file && file->is_pdf ? pages_of(builder, entry.path) : 1;
+    int pages = file && file->has_pages ? pages_of(builder, entry.path) : 1;
     if (file)
         file_summary_add(&entry.files, file);
     entry.files.unlisted |= pages == 0;

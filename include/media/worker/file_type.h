@@ -1,10 +1,11 @@
-/* Tells a file's type by its first bytes alone. */
+/* Which of the worker's readers a file is for. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/file_format.h"
 
-/* Whatever is not known counts as a raster picture, which libvips then names or refuses. */
+/* What cannot play counts as a raster picture. */
 enum file_type { FILE_RASTER, FILE_SVG, FILE_VIDEO };
 
+enum file_type file_type_of(enum file_format format);
 /* Leaves errno set when it fails. */
 bool file_type_detect(int fd, enum file_type *type);

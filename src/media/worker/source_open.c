@@ -9,21 +9,41 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool choose_opener(int fd, source_opener **opener, GError **error) {
-    enum file_type type = FILE_RASTER;
+/* Without FFmpeg, an animated picture still has its first frame to show. */
+static source_opener *find_animation_opener(const struct source_request *request, GError **error) {
+    g_autoptr(GError) absence = NULL;
+    source_opener *opener = request->is_data ? NULL : module_load("video", "video_open", &absence);
+    if (opener)
+        return opener;
+    if (error_kind_of(absence) != ERROR_LASTING) {
+        g_propagate_error(error, g_steal_pointer(&absence));
+        return NULL;
+    }
+    if (absence)
+        source_warn(request->context, "only its first frame is shown; install swelter-video");
+    return module_load("raster", "raster_open", error);
+}
+
+static bool choose_opener(int fd, const struct source_request *request, source_opener **opener,
+                          GError **error) {
+    enum file_format format = FORMAT_UNKNOWN;
     struct stat status;
-    if (fstat(fd, &status) < 0 || (S_ISREG(status.st_mode) && !file_type_detect(fd, &type)))
+    if (fstat(fd, &status) < 0 || (S_ISREG(status.st_mode) && !file_format_detect(fd, &format)))
         return refuse_as(error, error_kind_of_errno(errno), "%s", g_strerror(errno));
     if (!S_ISREG(status.st_mode))
         return refuse(error,
                       S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
-    if (status.st_size == 0)
-        return refuse(error, "the file is empty");
+    if (file_format_refusal(format))
+        return refuse(error, "%s", file_format_refusal(format));
+    enum file_type type = file_type_of(format);
     if (type != FILE_VIDEO && status.st_size > (off_t)SOURCE_MAX_BYTES)
         return refuse(error, "a picture's file may be at most 1 GiB");
-    *opener = type == FILE_SVG     ? svg_open
-              : type == FILE_VIDEO ? module_load("video", "video_open", error)
-                                   : module_load("raster", "raster_open", error);
+    if (format == FORMAT_ANIMATED_PNG || format == FORMAT_ANIMATED_AVIF)
+        *opener = find_animation_opener(request, error);
+    else
+        *opener = type == FILE_SVG     ? svg_open
+                  : type == FILE_VIDEO ? module_load("video", "video_open", error)
+                                       : module_load("raster", "raster_open", error);
     return *opener != NULL;
 }
 
@@ -34,7 +54,8 @@ struct source *source_open(const struct source_request *request, GError **error)
         return NULL;
     }
     source_opener *opener = NULL;
-    struct source *source = choose_opener(fd, &opener, error) ? opener(fd, request, error) : NULL;
+    struct source *source =
+        choose_opener(fd, request, &opener, error) ? opener(fd, request, error) : NULL;
     close(fd);
     return source;
 }

@@ -8,34 +8,6 @@
 /* Leaves room for a number, an extension and a map's suffix. */
 #define MAX_STEM_BYTES 120
 
-static const char *extension_for(const char *head) {
-    static const struct {
-        int at;
-        const char *bytes, *extension;
-    } signs[] = {
-        {0, "%PDF", ".pdf"},
-        {0, "\xff\xd8\xff", ".jpg"},
-        {1, "PNG", ".png"},
-        {0, "GIF8", ".gif"},
-        {8, "WEBP", ".webp"},
-        {0, "II*", ".tif"},
-        {0, "MM", ".tif"},
-        {4, "ftypavi", ".avif"},
-        {4, "ftyphe", ".heic"},
-        {4, "ftypmif", ".heic"},
-        {4, "ftypqt", ".mov"},
-        {4, "ftyp", ".mp4"},
-        {0, "\x1a\x45\xdf\xa3", ".mkv"},
-        {0, "\x1f\x8b", ".svgz"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        if (memcmp(head + signs[i].at, signs[i].bytes, strlen(signs[i].bytes)) == 0)
-            return signs[i].extension;
-    }
-    /* The one kind that is text. Anything else is refused when it is tried. */
-    return ".svg";
-}
-
 static bool is_unfit(gunichar letter) {
     bool turns_text =
         (letter >= 0x202a && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
@@ -55,13 +27,15 @@ static char *clean_stem(const char *stem) {
     return g_string_free(clean, FALSE);
 }
 
-char *file_name_clean(const char *given, const char head[FILE_HEAD_BYTES]) {
+char *file_name_clean(const char *given, enum file_format format) {
     g_autofree char *valid = g_utf8_make_valid(given, -1);
     g_autofree char *whole = g_strchomp(g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
-    const char *found = extension_for(head);
-    /* The daemon looks for further pages only in what is not named like a picture. */
-    bool keeps_extension = g_str_equal(found, ".pdf")
-                               ? file_is_named(whole, "pdf")
+    /* What has no extension of its own is refused when it is tried. */
+    const char *found = file_format_extension(format) ? file_format_extension(format) : ".bin";
+    /* The daemon looks for further pages only in what is not named like another picture. */
+    bool keeps_extension = format == FORMAT_PDF ? file_is_named(whole, "pdf")
+                           : format == FORMAT_TIFF
+                               ? file_is_named(whole, "tif tiff")
                                : file_is_named_like_media(whole) ||
                                      file_is_named(whole, TABLE_EXTENSIONS " " OFFICE_EXTENSIONS);
     g_autofree char *stem = keeps_extension ? file_stem(whole) : g_strdup(whole);

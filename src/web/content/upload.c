@@ -182,12 +182,12 @@ static char *find_free_name(const struct upload *upload) {
 }
 
 char *upload_finish(struct upload *upload, GError **error) {
-    char head[FILE_HEAD_BYTES] = "";
-    if (pread(upload->draft->fd, head, sizeof head, 0) < 0 || fsync(upload->draft->fd) < 0) {
+    enum file_format format = FORMAT_UNKNOWN;
+    if (!file_format_detect(upload->draft->fd, &format) || fsync(upload->draft->fd) < 0) {
         content_refuse_errno(error, "the file");
         return NULL;
     }
-    rename_upload(upload, file_name_clean(upload->name, head));
+    rename_upload(upload, file_name_clean(upload->name, format));
     if ((file_is_named(upload->name, OFFICE_EXTENSIONS) && !convert(upload, error)) ||
         !background_run(upload->site, LANE_PICTURES, try_file, upload, error))
         return NULL;

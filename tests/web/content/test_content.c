@@ -169,7 +169,6 @@ static void a_look_is_written_with_all_that_it_inherits(void **state) {
 }
 
 static void odd_names_become_those_of_slides(void **state) {
-    static const char png[FILE_HEAD_BYTES] = "\x89PNG", pdf[FILE_HEAD_BYTES] = "%PDF";
     static const char *const cases[][2] = {
         {"Sunny day \U0001F600.PNG", "Sunny day \U0001F600.PNG"},
         {"image", "image.png"},
@@ -183,16 +182,16 @@ static void odd_names_become_those_of_slides(void **state) {
         {"cafe\u0301.png", "caf\u00e9.png"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name = file_name_clean(cases[i][0], png);
+        g_autofree char *name = file_name_clean(cases[i][0], FORMAT_PNG);
         assert_string_equal(name, cases[i][1]);
     }
-    g_autofree char *paged = file_name_clean("scan.jpg", pdf);
+    g_autofree char *paged = file_name_clean("scan.jpg", FORMAT_PDF);
     assert_string_equal(paged, "scan.jpg.pdf");
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 2000; round++) {
         g_autofree char *piece = random_text(random), *filler = g_strnfill(round % 300, 'x');
         g_autofree char *given = g_strconcat(filler, piece, NULL);
-        g_autofree char *name = file_name_clean(given, png);
+        g_autofree char *name = file_name_clean(given, FORMAT_PNG);
         assert_true(g_utf8_validate(name, -1, NULL) && strlen(name) < 140);
         assert_true(file_is_named_like_media(name) && !file_is_junk(name) && !file_map_kinds(name));
     }

@@ -1,0 +1,12 @@
+/* What a TIFF's directories say about its pages. No pixel is read. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Whether it holds a sensor's data, as DNG, NEF, ARW and most other camera RAW files do. */
+bool tiff_is_camera_raw(int fd);
+
+/* The numbers (int) of the first `limit` directories that are pages, and not thumbnails, masks or
+ * the levels of a pyramid. Directory 0 if there is none. */
+GArray *tiff_list_pages(int fd, guint limit);
