@@ -103,6 +103,7 @@ foreach name, suites : {
   'drivers': ['threaded'],
   'fetch': [],
   'fleet': [],
+  'fleet_plays': [],
   'folders': ['threaded'],
   'includes': [],
   'install': ['once', 'slow'],

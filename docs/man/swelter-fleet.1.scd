@@ -35,6 +35,14 @@ name, *@*_GROUP_ or *@all*.
 	that is offline, these are the last that it sent. *--json* prints an array, with
 	*name*, *online* and all the fields of each status.
 
+*report* *--from* _DATE_ *--until* _DATE_ [*--stored*] [*--bom*]
+	Print the plays of those days, both included, as CSV with the columns _label_, _box_,
+	_day_ and _plays_. A date is written as 2027-03-01, and a day is the box's own. It first asks
+	the boxes for their latest plays, waits up to 30 seconds, and warns of those that
+	may be missing; *--stored* only reads the store. *--bom* marks the text as UTF-8, without
+	which Excel spoils accents. A label that starts like a formula gets an apostrophe before it.
+	The status is 1 if the store, or a file in it, cannot be read, and else 0.
+
 # CONFIG
 
 The config is YAML. A relative path starts from the config's folder.
@@ -75,6 +83,9 @@ _box/NAME/status_
 	Retained. It has *groups*, *version*, *release*, *slide*, *paused*, *alert*, *displays*,
 	*problems* (the first ten, as sentences), *disk* (*free* and *total* bytes),
 	*temperature* (°C, or null) and *time* (the box's clock, in seconds since 1970).
+
+_TO/plays_, _box/NAME/plays_
+	An order to send the plays to the store now, and its reply, with *id* and *error*.
 
 # EXIT STATUS
 

@@ -5,6 +5,7 @@
 #include "build_config.h"
 #include "fleet/list.h"
 #include "fleet/operator.h"
+#include "fleet/plays/report.h"
 #include "fleet/run_agent.h"
 
 #include <locale.h>
@@ -18,6 +19,8 @@ static const struct {
 } subcommands[] = {
     {"agent", "[--socket PATH] [--state DIR]", "Connect this box to the fleet", run_agent},
     {"list", "[TARGET] [--json]", "Say what each box shows, and what is wrong", run_list},
+    {"report", "--from DATE --until DATE", "Print the plays by label, box and day, as CSV",
+     run_report},
 };
 
 static void print_help(FILE *stream) {

@@ -1,4 +1,5 @@
 fleet_needs = [show, dependency('libmosquitto', version: '>=2.0', include_type: 'system')]
+fleet_needs += cc.find_library('csv', has_headers: 'csv.h')
 fleet_sources = files(
   'agent.c',
   'box_status.c',
@@ -10,6 +11,13 @@ fleet_sources = files(
   'message.c',
   'operator.c',
   'parts.c',
+  'plays/collect.c',
+  'plays/counter.c',
+  'plays/ledger.c',
+  'plays/report.c',
+  'plays/tally.c',
+  'program.c',
+  'rclone.c',
   'roster.c',
   'run_agent.c',
   'subcommand.c',

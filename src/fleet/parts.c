@@ -1,5 +1,8 @@
 #include "fleet/parts.h"
 
+#include "fleet/plays/counter.h"
+
 const struct agent_part *const agent_parts[] = {
+    &play_counter_part,
     NULL,
 };

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "command/address.h"
+#include "command/slide_event.h"
 #include "web/manage/play_log.h"
 
 #include <malloc.h>
@@ -35,15 +36,9 @@ static GDateTime *today(void) {
 
 static void count_event(struct play_log *log, const char *line, size_t length) {
     json_auto_t *event = json_loadb(line, length, 0, NULL);
-    const char *kind = "", *slide = NULL, *label = NULL, *zone = NULL;
-    json_unpack(event, "{s:s, s:s, s?s, s?s}", "event", &kind, "slide", &slide, "label", &label,
-                "zone", &zone);
-    /* A ticker's background is a slide too, named as its zone is. */
-    if (!g_str_equal(kind, "slide") || !slide || (!label && g_strcmp0(slide, zone) == 0))
-        return;
-    g_autoptr(GDateTime) now = today();
-    g_autofree char *date = g_date_time_format(now, "%F");
-    play_log_count(log, date, slide, label);
+    struct slide_event play;
+    if (slide_event_read(event, &play))
+        play_log_count(log, play.day, play.slide, play.label);
 }
 
 static bool read_events(struct play_log *log, int fd, GString *unread) {
