@@ -100,7 +100,7 @@ struct answer {
      &(answer)->sprite.image}
 
 /* After REQUEST_CLIP, the daemon sends one of these for each slot that it is done with. */
-#define CLIP_SLOTS 4
+#define CLIP_SLOTS 3
 struct frame_order {
     usec time; /* frames that end before this are not worth drawing */
     int slot;
@@ -112,6 +112,7 @@ struct frame_report {
     usec start, end;
     char failure[200]; /* empty while all is well */
     int error_kind;
+    char notice[240]; /* why it has just gone over to software, or empty */
 };
 
 struct attachments {

@@ -35,6 +35,7 @@ struct picture_request {
     struct parallax parallax;
     double parallax_oversample;
     bool has_overlay_behind;
+    bool uses_hardware; /* to play a clip. Its first frame is always decoded in software. */
     /* Where to look for an automatic depth map: a folder, and the map itself if that could not
      * take it. Either may be NULL. */
     const char *cache;

@@ -6,7 +6,7 @@
 #include "media/message.h"
 
 /* Raise the last number with any change to what the two sides say to each other. */
-#define WIRE_VERSION SWELTER_VERSION "/5"
+#define WIRE_VERSION SWELTER_VERSION "/6"
 #define WIRE_VERSION_SIZE 32
 #define WIRE_UPGRADED "Swelter has been upgraded; restart it"
 

@@ -171,6 +171,7 @@ struct slide_spec {
     enum fit fit;
     struct crop crop;
     uint32_t background; /* 0xRRGGBB */
+    bool hardware_decoding;
     bool blur_background;
     struct map_spec maps[MAP_KIND_COUNT];
     struct effects effects;

@@ -57,6 +57,7 @@ void call_forget_answer(struct call *call) {
 
 void call_set_picture(struct call *call, const struct picture_request *request) {
     call->request.picture = *request;
+    call->request.picture.uses_hardware &= call->request.kind == REQUEST_CLIP;
     attachments_set_text(&call->sent, TEXT_MAIN, request->path);
     attachments_set_text(&call->sent, TEXT_MORE, request->caption);
     attachments_set_text(&call->sent, TEXT_CACHE, request->cache);

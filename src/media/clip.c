@@ -1,6 +1,7 @@
 /* The slots go round in order: one is on screen, some are ready, and the rest are on order. */
 #include "media/clip.h"
 
+#include "base/log.h"
 #include "media/call.h"
 
 #include <errno.h>
@@ -14,6 +15,8 @@
 
 struct clip {
     struct worker *worker;
+    char *path;
+    bool uses_hardware; /* as far as is known */
     struct image ring;  /* all the slots, as one mapping */
     struct image frame; /* borrowed from the ring */
     struct {
@@ -26,12 +29,43 @@ struct clip {
     GError *failure;
 };
 
+/* The paths of clips whose worker has crashed or hung with a hardware decoder. */
+static GHashTable *hardware_failures;
+G_LOCK_DEFINE_STATIC(hardware_failures);
+
+static bool has_failed_in_hardware(const char *path) {
+    G_LOCK(hardware_failures);
+    bool has_failed = hardware_failures && g_hash_table_contains(hardware_failures, path);
+    G_UNLOCK(hardware_failures);
+    return has_failed;
+}
+
+static void note_software(struct clip *clip, const char *reason, int length) {
+    log_warning("%s: decoded in software, not in hardware (%.*s)", clip->path, length, reason);
+    clip->uses_hardware = false;
+}
+
+/* A driver can take the worker with it. That is no fault of the file, which is tried again. */
+static void blame_hardware(struct clip *clip) {
+    if (!clip->failure || !clip->uses_hardware)
+        return;
+    note_software(clip, clip->failure->message, INT_MAX);
+    if (clip->failure->code == ERROR_LASTING)
+        clip->failure->code = ERROR_PASSING;
+    G_LOCK(hardware_failures);
+    if (!hardware_failures)
+        hardware_failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_add(hardware_failures, g_strdup(clip->path));
+    G_UNLOCK(hardware_failures);
+}
+
 /* The event loop cannot wait to learn how the process ended, so a later call asks again. */
 static void handle_closed_socket(struct clip *clip) {
     if (!clip->closed_at)
         clip->closed_at = clock_monotonic();
     if (worker_has_ended(clip->worker) || clock_monotonic() - clip->closed_at > WORKER_EXIT_TIME)
         worker_reap(clip->worker, 0, &clip->failure);
+    blame_hardware(clip);
 }
 
 static void take_reports(struct clip *clip) {
@@ -40,12 +74,15 @@ static void take_reports(struct clip *clip) {
         ssize_t size = recv(worker_socket(clip->worker), &report, sizeof report, MSG_DONTWAIT);
         if (size < 0 && errno == EAGAIN) {
             worker_check_time(clip->worker, &clip->failure);
+            blame_hardware(clip);
             return;
         }
         if (size != sizeof report) {
             handle_closed_socket(clip);
             return;
         }
+        if (report.notice[0] && clip->uses_hardware)
+            note_software(clip, report.notice, sizeof report.notice);
         if (report.failure[0]) {
             g_set_error(&clip->failure, SWELTER_ERROR, message_error_kind(report.error_kind),
                         "%.*s", (int)sizeof report.failure, report.failure);
@@ -111,10 +148,12 @@ void clip_wait(struct clip *clip, const struct worker *owner, usec time) {
             return;
         if (worker_is_cancelled(owner))
             return;
-        if (clip->closed_at)
+        if (clip->closed_at) {
             worker_reap(clip->worker, WORKER_EXIT_TIME, &clip->failure);
-        else
+            blame_hardware(clip);
+        } else {
             worker_poll(clip->worker);
+        }
     }
 }
 
@@ -146,13 +185,15 @@ static bool start(struct clip *clip, struct worker *owner, const struct picture_
     scoped_call call;
     call_init(&call, REQUEST_CLIP, &request->context);
     call_set_picture(&call, request);
+    call.request.picture.uses_hardware = clip->uses_hardware;
     call.request.image = clip->frame;
     if (!make_ring(clip, &call.sent))
         return refuse_as(error, ERROR_PASSING, "no memory for the clip's frames: %s",
                          g_strerror(errno));
-    if (!worker_call(clip->worker, owner, &call, error))
-        return false;
-    clip_wait(clip, owner, 0);
+    if (worker_call(clip->worker, owner, &call, &clip->failure))
+        clip_wait(clip, owner, 0);
+    else if (!worker_is_cancelled(owner))
+        blame_hardware(clip);
     if (clip->has_frame)
         return true;
     if (!clip->failure)
@@ -161,15 +202,28 @@ static bool start(struct clip *clip, struct worker *owner, const struct picture_
     return false;
 }
 
-struct clip *clip_open(struct worker *owner, const struct picture_request *request,
-                       struct picture *first, GError **error) {
-    struct clip *clip = g_new0(struct clip, 1);
-    clip->worker = worker_create_for(owner);
-    clip->frame = image_layout(first->colour.width, first->colour.height, 4, first->colour.pad);
-    image_finish(&first->colour);
+static struct clip *open_with(bool hardware, struct worker *owner,
+                              const struct picture_request *request, struct image layout,
+                              GError **error) {
+    struct clip *clip = g_new(struct clip, 1);
+    *clip = (struct clip){.worker = worker_create_for(owner),
+                          .path = g_strdup(request->path),
+                          .uses_hardware = hardware,
+                          .frame = layout};
     if (!start(clip, owner, request, error))
         g_clear_pointer(&clip, clip_destroy);
     return clip;
+}
+
+struct clip *clip_open(struct worker *owner, const struct picture_request *request,
+                       struct picture *first, GError **error) {
+    struct image layout =
+        image_layout(first->colour.width, first->colour.height, 4, first->colour.pad);
+    image_finish(&first->colour);
+    struct clip *clip = request->uses_hardware && !has_failed_in_hardware(request->path)
+                            ? open_with(true, owner, request, layout, NULL)
+                            : NULL;
+    return clip ? clip : open_with(false, owner, request, layout, error);
 }
 
 void clip_destroy(struct clip *clip) {
@@ -178,5 +232,6 @@ void clip_destroy(struct clip *clip) {
     worker_destroy(clip->worker);
     image_finish(&clip->ring);
     g_clear_error(&clip->failure);
+    g_free(clip->path);
     g_free(clip);
 }

@@ -95,6 +95,7 @@ static void transfer_request(struct packet *packet, struct worker_request *reque
     transfer_flag(packet, &picture->blur_background);
     TRANSFER(packet, picture->oversample);
     transfer_flag(packet, &picture->colour_only);
+    transfer_flag(packet, &picture->uses_hardware);
     transfer_effects(packet, picture);
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         TRANSFER(packet, request->maps[kind].channel);

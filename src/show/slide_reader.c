@@ -161,6 +161,7 @@ static const struct key slide_keys[] = {
     {"grain", read_grain, AT(effects.grain), 0, 1, NULL},
     {"transition", read_transition, AT(transition), 0, 0, NULL},
     {"overlays", read_overlays, AT(overlays), 0, 0, NULL},
+    {"hardware_decoding", read_bool, AT(hardware_decoding), 0, 0, NULL},
     {"when", read_when, AT(when), 0, 0, NULL},
     /* Last, so that zones among the defaults inherit the rest of them. */
     {"zones", read_slide_zones, 0, 0, 0, NULL},

@@ -127,6 +127,7 @@ static bool same_slide(const struct load_key *a, const struct load_key *b) {
            (g_strcmp0(a->entry->path, b->entry->path) == 0 && a->entry->page == b->entry->page &&
             first->fit == second->fit && first->background == second->background &&
             first->blur_background == second->blur_background &&
+            first->hardware_decoding == second->hardware_decoding &&
             same_maps(first->maps, second->maps) && same_margin(a, b) && same_framing(a, b));
 }
 
@@ -195,6 +196,7 @@ struct picture_request load_key_picture(const struct load_key *key,
         .parallax = effects->parallax,
         .parallax_oversample = parallax_oversample(&effects->parallax, effects->zoom.enabled),
         .has_overlay_behind = has_overlay_behind,
+        .uses_hardware = entry->spec->hardware_decoding,
         .cache = key->prepared.cache,
         .unsaved_map = key->prepared.unsaved_map,
     };

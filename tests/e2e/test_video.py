@@ -33,7 +33,7 @@ def number_in(row):
 
 
 @unittest.skipUnless((BUILD / "src/media/worker/video.so").exists(), "built without video")
-class Video(Case):
+class ClipCase(Case):
     def clip(self, name, frames, *options, fps=10):
         height, width = frames.shape[1:3]
         source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-r", str(fps), "-i", "-"]
@@ -51,6 +51,8 @@ class Video(Case):
     def numbers(self, *arguments, **options):
         return [number_in(frame[0]) for frame in self.film(*arguments, **options)]
 
+
+class Video(ClipCase):
     def test_the_right_frame_at_each_time_and_across_the_loop(self):
         for name, options in CODECS.items():
             with self.subTest(name=name):

@@ -13,3 +13,12 @@ programs += executable(
   link_args: ['-Wl,--wrap=picture_make', '-Wl,--wrap=landlock_abi'],
   dependencies: worker_needs,
 )
+if has_video
+  programs += shared_module(
+    'standin_decoder',
+    'standin_decoder.c',
+    name_prefix: '',
+    dependencies: ffmpeg[1].partial_dependency(compile_args: true, includes: true),
+    override_options: 'b_sanitize=none',
+  )
+endif

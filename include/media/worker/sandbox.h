@@ -10,6 +10,7 @@
 void sandbox_limit_memory(uint64_t bytes);
 /* Takes only the processor and disk time that nothing else wants. Call it before sandbox_enter. */
 void sandbox_go_idle(void);
-/* From now on it can only read `paths` and `files` (see landlock_restrict), and compute. */
-bool sandbox_enter(const GPtrArray *paths, const GArray *files, struct confinement *confinement,
+/* From now on it can only read `paths` and `files` (see landlock_restrict), compute, and use
+ * the decoders in `devices`, which may be NULL. */
+bool sandbox_enter(const GPtrArray *paths, const GArray *files, const GPtrArray *devices, struct confinement *confinement,
                    GError **error);

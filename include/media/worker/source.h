@@ -27,6 +27,7 @@ struct source {
     usec length;
     usec start, end; /* of the current frame */
     char *live_text;
+    char *notice; /* for the log: why a clip is not decoded in hardware; the caller may take it */
     struct video_facts video; /* all zero unless FFmpeg decodes it */
 };
 
@@ -44,7 +45,7 @@ struct source_kind {
                           struct point *middle);
     /* Optional: what its EXIF, IPTC and XMP say. `photo` starts empty. */
     void (*read_photo)(struct source *source, struct photo *photo);
-    /* Frees all but the struct itself and `live_text`. */
+    /* Frees all but the struct itself, `live_text` and `notice`. */
     void (*finish)(struct source *source);
 };
 
@@ -55,6 +56,7 @@ struct source_request {
     /* It will be cut into layers, so the picture and its depth have to agree to within a pixel,
      * and the depth must not ring at its edges. */
     bool is_layered;
+    bool uses_hardware; /* to decode a clip, if it can */
     const struct load_context *context;
 };
 

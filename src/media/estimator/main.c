@@ -57,7 +57,7 @@ static bool find_model(struct job *job, GError **error) {
         if (job->request.is_idle)
             sandbox_go_idle();
         if (!open_file(attachments_text(&job->received, TEXT_MAIN), error) ||
-            !sandbox_enter(paths, files, &confinement, error))
+            !sandbox_enter(paths, files, NULL, &confinement, error))
             return false;
         onnx = onnx_load(error);
         if (!onnx)

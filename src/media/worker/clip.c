@@ -2,6 +2,7 @@
 
 #include "media/worker/painter.h"
 #include "media/worker/read_faults.h"
+#include "media/worker/unused_memory.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -30,6 +31,7 @@ void clip_serve(void) {
     struct source *source = painter.source;
     struct frame_order order;
     struct frame_report report = {0};
+    unused_memory_release();
     while (!report.failure[0] && recv(WORKER_SOCKET, &order, sizeof order, 0) == sizeof order) {
         usec time = order.jump ? order.time : MAX(order.time, report.end);
         usec lap = time - (time % source->length);
@@ -40,6 +42,8 @@ void clip_serve(void) {
         if (!read_faults_check(drawn, &error))
             g_strlcpy(report.failure, error->message, sizeof report.failure);
         report.error_kind = error_kind_of(error);
+        g_autofree char *notice = g_steal_pointer(&source->notice);
+        g_strlcpy(report.notice, notice ? notice : "", sizeof report.notice);
         report.start = lap + MIN(source->start, time - lap);
         report.end = lap + MIN(source->end, source->length);
         send(WORKER_SOCKET, &report, sizeof report, MSG_NOSIGNAL);

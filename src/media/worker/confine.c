@@ -1,5 +1,6 @@
 #include "media/worker/confine.h"
 
+#include "media/worker/decoder_devices.h"
 #include "media/worker/font_files.h"
 #include "media/worker/read_faults.h"
 #include "media/worker/request_files.h"
@@ -13,11 +14,13 @@
 static bool is_confined;
 static struct confinement confinement;
 
-static bool confine(GError **error) {
+static bool confine(const struct worker_request *request, GError **error) {
     g_autoptr(GPtrArray) paths = system_files_list();
     g_autoptr(GArray) files = request_files_list();
     font_files_add(paths);
-    is_confined = sandbox_enter(paths, files, &confinement, error);
+    g_autoptr(GPtrArray) devices =
+        request->picture.uses_hardware ? decoder_devices_list(paths) : NULL;
+    is_confined = sandbox_enter(paths, files, devices, &confinement, error);
     return is_confined;
 }
 
@@ -41,7 +44,7 @@ static bool refuse_out_of_reach(struct job *job, GError **error) {
 static bool run(struct job *job, job_handler *handler, GError **error) {
     if (confinement.landlock && (request_files_were_denied() || lost_time_zone(&job->request)))
         return refuse_out_of_reach(job, error);
-    if (!is_confined && !confine(error))
+    if (!is_confined && !confine(&job->request, error))
         return false;
     read_faults_clear();
     bool done = handler(job, error);

@@ -37,6 +37,7 @@ worker_parts = [
       'clip.c',
       'confine.c',
       'data.c',
+      'decoder_devices.c',
       'depth_map.c',
       'encode.c',
       'facts.c',
@@ -60,6 +61,7 @@ worker_parts = [
       'table_artwork.c',
       'temporary_file.c',
       'text.c',
+      'unused_memory.c',
     ),
     sandbox_sources,
     table_sources,
@@ -108,7 +110,23 @@ foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswscale']
   ffmpeg += library
 endforeach
 if has_video
-  modules += {'video': {'sources': files('video.c', 'video_scale.c'), 'needs': ffmpeg}}
+  video_sources = files(
+    'video.c',
+    'video_codecs.c',
+    'video_colour.c',
+    'video_decoder.c',
+    'video_file.c',
+    'video_frames.c',
+    'video_scale.c',
+    'video_track.c',
+  )
+  modules += {
+    'video': {'sources': video_sources, 'needs': [colour_map, ffmpeg]},
+    'deinterlace': {
+      'sources': files('deinterlace.c'),
+      'needs': [dependency('libavfilter', include_type: 'system'), ffmpeg],
+    },
+  }
 endif
 
 foreach name, module : modules

@@ -109,6 +109,7 @@ bool painter_init(struct painter *painter, const struct picture_request *request
                                              .page = request->page,
                                              .is_layered = request->parallax.layers &&
                                                            request->parallax.strength > 0,
+                                             .uses_hardware = request->uses_hardware,
                                              .context = context},
                     error);
     if (!painter->source)

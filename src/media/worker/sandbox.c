@@ -28,14 +28,14 @@ void sandbox_go_idle(void) {
     syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
 }
 
-bool sandbox_enter(const GPtrArray *paths, const GArray *files, struct confinement *confinement,
+bool sandbox_enter(const GPtrArray *paths, const GArray *files, const GPtrArray *devices, struct confinement *confinement,
                    GError **error) {
     /* Landlock binds only the thread that asks, and those that it starts afterwards. */
     parent_watch_stop();
     prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
-    int failure = landlock_restrict(paths, files, &confinement->landlock);
+    int failure = landlock_restrict(paths, files, devices, &confinement->landlock);
     if (!failure)
-        failure = syscalls_restrict(&confinement->seccomp);
+        failure = syscalls_restrict(devices && devices->len > 0, &confinement->seccomp);
     parent_watch_start();
     if (failure)
         return refuse_as(error, ERROR_PASSING, "cannot confine the decoder: %s",

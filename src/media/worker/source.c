@@ -7,6 +7,7 @@ void source_destroy(struct source *source) {
         return;
     source->kind->finish(source);
     g_free(source->live_text);
+    g_free(source->notice);
     g_free(source);
 }
 

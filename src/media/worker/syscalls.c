@@ -1,6 +1,6 @@
 /* The calls that a decoder may make. Any other fails with ENOSYS, so that a library that tries a
  * newer call falls back on an older one. None of these changes a file that it opens, even without
- * Landlock. */
+ * Landlock, unless it decodes in hardware. */
 #include "media/worker/syscalls.h"
 
 #include <errno.h>
@@ -98,7 +98,17 @@ static void add_rules(struct filter *filter) {
     allow(filter, "setpriority", 2, (struct scmp_arg_cmp[]){equals(0, PRIO_PROCESS), equals(1, 0)});
 }
 
-int syscalls_restrict(bool *applied) {
+/* Only Landlock then keeps it from opening another file for writing. */
+static void add_device_rules(struct filter *filter) {
+    uint32_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
+    allow_if(filter, "open", has_bits(1, writing, O_RDWR));
+    allow_if(filter, "openat", has_bits(2, writing, O_RDWR));
+    /* The requests of DRM, V4L2, the media controller, dma-buf and its heaps. */
+    for (const char *type = "dV|bH"; *type; type++)
+        allow_if(filter, "ioctl", has_bits(1, 0xff00, (uint32_t)*type << 8));
+}
+
+int syscalls_restrict(bool has_devices, bool *applied) {
     struct filter filter = {.context = seccomp_init(SCMP_ACT_ERRNO(ENOSYS))};
     if (!filter.context)
         return ENOMEM;
@@ -106,6 +116,8 @@ int syscalls_restrict(bool *applied) {
     /* Kernels before 5.16 would otherwise turn off speculative stores, which slows decoding. */
     seccomp_attr_set(filter.context, SCMP_FLTATR_CTL_SSB, 1);
     add_rules(&filter);
+    if (has_devices)
+        add_device_rules(&filter);
     int failure = filter.failure ? filter.failure : -seccomp_load(filter.context);
     seccomp_release(filter.context);
     *applied = failure == 0;

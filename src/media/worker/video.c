@@ -1,261 +1,234 @@
-/* One frame is decoded ahead, since only it tells when the current one ends. */
 #include "media/worker/video.h"
 
+#include "media/worker/canvas.h"
 #include "media/worker/video_scale.h"
+#include "media/worker/video_track.h"
 
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
 #include <libavutil/display.h>
 #include <libavutil/pixdesc.h>
 #include <math.h>
+#include <string.h>
 
-#define MAX_PIXELS (8192 * 4352)
-#define MAX_THREADS 4
-/* Decoding up to a time this near is as quick as seeking to it. */
-#define NEAR (2 * USEC_PER_SEC)
-/* A decoder this far behind leaves out the frames that no other depends on. */
-#define BEHIND (200 * USEC_PER_MSEC)
-#define MAX_CATCH_UP (100 * USEC_PER_MSEC)
-/* A file that ends this long before it said it would has lost its end. */
-#define SHORTFALL (500 * USEC_PER_MSEC)
+/* A frame whose shape is this near to the first one's fills the same place. */
+#define SHAPE_TOLERANCE 0.02
 
 struct video {
     struct source source;
-    AVFormatContext *file;
-    AVStream *stream;
-    AVCodecContext *decoder;
-    AVPacket *packet;
-    AVFrame *current, *next;
-    bool has_next;
-    usec next_start;
-    usec origin;  /* the first frame's timestamp */
-    usec read_to; /* the end of the latest packet of any stream */
-    struct video_scaler scaler;
+    struct video_track track, alpha_track;
+    struct video_scaler scaler, alpha_scaler;
+    bool has_alpha_track;
+    AVRational pixel_aspect; /* the latest that was stated */
+    double shape;            /* the first frame's width over its height, before it is turned */
+    struct image whole, whole_alpha; /* a transparent frame at its own size */
 };
 
-static usec to_usec(int64_t timestamp, const AVStream *stream) {
-    return av_rescale_q(timestamp, stream->time_base, AV_TIME_BASE_Q);
+static bool is_transparent(const struct video *video) {
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(video->track.current->format);
+    return video->has_alpha_track || (format->flags & AV_PIX_FMT_FLAG_ALPHA &&
+                                      video_file_may_be_transparent(&video->track.frames.file));
 }
 
-static int64_t to_timestamp(const struct video *video, usec time) {
-    return av_rescale_q(time + video->origin, AV_TIME_BASE_Q, video->stream->time_base);
+static double shape_of_frame(const struct video *video) {
+    const AVFrame *frame = video->track.current;
+    return frame->width * av_q2d(video->pixel_aspect) / frame->height;
 }
 
-static bool read_packet(struct video *video) {
-    AVPacket *packet = video->packet;
-    for (av_packet_unref(packet); av_read_frame(video->file, packet) == 0;
-         av_packet_unref(packet)) {
-        if (packet->pts != AV_NOPTS_VALUE)
-            video->read_to =
-                MAX(video->read_to, to_usec(packet->pts + packet->duration,
-                                            video->file->streams[packet->stream_index]));
-        if (packet->stream_index == video->stream->index && !(packet->flags & AV_PKT_FLAG_CORRUPT))
-            return true;
+static bool has_first_shape(const struct video *video) {
+    return fabs(log(shape_of_frame(video) / video->shape)) <= SHAPE_TOLERANCE;
+}
+
+static void note_frame(struct video *video) {
+    struct video_track *track = &video->track;
+    const struct video_file *file = &track->frames.file;
+    /* In a stream, what probing found holds only for the first frames. */
+    AVRational aspect = file->format->iformat->flags & AVFMT_TS_DISCONT &&
+                                track->current->sample_aspect_ratio.num > 0
+                            ? track->current->sample_aspect_ratio
+                            : av_guess_sample_aspect_ratio(file->format, file->stream, track->current);
+    if (aspect.num > 0 && aspect.den > 0)
+        video->pixel_aspect = aspect;
+    if (video->shape == 0)
+        video->shape = shape_of_frame(video);
+    video_colour_update(&video->scaler.colour, file, track->current);
+    video->source.opaque = !is_transparent(video) && has_first_shape(video);
+    video->source.start = track->start;
+    video->source.end = track->end;
+    if (track->notice) {
+        g_free(video->source.notice);
+        video->source.notice = g_steal_pointer(&track->notice);
     }
-    return false;
-}
-
-/* A packet that does not decode is passed over, as every player does. */
-static void decode_next(struct video *video) {
-    int result = 0;
-    for (bool drained = false; (result = avcodec_receive_frame(video->decoder, video->next)) < 0;) {
-        if (result == AVERROR_EOF || drained)
-            break;
-        drained = !read_packet(video);
-        avcodec_send_packet(video->decoder, drained ? NULL : video->packet);
-    }
-    video->has_next = result == 0;
-    int64_t timestamp = video->next->best_effort_timestamp;
-    if (video->has_next)
-        video->next_start = timestamp == AV_NOPTS_VALUE
-                                ? video->next_start + (USEC_PER_SEC / 30)
-                                : to_usec(timestamp, video->stream) - video->origin;
-}
-
-static bool is_whole(const struct video *video) {
-    return video->read_to - video->origin + SHORTFALL >= video->source.length;
-}
-
-static bool advance(struct video *video, GError **error) {
-    struct source *source = &video->source;
-    if (!video->has_next)
-        return refuse(error, "the clip breaks off after %.1f of its %.1f s",
-                      usec_to_seconds(source->end), usec_to_seconds(source->length));
-    av_frame_unref(video->current);
-    av_frame_move_ref(video->current, video->next);
-    source->start = MAX(0, video->next_start);
-    decode_next(video);
-    usec end = video->has_next ? video->next_start : is_whole(video) ? source->length : 0;
-    source->end = MAX(end, source->start + 1);
-    return true;
-}
-
-static void seek(struct video *video, usec time) {
-    av_seek_frame(video->file, video->stream->index, to_timestamp(video, time),
-                  AVSEEK_FLAG_BACKWARD);
-    avcodec_flush_buffers(video->decoder);
-    decode_next(video);
-}
-
-static bool has_key_frame_before(const struct video *video, usec time) {
-    const AVIndexEntry *key = avformat_index_get_entry_from_timestamp(
-        video->stream, to_timestamp(video, time), AVSEEK_FLAG_BACKWARD);
-    return key && key->timestamp > to_timestamp(video, video->source.end);
 }
 
 static bool go_to(struct source *source, usec time, bool hurry, GError **error) {
     struct video *video = (struct video *)source;
-    if (time < source->start ||
-        (time > source->end + NEAR && (!hurry || has_key_frame_before(video, time)))) {
-        /* An index by decoding time may land on a key frame that is shown too late. */
-        usec from = time;
-        for (seek(video, from); from > 0 && (!video->has_next || video->next_start > time);
-             seek(video, from))
-            from = MAX(0, from - MAX(NEAR, time - from));
-        if (!advance(video, error))
-            return false;
+    bool done = video_track_go_to(&video->track, time, hurry, error);
+    note_frame(video);
+    return done && (!video->has_alpha_track ||
+                    video_track_go_to(&video->alpha_track,
+                                      MIN(source->start, video->alpha_track.length.time - 1), false,
+                                      error));
+}
+
+static bool convert_whole(struct video_scaler *scaler, const AVFrame *frame, const AVFrame *model,
+                          struct image *out, GError **error) {
+    struct scaling scaling = {model->width, model->height, {0, 0, model->width, model->height}};
+    return video_keep_canvas(out, model->width, model->height, error) &&
+           video_scale(scaler, frame, scaling, out, error);
+}
+
+/* `alpha` is NULL if `image` has its own. */
+static void premultiply(const struct image *image, const struct image *alpha) {
+    for (int y = 0; y < image->height; y++) {
+        uint8_t *pixel = image_at(image, 0, y);
+        for (int x = 0; x < image->width; x++, pixel += 4) {
+            if (alpha)
+                pixel[3] = image_at(alpha, x, y)[1];
+            for (int i = 0; i < 3 && pixel[3] < 255; i++)
+                pixel[i] = (uint8_t)(((pixel[i] * pixel[3]) + 127) / 255);
+        }
     }
-    usec give_up_at = clock_monotonic() + MAX_CATCH_UP;
-    while (source->end <= time && !(hurry && clock_monotonic() > give_up_at)) {
-        video->decoder->skip_frame =
-            hurry && time - source->end > BEHIND ? AVDISCARD_NONREF : AVDISCARD_DEFAULT;
-        if (!advance(video, error))
-            return false;
-    }
+}
+
+/* It is scaled only once it is premultiplied, or hidden colours would bleed into its edges. */
+static bool draw_transparent(struct video *video, struct scaling scaling, struct image *out,
+                             GError **error) {
+    const AVFrame *frame = video->track.current;
+    if (!convert_whole(&video->scaler, frame, frame, &video->whole, error) ||
+        (video->has_alpha_track && !convert_whole(&video->alpha_scaler, video->alpha_track.current,
+                                                  frame, &video->whole_alpha, error)))
+        return false;
+    premultiply(&video->whole, video->has_alpha_track ? &video->whole_alpha : NULL);
+    g_autoptr(cairo_t) cairo = canvas_cairo(out, scaling.crop.x, scaling.crop.y);
+    cairo_scale(cairo, (double)scaling.width / frame->width,
+                (double)scaling.height / frame->height);
+    cairo_surface_t *surface = canvas_surface(&video->whole, CAIRO_FORMAT_ARGB32);
+    cairo_set_source_surface(cairo, surface, 0, 0);
+    cairo_surface_destroy(surface);
+    cairo_pattern_set_extend(cairo_get_source(cairo), CAIRO_EXTEND_PAD);
+    cairo_set_operator(cairo, CAIRO_OPERATOR_SOURCE);
+    cairo_paint(cairo);
     return true;
 }
 
+static bool draw_frame(struct video *video, struct scaling scaling, struct image *out,
+                       GError **error) {
+    if (is_transparent(video))
+        return draw_transparent(video, scaling, out, error);
+    return video_scale(&video->scaler, video->track.current, scaling, out, error);
+}
+
+/* A frame of another shape lies in the middle of the first one's place, with clear bars. */
 static bool draw(struct source *source, struct scaling scaling, struct image *out, GError **error) {
     struct video *video = (struct video *)source;
-    return video_scale(&video->scaler, video->current, scaling, out, error);
+    if (has_first_shape(video))
+        return draw_frame(video, scaling, out, error);
+    double wider = shape_of_frame(video) / video->shape;
+    int width = MAX(1, (int)lround(scaling.width * MIN(1, wider)));
+    int height = MAX(1, (int)lround(scaling.height / MAX(1, wider)));
+    struct rect place = {(scaling.width - width) / 2, (scaling.height - height) / 2, width, height};
+    struct rect seen = rect_intersect(place, scaling.crop);
+    for (int y = 0; y < out->height; y++)
+        memset(image_at(out, 0, y), 0, (size_t)out->width * 4);
+    if (rect_is_empty(seen))
+        return true;
+    struct image part = canvas_part(out, (struct rect){seen.x - scaling.crop.x,
+                                                       seen.y - scaling.crop.y, seen.width,
+                                                       seen.height});
+    struct rect crop = {seen.x - place.x, seen.y - place.y, seen.width, seen.height};
+    return draw_frame(video, (struct scaling){width, height, crop}, &part, error);
 }
 
 static void finish(struct source *source) {
     struct video *video = (struct video *)source;
     video_scaler_finish(&video->scaler);
-    av_frame_free(&video->current);
-    av_frame_free(&video->next);
-    av_packet_free(&video->packet);
-    avcodec_free_context(&video->decoder);
-    avformat_close_input(&video->file);
+    video_scaler_finish(&video->alpha_scaler);
+    video_track_finish(&video->track);
+    video_track_finish(&video->alpha_track);
+    image_finish(&video->whole);
+    image_finish(&video->whole_alpha);
 }
 
-/* No network protocol opens, and no format that names other files. */
-static bool open_file(struct video *video, int fd, GError **error) {
-    /* By now its name may be another file's, which this process may not read. */
-    g_autofree char *address = g_strdup_printf("file:/proc/self/fd/%d", fd);
-    AVDictionary *options = NULL;
-    av_dict_set(&options, "protocol_whitelist", "file", 0);
-    av_dict_set(&options, "format_whitelist", "mov,matroska", 0);
-    int result = avformat_open_input(&video->file, address, NULL, &options);
-    av_dict_free(&options);
-    if (result < 0)
-        return refuse(error, "a damaged or incomplete video (%s)", av_err2str(result));
-    for (unsigned i = 0; !video->stream && i < video->file->nb_streams; i++) {
-        AVStream *stream = video->file->streams[i];
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            video->stream = stream;
-    }
-    if (!video->stream)
-        return refuse(error, "the file has no video track");
-    return true;
+/* Any mirroring is a flip from top to bottom, followed by a turn. */
+static void read_orientation(struct video *video) {
+    const AVFrameSideData *own =
+        av_frame_get_side_data(video->track.current, AV_FRAME_DATA_DISPLAYMATRIX);
+    const int32_t *matrix =
+        own ? (const void *)own->data
+            : video_file_side_data(&video->track.frames.file, AV_PKT_DATA_DISPLAYMATRIX, NULL);
+    double anticlockwise = matrix ? av_display_rotation_get(matrix) : NAN;
+    if (!matrix || !isfinite(anticlockwise))
+        return;
+    video->source.rotation = (int)((4 - lround(anticlockwise / 90)) % 4) * 90;
+    video->scaler.flips = video->alpha_scaler.flips =
+        (int64_t)matrix[0] * matrix[4] < (int64_t)matrix[1] * matrix[3];
 }
 
-static bool open_decoder(struct video *video, GError **error) {
-    enum AVCodecID id = video->stream->codecpar->codec_id;
-    bool allowed = id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_VP9 ||
-                   id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_AV1;
-    const AVCodec *codec = allowed ? avcodec_find_decoder(id) : NULL;
-    if (!codec)
-        return refuse(error, "%s video is not played; convert it to H.264, HEVC or VP9",
-                      avcodec_get_name(id));
-    video->decoder = avcodec_alloc_context3(codec);
-    video->packet = av_packet_alloc();
-    video->current = av_frame_alloc();
-    video->next = av_frame_alloc();
-    if (!video->decoder || !video->packet || !video->current || !video->next)
-        return refuse(error, "out of memory");
-    int result = avcodec_parameters_to_context(video->decoder, video->stream->codecpar);
-    video->decoder->pkt_timebase = video->stream->time_base;
-    video->decoder->max_pixels = MAX_PIXELS;
-    video->decoder->thread_count = MIN(MAX_THREADS, (int)g_get_num_processors());
-    result = result < 0 ? result : avcodec_open2(video->decoder, codec, NULL);
-    if (result < 0)
-        return refuse(error, "cannot decode the video (%s)", av_err2str(result));
-    return true;
-}
-
-static int rotation_of(AVStream *stream) {
-#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 15, 100)
-    const AVPacketSideData *side =
-        av_packet_side_data_get(stream->codecpar->coded_side_data,
-                                stream->codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-    const void *matrix = side ? side->data : NULL;
-#else
-    const void *matrix = av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
-#endif
-    double anticlockwise = matrix ? av_display_rotation_get(matrix) : 0;
-    return isfinite(anticlockwise) ? (int)((4 - lround(anticlockwise / 90)) % 4) * 90 : 0;
-}
-
-static usec length_of(struct video *video) {
-    if (video->stream->duration > 0)
-        return to_usec(video->stream->duration, video->stream);
-    if (video->file->duration > 0)
-        return video->file->duration - video->origin;
-    /* A recording that was streamed to disk does not say. */
-    while (read_packet(video))
-        continue;
-    seek(video, 0);
-    return video->read_to - video->origin;
-}
-
-static struct video_facts facts_of(struct video *video) {
-    const AVFrame *frame = video->current;
-    AVRational rate = av_guess_frame_rate(video->file, video->stream, NULL);
+static struct video_facts facts_of(const struct video *video) {
+    const struct video_track *track = &video->track;
+    const struct video_file *file = &track->frames.file;
     struct video_facts facts = {
-        .width = frame->width,
-        .height = frame->height,
-        .rate = rate.den > 0 ? av_q2d(rate) : 0,
-        .depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth,
-        .bit_rate = av_rescale(avio_size(video->file->pb), 8 * USEC_PER_SEC, video->source.length),
-        .is_hdr =
-            frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67,
+        .width = track->current->width,
+        .height = track->current->height,
+        .rate = (double)USEC_PER_SEC / (double)track->frames.period,
+        .depth = av_pix_fmt_desc_get(track->current->format)->comp[0].depth,
+        .bit_rate = av_rescale(avio_size(file->format->pb), 8 * USEC_PER_SEC, track->length.time),
+        .is_hdr = colour_tags_are_hdr(&video->scaler.colour.tags),
+        .is_converted = video->scaler.colour.map != NULL,
+        .is_interlaced = track->frames.was_interlaced,
     };
-    facts.is_converted = facts.is_hdr;
-    g_strlcpy(facts.codec, avcodec_get_name(video->decoder->codec_id), sizeof facts.codec);
+    if (video_file_has_timestamps(file) && video_file_rate(file) > 0)
+        facts.rate = video_file_rate(file);
+    g_strlcpy(facts.codec, avcodec_get_name(file->stream->codecpar->codec_id), sizeof facts.codec);
     return facts;
 }
 
-static bool measure(struct video *video, GError **error) {
+static void describe(struct video *video) {
     struct source *source = &video->source;
-    decode_next(video);
-    if (!video->has_next)
-        return refuse(error,
-                      "no frame of the video can be decoded; it is damaged, or larger than 8K");
-    video->origin = video->next_start;
-    video->next_start = 0;
-    source->length = length_of(video);
-    source->length = MAX(source->length, 10 * USEC_PER_MSEC);
-    if (!advance(video, error))
-        return false;
-    AVRational aspect = av_guess_sample_aspect_ratio(video->file, video->stream, video->current);
-    double width = video->current->width * (aspect.num > 0 ? av_q2d(aspect) : 1);
+    const struct video_track *track = &video->track;
+    note_frame(video);
+    read_orientation(video);
+    double height = track->current->height;
+    double width = track->current->width * av_q2d(video->pixel_aspect);
+    source->width = source->rotation % 180 ? height : width;
+    source->height = source->rotation % 180 ? width : height;
+    source->motion = video_file_is_animation(&track->frames.file) ? MOTION_ANIMATION : MOTION_VIDEO;
+    source->length = track->length.time;
     source->video = facts_of(video);
-    source->rotation = rotation_of(video->stream);
-    source->width = source->rotation % 180 ? video->current->height : width;
-    source->height = source->rotation % 180 ? width : video->current->height;
+}
+
+static bool open_alpha_track(struct video *video, int fd, GError **error) {
+    struct video_track *track = &video->alpha_track;
+    if (!video_track_open(track, fd, TRACK_ALPHA, error))
+        return false;
+    video->has_alpha_track = true;
+    video->alpha_scaler.colour.matrix = AVCOL_SPC_BT709;
+    video->alpha_scaler.colour.is_full_range = track->current->color_range == AVCOL_RANGE_JPEG;
     return true;
+}
+
+/* So that `check` tells of what would otherwise be found only by playing it. */
+static void warn_if_cut_short(const struct video_track *track, const struct load_context *context) {
+    if (context->warnings && track->length.is_promised &&
+        !video_file_lasts_until(&track->frames.file, track->frames.origin + track->length.time))
+        source_warn(context, "the clip breaks off before the end of its %.1f s; copy it again",
+                    usec_to_seconds(track->length.time));
 }
 
 struct source *video_open(int fd, const struct source_request *request, GError **error) {
     static const struct source_kind kind = {.draw = draw, .go_to = go_to, .finish = finish};
     struct video *video = g_new0(struct video, 1);
     g_autoptr(Source) source = &video->source;
-    *source = (struct source){.kind = &kind, .opaque = true, .motion = MOTION_VIDEO};
+    source->kind = &kind;
+    video->pixel_aspect = (AVRational){1, 1};
     av_log_set_level(AV_LOG_QUIET);
-    bool opened =
-        open_file(video, fd, error) && open_decoder(video, error) && measure(video, error);
-    return opened ? g_steal_pointer(&source) : NULL;
+    if (!video_track_open(&video->track, fd, TRACK_PICTURE, error) ||
+        (video_file_has_alpha_track(&video->track.frames.file) &&
+         !open_alpha_track(video, fd, error)))
+        return NULL;
+    describe(video);
+    warn_if_cut_short(&video->track, request->context);
+    /* Software has judged the file and read its tags, so hardware changes neither. */
+    if (request->uses_hardware && source->motion == MOTION_VIDEO)
+        video_track_use_hardware(&video->track);
+    return g_steal_pointer(&source);
 }
