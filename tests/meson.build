@@ -104,6 +104,7 @@ foreach name, suites : {
   'fetch': [],
   'fleet': [],
   'fleet_plays': [],
+  'fleet_home': [],
   'folders': ['threaded'],
   'includes': [],
   'install': ['once', 'slow'],

@@ -71,6 +71,11 @@ The config is YAML. A relative path starts from the config's folder.
 *store*
 	Where releases lie: an rclone remote, or a path.
 
+*home_assistant*
+	*true* by default: the box announces itself under _homeassistant/_, and takes its
+	commands. *false* removes it again. Set that if the broker drops clients that use
+	other topics than _swelter/_.
+
 # MESSAGES
 
 Each is a JSON object with *format* (1). Later versions may add fields. Topics
@@ -81,11 +86,19 @@ _box/NAME/presence_
 
 _box/NAME/status_
 	Retained. It has *groups*, *version*, *release*, *slide*, *paused*, *alert*, *displays*,
-	*problems* (the first ten, as sentences), *disk* (*free* and *total* bytes),
+	*televisions*, *problems* (the first ten, as sentences), *disk* (*free* and *total* bytes),
 	*temperature* (°C, or null) and *time* (the box's clock, in seconds since 1970).
 
 _TO/plays_, _box/NAME/plays_
 	An order to send the plays to the store now, and its reply, with *id* and *error*.
+
+_to/box/NAME/home/power_, _next_, _alert_, _picture_
+	Home Assistant's commands. *power* has *state* ("on", "off" or "auto"), and *alert* has
+	*text*, which is empty to dismiss. They have no id and get no answer. One that
+	the broker has retained is ignored.
+
+_box/NAME/home/picture_
+	Retained, and not JSON: a PNG of the screen, 480 pixels wide.
 
 # EXIT STATUS
 
@@ -103,6 +116,20 @@ _TO/plays_, _box/NAME/plays_
 
 *4*
 	The broker cannot be reached, or refused.
+
+# FILES
+
+_/etc/swelter/fleet.yaml_
+	A box's config. _swelter-fleet.service_ starts only if it exists. There is an example
+	in _/usr/share/swelter/fleet.yaml_.
+
+_/etc/swelter/rclone.conf_
+	The service's rclone remotes. It cannot write to this file, so use keys or passwords,
+	not tokens that rclone has to renew. Give it and the password's file to the user
+	*swelter-fleet*, with mode 600.
+
+_/var/lib/swelter-fleet_
+	The service's state. It can write only there and in _/var/cache/swelter-fleet_.
 
 # SEE ALSO
 

@@ -17,7 +17,8 @@ struct fleet_config {
     const char *name;    /* the host's by default, which may be no valid name */
     const char **groups; /* ends in NULL, and is never NULL itself */
     const char *store;   /* an rclone remote, or a path */
-    GPtrArray *arena;    /* all that it points to */
+    bool home_assistant;
+    GPtrArray *arena; /* all that it points to */
 };
 
 /* NULL if it adds an error to `problems`. */

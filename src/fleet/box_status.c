@@ -17,7 +17,7 @@ static json_t *field_or_null(json_t *object, const char *key) {
 }
 
 static json_t *describe_displays(json_t *outputs) {
-    static const char *const fields[] = {"name", "width", "height", "power", "cec"};
+    static const char *const fields[] = {"name", "width", "height", "power"};
     json_t *displays = json_array();
     for (size_t i = 0; i < json_array_size(outputs); i++) {
         json_t *display = json_object();
@@ -67,13 +67,15 @@ json_t *box_status_create(const struct fleet_config *config, json_t *daemon, con
     json_t *groups = json_array();
     for (const char **group = config->groups; *group; group++)
         json_array_append_new(groups, json_string(*group));
+    json_t *televisions = json_object_get(daemon, "televisions");
     const char *version = message_text(daemon, "version");
-    return json_pack("{s:i, s:o, s:s, s:n, s:O, s:b, s:o, s:o, s:o}", "format", FLEET_FORMAT,
+    return json_pack("{s:i, s:o, s:s, s:n, s:O, s:b, s:o, s:o, s:o, s:o}", "format", FLEET_FORMAT,
                      "groups", groups, "version", version ? version : SWELTER_VERSION, "release",
                      "slide", current_slide(daemon), "paused",
                      json_is_true(json_object_get(daemon, "paused")), "alert",
                      describe_alert(json_object_get(daemon, "alert")), "displays",
-                     describe_displays(json_object_get(daemon, "outputs")), "problems",
+                     describe_displays(json_object_get(daemon, "outputs")), "televisions",
+                     televisions ? json_incref(televisions) : json_array(), "problems",
                      describe_problems(daemon, failure));
 }
 

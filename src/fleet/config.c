@@ -92,6 +92,7 @@ static const struct key keys[] = {
     {"name", read_name, AT(name), 0, 0, NULL},
     {"groups", read_groups, AT(groups), 0, 0, NULL},
     {"store", read_store, AT(store), 1, 4096, NULL},
+    {"home_assistant", read_bool, AT(home_assistant), 0, 0, NULL},
     {0},
 };
 
@@ -109,6 +110,7 @@ struct fleet_config *fleet_config_parse(const char *path, const char *text, size
                                         GPtrArray *problems) {
     struct fleet_config *config = g_new(struct fleet_config, 1);
     *config = (struct fleet_config){.name = g_get_host_name(),
+                                    .home_assistant = true,
                                     .arena = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(document_close);
     g_autoptr(GHashTable) layers = g_hash_table_new_full(NULL, NULL, g_free, NULL);

@@ -7,6 +7,8 @@ fleet_sources = files(
   'config.c',
   'daemon_link.c',
   'dial.c',
+  'home_assistant.c',
+  'home_assistant_entities.c',
   'list.c',
   'message.c',
   'operator.c',
