@@ -51,7 +51,7 @@ foreach name, needs : {
 endforeach
 
 # Other builds only compile them, which lets the analysers see them.
-foreach name, needs : {'config': show, 'placeholder': base, 'request': control, 'web': web}
+foreach name, needs : {'config': show, 'fleet': fleet, 'placeholder': base, 'request': control, 'web': web}
   target = build_target(
     'fuzz_' + name,
     'fuzz' / name + '.c',
@@ -190,6 +190,8 @@ if gles[0].found() and gles[1].found()
   benchmark('frames', bench_frames, verbose: true, timeout: 1800)
 endif
 
+fleet_boxes = executable('fleet_boxes', 'bench/fleet_boxes.c', dependencies: fleet)
+benchmark('fleet', python, args: ['-m', 'bench.fleet'], env: test_env, depends: [programs, fleet_boxes], verbose: true, timeout: 900)
 benchmark('service', python, args: ['-m', 'bench.service'], env: test_env, depends: programs, verbose: true, timeout: 1800)
 
 # It needs the package, so scripts/test runs it and a plain `meson test` does not.

@@ -21,5 +21,5 @@ struct dial_options {
 
 /* It frees itself after `done`. NULL if the credentials cannot be read. */
 struct dial *dial_start(const struct dial_options *options, GError **error);
-/* `done` is then never called. */
+/* `done` is then never called. It is for the way out, and may block for a second. */
 void dial_cancel(struct dial *dial);

@@ -17,6 +17,7 @@ struct message {
     size_t size;         /* 0 when a retained message is removed */
     bool is_retained;    /* it was sent before we subscribed */
     usec time_left;      /* until it expires by the broker's clock, or USEC_NEVER */
+    usec waited;         /* how long it may have lain unread since, if this process was stopped */
 };
 
 /* NULL if it is no JSON object, or is of another format. */

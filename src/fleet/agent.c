@@ -204,8 +204,9 @@ bool agent_publish(struct agent *agent, const char *kind, json_t *body, bool ret
                    GError **error) {
     json_auto_t *owned = body;
     g_autofree char *topic = topic_from(agent->options.config->name, kind);
-    return broker_publish_json(agent->broker, (struct publication){.topic = topic, .retain = retain},
-                               owned, error) > 0;
+    return broker_publish_json(agent->broker,
+                               (struct publication){.topic = topic, .retain = retain}, owned,
+                               error) > 0;
 }
 
 void agent_call(struct agent *agent, json_t *request, daemon_reply_handler *done, void *data) {

@@ -25,8 +25,8 @@ struct standing {
 struct alerts {
     struct agent *agent;
     GPtrArray *orders; /* oldest first */
-    /* `done` has the id of the last order that was followed, by topic. `raised` is whether the alert
-     * that is up came from here. */
+    /* `done` has the id of the last order that was followed, by topic. `raised` is whether the
+     * alert that is up came from here. */
     json_t *state;
     struct standing *asked; /* a copy of what the daemon is being asked */
     guint retry;

@@ -51,6 +51,10 @@ usec broker_retry_pause(unsigned failures) {
     return (usec)((double)longest * g_random_double_range(0.25, 1));
 }
 
+static bool is_steady(const struct broker *broker) {
+    return broker->is_connected && uptime() - broker->connected_at > STEADY;
+}
+
 static void close_client(struct broker *broker) {
     g_clear_handle_id(&broker->reader, g_source_remove);
     g_clear_handle_id(&broker->writer, g_source_remove);
@@ -64,7 +68,7 @@ static gboolean start_dial(void *data);
 
 static void fail(struct broker *broker, const char *fallback) {
     g_autofree char *why = g_strdup(broker->why ? broker->why : fallback);
-    if (broker->is_connected && uptime() - broker->connected_at > STEADY)
+    if (is_steady(broker))
         broker->failures = 0;
     close_client(broker);
     usec pause = broker_retry_pause(broker->failures++);
@@ -79,6 +83,8 @@ static bool survives(struct broker *broker, int result) {
         return true;
     if (result == MOSQ_ERR_KEEPALIVE)
         fail(broker, "it does not answer");
+    else if (broker->is_connected && broker->will && broker->failures > 2 && !is_steady(broker))
+        fail(broker, "the connection is closed again and again; does another box have this name?");
     else if (broker->is_connected)
         fail(broker, "the connection was closed");
     else
@@ -183,17 +189,16 @@ static void on_log(struct mosquitto *client, void *data, int level, const char *
     struct broker *broker = data;
     if (level != MOSQ_LOG_ERR || broker->why || broker->is_connected)
         return;
-    broker->why = g_strdup_printf("TLS failed; check ca, the broker's name and the clock (%s)", text);
+    broker->why =
+        g_strdup_printf("TLS failed; check ca, the broker's name and the clock (%s)", text);
 }
 
-/* If this process was stopped, the message may have lain in the socket for all of that time. */
-static usec time_left(const struct broker *broker, const mosquitto_property *properties) {
+static usec time_left(const mosquitto_property *properties) {
     uint32_t seconds = 0;
     if (!mosquitto_property_read_int32(properties, MQTT_PROP_MESSAGE_EXPIRY_INTERVAL, &seconds,
                                        false))
         return USEC_NEVER;
-    usec unread = uptime() - broker->drained_at - ((TICK_SECONDS + 1) * USEC_PER_SEC);
-    return (seconds * USEC_PER_SEC) - MAX(unread, 0);
+    return seconds * USEC_PER_SEC;
 }
 
 static bool matches_any(char **filters, const char *topic) {
@@ -206,11 +211,13 @@ static bool matches_any(char **filters, const char *topic) {
 static void on_message(struct mosquitto *client, void *data, const struct mosquitto_message *raw,
                        const mosquitto_property *properties) {
     struct broker *broker = data;
+    usec unread = uptime() - broker->drained_at - ((TICK_SECONDS + 1) * USEC_PER_SEC);
     const struct message message = {.topic = raw->topic,
                                     .payload = raw->payload ? raw->payload : "",
                                     .size = (size_t)raw->payloadlen,
                                     .is_retained = raw->retain,
-                                    .time_left = time_left(broker, properties)};
+                                    .time_left = time_left(properties),
+                                    .waited = MAX(unread, 0)};
     if (broker->options.max_incoming && message.size > broker->options.max_incoming)
         return;
     for (guint i = 0; i < broker->subscriptions->len; i++) {
@@ -279,8 +286,8 @@ struct broker *broker_create(const struct broker_options *options) {
 void broker_destroy(struct broker *broker) {
     broker->options = (struct broker_options){0};
     if (broker->is_connected) {
-        mosquitto_disconnect_v5(broker->client,
-                                broker->will ? MQTT_RC_DISCONNECT_WITH_WILL_MSG : 0, NULL);
+        mosquitto_disconnect_v5(broker->client, broker->will ? MQTT_RC_DISCONNECT_WITH_WILL_MSG : 0,
+                                NULL);
         mosquitto_loop_write(broker->client, 1);
     }
     close_client(broker);

@@ -5,10 +5,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <mqtt_protocol.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
 #define SYSTEM_AUTHORITIES "/etc/ssl/certs"
+#define CANCEL_MSEC 1000
 
 struct dial {
     struct dial_options options; /* only `done` and `data` outlast dial_start */
@@ -16,6 +18,7 @@ struct dial {
     mosquitto_property *properties;
     char *host, *why;
     int port;
+    atomic_bool has_ended;
 };
 
 static bool check_readable(const char *key, const char *path, GError **error) {
@@ -34,7 +37,8 @@ static bool set_password(struct mosquitto *client, const struct fleet_config *co
     if (password) {
         password[strcspn(password, "\r\n")] = '\0';
         if (!*g_strchomp(password))
-            return refuse(error, "the first line of %s must be the password", config->password_file);
+            return refuse(error, "the first line of %s must be the password",
+                          config->password_file);
     }
     if (mosquitto_username_pw_set(client, config->user, password) != MOSQ_ERR_SUCCESS)
         return refuse(error, "the user's name has characters that MQTT does not allow");
@@ -77,8 +81,8 @@ static bool prepare(struct dial *dial, GError **error) {
     mosquitto_threaded_set(client, true);
     mosquitto_log_callback_set(client, note_first_error);
     if (options->will)
-        mosquitto_will_set(client, options->will_topic, (int)strlen(options->will), options->will, 0,
-                           true);
+        mosquitto_will_set(client, options->will_topic, (int)strlen(options->will), options->will,
+                           0, true);
     if (options->max_incoming)
         mosquitto_property_add_int32(&dial->properties, MQTT_PROP_MAXIMUM_PACKET_SIZE,
                                      options->max_incoming);
@@ -116,6 +120,7 @@ static void *connect_client(void *data) {
         dial->why =
             g_strdup(result == MOSQ_ERR_ERRNO ? g_strerror(errno) : mosquitto_strerror(result));
     }
+    dial->has_ended = true;
     g_idle_add_full(G_PRIORITY_DEFAULT, finish, dial, NULL);
     return NULL;
 }
@@ -137,4 +142,8 @@ struct dial *dial_start(const struct dial_options *options, GError **error) {
 
 void dial_cancel(struct dial *dial) {
     dial->options.done = NULL;
+    /* An exit frees OpenSSL under a thread that is using it. One that takes longer than this is
+     * waiting for the network instead. */
+    for (int waited = 0; waited < CANCEL_MSEC && !dial->has_ended; waited++)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
 }

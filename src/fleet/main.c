@@ -3,10 +3,12 @@
 #include "base/problem.h"
 #include "base/text.h"
 #include "build_config.h"
+#include "fleet/forget.h"
 #include "fleet/list.h"
 #include "fleet/operator.h"
 #include "fleet/plays/report.h"
 #include "fleet/run_agent.h"
+#include "fleet/send.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -21,6 +23,8 @@ static const struct {
     {"list", "[TARGET] [--json]", "Say what each box shows, and what is wrong", run_list},
     {"report", "--from DATE --until DATE", "Print the plays by label, box and day, as CSV",
      run_report},
+    {"send", "TARGET VERB [ARGUMENT]...", "Run any verb of swelterctl on those boxes", run_send},
+    {"forget", "NAME", "Take a box that is gone off the list", run_forget},
 };
 
 static void print_help(FILE *stream) {

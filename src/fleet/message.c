@@ -7,9 +7,9 @@
 static bool check_format(const json_t *body, GError **error) {
     json_int_t format = json_integer_value(json_object_get(body, "format"));
     if (format > FLEET_FORMAT)
-        return refuse_as(error, ERROR_UPGRADED,
-                         "it is of format %" JSON_INTEGER_FORMAT "; upgrade swelter-fleet to read it",
-                         format);
+        return refuse_as(
+            error, ERROR_UPGRADED,
+            "it is of format %" JSON_INTEGER_FORMAT "; upgrade swelter-fleet to read it", format);
     if (format != FLEET_FORMAT)
         return refuse(error, "it is no JSON object with \"format\": %d", FLEET_FORMAT);
     return true;

@@ -36,10 +36,10 @@ static gboolean set_flag(void *flag) {
 
 bool operator_wait(bool (*is_done)(void *data), void *data, usec patience) {
     bool is_over = false, done = false;
-    guint timer = patience == USEC_NEVER
-                      ? 0
-                      : g_timeout_add((guint)CLAMP(patience / USEC_PER_MSEC, 0, INT_MAX), set_flag,
-                                      &is_over);
+    guint timer =
+        patience == USEC_NEVER
+            ? 0
+            : g_timeout_add((guint)CLAMP(patience / USEC_PER_MSEC, 0, INT_MAX), set_flag, &is_over);
     for (done = is_done(data); !done && !is_over; done = is_done(data))
         g_main_context_iteration(NULL, TRUE);
     g_clear_handle_id(&timer, g_source_remove);
@@ -84,7 +84,8 @@ static void on_confirmed(void *data, int ticket, const char *refusal) {
         return;
     link->is_done = !refusal;
     if (refusal)
-        link->failure = g_strdup_printf("it refused the message (%s); use an operator's login", refusal);
+        link->failure =
+            g_strdup_printf("it refused the message (%s); use an operator's login", refusal);
 }
 
 struct operator_link *operator_connect(const struct fleet_config *config, GError **error) {
@@ -129,7 +130,8 @@ bool operator_subscribe(struct operator_link *link, const char *const *filters,
                         message_handler *handler, void *data, GError **error) {
     json_auto_t *marker = message_create();
     if (!link->has_marker &&
-        !operator_publish(link, (struct publication){.topic = MARKER, .retain = true}, marker, error))
+        !operator_publish(link, (struct publication){.topic = MARKER, .retain = true}, marker,
+                          error))
         return false;
     link->has_marker = true;
     struct subscriber *subscriber = g_new(struct subscriber, 1);

@@ -38,7 +38,8 @@ static void print_help(void) {
 }
 
 static bool read_timeout(const char *text, usec *timeout, GError **error) {
-    if (!text || !duration_parse(text, timeout) || *timeout < USEC_PER_SEC || *timeout > MAX_TIMEOUT)
+    if (!text || !duration_parse(text, timeout) || *timeout < USEC_PER_SEC ||
+        *timeout > MAX_TIMEOUT)
         return refuse(error, "--timeout takes a time from 1s to 1h");
     return true;
 }
@@ -87,7 +88,8 @@ static bool read_request(struct invocation *invocation, GError **error) {
             verb == VERB_SCREENSHOT || verb == VERB_WATCH ? LONG_TIMEOUT : USUAL_TIMEOUT;
     g_ptr_array_add(words, NULL);
     invocation->request = request_from_words((char **)words->pdata + 1, error);
-    if (!invocation->request || !command_from_json(&invocation->command, invocation->request, error))
+    if (!invocation->request ||
+        !command_from_json(&invocation->command, invocation->request, error))
         return false;
     if (json_dumpb(invocation->request, NULL, 0, JSON_COMPACT) >= MAX_REQUEST_BYTES)
         return refuse(error, "a command may be at most 64 KiB; send it in parts");

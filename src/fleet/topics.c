@@ -27,7 +27,8 @@ bool target_parse(struct target *target, const char *text, GError **error) {
         return true;
     }
     bool is_group = text[0] == '@';
-    *target = (struct target){.kind = is_group ? TARGET_GROUP : TARGET_BOX, .name = text + is_group};
+    *target =
+        (struct target){.kind = is_group ? TARGET_GROUP : TARGET_BOX, .name = text + is_group};
     return fleet_name_check(target->name, error);
 }
 

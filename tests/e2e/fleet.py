@@ -41,7 +41,7 @@ class Broker:
         if self.is_secure:
             make_certificate(self.ca.with_suffix(""))
             shutil.copy(SHIPPED / "swelter.acl", self.folder)
-            for file, names in ("swelter-boxes", users), ("swelter-operators", operators):
+            for file, names in ("swelter-boxes", users or ["nobody"]), ("swelter-operators", operators):
                 (self.folder / file).write_text("".join(f"{name}:secret of {name}\n" for name in names))
                 subprocess.run(["mosquitto_passwd", "-U", self.folder / file], check=True, capture_output=True)
         # Another test may take a port between the choice and the start.
