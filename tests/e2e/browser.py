@@ -106,19 +106,24 @@ class Browser:
     def control(self, name):
         return self.wait(lambda: self.script(FIND, name), f"the control {name!r}")
 
-    def press(self, *names):
-        def attempt(name):
+    def retry(self, action, what):
+        """The page may redraw an element between finding and using it."""
+
+        def attempt():
             try:
-                self.control(name).click()
+                action()
             except (StaleElementReferenceException, ElementClickInterceptedException, ElementNotInteractableException):
                 return False
             return True
 
+        self.wait(attempt, what)
+
+    def press(self, *names):
         for name in names:
-            self.wait(lambda name=name: attempt(name), f"{name!r} to take a click")
+            self.retry(lambda name=name: self.control(name).click(), f"{name!r} to take a click")
 
     def type(self, name, text):
-        self.control(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        self.retry(lambda: self.control(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text), f"{name!r} to take text")
 
     def keys(self, *keys):
         self.driver.switch_to.active_element.send_keys(*keys)
@@ -129,7 +134,7 @@ class Browser:
         self.until("!document.querySelector('dialog')")
 
     def choose_files(self, *paths):
-        self.element("input[type=file]").send_keys("\n".join(map(str, paths)))
+        self.retry(lambda: self.element("input[type=file]").send_keys("\n".join(map(str, paths))), "the file chooser")
 
     def point(self, element, x=0.5, y=0.5):
         box = self.script("return arguments[0].getBoundingClientRect()", element)

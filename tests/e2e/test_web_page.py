@@ -60,6 +60,7 @@ class BrowserCase(PageCase):
 
     def visit(self, view, **config):
         self.daemon, self.web, self.owner = self.start_page(self.show({**SHOW, **config}))
+        self.daemon.screenshot()  # The page would be refused its picture before the first frame.
         self.browser.open(f"{self.web.url}/#/{view}", self.owner.cookie)
         self.browser.element("h1")
         return self.browser
@@ -207,7 +208,7 @@ class Phone(BrowserCase):
         page.type("Password", PASSWORD)
         page.save("Sign in")
         self.assertEqual([(slide["caption"], slide["duration"]) for slide in self.slides()], [(MARKUP, 42)])
-        self.assertEqual(page.script("return document.querySelector('.facts').textContent.includes(arguments[0])", MARKUP), True)
+        page.until(f"document.querySelector('.facts')?.textContent.includes({MARKUP!r})")
         self.wait_for_change(plain)
 
     def test_a_change_that_came_while_the_phone_was_locked_is_not_overwritten(self):
@@ -275,7 +276,7 @@ class Phone(BrowserCase):
         self.wait_for_change(board)
 
         page.press("Slides")
-        page.element(".opener").click()
+        page.retry(lambda: page.element(".opener").click(), "the slide to open")
         page.press("Delete")
         page.see("This deletes the whole menu")
         self.assertTrue((self.folder / "pictures/Menu.csv").exists())
