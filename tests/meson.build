@@ -94,6 +94,7 @@ foreach name, suites : {
   'auto_depth.FullModel': ['once', 'slow'],
   'auto_depth.Maps': [],
   'auto_depth.Running': ['threaded'],
+  'clips': [],
   'confinement': ['threaded'],
   'control': ['threaded'],
   'corpus': ['once', 'slow'],

@@ -20,6 +20,7 @@ struct video_file {
     AVStream *stream;
     AVPacket *packet;
     bool can_seek; /* to any time; all can go back to the start */
+    int starts_awaited; /* packets that begin one of the container's own */
     bool awaits_key;
     bool is_encrypted;
     usec read_to; /* the end of the latest packet of any stream */

@@ -112,6 +112,7 @@ static int open_format(struct video_file *file) {
 
 static void forget_position(struct video_file *file) {
     file->awaits_key = file->container->layout == LAYOUT_STREAM;
+    file->starts_awaited = 0;
     file->expected = AV_NOPTS_VALUE;
     file->shift = 0;
 }
@@ -198,6 +199,16 @@ static void close_gap(struct video_file *file, AVPacket *packet) {
     }
 }
 
+static bool is_usable(struct video_file *file, const AVPacket *packet) {
+    if (file->starts_awaited > 0 && packet->pos >= 0)
+        file->starts_awaited--;
+    /* A stream's packet is marked as corrupt for a mere skip in its counter, as at a joint. */
+    if (packet->flags & AV_PKT_FLAG_CORRUPT && file->container->layout != LAYOUT_STREAM)
+        return false;
+    return packet->size > 0 && file->starts_awaited == 0 &&
+           (!file->awaits_key || packet->flags & AV_PKT_FLAG_KEY);
+}
+
 bool video_file_read(struct video_file *file) {
     AVPacket *packet = file->packet;
     for (av_packet_unref(packet); av_read_frame(file->format, packet) == 0;
@@ -206,16 +217,12 @@ bool video_file_read(struct video_file *file) {
         if (packet->pts != AV_NOPTS_VALUE)
             file->read_to = MAX(file->read_to,
                                 to_usec(packet->pts, stream) + to_usec(packet->duration, stream));
-        /* A stream's packet is also marked as corrupt for a mere skip in its counter. */
-        bool is_stream = file->container->layout == LAYOUT_STREAM;
-        if (stream != file->stream || packet->size == 0 ||
-            (packet->flags & AV_PKT_FLAG_CORRUPT && !is_stream) ||
-            (file->awaits_key && !(packet->flags & AV_PKT_FLAG_KEY)))
+        if (stream != file->stream || !is_usable(file, packet))
             continue;
         file->awaits_key = false;
         file->is_encrypted |=
             av_packet_get_side_data(packet, AV_PKT_DATA_ENCRYPTION_INFO, NULL) != NULL;
-        if (is_stream)
+        if (file->container->layout == LAYOUT_STREAM)
             close_gap(file, packet);
         return true;
     }
@@ -226,6 +233,8 @@ void video_file_seek(struct video_file *file, usec time) {
     av_seek_frame(file->format, file->stream->index, to_timestamp(file, time),
                   AVSEEK_FLAG_BACKWARD);
     forget_position(file);
+    /* A program stream lands within a frame, whose rest is given the time of the next one. */
+    file->starts_awaited = is_named(file, "mpeg") ? 2 : 0;
 }
 
 /* If this fails the file stays at its end, and the clip is seen to break off. */

@@ -43,9 +43,11 @@ static bool configure(struct video_scaler *scaler, const AVFrame *frame, const s
     scaler->context =
         sws_getContext(from.width, from.height, frame->format, to.width, to.height, format,
                        SWS_BICUBIC | (same_size ? 0 : SWS_ACCURATE_RND), NULL, NULL, NULL);
+    /* White would otherwise come out in 16 bits as 255 * 256, and not 255 * 257. */
+    int contrast = format == AV_PIX_FMT_BGRA ? 256 * 256 : 257 * 256;
     if (scaler->context)
         sws_setColorspaceDetails(scaler->context, sws_getCoefficients(matrix), full_range,
-                                 sws_getCoefficients(SWS_CS_DEFAULT), 1, 0, 1 << 16, 1 << 16);
+                                 sws_getCoefficients(SWS_CS_DEFAULT), 1, 0, contrast, 1 << 16);
     return scaler->context != NULL;
 }
 
