@@ -107,6 +107,7 @@ foreach name, suites : {
   'fleet_plays': [],
   'fleet_home': [],
   'folders': ['threaded'],
+  'formats': [],
   'includes': [],
   'install': ['once', 'slow'],
   'living': [],

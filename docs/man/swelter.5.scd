@@ -177,11 +177,11 @@ The first slide appears at once, and a lone slide never transitions into itself.
 
 # FILES AND FOLDERS
 
-Pictures are JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, SVG and SVGZ. EXIF
-orientation and ICC profiles are applied, and untagged colours stay as stored. A
-PDF plays as one slide a page. Animated GIF and WebP loop for the slide's
-duration. A GIF with no transparent colour is black where no frame covers it.
-12-bit JPEGs are skipped.
+Pictures are JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, JPEG XL, JPEG 2000, BMP, PNM,
+SVG and SVGZ, known by their content. They are turned upright and converted to
+sRGB. A PDF or a TIFF plays as one slide a page, and an animation loops for the
+slide's duration. _formats.md_ in the manual has the details, and says what to do
+with other files.
 
 Clips are H.264, HEVC, VP8, VP9 or AV1 in MP4, MOV, MKV or WebM, decoded in
 software and silent. They need the package *swelter-video*. Timestamps, rotation,

@@ -113,9 +113,7 @@ class Corpus(Case):
 
     def test_avif(self):
         kimonos = corpus_files("avif/kimono*.avif")
-        skipped = self.refused(kimonos)
-        self.assertLessEqual({path.name for path in skipped}, {"kimono.rotate90.avif"})
-        frames = self.frames([path for path in kimonos if path not in skipped], "128x180", "stretch")
+        frames = self.frames(kimonos, "128x180", "stretch")
         for frame in frames:
             self.assertLess(difference(frame, frames[0]), 3)
         (frame,) = self.frames(corpus_files("avif/plum*.avif"), "128x128", "stretch")

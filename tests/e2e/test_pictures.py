@@ -103,13 +103,13 @@ class Pictures(Case):
     def test_what_cannot_be_shown_is_named(self):
         photograph(320, 180).save(self.folder / "whole.jpg", quality=95)
         whole = (self.folder / "whole.jpg").read_bytes()
-        Image.new("RGB", (8, 8)).save(self.folder / "other.png", "PPM")
+        Image.new("RGB", (8, 8)).save(self.folder / "other.png", "PCX")
         os.mkfifo(self.folder / "fifo.png")
         cases = {
             self.write("empty.jpg", ""): "empty",
             self.write("half.jpg", whole[: len(whole) // 2]): "incomplete",
             self.write("unwritten.jpg", whole[: len(whole) // 2].ljust(len(whole), b"\0")): "incomplete",
-            self.write("page.svg", "<html></html>"): "not an SVG",
+            self.write("page.svg", "<menu></menu>"): "not an SVG",
             self.write("half.svg", SVG[:60]): "not a whole SVG",
             self.write("huge.png", png_claiming(20000, 20000)): "256 megapixels",
             self.write("greedy.png", png_claiming(15900, 15900, True)): "damaged|memory",

@@ -43,10 +43,10 @@ class ReadFaults(LoadingCase):
                 path = self.photograph(name)
                 self.assertRegex(self.failing("mmap", path)("picture", path), "^passing: cannot be read")
 
-    def test_a_decoder_that_crashes_on_a_failed_read(self):
+    def test_a_heic_that_cannot_be_read(self):
         path = self.folder / "a.heic"
         subprocess.run(["vips", "copy", self.photograph("a.png"), f"{path}[Q=90]"], check=True)
-        self.assertRegex(self.failing("read", path, path.stat().st_size // 2)("picture", path), "^passing: ")
+        self.assertRegex(self.failing("mmap", path)("picture", path), "^passing: ")
 
     def test_a_map_is_named(self):
         path, depth = self.picture("a.png", RED), self.photograph("depth.png")

@@ -2,27 +2,13 @@
 #pragma once
 
 #include "media/worker/source.h"
-
-#include <vips/vips.h>
-
-/* A name of our own, since only later versions of libvips define this for theirs. */
-typedef VipsImage Vips;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vips, g_object_unref)
+#include "media/worker/still.h"
 
 struct animation;
 
-/* All of it is borrowed for the animation's life. */
-struct animation_file {
-    GMappedFile *bytes;
-    VipsSource *input;
-    const char *options; /* for libvips's loader */
-    bool is_webp;
-};
-
-/* NULL if `header` has only one frame. Else it sets the motion and the times of `source`, now and
- * at each animation_go_to. */
-struct animation *animation_create(struct source *source, const struct animation_file *file,
-                                   VipsImage *header);
+/* NULL if `still`, which it borrows, has only one frame. Else it sets the motion and the times of
+ * `source`, now and at each animation_go_to. */
+struct animation *animation_create(struct source *source, const struct still *still);
 void animation_destroy(struct animation *animation);
 
 void animation_go_to(struct animation *animation, usec time);

@@ -60,9 +60,13 @@ struct source_request {
     const struct load_context *context;
 };
 
+/* Not one page of several, since a depth map is cached for the whole file. */
 static inline bool source_may_be_photograph(const struct source *source) {
-    return source->is_raster && source->motion == MOTION_STILL;
+    return source->is_raster && source->motion == MOTION_STILL && source->pages <= 1;
 }
+
+/* Refuses a picture of more than SOURCE_MAX_PIXELS. */
+bool source_check_size(double width, double height, GError **error);
 
 void source_destroy(struct source *source);
 typedef struct source Source;

@@ -9,7 +9,7 @@
 
 struct animation {
     struct source *source;
-    struct animation_file file;
+    const struct still *still;
     int count;
     usec *ends; /* of each frame; one that is only a layer of the next ends as it starts */
     int current;
@@ -24,9 +24,9 @@ static size_t colour_table_size(uint8_t flags) {
 }
 
 /* An image of a GIF with no control block before it has no delay, but libvips reports 100 ms. */
-static void clear_invented_delays(GMappedFile *file, int *delays, int count) {
-    const uint8_t *gif = (const uint8_t *)g_mapped_file_get_contents(file);
-    size_t size = g_mapped_file_get_length(file);
+static void clear_invented_delays(GBytes *file, int *delays, int count) {
+    size_t size = 0;
+    const uint8_t *gif = g_bytes_get_data(file, &size);
     bool timed = false;
     for (size_t at = size > 13 ? 13 + colour_table_size(gif[10]) : size;
          count > 0 && at + 10 < size; at++) {
@@ -44,22 +44,22 @@ static void clear_invented_delays(GMappedFile *file, int *delays, int count) {
     }
 }
 
-struct animation *animation_create(struct source *source, const struct animation_file *file,
-                                   VipsImage *header) {
+struct animation *animation_create(struct source *source, const struct still *still) {
+    VipsImage *header = still->header;
     int *reported = NULL;
     int count = 0;
     if (vips_image_get_n_pages(header) < 2 ||
         vips_image_get_array_int(header, "delay", &reported, &count) || count < 2)
         return NULL;
     g_autofree int *delays = g_memdup2(reported, (size_t)count * sizeof *delays);
-    if (!file->is_webp)
-        clear_invented_delays(file->bytes, delays, count);
+    if (still->format == FORMAT_GIF)
+        clear_invented_delays(still->bytes, delays, count);
     bool any_timed = false;
     for (int i = 0; i < count; i++)
         any_timed = any_timed || delays[i] > 0;
     struct animation *animation = g_new(struct animation, 1);
     *animation = (struct animation){
-        .source = source, .file = *file, .count = count, .ends = g_new(usec, count)};
+        .source = source, .still = still, .count = count, .ends = g_new(usec, count)};
     for (int i = 0; i < count; i++) {
         bool is_layer = delays[i] == 0 && any_timed && i + 1 < count;
         int delay = is_layer ? 0 : delays[i] < MIN_DELAY_MS ? STAND_IN_DELAY_MS : delays[i];
@@ -94,8 +94,8 @@ void animation_go_to(struct animation *animation, usec time) {
 }
 
 static VipsImage *webp_frame(struct animation *animation) {
-    WebPData data = {(const uint8_t *)g_mapped_file_get_contents(animation->file.bytes),
-                     g_mapped_file_get_length(animation->file.bytes)};
+    GBytes *file = animation->still->bytes;
+    WebPData data = {g_bytes_get_data(file, NULL), g_bytes_get_size(file)};
     WebPAnimInfo info;
     if (!animation->webp)
         animation->webp = WebPAnimDecoderNew(&data, NULL);
@@ -121,11 +121,9 @@ static VipsImage *webp_frame(struct animation *animation) {
 static VipsImage *gif_frame(struct animation *animation) {
     if (animation->decoded > animation->current)
         g_clear_object(&animation->gif);
-    if (!animation->gif)
-        animation->gif =
-            vips_image_new_from_source(animation->file.input, animation->file.options, "n", -1,
-                                       "access", VIPS_ACCESS_SEQUENTIAL, NULL);
-    if (!animation->gif)
+    if (!animation->gif &&
+        vips_gifload_source(animation->still->input, &animation->gif, "n", -1, "access",
+                            VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED, NULL))
         return NULL;
     animation->decoded = animation->current + 1;
     int height = vips_image_get_page_height(animation->gif);
@@ -137,5 +135,5 @@ static VipsImage *gif_frame(struct animation *animation) {
 }
 
 VipsImage *animation_frame(struct animation *animation) {
-    return animation->file.is_webp ? webp_frame(animation) : gif_frame(animation);
+    return animation->still->format == FORMAT_WEBP ? webp_frame(animation) : gif_frame(animation);
 }

@@ -1,5 +1,7 @@
 #include "media/worker/heif_depth.h"
 
+#include "media/worker/heif_boxes.h"
+
 #include <libheif/heif.h>
 #include <math.h>
 
@@ -43,6 +45,8 @@ bool heif_depth_read(GMappedFile *file, double shape, struct grid *depth) {
     struct heif_image_handle *picture = NULL, *map = NULL;
     struct heif_image *image = NULL;
     heif_item_id id = 0;
+    heif_simplify_references((uint8_t *)g_mapped_file_get_contents(file),
+                             g_mapped_file_get_length(file));
     bool found =
         !heif_context_read_from_memory_without_copy(context, g_mapped_file_get_contents(file),
                                                     g_mapped_file_get_length(file), NULL)

@@ -90,12 +90,24 @@ colour_map = declare_dependency(
 
 modules = {
   'data': {'sources': data_sources, 'needs': data_needs},
+  'pdf': {'sources': files('pdf_trim.c'), 'needs': dependency('libqpdf', include_type: 'system')},
   'raster': {
-    'sources': files('animation.c', 'heif_depth.c', 'raster.c') + photo_sources,
+    'sources': files(
+      'animation.c',
+      'bmp.c',
+      'heif_boxes.c',
+      'heif_depth.c',
+      'jpeg_structure.c',
+      'raster.c',
+      'still.c',
+      'still_colour.c',
+    ) + photo_sources,
     'needs': [
       colour_map,
       photo_needs,
       dependency('vips', version: '>=8.14', include_type: 'system'),
+      dependency('gdk-pixbuf-2.0', include_type: 'system'),
+      dependency('libjpeg', include_type: 'system'),
       dependency('libheif', include_type: 'system'),
       dependency('libwebpdemux', include_type: 'system'),
     ],
@@ -111,6 +123,7 @@ foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswscale']
 endforeach
 if has_video
   video_sources = files(
+    'deep_jpeg.c',
     'video.c',
     'video_codecs.c',
     'video_colour.c',

@@ -2,6 +2,13 @@
 
 #include "media/worker/canvas.h"
 
+bool source_check_size(double width, double height, GError **error) {
+    if (width * height > SOURCE_MAX_PIXELS)
+        return refuse(error, "%.0f by %.0f pixels is over the limit of 256 megapixels", width,
+                      height);
+    return true;
+}
+
 void source_destroy(struct source *source) {
     if (!source)
         return;
