@@ -252,15 +252,15 @@ class Trust(Sending):
         alert = order({"command": "alert", "text": "Forged"})
         for topic in "to/box/one/command", "to/group/north/alert/0", "to/all/alert/0", "to/all/release", "box/one/status", "box/one/presence", "box/one/reply/x":
             self.assertIn("Not authorized", self.broker.publish(f"swelter/{topic}", alert, "-r", user="stolen"), topic)
+        self.broker.publish("swelter/to/box/stolen/hello", "hello", "-r")
         for client_id in "one", "swelter-one":
             will = ["--will-topic", "swelter/box/one/presence", "--will-payload", "x", "--will-retain"]
-            with subprocess.Popen([*self.broker.client("mosquitto_sub", "stolen"), "-i", client_id, *will, "-t", "swelter/to/operator/x", "-t", "swelter/to/all/x"]) as thief:
-                seen = self.broker.log().count("as stolen")
-                self.assertEqual(self.broker.publish("swelter/box/stolen/x", "x", "-i", client_id, user="stolen"), "")
-                wait_for(lambda count=seen: self.broker.log().count("as stolen") > count, "the connection")
+            command = [*self.broker.client("mosquitto_sub", "stolen"), "-i", client_id, *will, "-t", "swelter/to/box/stolen/hello", "-W", str(PATIENCE)]
+            with subprocess.Popen(command, stdout=subprocess.PIPE) as thief:
+                self.assertEqual(thief.stdout.readline(), b"hello\n")
                 thief.kill()
         self.send("one", "dismiss")
-        self.assertEqual(self.broker.retained("#", user="stolen"), {})
+        self.assertEqual(self.broker.retained("#", user="stolen"), {"swelter/to/box/stolen/hello": b"hello"})
         self.assertIsNone(self.settle(box)["alert"])
         self.assertEqual(box.agent.log().count("connected to"), 1)
 
