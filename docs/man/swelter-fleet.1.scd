@@ -28,12 +28,26 @@ name, *@*_GROUP_ or *@all*.
 *agent* [*--socket* _PATH_] [*--state* _DIR_]
 	Connect this box to the fleet, and stay. The socket is the daemon's, as for
 	*swelterctl*(1). _DIR_ defaults to $STATE_DIRECTORY, else _swelter-fleet_ in
-	$XDG_STATE_HOME. Restart the agent after a change to its config.
+	$XDG_STATE_HOME. Restart the agent after a change to its config. Since the agent
+	keeps asking the daemon, stop _swelter.socket_ too if the daemon is to stay stopped.
 
 *list* [_TARGET_] [*--json*]
 	Print each box with its state, release, slide, groups and problems. For a box
 	that is offline, these are the last that it sent. *--json* prints an array, with
 	*name*, *online* and all the fields of each status.
+
+*send* _TARGET_ _VERB_ [_ARGUMENT_]... [*--timeout* _TIME_] [*--json*]
+	Run a verb of *swelterctl*(1) on those boxes, and print which answered, which refused
+	and which are silent. It waits for those that are online, for 10 s or _TIME_ (1s to 1h),
+	and then the command expires. *alert* and *dismiss* also reach boxes that connect later.
+	*--json* prints an array, with *name*, *result*, *error*, and *reply* or *file*.
+
+	*screenshot* [_FOLDER_] saves _NAME.png_ for each box, by default in the current folder.
+	For one box, it also takes a file that ends in _.png_. *watch* prints events until the time
+	is over. For these two, the default time is 60 s.
+
+*forget* _NAME_
+	Take an offline box off the list, with the alerts and the release that were sent to its name.
 
 *report* *--from* _DATE_ *--until* _DATE_ [*--stored*] [*--bom*]
 	Print the plays of those days, both included, as CSV with the columns _label_, _box_,
@@ -88,6 +102,22 @@ _box/NAME/status_
 	Retained. It has *groups*, *version*, *release*, *slide*, *paused*, *alert*, *displays*,
 	*televisions*, *problems* (the first ten, as sentences), *disk* (*free* and *total* bytes),
 	*temperature* (°C, or null) and *time* (the box's clock, in seconds since 1970).
+
+_TO/command_
+	An order, of up to 128 KiB, with a *request* as in *swelter-protocol*(7). An order has an
+	*id* of up to 64 letters, digits, "-" and "\_", and *sent*, in milliseconds since 1970. A box
+	remembers the last 200 ids. The command ends with MQTT's message expiry or, without one,
+	at *expires* by the box's clock, which is written as *sent* is. One of them is needed.
+
+_TO/alert/PRIORITY_
+	A retained order, whose *request* is *alert* or *dismiss*. If that has *seconds*, the order's
+	*lifetime* repeats the message expiry that it was sent with, from which a box learns its age.
+
+_box/NAME/reply/ID_
+	The daemon's reply to an order of those two kinds, or *ok* as false and *error*.
+
+_to/operator/marker_
+	Retained. An operator subscribes to it last, to know when the statuses are all there.
 
 _TO/plays_, _box/NAME/plays_
 	An order to send the plays to the store now, and its reply, with *id* and *error*.

@@ -7,6 +7,8 @@
 #include <mosquitto.h>
 
 #define KEEPALIVE_SECONDS 30
+/* Before the connection is made, the errors that libmosquitto logs are those of TLS. */
+#define TLS_FAILURE "TLS failed; check the port, ca, the broker's name and the clock (%s)"
 
 struct dial;
 

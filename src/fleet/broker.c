@@ -189,8 +189,7 @@ static void on_log(struct mosquitto *client, void *data, int level, const char *
     struct broker *broker = data;
     if (level != MOSQ_LOG_ERR || broker->why || broker->is_connected)
         return;
-    broker->why =
-        g_strdup_printf("TLS failed; check ca, the broker's name and the clock (%s)", text);
+    broker->why = g_strdup_printf(TLS_FAILURE, text);
 }
 
 static usec time_left(const mosquitto_property *properties) {

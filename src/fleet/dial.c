@@ -67,7 +67,7 @@ static bool set_tls(struct mosquitto *client, const struct fleet_config *config,
 static void note_first_error(struct mosquitto *client, void *data, int level, const char *text) {
     struct dial *dial = data;
     if (level == MOSQ_LOG_ERR && !dial->why)
-        dial->why = g_strdup(text);
+        dial->why = g_strdup_printf(TLS_FAILURE, text);
 }
 
 static bool prepare(struct dial *dial, GError **error) {
