@@ -27,6 +27,7 @@ foreach name, needs : {
   'base/test_image': base,
   'base/test_scope': base,
   'cec/test_television': cec,
+  'fleet/test_release': fleet,
   'input/test_gesture': input,
   'player/test_player': player,
   'player/test_rotation': player,
@@ -80,6 +81,7 @@ subdir('table')
 # No test of threads runs the page.
 threaded_programs = programs
 programs += [fleet_tool, web_tool, office_helper]
+programs += shared_module('sudden_end', 'fleet/sudden_end.c', name_prefix: '', override_options: 'b_sanitize=none')
 subdir('web')
 
 foreach machine : ['aarch64', 'arm']
@@ -106,6 +108,8 @@ foreach name, suites : {
   'fleet': [],
   'fleet_plays': [],
   'fleet_home': [],
+  'fleet_releases.Deploy': [],
+  'fleet_releases.Faults': [],
   'folders': ['threaded'],
   'formats': [],
   'includes': [],

@@ -7,6 +7,8 @@
 #include "fleet/list.h"
 #include "fleet/operator.h"
 #include "fleet/plays/report.h"
+#include "fleet/release/deploy.h"
+#include "fleet/release/update.h"
 #include "fleet/run_agent.h"
 #include "fleet/send.h"
 
@@ -21,6 +23,9 @@ static const struct {
 } subcommands[] = {
     {"agent", "[--socket PATH] [--state DIR]", "Connect this box to the fleet", run_agent},
     {"list", "[TARGET] [--json]", "Say what each box shows, and what is wrong", run_list},
+    {"deploy", "TARGET FOLDER [--at TIME]", "Have the boxes fetch a folder and play it",
+     run_deploy},
+    {"rollback", "TARGET", "Go back to the release before", run_rollback},
     {"report", "--from DATE --until DATE", "Print the plays by label, box and day, as CSV",
      run_report},
     {"send", "TARGET VERB [ARGUMENT]...", "Run any verb of swelterctl on those boxes", run_send},
@@ -88,6 +93,8 @@ int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
     (void)signal(SIGPIPE, SIG_IGN);
     g_set_prgname("swelter-fleet");
+    if (argc == 4 && g_str_equal(argv[1], UPDATE_COMMAND))
+        return update_main(argv[2], argv[3]);
     g_autoptr(GError) error = NULL;
     int status = run(argv + 1, &error);
     if (error)

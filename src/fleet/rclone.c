@@ -14,11 +14,16 @@
 enum { EXIT_NO_FOLDER = 3, EXIT_NO_FILE = 4 };
 
 /* The callers try again, with pauses. Small buffers suit a small box. */
-static const char *const common_options[] = {
-    "--use-json-log",       "--stats=500ms",    "--stats-log-level=NOTICE",
-    "--ask-password=false", "--retries=1",      "--low-level-retries=3",
-    "--contimeout=20s",     "--buffer-size=1M", "--timeout=60s",
-    NULL};
+static const char *const common_options[] = {"--use-json-log",
+                                             "--stats=500ms",
+                                             "--stats-log-level=NOTICE",
+                                             "--ask-password=false",
+                                             "--retries=1",
+                                             "--low-level-retries=3",
+                                             "--contimeout=20s",
+                                             "--buffer-size=1M",
+                                             "--timeout=60s",
+                                             NULL};
 
 struct run {
     const struct rclone_call *call;

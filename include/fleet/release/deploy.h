@@ -1,0 +1,5 @@
+#pragma once
+
+#include "fleet/subcommand.h"
+
+subcommand run_deploy, run_rollback;

@@ -1,0 +1,12 @@
+/* The daemon's part in a swap. It opens no path that a client names, so its own config includes
+ * show.yaml. It thus finds the release after a reboot by itself, as swelter-fetch does. */
+#pragma once
+
+#include "fleet/daemon_link.h"
+#include "fleet/release/installed.h"
+
+/* Refuses if the daemon's config would not play the release of `installed`, which need not be
+ * written yet. If the daemon is not running that cannot be told, and nothing is refused. */
+bool handover_check(struct daemon_link *daemon, const struct installed *installed, GError **error);
+/* Has the daemon load what is written, and waits for one of its slides. */
+bool handover_finish(struct daemon_link *daemon, GError **error);
