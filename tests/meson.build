@@ -112,6 +112,7 @@ foreach name, suites : {
   'fleet_releases.Faults': [],
   'folders': ['threaded'],
   'formats': [],
+  'heavy_clips': ['threaded'],
   'includes': [],
   'install': ['once', 'slow'],
   'living': [],
@@ -140,8 +141,8 @@ foreach name, suites : {
     env: test_env,
     depends: programs,
     suite: ['e2e', suites],
-    # Its maps are made at idle priority, for which the other tests would leave no time.
-    is_parallel: name != 'auto_depth.Running',
+    # Their maps and copies are made at idle priority, for which the other tests would leave no time.
+    is_parallel: name not in ['auto_depth.Running', 'heavy_clips'],
     timeout: 900,
   )
 endforeach

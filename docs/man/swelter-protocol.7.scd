@@ -50,6 +50,9 @@ without it they mean the main playlist. An unknown field is an error.
 	*maps*: of the *total* pictures whose depth is automatic, how many are known to be
 	*ready*, how many have *failed*, and the file that it is *working* on, or null.
 
+	*copies*: the same for the lighter copies of the heavy clips that have been loaded so far,
+	and the *percent* of the one that it is working on, or null.
+
 	*notes*: sentences for a person about what may be wrong, such as an absent folder.
 
 	*outputs*: each with *name*, *width*, *height*, *refresh*, *rotate*, *power*

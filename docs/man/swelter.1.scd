@@ -57,8 +57,8 @@ when it ends.
 	$XDG_STATE_HOME.
 
 *--cache* _DIR_
-	Where depth maps and fetched sources are kept. The default is $CACHE_DIRECTORY, else _swelter_ in
-	$XDG_CACHE_HOME.
+	Where depth maps, lighter copies of clips and fetched sources are kept. The default is
+	$CACHE_DIRECTORY, else _swelter_ in $XDG_CACHE_HOME.
 
 *--threads* _N_
 	Threads to draw with. The default is one for each core, up to four.
@@ -203,8 +203,9 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 	A model's file, which outranks the installed ones.
 
 *SWELTER_CACHE_MB*
-	The most that the cached depth maps may take. The default of 512 holds about 1,500.
-	At the limit, a new map pushes out those unused for longest. One that no screen needs
+	The most that the cached depth maps and lighter copies of clips may take together. The
+	default of 512 holds about 1,500 maps, or at least 5 minutes of clips at 1080p. At the limit, a new
+	file pushes out those unused for longest, but no copy that the show plays. A map that no screen needs
 	yet takes only the place of those unused for three days; failing that, no more are
 	made ahead, and *status* says so.
 
@@ -245,6 +246,10 @@ _/var/lib/swelter/models_, _$XDG_DATA_HOME/swelter/models_
 _/var/cache/swelter/depth-1_
 	The service's depth maps, in version 1 of their format: grey PNGs, each named by
 	the SHA-256 of its picture. They can be deleted at any time.
+
+_/var/cache/swelter/clips-1_
+	The lighter copies of clips, in version 1 of their format: H.264 in MP4, with a last
+	box that describes the original. They can be deleted at any time.
 
 _/var/cache/swelter/kept_, _/var/cache/swelter/sources_
 	The last good content of each source that is a file, in a binary format that is marked with

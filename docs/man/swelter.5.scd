@@ -136,6 +136,12 @@ _colour_
 *background*: _colour_ or *blur*
 	Behind transparency, and in the bars. The default is black.
 
+*lighter_copy*: *auto*, *always* or *never*
+	Whether a video plays from a copy that is easier to decode. The copy has the size at which
+	the video is shown and at most 30 frames a second, and is kept in the cache. With *auto*, the
+	default, it is made if the video needs more than three quarters of a processor core, or half
+	of the only core. Until it is ready, the first frame stands still.
+
 *transition*
 	The way into this slide; see *TRANSITIONS*.
 

@@ -35,7 +35,8 @@ swelterctl - control a running Swelter
 *status*
 	The slide, the outputs and their zones, each television's power, any alert,
 	the variables, the sources, the
-	progress of depth maps and the problems. It says so if the box is too slow for every refresh, a panel offers a
+	progress of depth maps and of lighter copies of clips, and the problems.
+	It says so if the box is too slow for every refresh, a panel offers a
 	larger mode, a value that was set hides the config's, a folder is absent, a
 	state file was set aside, or the kernel cannot confine the decoders.
 

@@ -1,4 +1,4 @@
-/* The folder of prepared files, which has a limit on its size. */
+/* The folder of prepared files, which has a limit on its size. swelter-disk writes them. */
 #pragma once
 
 #include <glib.h>
@@ -7,8 +7,32 @@
 
 /* `given` may be NULL. The caller frees it. */
 char *cache_choose_folder(const char *given);
+/* In bytes. */
+guint64 cache_limit(void);
 
-/* Blocks, until `cancelled` is set at the latest, while swelter-disk writes it. The files beside it
- * that have gone unused for longest make room, if that is at least `min_age` seconds. */
-bool cache_store(const char *path, GBytes *content, guint32 min_age, const atomic_bool *cancelled,
-                 GError **error);
+/* The files that have gone unused for longest make room for a new one. */
+struct cache_rules {
+    const char *const *folders; /* that share the limit; NULL for only the file's own */
+    guint32 min_age;            /* in seconds; files used since then stay */
+    const char *const *kept;    /* the names of more that stay; may be NULL */
+};
+
+/* One file on its way in. All zero at first. */
+struct cache_writer {
+    struct process *helper;
+};
+
+struct cache_piece {
+    GBytes *bytes;
+    guint64 offset;
+    bool is_last;
+};
+
+/* Blocks, until `cancelled` is set at the latest. The file appears with its last piece, and leaves
+ * nothing behind if that never comes. */
+bool cache_write(struct cache_writer *writer, const char *path, struct cache_piece piece,
+                 const struct cache_rules *rules, const atomic_bool *cancelled, GError **error);
+void cache_writer_finish(struct cache_writer *writer);
+/* The same for a file of one piece. */
+bool cache_store(const char *path, GBytes *content, const struct cache_rules *rules,
+                 const atomic_bool *cancelled, GError **error);

@@ -4,7 +4,7 @@
 
 #include "show/listing.h"
 
-#define DISK_WIRE_VERSION 2
+#define DISK_WIRE_VERSION 3
 #define DISK_PACKET_SIZE 65536
 
 enum disk_packet {
@@ -36,10 +36,10 @@ enum disk_packet {
 #define DISK_RENAME "rename"
 #define DISK_RENAME_ARGUMENTS "(^ay^ay)"
 
-/* Takes a path, its content, the most that its folder may hold, and for how many seconds a file
- * there must have been unused to be dropped for it. It is a helper's only request. */
+/* Takes a path, the most that the cache may hold, a struct cache_piece and a struct cache_rules
+ * (see disk/cache.h). A helper gets the pieces of one file, and no other request. */
 #define DISK_CACHE "cache"
-#define DISK_CACHE_ARGUMENTS "(^ay@aytu)"
+#define DISK_CACHE_ARGUMENTS "(^ayt@aytb^asu^as)"
 
 /* Sends the packet of `message` that starts at `*sent`, and moves that on. False leaves errno set.
  */

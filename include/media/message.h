@@ -25,6 +25,8 @@ enum request_kind {
     REQUEST_MAP_END,
     REQUEST_DATA,
     REQUEST_FACTS,
+    REQUEST_COPY_BEGIN,
+    REQUEST_COPY_STEP,
     /* These two are for swelter-depth. */
     REQUEST_MODEL,
     REQUEST_ESTIMATE,
@@ -54,6 +56,7 @@ struct worker_request {
     struct image image; /* the layout of the pixels that come with it, or of a clip's slots */
     double fps;
     struct data_options data;
+    uint64_t copy_room;
 };
 
 /* The warnings follow. */
@@ -83,6 +86,9 @@ struct answer {
     int pages;
     bool lacks_depth;
     enum map_step map_step;
+    enum copy_use copy_use;
+    enum copy_step copy_step;
+    double copy_share;
     struct image passed_on; /* the layout of its one file, which is for the next process */
 };
 

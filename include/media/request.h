@@ -19,6 +19,14 @@ struct load_context {
     const char *live_text;
 };
 
+/* Whether a clip is to play from a lighter copy in the cache. COPY_AFRESH passes over the one that
+ * is there. */
+enum copy_wish { COPY_NEVER, COPY_IF_HEAVY, COPY_ALWAYS, COPY_AFRESH };
+/* COPY_NEEDLESS is for a clip that was measured, and found light enough. */
+enum copy_use { COPY_UNWANTED, COPY_NEEDLESS, COPY_LACKING, COPY_USED };
+/* The last two are what a check ends with. */
+enum copy_step { COPY_GOING_ON, COPY_WRITTEN, COPY_GOOD, COPY_BAD };
+
 struct picture_request {
     struct load_context context;
     const char *path;    /* NULL gives the background alone */
@@ -36,10 +44,11 @@ struct picture_request {
     double parallax_oversample;
     bool has_overlay_behind;
     bool uses_hardware; /* to play a clip. Its first frame is always decoded in software. */
-    /* Where to look for an automatic depth map: a folder, and the map itself if that could not
-     * take it. Either may be NULL. */
+    /* Where to look for an automatic depth map or a clip's copy: a folder, and the map itself if
+     * that could not take it. Either may be NULL. */
     const char *cache;
     GBytes *unsaved_map;
+    enum copy_wish copy;
     /* Live text changed: make only `colour`, with its occlusion and its layers. */
     bool colour_only;
 };
@@ -62,10 +71,13 @@ struct picture_info {
     char *live_text;
     bool lacks_depth; /* it is flat only because its automatic map has not been made */
     struct photo photo;
+    enum copy_use copy_use;
+    char *copy_name; /* in the cache; NULL with COPY_UNWANTED */
 };
 
 static inline void picture_info_finish(struct picture_info *info) {
     g_clear_pointer(&info->live_text, g_free);
+    g_clear_pointer(&info->copy_name, g_free);
     photo_finish(&info->photo);
 }
 

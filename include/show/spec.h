@@ -158,6 +158,8 @@ struct rotation {
     enum order order;
 };
 
+enum lighter_copy { LIGHTER_AUTO, LIGHTER_ALWAYS, LIGHTER_NEVER };
+
 /* An entry under `slides`, which may stand for a whole folder. */
 struct slide_spec {
     char *name; /* NULL unless the config gives one */
@@ -173,6 +175,7 @@ struct slide_spec {
     uint32_t background; /* 0xRRGGBB */
     bool hardware_decoding;
     bool blur_background;
+    enum lighter_copy lighter_copy;
     struct map_spec maps[MAP_KIND_COUNT];
     struct effects effects;
     struct transition transition;

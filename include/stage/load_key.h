@@ -9,7 +9,9 @@
 struct prepared {
     const char *cache;
     GBytes *unsaved_map;
-    unsigned serial; /* changes when a map has been made */
+    unsigned serial; /* changes when a map or a copy has been made */
+    enum copy_wish copy;
+    unsigned copy_serial; /* the part of `serial` that is for the copy */
 };
 
 struct load_key {

@@ -35,7 +35,9 @@ struct loaded_slide {
     struct part picture_part;
     enum motion motion;
     usec clip_length;
-    struct clip *clip;
+    struct clip *clip; /* NULL with COPY_LACKING, when its first frame stands still */
+    enum copy_use copy_use;
+    char *copy_name;
     struct loaded_overlay *overlays; /* one for each of the key's overlays */
     size_t overlay_count;
 

@@ -1,14 +1,28 @@
-/* One file on its way into the cache of prepared files. */
+/* One depth map on its way into the cache, and what that shares with stage/copy_job.h. */
 #pragma once
 
 #include "disk/cache.h"
 #include "media/depth_map.h"
+#include "stage/problem.h"
+
+struct prepare_progress {
+    size_t total, ready, failed;
+    const char *file; /* that is being worked on, or NULL */
+    double share;     /* of that file, if it is a clip */
+};
+
+/* As in struct cache_rules. */
+extern const char *const prepare_job_folders[];
+/* Labels the worker, and fails if too many like it are stuck on that storage. */
+void prepare_job_claim_storage(struct worker *worker, uint64_t storage, GError **error);
+struct stage_problem prepare_job_problem(const char *file, const struct failure *failure);
 
 struct prepare_job {
     char *path; /* NULL to only try the model */
     const char *cache;
     bool is_wanted;  /* a screen needs it now, so it may push others out of the cache */
     char *bad_model; /* as in struct depth_request */
+    char **kept;     /* as in struct cache_rules */
     struct worker *worker, *estimator; /* the second is borrowed */
     atomic_bool cancelled;
 

@@ -1,10 +1,11 @@
-/* The one queue for slow work that no slide waits for: it makes depth maps, one at a time, into the
- * cache. What a screen has asked for comes first. Then it goes through the rest of the show, as
- * long as the cache has room. A load finds its map in the cache by itself. */
+/* The one queue for slow work that no slide waits for: it makes depth maps and lighter copies of
+ * clips, one job at a time, into the cache. A map that a screen has asked for comes first. Then the
+ * steps of a copy share the time with the maps for the rest of the show, which are made as long as
+ * the cache has room. A load finds its map or its copy in the cache by itself. */
 #pragma once
 
 #include "show/show_files.h"
-#include "stage/problem.h"
+#include "stage/clip_copies.h"
 #include "stage/tasks.h"
 
 struct prepare_queue;
@@ -13,8 +14,8 @@ struct prepare_options {
     const char *cache;
     /* NULL for a queue that works only inside prepare_queue_wait, and not at idle priority. */
     struct tasks *tasks;
-    /* A job has ended, so prepare_queue_update has work. With `has_new_map`, so have the stages. */
-    void (*changed)(void *data, bool has_new_map);
+    /* A job has ended, so prepare_queue_update has work. With `has_news`, so have the stages. */
+    void (*changed)(void *data, bool has_news);
     stage_problem_handler *problem; /* once for each new problem */
     void *data;
 };
@@ -36,11 +37,10 @@ void prepare_queue_want(struct prepare_queue *queue, const struct load_key *key)
 /* Blocks until the entry's map is made, or has failed. */
 void prepare_queue_wait(struct prepare_queue *queue, const struct entry *entry);
 
-struct prepare_progress {
-    size_t total, ready, failed;
-    const char *file; /* that is being worked on, or NULL */
-};
+/* NULL for a queue with no `tasks`, whose stages play every clip as it is. */
+struct clip_copies *prepare_queue_copies(const struct prepare_queue *queue);
 
+/* Of the maps. */
 struct prepare_progress prepare_queue_progress(const struct prepare_queue *queue);
 /* Adds to an array of struct stage_problem. */
 void prepare_queue_list_problems(const struct prepare_queue *queue, GArray *problems);

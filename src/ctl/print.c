@@ -132,6 +132,19 @@ static void print_maps(json_t *maps) {
                   number_at(maps, "total"), note, *file ? "; working on " : "", file);
 }
 
+static void print_copies(json_t *copies) {
+    const char *file = text_at(copies, "working");
+    g_autoptr(GString) rest = g_string_new(NULL);
+    if (number_at(copies, "failed") > 0)
+        g_string_append_printf(rest, ", %.0f failed", number_at(copies, "failed"));
+    if (*file)
+        g_string_append_printf(rest, "; working on %s (%.0f%%)", file,
+                               number_at(copies, "percent"));
+    if (number_at(copies, "total") > 0)
+        print_row("Clips", "%.0f of %.0f lighter copies ready%s", number_at(copies, "ready"),
+                  number_at(copies, "total"), rest->str);
+}
+
 static void print_status(json_t *status) {
     size_t index = 0;
     json_t *item = NULL;
@@ -157,6 +170,7 @@ static void print_status(json_t *status) {
                     json_object_get(status, "ends"));
     print_sources(json_object_get(status, "sources"));
     print_maps(json_object_get(status, "maps"));
+    print_copies(json_object_get(status, "copies"));
     print_confinement(json_object_get(status, "confinement"));
     json_array_foreach(json_object_get(status, "notes"), index, item) {
         print_row("Note", "%s", json_string_value(item));

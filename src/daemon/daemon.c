@@ -140,10 +140,10 @@ static int on_prepare_timer(sd_event_source *source, uint64_t now, void *data) {
     return 0;
 }
 
-static void on_prepare_changed(void *data, bool has_new_map) {
+static void on_prepare_changed(void *data, bool has_news) {
     struct daemon *daemon = data;
     alarm_set(daemon->prepare_timer, clock_monotonic());
-    if (has_new_map)
+    if (has_news)
         on_content_changed(daemon);
 }
 

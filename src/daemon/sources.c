@@ -89,7 +89,8 @@ static char *kept_path(const struct sources *sources, const struct source *sourc
 
 static void write_kept(void *data) {
     struct keeping *keeping = data;
-    cache_store(keeping->path, dataset_bytes(keeping->dataset), 0, &keeping->cancelled, NULL);
+    cache_store(keeping->path, dataset_bytes(keeping->dataset), &(struct cache_rules){0},
+                &keeping->cancelled, NULL);
 }
 
 static void keeping_destroy(void *data) {

@@ -67,11 +67,19 @@ static void add_prepare_problems(json_t *problems, const struct prepare_queue *q
     add_found(problems, found);
 }
 
-static json_t *describe_maps(const struct prepare_queue *queue) {
-    struct prepare_progress progress = prepare_queue_progress(queue);
+static json_t *describe_progress(struct prepare_progress progress) {
     return json_pack("{s:I, s:I, s:I, s:o}", "total", (json_int_t)progress.total, "ready",
                      (json_int_t)progress.ready, "failed", (json_int_t)progress.failed, "working",
                      json_text(progress.file));
+}
+
+static json_t *describe_copies(const struct prepare_queue *queue) {
+    struct prepare_progress progress = clip_copies_progress(prepare_queue_copies(queue));
+    json_t *copies = describe_progress(progress);
+    json_object_set_new(copies, "percent",
+                        progress.file ? json_integer(MIN(99, (int)(100 * progress.share)))
+                                      : json_null());
+    return copies;
 }
 
 json_t *status_problems(const struct status_sources *sources) {
@@ -196,7 +204,9 @@ void status_report(const struct status_sources *sources, const struct request *r
                   "waiting", json_text(screens_waiting_reason(sources->screens)), "outputs",
                   outputs, "zones", describe_zones(screen));
     json_object_set_new(status, "notes", describe_warnings(sources));
-    json_object_set_new(status, "maps", describe_maps(sources->prepare_queue));
+    json_object_set_new(status, "maps",
+                        describe_progress(prepare_queue_progress(sources->prepare_queue)));
+    json_object_set_new(status, "copies", describe_copies(sources->prepare_queue));
     json_object_set_new(status, "show", json_text(config_current(sources->config)->show->path));
     json_object_set_new(status, "cache", json_text(sources_cache(config_sources(sources->config))));
     json_object_set_new(status, "ends", live_variables_describe_ends(sources->variables));

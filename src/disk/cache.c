@@ -20,8 +20,7 @@ char *cache_choose_folder(const char *given) {
     return g_build_filename(g_get_user_cache_dir(), "swelter", NULL);
 }
 
-/* In bytes. */
-static guint64 cache_limit(void) {
+guint64 cache_limit(void) {
     const char *text = g_getenv("SWELTER_CACHE_MB");
     double megabytes = text ? g_ascii_strtod(text, NULL) : 0;
     return (guint64)((megabytes > 0 && megabytes < 1e9 ? megabytes : DEFAULT_MEGABYTES) * 1e6);
@@ -53,25 +52,33 @@ static bool exchange(struct process *helper, GVariant *request, GByteArray *repl
             return false;
         kind = disk_wire_receive(process_socket(helper), reply, 0);
     }
+    process_expect(helper, false);
     if (kind != DISK_PACKET_LAST)
         return refuse_as(error, ERROR_PASSING, "the process that writes the cache was ended");
     return true;
 }
 
-bool cache_store(const char *path, GBytes *content, guint32 min_age, const atomic_bool *cancelled,
-                 GError **error) {
-    struct process *helper = process_start("disk/helper", "swelter-disk", -1, error);
-    if (!helper)
+void cache_writer_finish(struct cache_writer *writer) {
+    g_clear_pointer(&writer->helper, process_destroy);
+}
+
+bool cache_write(struct cache_writer *writer, const char *path, struct cache_piece piece,
+                 const struct cache_rules *rules, const atomic_bool *cancelled, GError **error) {
+    static const char *const none[] = {NULL};
+    if (!writer->helper)
+        writer->helper = process_start("disk/helper", "swelter-disk", -1, error);
+    if (!writer->helper)
         return false;
-    GVariant *arguments = g_variant_new(
-        DISK_CACHE_ARGUMENTS, path,
-        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, content, TRUE), cache_limit(), min_age);
+    GVariant *arguments =
+        g_variant_new(DISK_CACHE_ARGUMENTS, path, cache_limit(),
+                      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, piece.bytes, TRUE),
+                      piece.offset, piece.is_last, rules->folders ? rules->folders : none,
+                      rules->min_age, rules->kept ? rules->kept : none);
     g_autoptr(GVariant) request = g_variant_ref_sink(
         g_variant_new(DISK_REQUEST_TYPE, DISK_WIRE_VERSION, DISK_CACHE, arguments, NULL));
     GByteArray *bytes = g_byte_array_new();
-    bool answered = exchange(helper, request, bytes, cancelled, error);
+    bool answered = exchange(writer->helper, request, bytes, cancelled, error);
     g_autoptr(GVariant) reply = disk_wire_parse(bytes, DISK_REPLY_TYPE);
-    process_destroy(helper);
     if (!answered)
         return false;
     g_autoptr(GVariant) result = NULL;
@@ -79,4 +86,13 @@ bool cache_store(const char *path, GBytes *content, guint32 min_age, const atomi
     const char *message = NULL;
     g_variant_get(reply, "(mvi^&ayt)", &result, &kind, &message, NULL);
     return result || refuse_as(error, kind, "%s", message);
+}
+
+bool cache_store(const char *path, GBytes *content, const struct cache_rules *rules,
+                 const atomic_bool *cancelled, GError **error) {
+    struct cache_writer writer = {0};
+    struct cache_piece whole = {.bytes = content, .is_last = true};
+    bool is_stored = cache_write(&writer, path, whole, rules, cancelled, error);
+    cache_writer_finish(&writer);
+    return is_stored;
 }

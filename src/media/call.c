@@ -4,6 +4,7 @@
 
 /* From sources, in one SVG. */
 #define MAX_VALUES 2000
+#define NAME_DIGITS 64
 
 static void add_variable(void *name, void *value, void *texts) {
     g_ptr_array_add(texts, g_strdup(name));
@@ -45,6 +46,14 @@ bool call_add_values(struct call *call, const char *live_text) {
             add_variable(*name, value, call->sent.texts);
     }
     return call->sent.texts->len > count;
+}
+
+/* A worker that has been taken over must not choose where a file is written. */
+char *call_cache_name(const struct call *call, const char *suffix) {
+    const char *name = attachments_text(&call->received, TEXT_NAME);
+    bool is_valid = name && strspn(name, "0123456789abcdef") == NAME_DIGITS &&
+                    g_str_equal(name + NAME_DIGITS, suffix);
+    return is_valid ? g_strdup(name) : NULL;
 }
 
 void call_forget_answer(struct call *call) {

@@ -59,13 +59,6 @@ static bool take_map(struct depth_map *map, const struct call *call, GError **er
     return true;
 }
 
-/* A worker that has been taken over must not choose where a file is written. */
-static char *checked_name(const char *name) {
-    return name && g_regex_match_simple("^[0-9a-f]{64}\\.png\\z", name, G_REGEX_RAW, 0)
-               ? g_strdup(name)
-               : NULL;
-}
-
 /* The estimator's process has ended with its error, so the model is found again first. */
 static bool model_works(struct worker *estimator) {
     g_autofree char *model = estimator_find_model(estimator, NULL, NULL);
@@ -99,7 +92,7 @@ bool depth_map_make(struct depth_map *map, struct worker *worker, struct worker 
     if (request->path && !worker_call(worker, worker, &begin, error))
         return false;
     enum map_step step = request->path ? begin.answer.map_step : MAP_NEEDS_MODEL;
-    map->name = checked_name(attachments_text(&begin.received, TEXT_NAME));
+    map->name = call_cache_name(&begin, ".png");
     if (step == MAP_MADE || step == MAP_FLAT)
         return take_map(map, &begin, error);
     map->step = step == MAP_NEEDS_MODEL || step == MAP_CACHED ? step : MAP_UNWANTED;

@@ -2,6 +2,7 @@
 #include "media/load.h"
 
 #include "media/call.h"
+#include "media/clip_copy.h"
 #include "show/table_rows.h"
 
 #include <errno.h>
@@ -152,11 +153,14 @@ bool load_picture(struct worker *worker, const struct picture_request *request,
         return false;
     sprite_finish(&call.answer.sprite);
     *picture = call.answer.picture;
-    *info = (struct picture_info){call.answer.motion,
-                                  CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
-                                  g_strdup(attachments_text(&call.received, TEXT_LIVE)),
-                                  call.answer.lacks_depth,
-                                  {{0}}};
+    *info =
+        (struct picture_info){.motion = call.answer.motion,
+                              .length = CLAMP(call.answer.length, USEC_PER_MSEC, MAX_CLIP),
+                              .live_text = g_strdup(attachments_text(&call.received, TEXT_LIVE)),
+                              .lacks_depth = call.answer.lacks_depth};
+    if (request->copy != COPY_NEVER && call.answer.copy_use != COPY_UNWANTED)
+        info->copy_name = call_cache_name(&call, COPY_SUFFIX);
+    info->copy_use = info->copy_name ? call.answer.copy_use : COPY_UNWANTED;
     for (int field = 0; field < PHOTO_FIELD_COUNT; field++) {
         const char *text = attachments_text(&call.received, TEXT_PHOTO + field);
         info->photo.fields[field] =

@@ -3,6 +3,7 @@ media_lib = static_library(
   files(
     'call.c',
     'clip.c',
+    'clip_copy.c',
     'confinement.c',
     'depth_map.c',
     'encode.c',

@@ -96,6 +96,8 @@ static void transfer_request(struct packet *packet, struct worker_request *reque
     TRANSFER(packet, picture->oversample);
     transfer_flag(packet, &picture->colour_only);
     transfer_flag(packet, &picture->uses_hardware);
+    TRANSFER(packet, picture->copy);
+    TRANSFER(packet, request->copy_room);
     transfer_effects(packet, picture);
     for (int kind = 0; kind < MAP_KIND_COUNT; kind++) {
         TRANSFER(packet, request->maps[kind].channel);
@@ -142,6 +144,9 @@ static void transfer_answer(struct packet *packet, struct answer *answer) {
     TRANSFER(packet, answer->pages);
     transfer_flag(packet, &answer->lacks_depth);
     TRANSFER(packet, answer->map_step);
+    TRANSFER(packet, answer->copy_use);
+    TRANSFER(packet, answer->copy_step);
+    TRANSFER(packet, answer->copy_share);
     transfer_layout(packet, &answer->passed_on);
 }
 

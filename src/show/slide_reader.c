@@ -124,6 +124,7 @@ enum {
 };
 
 static const char *const orders[] = {"name", "oldest", "newest", "shuffle", NULL};
+static const char *const lighter_copies[] = {"auto", "always", "never", NULL};
 
 /* Among the defaults it is a look for the tables that follow, and no table itself. */
 static void read_slide_table(struct reader *reader, yaml_node_t *node, const struct key *key,
@@ -154,6 +155,7 @@ static const struct key slide_keys[] = {
     {"fit", read_fit, AT(fit), 0, 0, NULL},
     {"crop", read_crop, AT(crop), 0, 1, "auto or "},
     {"background", read_background, 0, 0, 0, NULL},
+    {"lighter_copy", read_choice, AT(lighter_copy), 0, 0, lighter_copies},
     {"maps", read_maps, AT(maps), 0, 0, NULL},
     {"haze", read_haze, AT(effects.haze), 0, 0, NULL},
     {"parallax", read_parallax, AT(effects.parallax), 0, 0, NULL},

@@ -128,7 +128,8 @@ static bool same_slide(const struct load_key *a, const struct load_key *b) {
             first->fit == second->fit && first->background == second->background &&
             first->blur_background == second->blur_background &&
             first->hardware_decoding == second->hardware_decoding &&
-            same_maps(first->maps, second->maps) && same_margin(a, b) && same_framing(a, b));
+            first->lighter_copy == second->lighter_copy && same_maps(first->maps, second->maps) &&
+            same_margin(a, b) && same_framing(a, b));
 }
 
 static bool same_card(const struct card_text *a, const struct card_text *b) {
@@ -199,6 +200,7 @@ struct picture_request load_key_picture(const struct load_key *key,
         .uses_hardware = entry->spec->hardware_decoding,
         .cache = key->prepared.cache,
         .unsaved_map = key->prepared.unsaved_map,
+        .copy = key->prepared.copy,
     };
 }
 

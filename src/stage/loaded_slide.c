@@ -95,9 +95,14 @@ static bool load_slide(struct loaded_slide *loaded, struct worker *worker,
     loaded->lacks_depth = info.lacks_depth;
     loaded->motion = info.motion;
     loaded->clip_length = info.length;
-    /* A wall's tile may show nothing but the bars. */
-    if (info.motion == MOTION_STILL || !loaded->picture.colour.pixels)
+    loaded->copy_use = info.copy_use;
+    loaded->copy_name = info.copy_name;
+    /* A wall's tile may show nothing but the bars. A heavy clip would leave no time to copy it. */
+    if (info.motion == MOTION_STILL || !loaded->picture.colour.pixels ||
+        info.copy_use == COPY_LACKING)
         return true;
+    if (info.copy_use != COPY_USED)
+        request.copy = COPY_NEVER;
     /* Every clip loops, since a pause or a lone slide may outlast it; `clip_end` stops it. */
     loaded->clip = clip_open(worker, &request, &loaded->picture, error);
     if (!loaded->clip)
@@ -244,6 +249,7 @@ void loaded_slide_unref(struct loaded_slide *loaded) {
     }
     g_free(loaded->overlays);
     clip_destroy(loaded->clip);
+    g_free(loaded->copy_name);
     picture_finish(&loaded->picture);
     photo_finish(&loaded->photo);
     part_finish(&loaded->picture_part);

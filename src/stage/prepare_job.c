@@ -1,7 +1,26 @@
 #include "stage/prepare_job.h"
 
+#include "base/random.h"
+#include "media/clip_copy.h"
+
+#define MAX_STUCK_JOBS 2
 /* Work ahead pushes out only the maps that no show seems to use any more. */
 #define UNUSED_AFTER_SECONDS (3 * 86400)
+
+const char *const prepare_job_folders[] = {DEPTH_CACHE_FOLDER, COPY_CACHE_FOLDER, NULL};
+
+void prepare_job_claim_storage(struct worker *worker, uint64_t storage, GError **error) {
+    /* Counted apart from the loads, which must not be held back by one that is merely idle. */
+    uint64_t apart = random_mix(storage, 3);
+    worker_set_label(worker, (struct process_label){.storage = apart});
+    if (process_count_stuck(apart) >= MAX_STUCK_JOBS)
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, NOT_ANSWERING);
+}
+
+struct stage_problem prepare_job_problem(const char *file, const struct failure *failure) {
+    return (struct stage_problem){
+        .file = file, .message = failure->message, .kind = failure->kind, .in_folder = true};
+}
 
 struct prepare_job *prepare_job_create(const char *path, const char *cache,
                                        struct worker *estimator, enum worker_pace pace) {
@@ -18,6 +37,7 @@ void prepare_job_destroy(struct prepare_job *job) {
     depth_map_finish(&job->map);
     g_clear_error(&job->error);
     g_clear_error(&job->cache_error);
+    g_strfreev(job->kept);
     g_free(job->path);
     g_free(job->bad_model);
     g_free(job);
@@ -36,8 +56,10 @@ void prepare_job_run(struct prepare_job *job) {
         return;
     }
     g_autofree char *path = g_build_filename(job->cache, DEPTH_CACHE_FOLDER, map->name, NULL);
-    cache_store(path, map->png, job->is_wanted ? 0 : UNUSED_AFTER_SECONDS, &job->cancelled,
-                &job->cache_error);
+    struct cache_rules rules = {.folders = prepare_job_folders,
+                                .min_age = job->is_wanted ? 0 : UNUSED_AFTER_SECONDS,
+                                .kept = (const char *const *)job->kept};
+    cache_store(path, map->png, &rules, &job->cancelled, &job->cache_error);
 }
 
 void prepare_job_cancel(struct prepare_job *job) {

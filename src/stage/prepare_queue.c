@@ -6,7 +6,6 @@
 #define MAX_WANTED 32
 /* Maps that the cache would not take are kept in memory, up to this much. */
 #define MAX_UNSAVED_BYTES ((size_t)8 << 20)
-#define MAX_STUCK_JOBS 2
 #define LOOK_FOR_MODEL (5 * USEC_PER_SEC)
 #define SHORTEST_PAUSE (10 * USEC_PER_SEC)
 #define MODEL_PROBLEM "maps: auto"
@@ -42,6 +41,11 @@ struct prepare_queue {
     struct prepare_job *job;
     struct record *working; /* NULL if the job only looks for a model, or its file has left */
     bool is_destroyed;
+
+    struct clip_copies *copies;
+    struct copy_job *step; /* it runs in place of `job` */
+    usec started;          /* either of them */
+    usec copies_lead;      /* how much more time copies have had than work ahead */
 
     struct failure cache_failure, model_failure;
     char *failed_model; /* its id; NULL if there was none to try */
@@ -114,6 +118,10 @@ struct prepare_queue *prepare_queue_create(const struct prepare_options *options
     *queue = (struct prepare_queue){
         .options = *options, .cache = g_intern_string(cache), .rewind_at = USEC_NEVER};
     begin_records(queue);
+    queue->copies = clip_copies_create(&(struct copies_options){.cache = queue->cache,
+                                                                .changed = options->changed,
+                                                                .problem = options->problem,
+                                                                .data = options->data});
     return queue;
 }
 
@@ -121,10 +129,13 @@ void prepare_queue_destroy(struct prepare_queue *queue) {
     if (!queue)
         return;
     queue->is_destroyed = true;
-    if (queue->job) {
+    if (queue->job)
         prepare_job_cancel(queue->job);
+    if (queue->step)
+        copy_job_cancel(queue->step);
+    if (queue->job || queue->step)
         return;
-    }
+    clip_copies_destroy(queue->copies);
     worker_destroy(queue->estimator);
     g_queue_clear(&queue->wanted);
     g_queue_clear(&queue->unsaved);
@@ -160,6 +171,7 @@ void prepare_queue_set_files(struct prepare_queue *queue, struct show_files *fil
                 add(queue, entry, g_hash_table_lookup(known, &(uint64_t){id_of(entry)}));
         }
     }
+    clip_copies_set_files(queue->copies, files);
     drop_those_that_left(queue, &queue->wanted);
     drop_those_that_left(queue, &queue->unsaved);
     if (queue->working && has_left(queue, queue->working))
@@ -170,18 +182,13 @@ void prepare_queue_set_files(struct prepare_queue *queue, struct show_files *fil
         failure_clear(&queue->cache_failure);
 }
 
-static struct stage_problem problem_of(const char *file, const struct failure *failure) {
-    return (struct stage_problem){
-        .file = file, .message = failure->message, .kind = failure->kind, .in_folder = true};
-}
-
 /* With no `file`, nobody is told. */
 static void note(struct prepare_queue *queue, struct failure *failure, const char *file,
                  const GError *error, const char *consequence) {
     g_autofree char *message = g_strdup_printf("%s. %s", error->message, consequence);
     usec now = clock_monotonic();
     if (failure_note(failure, error_kind_of(error), message, now) && file) {
-        struct stage_problem problem = problem_of(file, failure);
+        struct stage_problem problem = prepare_job_problem(file, failure);
         queue->options.problem(queue->options.data, &problem);
     }
     failure->retry_at = MAX(failure->retry_at, now + SHORTEST_PAUSE);
@@ -280,21 +287,37 @@ static struct prepare_job *make_job(struct prepare_queue *queue, const struct re
     if (!record)
         return job;
     job->is_wanted = record->is_wanted;
+    job->kept = clip_copies_list_names(queue->copies);
     if (record->unsaved.png) {
         job->map = (struct depth_map){.name = g_strdup(record->unsaved.name),
                                       .png = g_bytes_ref(record->unsaved.png)};
         return job;
     }
-    /* Counted apart from the loads, which must not be held back by one that is merely idle. */
-    uint64_t storage = random_mix(record->storage, 3);
-    worker_set_label(job->worker, (struct process_label){.storage = storage});
-    if (process_count_stuck(storage) >= MAX_STUCK_JOBS)
-        g_set_error(&job->error, SWELTER_ERROR, ERROR_PASSING, NOT_ANSWERING);
+    prepare_job_claim_storage(job->worker, record->storage, &job->error);
     return job;
 }
 
 static void run(void *data) {
     prepare_job_run(((struct prepare_queue *)data)->job);
+}
+
+static void run_step(void *data) {
+    copy_job_run(((struct prepare_queue *)data)->step);
+}
+
+static void end_turn(struct prepare_queue *queue, bool has_news) {
+    if (queue->is_destroyed)
+        prepare_queue_destroy(queue);
+    else
+        queue->options.changed(queue->options.data, has_news);
+}
+
+static void on_step_done(void *data) {
+    struct prepare_queue *queue = data;
+    usec now = clock_monotonic();
+    queue->step = NULL;
+    queue->copies_lead += now - queue->started;
+    end_turn(queue, clip_copies_end_step(queue->copies, now));
 }
 
 static void on_done(void *data) {
@@ -309,10 +332,8 @@ static void on_done(void *data) {
     if (!job->path && !queue->is_destroyed)
         take_model(queue, job);
     prepare_job_destroy(job);
-    if (queue->is_destroyed)
-        prepare_queue_destroy(queue);
-    else
-        queue->options.changed(queue->options.data, is_new);
+    queue->copies_lead -= clock_monotonic() - queue->started;
+    end_turn(queue, is_new);
 }
 
 static bool has_work(struct prepare_queue *queue, const struct record *record, usec now) {
@@ -345,24 +366,38 @@ static struct record *choose(struct prepare_queue *queue, usec now) {
 }
 
 usec prepare_queue_update(struct prepare_queue *queue, usec now) {
-    if (queue->job)
+    if (queue->job || queue->step)
         return USEC_NEVER;
     usec look_at = queue->model_failure.message ? queue->look_at : USEC_NEVER;
-    queue->working = choose(queue, now);
-    if (queue->working || look_at <= now) {
-        queue->job = make_job(queue, queue->working);
+    usec step_at = clip_copies_next_step(queue->copies, now);
+    struct record *record = choose(queue, now);
+    bool has_job = record || look_at <= now, has_step = step_at <= now;
+    queue->started = now;
+    if (!has_job || !has_step)
+        queue->copies_lead = 0;
+    if (has_job && (queue->copies_lead >= 0 || (record && record->is_wanted))) {
+        queue->working = record;
+        queue->job = make_job(queue, record);
         tasks_start(queue->options.tasks, run, on_done, queue);
         return USEC_NEVER;
     }
-    g_clear_pointer(&queue->estimator, worker_destroy);
-    usec wake = MIN(look_at, queue->rewind_at);
-    return MIN(wake, failure_next_retry(&queue->cache_failure, now));
+    if (!has_job)
+        g_clear_pointer(&queue->estimator, worker_destroy);
+    if (has_step) {
+        queue->step = clip_copies_begin_step(queue->copies, now);
+        tasks_start(queue->options.tasks, run_step, on_step_done, queue);
+        return USEC_NEVER;
+    }
+    usec wake = MIN(look_at, queue->rewind_at),
+         retry_at = failure_next_retry(&queue->cache_failure, now);
+    return MIN(wake, MIN(step_at, retry_at));
 }
 
 void prepare_queue_retry(struct prepare_queue *queue) {
     failure_retry_now(&queue->model_failure);
     failure_retry_now(&queue->cache_failure);
     queue->look_at = 0;
+    clip_copies_retry(queue->copies);
     make_pending(queue, FAILED);
     /* Their maps may have been deleted, or be those of another model than the one there is now. */
     make_pending(queue, READY);
@@ -373,8 +408,9 @@ struct prepared prepare_queue_look(const struct prepare_queue *queue, const stru
     if (!entry_needs_depth(entry))
         return (struct prepared){0};
     const struct record *record = find(queue, entry);
-    return (struct prepared){queue->cache, record ? record->unsaved.png : NULL,
-                             record ? record->serial : 0};
+    return (struct prepared){.cache = queue->cache,
+                             .unsaved_map = record ? record->unsaved.png : NULL,
+                             .serial = record ? record->serial : 0};
 }
 
 void prepare_queue_want(struct prepare_queue *queue, const struct load_key *key) {
@@ -406,6 +442,10 @@ void prepare_queue_wait(struct prepare_queue *queue, const struct entry *entry) 
     prepare_job_destroy(job);
 }
 
+struct clip_copies *prepare_queue_copies(const struct prepare_queue *queue) {
+    return queue->options.tasks ? queue->copies : NULL;
+}
+
 struct prepare_progress prepare_queue_progress(const struct prepare_queue *queue) {
     return (struct prepare_progress){.total = queue->records->len,
                                      .ready = count_in(queue, READY),
@@ -414,7 +454,7 @@ struct prepare_progress prepare_queue_progress(const struct prepare_queue *queue
 }
 
 static void add_problem(GArray *problems, const char *file, const struct failure *failure) {
-    struct stage_problem problem = problem_of(file, failure);
+    struct stage_problem problem = prepare_job_problem(file, failure);
     if (failure->message)
         g_array_append_val(problems, problem);
 }
@@ -422,6 +462,7 @@ static void add_problem(GArray *problems, const char *file, const struct failure
 void prepare_queue_list_problems(const struct prepare_queue *queue, GArray *problems) {
     add_problem(problems, MODEL_PROBLEM, &queue->model_failure);
     add_problem(problems, queue->cache, &queue->cache_failure);
+    clip_copies_list_problems(queue->copies, problems);
     for (guint i = 0; i < queue->records->len; i++) {
         const struct record *record = record_at(queue, i);
         if (record->is_own_problem)

@@ -30,7 +30,14 @@ static void set_clip_user(struct slide_loads *loads, bool is_user) {
     loads->is_clip_user = is_user;
 }
 
+/* NULL offline. */
+static struct clip_copies *copies_of(const struct slide_loads *loads) {
+    return prepare_queue_copies(loads->context->options.prepare_queue);
+}
+
 void slide_loads_finish(struct slide_loads *loads) {
+    if (copies_of(loads))
+        clip_copies_forget_user(copies_of(loads), loads);
     set_clip_user(loads, false);
     loader_finish(&loads->loader);
 }
@@ -65,6 +72,8 @@ struct load_key slide_loads_key(const struct slide_loads *loads, const struct cu
     if (cue->in_phase || cue == &loads->player->current)
         key.clip_time = loads->context->moment.now - cue->start;
     key.prepared = prepare_queue_look(loads->context->options.prepare_queue, cue->entry);
+    if (copies_of(loads))
+        clip_copies_look(copies_of(loads), &key);
     key.clip_test_time = health_broke_off_at(&loads->player->play_order.health, cue->entry);
     return key;
 }
@@ -158,6 +167,13 @@ static bool may_have_clip(const struct slide_loads *loads) {
     return loads->is_clip_user || !users || users->count < MAX_CLIP_ZONES + users->leaving;
 }
 
+/* Of a video; else 0. One that stands still stays no longer than a picture would. */
+static usec length_to_play(const struct loaded_slide *loaded, const struct entry *entry) {
+    if (loaded->copy_use == COPY_LACKING)
+        return MIN(loaded->clip_length, entry->spec->duration);
+    return loaded->motion == MOTION_VIDEO ? loaded->clip_length : 0;
+}
+
 /* Returns false, and ends the load, if it has failed. */
 static bool take_result(struct slide_loads *loads, struct load *load, const struct entry *entry) {
     struct loaded_slide *loaded = load->loaded;
@@ -178,10 +194,12 @@ static bool take_result(struct slide_loads *loads, struct load *load, const stru
         set_clip_user(loads, true);
     if (loaded->lacks_depth)
         prepare_queue_want(loads->context->options.prepare_queue, &load->key);
+    if (copies_of(loads))
+        clip_copies_note_load(copies_of(loads), loads, loaded);
     load->ready_at = now;
     load->is_late = load->is_retry = false;
-    player_loaded(loads->player, entry, loaded->motion == MOTION_VIDEO ? loaded->clip_length : 0,
-                  now - load->started, &loads->context->moment);
+    player_loaded(loads->player, entry, length_to_play(loaded, entry), now - load->started,
+                  &loads->context->moment);
     player_set_pages_length(loads->player, entry,
                             loaded_slide_pages_length(loaded, &loads->context->moment));
     return true;

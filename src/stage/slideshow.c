@@ -359,6 +359,12 @@ static void check_clip(struct slideshow *slideshow) {
     if (!why)
         return;
     loaded->clip_has_failed = true;
+    if (loaded->copy_use == COPY_USED) {
+        /* The original is not to blame. */
+        kind = ERROR_PASSING;
+        clip_copies_doubt(prepare_queue_copies(slideshow->context->options.prepare_queue),
+                          &loaded->key);
+    }
     slide_loads_fail_clip(&slideshow->loads, entry, kind, why, clip_decoded_until(loaded->clip));
     if (kind == ERROR_LASTING)
         player_cut_short(&slideshow->player);

@@ -299,6 +299,37 @@ class Service(StandIn):
         report("  processor time against ffmpeg decoding it to BGRA", ours / theirs, "x", 1.25)
         report(f"  growth from {memory:.0f} MB after one lap, to ten laps", sum(map(megabytes, family(daemon))) - memory, "MB", 2)
 
+    def cost_of_clip(self, name, setting, seconds):
+        """The share of a core in percent, and the resident megabytes, once it plays."""
+        show = self.show({"slides": [{"video": name, "lighter_copy": setting}]})
+        daemon, start = self.start(show, "--cache", self.folder / "cache", size=HD), time.monotonic()
+        wait_for(lambda: daemon.children("swelter-clip"), patience=1800, pause=0.5)
+        if daemon.status()["copies"]["ready"]:
+            report(f"{name}, from the start until its copy plays", time.monotonic() - start, "s")
+        time.sleep(4)
+        with daemon.connect() as connection:
+            frames, used = counter(connection), processor_seconds(family(daemon))
+            time.sleep(seconds)
+            cost = (processor_seconds(family(daemon)) - used) * 100 / seconds, sum(map(megabytes, family(daemon)))
+            report(f"{name}, lighter_copy: {setting}, share of a core", cost[0], "%")
+            report("  frames a second", (counter(connection) - frames) / seconds, "")
+            report("  resident", cost[1], "MB")
+        daemon.stop()
+        return cost
+
+    def test_heavy_clip(self):
+        seconds = int(os.environ.get("SWELTER_BENCH_SECONDS", "20"))
+        hdr = "-pix_fmt yuv420p10le -color_primaries bt2020 -color_trc arib-std-b67 -colorspace bt2020nc -x265-params log-level=none"
+        clips = {"1080p30.mp4": (1, "-pix_fmt yuv420p -c:v libx264 -preset fast -b:v 8M"), "4k60-hdr.mov": (2, f"-c:v libx265 -preset ultrafast -b:v 50M {hdr}")}
+        for name, (scale, codec) in clips.items():
+            pan = f"scale={2400 * scale}:{1350 * scale},loop=-1:1,setpts=N/{30 * scale}/TB,crop={1920 * scale}:{1080 * scale}:'2*n':'n',noise=alls=4:allf=t"
+            subprocess.run(f"ffmpeg -v error -framerate {30 * scale} -i a.jpg -t {seconds / 5} -vf {pan} {codec} {name}".split(), cwd=self.folder, check=True)
+        ordinary = self.cost_of_clip("1080p30.mp4", "auto", seconds)
+        self.cost_of_clip("4k60-hdr.mov", "never", seconds)
+        prepared = self.cost_of_clip("4k60-hdr.mov", "auto", seconds)
+        report("the prepared 4K60 HDR clip against 1080p30, processor time", prepared[0] / ordinary[0], "x", 1.2)
+        report("  resident memory", prepared[1] / ordinary[1], "x", 1.2)
+
 
 if __name__ == "__main__":
     unittest.main(argv=[sys.argv[0], "-q", *(f"-k{word}" for word in sys.argv[1:])])

@@ -6,6 +6,7 @@
 struct painter {
     const struct picture_request *request;
     struct source *source;
+    bool is_copy;         /* `source` is the lighter copy of a clip */
     struct source *depth; /* NULL without a depth map, and for an automatic one that is flat */
     bool lacks_depth;     /* it is automatic, and has not been made yet */
     struct image small_depth;

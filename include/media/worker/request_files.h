@@ -17,10 +17,12 @@ bool request_files_lost_folder(void);
 
 /* The caller closes it. -1 leaves errno set. */
 int request_files_take(const char *path);
+/* The same, but it is left to be taken. */
+int request_files_borrow(const char *path);
 /* Reads its start, and leaves it to be taken. */
 ssize_t request_files_peek(const char *path, void *bytes, size_t size);
 
-/* For a request with an automatic depth map: the name that the picture's content gives the map, and
- * a path by which to take it. Each is NULL if there is none. */
-const char *request_files_map_name(void);
-const char *request_files_cached_map(void);
+/* For a request with an automatic depth map or a clip's copy: the name that the content gives that,
+ * and a path by which to take it. Each is NULL if there is none. */
+const char *request_files_cache_name(void);
+const char *request_files_cached(void);

@@ -72,7 +72,7 @@ static bool send_snapped(struct job *job, struct grid *estimate, const char *ori
 /* With no model, a map from any will do. One that does not decode is made again. */
 static bool cached_map_will_do(const struct picture_request *request, const char *model) {
     char header[HEADER_BYTES];
-    const char *path = request_files_cached_map();
+    const char *path = request_files_cached();
     ssize_t size = path ? request_files_peek(path, header, sizeof header) : -1;
     if (size <= 0 || (model && !memmem(header, (size_t)size, model, strlen(model)) &&
                       !memmem(header, (size_t)size, FROM_PICTURE, strlen(FROM_PICTURE))))
@@ -100,7 +100,7 @@ static bool draw_picture(struct source *source, int side, GError **error) {
 
 bool depth_map_begin(struct job *job, GError **error) {
     const struct picture_request *request = &job->request.picture;
-    attachments_set_text(&job->sent, TEXT_NAME, request_files_map_name());
+    attachments_set_text(&job->sent, TEXT_NAME, request_files_cache_name());
     job->answer.map_step = MAP_CACHED;
     if (cached_map_will_do(request, attachments_text(&job->received, TEXT_MORE)))
         return true;

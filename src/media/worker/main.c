@@ -3,6 +3,7 @@
 #include "media/worker/card.h"
 #include "media/worker/clip.h"
 #include "media/worker/confine.h"
+#include "media/worker/copy_maker.h"
 #include "media/worker/data.h"
 #include "media/worker/depth_map.h"
 #include "media/worker/encode.h"
@@ -36,7 +37,8 @@ static job_handler *const handlers[] = {
     [REQUEST_GIF_BEGIN] = gif_begin,   [REQUEST_GIF_ADD] = gif_add,
     [REQUEST_GIF_END] = gif_end,       [REQUEST_MAP_BEGIN] = depth_map_begin,
     [REQUEST_MAP_END] = depth_map_end, [REQUEST_DATA] = data_make,
-    [REQUEST_FACTS] = facts_make,
+    [REQUEST_FACTS] = facts_make,      [REQUEST_COPY_BEGIN] = copy_begin,
+    [REQUEST_COPY_STEP] = copy_step,
 };
 
 static struct scope *scope_of(const struct attachments *received) {

@@ -35,7 +35,10 @@ worker_parts = [
       'canvas.c',
       'card.c',
       'clip.c',
+      'clip_cost.c',
       'confine.c',
+      'copy_maker.c',
+      'copy_source.c',
       'data.c',
       'decoder_devices.c',
       'depth_map.c',
@@ -124,6 +127,7 @@ endforeach
 if has_video
   video_sources = files(
     'deep_jpeg.c',
+    'copy_encoder.c',
     'video.c',
     'video_codecs.c',
     'video_colour.c',

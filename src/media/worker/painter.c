@@ -2,6 +2,7 @@
 
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
+#include "media/worker/copy_source.h"
 #include "media/worker/maps.h"
 #include "media/worker/read_faults.h"
 #include "media/worker/request_files.h"
@@ -88,7 +89,7 @@ static bool open_depth(struct painter *painter, const char *path, GError **error
 /* A cached map that is damaged counts as missing, and is made again. */
 static bool study_depth(struct painter *painter, GError **error) {
     const struct map_spec *spec = &painter->request->maps[MAP_DEPTH];
-    const char *cached = request_files_cached_map();
+    const char *cached = request_files_cached();
     if (!read_faults_check(true, error) || (spec->path && !open_depth(painter, spec->path, error)))
         return false;
     if (spec->is_auto && !spec->path && source_may_be_photograph(painter->source)) {
@@ -101,24 +102,43 @@ static bool study_depth(struct painter *painter, GError **error) {
     return true;
 }
 
-bool painter_init(struct painter *painter, const struct picture_request *request, GError **error) {
-    const struct load_context *context = &request->context;
-    *painter = (struct painter){.request = request};
+static bool compose(struct painter *painter, GError **error) {
+    const struct picture_request *request = painter->request;
+    if (picture_request_studies_depth(request) && !study_depth(painter, error))
+        return false;
+    return framing_choose(painter->source, request, painter->depth ? &painter->small_depth : NULL,
+                          painter->depth || !request->maps[MAP_DEPTH].is_auto,
+                          &painter->composition, error);
+}
+
+static bool open_source(struct painter *painter, GError **error) {
+    const struct picture_request *request = painter->request;
+    painter->source = request->copy == COPY_NEVER ? NULL : copy_source_open(request);
+    if (painter->source) {
+        if (!compose(painter, error))
+            return false;
+        painter->is_copy =
+            copy_source_can_draw(painter->source, painter->composition.fitting.scaling);
+        if (painter->is_copy)
+            return true;
+        painter_finish(painter);
+        *painter = (struct painter){.request = request};
+    }
     painter->source =
         source_open(&(struct source_request){.path = request->path,
                                              .page = request->page,
                                              .is_layered = request->parallax.layers &&
                                                            request->parallax.strength > 0,
                                              .uses_hardware = request->uses_hardware,
-                                             .context = context},
+                                             .context = &request->context},
                     error);
-    if (!painter->source)
-        return false;
-    if (picture_request_studies_depth(request) && !study_depth(painter, error))
-        return false;
-    if (!framing_choose(painter->source, request, painter->depth ? &painter->small_depth : NULL,
-                        painter->depth || !request->maps[MAP_DEPTH].is_auto, &painter->composition,
-                        error))
+    return painter->source && compose(painter, error);
+}
+
+bool painter_init(struct painter *painter, const struct picture_request *request, GError **error) {
+    const struct load_context *context = &request->context;
+    *painter = (struct painter){.request = request};
+    if (!open_source(painter, error))
         return false;
     bool hidden = painter->source->opaque &&
                   rect_equal(painter->composition.fitting.area, view_canvas(&context->view));

@@ -4,9 +4,11 @@
 #include "depth/layers.h"
 #include "media/worker/backdrop.h"
 #include "media/worker/canvas.h"
+#include "media/worker/clip_cost.h"
 #include "media/worker/facts.h"
 #include "media/worker/maps.h"
 #include "media/worker/painter.h"
+#include "media/worker/request_files.h"
 
 #include <math.h>
 #include <sys/resource.h>
@@ -115,7 +117,11 @@ bool picture_make(struct job *job, GError **error) {
     job->answer.length = painter.source->length;
     attachments_set_text(&job->sent, TEXT_LIVE, painter.source->live_text);
     facts_attach_photo(job, painter.source);
-    return (rect_is_empty(painter.composition.fitting.loaded_rect) ||
-            make_colour(&painter, picture, error)) &&
-           make_backdrop(&painter, picture, error);
+    if ((!rect_is_empty(painter.composition.fitting.loaded_rect) &&
+         !make_colour(&painter, picture, error)) ||
+        !make_backdrop(&painter, picture, error))
+        return false;
+    job->answer.copy_use = clip_cost_judge(&painter);
+    attachments_set_text(&job->sent, TEXT_NAME, request_files_cache_name());
+    return true;
 }

@@ -1,6 +1,7 @@
 #include "media/worker/request_files.h"
 
 #include "base/path.h"
+#include "media/clip_copy.h"
 #include "media/depth_map.h"
 #include "media/worker/file_type.h"
 #include "media/worker/source.h"
@@ -10,8 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The cache drops the maps that have not been used for longest, and knows that to within a day. */
+/* The cache drops the files that have not been used for longest, and knows that to within a day. */
 #define TOUCH_AFTER_SECONDS 86400
+#define SAMPLES 9
+#define SAMPLE_SIZE 32768
 
 struct request_file {
     const char *path; /* NULL once it is taken */
@@ -28,7 +31,7 @@ struct request_file {
 
 static struct request_file files[FACTS_MAX_FILES];
 static size_t count;
-static char *map_name, *cached_map;
+static char *cache_name, *cached_path;
 
 static int open_folder(const char *path, int flags) {
     return open(path, flags | O_DIRECTORY | O_CLOEXEC);
@@ -75,14 +78,30 @@ static char *name_by_content(int fd) {
     return size == 0 ? g_strconcat(g_checksum_get_string(checksum), ".png", NULL) : NULL;
 }
 
+/* Of its size and some pieces from its start to its end, since a clip may have gigabytes. */
+static char *name_by_sample(int fd, uint64_t shape) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    uint8_t bytes[SAMPLE_SIZE];
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return NULL;
+    const uint64_t numbers[] = {(uint64_t)status.st_size, shape};
+    g_checksum_update(checksum, (const uint8_t *)numbers, sizeof numbers);
+    off_t last = MAX(0, status.st_size - SAMPLE_SIZE);
+    for (int i = 0; i < SAMPLES; i++) {
+        ssize_t size = pread(fd, bytes, sizeof bytes, last - (last / (SAMPLES - 1) * i));
+        if (size < 0)
+            return NULL;
+        g_checksum_update(checksum, bytes, size);
+    }
+    return g_strconcat(g_checksum_get_string(checksum), COPY_SUFFIX, NULL);
+}
+
 /* One that cannot be opened is as good as none. `unsaved` is -1, or stands in for the cache's. */
-static void add_cached_map(const struct request_file *picture, const char *cache, int unsaved) {
-    if (!cache || picture->failure || !picture->is_regular || picture->type != FILE_RASTER)
-        return;
-    map_name = name_by_content(picture->fd);
-    g_autofree char *path = g_build_filename(cache, DEPTH_CACHE_FOLDER, map_name, NULL);
+static void add_cached(const char *cache, const char *folder, int unsaved) {
+    g_autofree char *path = g_build_filename(cache, folder, cache_name, NULL);
     int fd = unsaved >= 0 ? dup(unsaved)
-             : map_name   ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+             : cache_name ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
                           : -1;
     struct stat status;
     if (fd < 0)
@@ -90,22 +109,39 @@ static void add_cached_map(const struct request_file *picture, const char *cache
     bool is_regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     if (is_regular && status.st_mtime < time(NULL) - TOUCH_AFTER_SECONDS)
         futimens(fd, NULL);
-    cached_map = g_steal_pointer(&path);
+    cached_path = g_steal_pointer(&path);
     files[count++] = (struct request_file){
-        .path = cached_map, .fd = fd, .is_regular = is_regular, .folder_fd = -1};
+        .path = cached_path, .fd = fd, .is_regular = is_regular, .folder_fd = -1};
 }
 
-const char *request_files_map_name(void) {
-    return map_name;
+static void add_prepared(const struct worker_request *request, int unsaved_map) {
+    const struct picture_request *picture = &request->picture;
+    const struct map_spec *depth = &request->maps[MAP_DEPTH];
+    if (!picture->cache || !picture->path || count == 0 || files->failure || !files->is_regular)
+        return;
+    if (files->type == FILE_VIDEO && picture->copy != COPY_NEVER) {
+        cache_name = name_by_sample(files->fd, clip_copy_shape(picture));
+        if (picture->copy != COPY_AFRESH)
+            add_cached(picture->cache, COPY_CACHE_FOLDER, -1);
+    } else if (files->type == FILE_RASTER &&
+               (request->kind == REQUEST_MAP_BEGIN ||
+                (request->kind == REQUEST_PICTURE && depth->is_auto && !depth->path))) {
+        cache_name = name_by_content(files->fd);
+        add_cached(picture->cache, DEPTH_CACHE_FOLDER, unsaved_map);
+    }
 }
 
-const char *request_files_cached_map(void) {
-    return cached_map;
+const char *request_files_cache_name(void) {
+    return cache_name;
+}
+
+const char *request_files_cached(void) {
+    return cached_path;
 }
 
 void request_files_open(const struct worker_request *request, const struct attachments *received) {
     enum request_kind kind = request->kind;
-    bool has_maps = kind == REQUEST_PICTURE || kind == REQUEST_CLIP;
+    bool has_maps = kind == REQUEST_PICTURE || kind == REQUEST_CLIP || kind == REQUEST_COPY_BEGIN;
     if (has_maps || kind == REQUEST_PAGES || kind == REQUEST_DATA || kind == REQUEST_MAP_BEGIN ||
         (kind == REQUEST_SPRITE && overlay_has_file(&request->overlay)))
         add(request->picture.path);
@@ -123,15 +159,12 @@ void request_files_open(const struct worker_request *request, const struct attac
             (map == MAP_DEPTH && picture_request_studies_depth(&request->picture)))
             add(request->maps[map].path);
     }
-    const struct map_spec *depth = &request->maps[MAP_DEPTH];
-    if (kind == REQUEST_MAP_BEGIN || (kind == REQUEST_PICTURE && depth->is_auto && !depth->path))
-        add_cached_map(files, request->picture.cache,
-                       received->file_count > 0 ? received->files[0] : -1);
+    add_prepared(request, received->file_count > 0 ? received->files[0] : -1);
 }
 
 void request_files_close(void) {
-    g_clear_pointer(&map_name, g_free);
-    g_clear_pointer(&cached_map, g_free);
+    g_clear_pointer(&cache_name, g_free);
+    g_clear_pointer(&cached_path, g_free);
     for (; count > 0; count--) {
         struct request_file *file = &files[count - 1];
         if (file->fd >= 0)
@@ -192,6 +225,11 @@ int request_files_take(const char *path) {
         return -1;
     file->path = NULL;
     return g_steal_fd(&file->fd);
+}
+
+int request_files_borrow(const char *path) {
+    const struct request_file *file = find(path);
+    return file ? file->fd : -1;
 }
 
 ssize_t request_files_peek(const char *path, void *bytes, size_t size) {
