@@ -19,9 +19,9 @@ void answers_destroy(struct answers *answers);
 typedef struct answers Answers;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answers, answers_destroy)
 
-/* Takes a message from a reply's topic. */
-void answers_take(void *answers, const struct message *message);
+/* Takes a message from a reply's topic. In these two, `data` is the answers. */
+void answers_take(void *data, const struct message *message);
 /* Whether no box that is online still has something to say. */
-bool answers_are_complete(void *answers);
+bool answers_are_complete(void *data);
 /* Returns the exit status. */
 int answers_print(const struct answers *answers);

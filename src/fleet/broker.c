@@ -111,9 +111,13 @@ static void write_soon(struct broker *broker) {
             g_unix_fd_add(mosquitto_socket(broker->client), G_IO_OUT, on_writable, broker);
 }
 
-static int poll_now(const struct broker *broker, short events) {
-    struct pollfd wait = {.fd = mosquitto_socket(broker->client), .events = events};
-    return poll(&wait, 1, 0) > 0 ? wait.revents : 0;
+/* Returns what poll() finds, and notes the time if there is nothing to read. */
+static int check_input(struct broker *broker) {
+    struct pollfd wait = {.fd = mosquitto_socket(broker->client), .events = POLLIN};
+    usec before = uptime();
+    if (poll(&wait, 1, 0) == 0)
+        broker->drained_at = before;
+    return wait.revents;
 }
 
 static gboolean on_readable(int fd, GIOCondition condition, void *data) {
@@ -122,13 +126,11 @@ static gboolean on_readable(int fd, GIOCondition condition, void *data) {
     for (int i = 0; i < PACKETS_PER_TURN && events; i++) {
         if (!survives(broker, mosquitto_loop_read(broker->client, 1)))
             return G_SOURCE_REMOVE;
-        events = poll_now(broker, POLLIN);
+        events = check_input(broker);
     }
     /* libmosquitto 2.0.11 takes a reset in the TLS handshake for a reason to wait. */
     if (events & (POLLHUP | POLLERR) && !broker->is_connected)
         return survives(broker, MOSQ_ERR_CONN_LOST);
-    if (!events)
-        broker->drained_at = uptime();
     write_soon(broker);
     return G_SOURCE_CONTINUE;
 }
@@ -137,8 +139,7 @@ static gboolean on_tick(void *data) {
     struct broker *broker = data;
     if (!survives(broker, mosquitto_loop_misc(broker->client)))
         return G_SOURCE_REMOVE;
-    if (!poll_now(broker, POLLIN))
-        broker->drained_at = uptime();
+    check_input(broker);
     write_soon(broker);
     return G_SOURCE_CONTINUE;
 }

@@ -114,7 +114,7 @@ class Commands(Sending):
         with subprocess.Popen([*self.broker.client("mosquitto_sub"), "-t", "swelter/box/one/reply/hung", "-t", topic, "-W", str(PATIENCE)], stdout=subprocess.PIPE) as replies:
             replies.stdout.readline()
             self.broker.publish("swelter/to/all/command", order(setting(hung="1"), id="hung"), *expiry(2))
-            self.assertIn(b"does not answer", replies.stdout.readline())
+            self.assertIn(b'"ok":false', replies.stdout.readline())
             replies.kill()
         box.daemon.process.send_signal(signal.SIGCONT)
 
