@@ -160,6 +160,11 @@ _colour_
 *hidden*: _switch_
 	Show it only by *goto* or an alert. After its duration the loop goes on.
 
+*hardware_decoding*: _switch_
+	Decode clips through VA-API or V4L2, or else in software with the reason in the
+	log. Off by default, and untried on real hardware. _formats.md_ in the manual says
+	what the service needs for it.
+
 *recursive*: _switch_
 	Include a folder's subfolders.
 
@@ -189,10 +194,9 @@ sRGB. A PDF or a TIFF plays as one slide a page, and an animation loops for the
 slide's duration. _formats.md_ in the manual has the details, and says what to do
 with other files.
 
-Clips are H.264, HEVC, VP8, VP9 or AV1 in MP4, MOV, MKV or WebM, decoded in
-software and silent. They need the package *swelter-video*. Timestamps, rotation,
-pixel aspect, colour matrix and range are honoured; HDR is not tone-mapped. A clip
-that breaks off ends its slide early.
+Clips are MP4, MOV, MKV, WebM, MPEG-TS, AVI, WMV and the like, and are silent. They
+need the package *swelter-video*. They are turned upright, deinterlaced and converted to
+sRGB, and HDR is tone-mapped. A clip that breaks off ends its slide early.
 
 A folder is followed as files come, go and change, and each file is a slide with
 the folder's keys. Files play in natural order, 2 before 10. These are left out: hidden files,

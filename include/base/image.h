@@ -9,7 +9,7 @@
 /* Rows start on multiples of this, and as many spare bytes follow the last row, so that vector
  * loads may run past a row's end. */
 #define IMAGE_ALIGNMENT 64
-/* Small enough that the size of a clip's four frames together cannot wrap on a 32-bit system. */
+/* Small enough that the size of a clip's frames together cannot wrap on a 32-bit system. */
 #define IMAGE_MAX_SIZE (SIZE_MAX / 4)
 
 /* Pixels in a memory mapping. All zero is "no image". */

@@ -7,6 +7,7 @@ import numpy
 from PIL import Image, ImageCms
 
 from e2e.harness import BLUE, BUILD, GREEN, RED, centre, wait_for
+from e2e.test_formats import manual_table
 from e2e.test_video import H264, HEIGHT, SIZE, WIDTH, ClipCase, number_in, numbered
 
 PATCHES = numpy.array([(200, 40, 40), (40, 160, 60), (40, 60, 200), (224, 172, 140), (128, 128, 128), (0, 0, 0), (255, 255, 255), (255, 255, 255)])
@@ -145,14 +146,29 @@ class Formats(FileCase):
                 # After ten laps: the last frame, two seeks back, the first frame, and a seek forward.
                 self.assertEqual(self.numbers(self.looping(name), "--at", "43.98", "--frames", "5", fps=1 / 2.68), [99, 66, 33, 0, 67])
 
-    def test_the_formats_of_editors_and_camcorders(self):
-        for name, options in {
-            "a.mxf": ["-c:v", "dnxhd", "-profile:v", "dnxhr_lb", "-s", "256x144", "-pix_fmt", "yuv422p"],
-            "b.dv": ["-s", "720x576", "-pix_fmt", "yuv420p", "-aspect", "16:9"],
-        }.items():
-            with self.subTest(name=name):
-                self.clip(name, numbered(3), *options, fps=25)
-                self.assertEqual(self.numbers(self.looping(name), "--at", "0.02", "--frames", "5", fps=25), [0, 1, 2, 0, 1])
+    def test_every_name_in_the_manual_plays_from_a_folder(self):
+        special = {
+            ".3gp": ["-c:v", "h263", "-s", "128x96"],
+            ".m4v": H264,
+            ".webm": ["-c:v", "libvpx"],
+            ".mxf": ["-c:v", "dnxhd", "-profile:v", "dnxhr_lb", "-s", "256x144", "-pix_fmt", "yuv422p"],
+            ".dv": ["-s", "720x576", "-pix_fmt", "yuv420p"],
+            ".mov": ["-c:v", "qtrle"],
+            ".mkv": ["-c:v", "ffv1"],
+            ".hevc": HEVC,
+        }
+        names = " ".join(row[1] for row in manual_table("Clips")).replace("`", "").split()
+        (self.folder / "in").mkdir()
+        outputs = [word for index, name in enumerate(names) for word in (*special.get(name, []), "-q:v", "2", f"in/{index}{name}")]
+        self.ffmpeg("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", SIZE, "-i", "-", *outputs, data=numbered(6)[1:].astype(numpy.uint8).tobytes())
+        show = self.show("defaults: {transition: cut, fit: stretch}\nslides: [in]")
+        self.assertGreater(len(names), 15)
+        self.assertEqual(self.numbers(show, "--at", "0.02", "--frames", 5 * len(names), fps=25), [1, 2, 3, 4, 5] * len(names))
+
+    def test_a_long_recording_is_measured_by_its_end(self):
+        self.clip("a.ts", numbered(100), *SOUND, *H264, "-muxrate", "80M", fps=25)
+        self.assertGreater((self.folder / "a.ts").stat().st_size, 32 << 20)
+        self.assertEqual(self.numbers(self.looping("a.ts"), "--at", "43.94", "--frames", "3", fps=25), [98, 99, 0])
 
     def test_recordings_that_were_cut_and_joined(self):
         first = self.encoded("a.ts", numbered(24), *H264, "-sc_threshold", "0")

@@ -12,5 +12,5 @@ void sandbox_limit_memory(uint64_t bytes);
 void sandbox_go_idle(void);
 /* From now on it can only read `paths` and `files` (see landlock_restrict), compute, and use
  * the decoders in `devices`, which may be NULL. */
-bool sandbox_enter(const GPtrArray *paths, const GArray *files, const GPtrArray *devices, struct confinement *confinement,
-                   GError **error);
+bool sandbox_enter(const GPtrArray *paths, const GArray *files, const GPtrArray *devices,
+                   struct confinement *confinement, GError **error);

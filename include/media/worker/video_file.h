@@ -19,7 +19,7 @@ struct video_file {
     AVFormatContext *format;
     AVStream *stream;
     AVPacket *packet;
-    bool can_seek; /* to any time; all can go back to the start */
+    bool can_seek;      /* to any time; all can go back to the start */
     int starts_awaited; /* packets that begin one of the container's own */
     bool awaits_key;
     bool is_encrypted;

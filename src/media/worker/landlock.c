@@ -71,7 +71,8 @@ static int allow_devices(int ruleset, const GPtrArray *devices, uint64_t handled
     return failure;
 }
 
-int landlock_restrict(const GPtrArray *paths, const GArray *files, const GPtrArray *devices, bool *applied) {
+int landlock_restrict(const GPtrArray *paths, const GArray *files, const GPtrArray *devices,
+                      bool *applied) {
     int abi = landlock_abi();
     if (abi == 0)
         return 0;

@@ -28,8 +28,8 @@ void sandbox_go_idle(void) {
     syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
 }
 
-bool sandbox_enter(const GPtrArray *paths, const GArray *files, const GPtrArray *devices, struct confinement *confinement,
-                   GError **error) {
+bool sandbox_enter(const GPtrArray *paths, const GArray *files, const GPtrArray *devices,
+                   struct confinement *confinement, GError **error) {
     /* Landlock binds only the thread that asks, and those that it starts afterwards. */
     parent_watch_stop();
     prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);

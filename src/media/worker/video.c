@@ -41,10 +41,11 @@ static void note_frame(struct video *video) {
     struct video_track *track = &video->track;
     const struct video_file *file = &track->frames.file;
     /* In a stream, what probing found holds only for the first frames. */
-    AVRational aspect = file->format->iformat->flags & AVFMT_TS_DISCONT &&
-                                track->current->sample_aspect_ratio.num > 0
-                            ? track->current->sample_aspect_ratio
-                            : av_guess_sample_aspect_ratio(file->format, file->stream, track->current);
+    AVRational aspect =
+        file->format->iformat->flags & AVFMT_TS_DISCONT &&
+                track->current->sample_aspect_ratio.num > 0
+            ? track->current->sample_aspect_ratio
+            : av_guess_sample_aspect_ratio(file->format, file->stream, track->current);
     if (aspect.num > 0 && aspect.den > 0)
         video->pixel_aspect = aspect;
     if (video->shape == 0)
@@ -131,9 +132,9 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
         memset(image_at(out, 0, y), 0, (size_t)out->width * 4);
     if (rect_is_empty(seen))
         return true;
-    struct image part = canvas_part(out, (struct rect){seen.x - scaling.crop.x,
-                                                       seen.y - scaling.crop.y, seen.width,
-                                                       seen.height});
+    struct image part =
+        canvas_part(out, (struct rect){seen.x - scaling.crop.x, seen.y - scaling.crop.y, seen.width,
+                                       seen.height});
     struct rect crop = {seen.x - place.x, seen.y - place.y, seen.width, seen.height};
     return draw_frame(video, (struct scaling){width, height, crop}, &part, error);
 }

@@ -30,6 +30,8 @@ static char *describe(const AVCodecParameters *track) {
     if (track->codec_tag == MKTAG('a', 'p', 'r', 'n') ||
         track->codec_tag == MKTAG('a', 'p', 'r', 'h'))
         return g_strdup("ProRes RAW");
+    if (track->codec_tag == 0)
+        return g_strdup("of this file");
     return g_strdup_printf("\"%s\"", av_fourcc2str(track->codec_tag));
 }
 

@@ -54,8 +54,8 @@ void video_colour_update(struct video_colour *colour, const struct video_file *f
         stated_or((int)frame->color_trc, stated_or((int)track->color_trc, before.transfer));
     colour->matrix = matrix_of(colour, frame, track->color_space);
     /* Decoders report a limited range also for a stream that says nothing. */
-    bool says_nothing = frame->color_range == AVCOL_RANGE_UNSPECIFIED ||
-                        frame->colorspace == AVCOL_SPC_UNSPECIFIED;
+    bool says_nothing =
+        frame->color_range == AVCOL_RANGE_UNSPECIFIED || frame->colorspace == AVCOL_SPC_UNSPECIFIED;
     colour->is_full_range = frame->color_range == AVCOL_RANGE_JPEG ||
                             (says_nothing && track->color_range == AVCOL_RANGE_JPEG);
     if (colour->is_known && tags->primaries == before.primaries &&

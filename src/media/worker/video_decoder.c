@@ -27,9 +27,7 @@ static int count_threads(const struct video_file *file) {
     double cost = (double)track->width * track->height * (rate > 0 ? rate : 30) *
                   (track->codec_id == AV_CODEC_ID_H264 ? 1 : 2);
     int wanted = 1 + (int)CLAMP(cost / THREAD_PIXEL_RATE, 0, MAX_THREADS - 1);
-    return track->codec_id == AV_CODEC_ID_APNG
-               ? 1
-               : MIN(wanted, (int)g_get_num_processors());
+    return track->codec_id == AV_CODEC_ID_APNG ? 1 : MIN(wanted, (int)g_get_num_processors());
 }
 
 /* FFmpeg's own choice would go over to software without a word, and with one thread. */

@@ -10,6 +10,8 @@
 
 /* A file up to this size is read through to find its length, unless its header can be trusted. */
 #define MAX_SCAN_BYTES (32 << 20)
+/* Of a larger one, only this much is. */
+#define TAIL (3 * USEC_PER_SEC)
 /* A step in a stream's clock that is longer than this, or backward, is a joint. */
 #define MAX_GAP (10 * USEC_PER_SEC)
 /* A file that ends this long before it said it would has lost its end. */
@@ -27,20 +29,11 @@ static const struct container {
     const char *name;
     enum layout layout;
 } containers[] = {
-    {"mov", LAYOUT_EXACT},
-    {"matroska", LAYOUT_EXACT},
-    {"avi", LAYOUT_INDEXED},
-    {"asf", LAYOUT_INDEXED},
-    {"flv", LAYOUT_INDEXED},
-    {"ogg", LAYOUT_INDEXED},
-    {"dv", LAYOUT_INDEXED},
-    {"mxf", LAYOUT_INDEXED},
-    {"mpegts", LAYOUT_STREAM},
-    {"mpeg", LAYOUT_STREAM},
-    {"apng", LAYOUT_SEQUENTIAL},
-    {"h264", LAYOUT_SEQUENTIAL},
-    {"hevc", LAYOUT_SEQUENTIAL},
-    {"mpegvideo", LAYOUT_SEQUENTIAL},
+    {"mov", LAYOUT_EXACT},       {"matroska", LAYOUT_EXACT},       {"avi", LAYOUT_INDEXED},
+    {"asf", LAYOUT_INDEXED},     {"flv", LAYOUT_INDEXED},          {"ogg", LAYOUT_INDEXED},
+    {"dv", LAYOUT_INDEXED},      {"mxf", LAYOUT_INDEXED},          {"mpegts", LAYOUT_STREAM},
+    {"mpeg", LAYOUT_STREAM},     {"apng", LAYOUT_SEQUENTIAL},      {"h264", LAYOUT_SEQUENTIAL},
+    {"hevc", LAYOUT_SEQUENTIAL}, {"mpegvideo", LAYOUT_SEQUENTIAL},
 };
 
 static bool is_named(const struct video_file *file, const char *name) {
@@ -130,7 +123,8 @@ bool video_file_open(struct video_file *file, int fd, enum video_track_kind kind
     if (file->container->layout != LAYOUT_EXACT && !is_named(file, "apng"))
         avformat_find_stream_info(file->format, NULL);
     file->stream = find_stream(file, kind);
-    if (!file->stream && av_find_best_stream(file->format, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0) >= 0)
+    if (!file->stream &&
+        av_find_best_stream(file->format, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0) >= 0)
         return refuse(error, "sound with no video track; Swelter plays no sound");
     if (!file->stream)
         return refuse(error, "the file has no video track; export it again as MP4 with H.264");
@@ -307,33 +301,55 @@ static usec end_of(const struct time_span *span, usec period) {
     return span->last + (span->count > 1 ? (span->last - span->first) / (span->count - 1) : period);
 }
 
-static usec scan_length(struct video_file *file, usec start, usec period) {
-    struct time_span shown = {0}, decoded = {0};
-    int64_t count = 0;
-    for (; video_file_read(file); count++) {
-        extend(&shown, file, file->packet->pts);
-        extend(&decoded, file, file->packet->dts);
+struct scan {
+    struct time_span shown, decoded;
+    int64_t count;
+};
+
+static struct scan scan_to_end(struct video_file *file) {
+    struct scan scan = {0};
+    for (; video_file_read(file); scan.count++) {
+        extend(&scan.shown, file, file->packet->pts);
+        extend(&scan.decoded, file, file->packet->dts);
     }
-    if (!video_file_has_timestamps(file) || (shown.count == 0 && decoded.count == 0))
-        return count * period;
+    return scan;
+}
+
+static usec length_from_all(struct video_file *file, usec start, usec period) {
+    struct scan scan = scan_to_end(file);
+    if (!video_file_has_timestamps(file) || (scan.shown.count == 0 && scan.decoded.count == 0))
+        return scan.count * period;
     /* AVI has only the times of decoding, which run ahead of the frames' by a fixed step. */
-    if (shown.count < decoded.count)
-        return end_of(&decoded, period) - decoded.first;
-    return end_of(&shown, period) - start;
+    if (scan.shown.count < scan.decoded.count)
+        return end_of(&scan.decoded, period) - scan.decoded.first;
+    return end_of(&scan.shown, period) - start;
+}
+
+/* What is stated may be the sound's length, or miss the last frames. */
+static usec length_from_tail(struct video_file *file, usec start, usec period, usec stated) {
+    video_file_seek(file, start + MAX(0, stated - TAIL));
+    struct scan scan = scan_to_end(file);
+    if (scan.shown.count == 0 || scan.decoded.count == 0)
+        return stated;
+    return MAX(end_of(&scan.shown, period), end_of(&scan.decoded, period)) - start;
 }
 
 struct video_length video_file_measure(struct video_file *file, usec start, usec period) {
-    usec stated = video_file_has_timestamps(file) ? stated_length(file, start) : 0;
-    bool is_exact = file->container->layout == LAYOUT_EXACT;
-    if (stated > 0 && (is_exact || avio_size(file->format->pb) > MAX_SCAN_BYTES))
-        return (struct video_length){.time = stated, .is_promised = is_exact};
+    usec length = video_file_has_timestamps(file) ? stated_length(file, start) : 0;
+    if (length > 0 && file->container->layout == LAYOUT_EXACT)
+        return (struct video_length){.time = length, .is_promised = true};
+    bool reads_all = length == 0 || avio_size(file->format->pb) <= MAX_SCAN_BYTES;
+    /* These state their number of frames, and have many bytes in a second. */
+    if (!reads_all && (is_named(file, "avi") || is_named(file, "dv") || is_named(file, "mxf")))
+        return (struct video_length){.time = length};
     struct video_file copy;
     if (video_file_open(&copy, file->fd, file->kind, NULL)) {
-        stated = scan_length(&copy, start, period);
+        length = reads_all ? length_from_all(&copy, start, period)
+                           : length_from_tail(&copy, start, period, length);
         file->can_seek = copy.can_seek;
     }
     video_file_finish(&copy);
-    return (struct video_length){.time = stated};
+    return (struct video_length){.time = length};
 }
 
 bool video_file_has_reached(const struct video_file *file, usec end) {

@@ -97,8 +97,8 @@ static bool scale(struct video_scaler *scaler, const AVFrame *frame, const struc
 static bool scale_directly(struct video_scaler *scaler, const AVFrame *frame,
                            const struct plan *plan, struct image *out, GError **error) {
     /* The vector code writes past the end of a row, which only a whole image has room for. */
-    bool fits = plan->to.width == out->width && plan->to.height == out->height &&
-                out->size > 0 && !scaler->flips;
+    bool fits = plan->to.width == out->width && plan->to.height == out->height && out->size > 0 &&
+                !scaler->flips;
     if (!fits && !video_keep_canvas(&scaler->spare, plan->to.width, plan->to.height, error))
         return false;
     struct image *target = fits ? out : &scaler->spare;
