@@ -4,17 +4,21 @@ worker_needs = [media, depth, cairo, seccomp]
 foreach name : [
   'cgif',
   'fontconfig',
+  'freetype2',
   'gio-unix-2.0',
+  'harfbuzz',
   'imagequant',
   'libpng',
   'libqrencode',
   'librsvg-2.0',
   'libxml-2.0',
   'pangocairo',
+  'pangoft2',
 ]
   worker_needs += dependency(name, include_type: 'system')
 endforeach
 
+subdir('svg')
 subdir('table')
 
 sandbox_sources = files(
@@ -67,6 +71,7 @@ worker_parts = [
       'unused_memory.c',
     ),
     sandbox_sources,
+    svg_sources,
     table_sources,
     link_whole: base_lib,
     dependencies: worker_needs,
