@@ -125,6 +125,7 @@ foreach name, suites : {
   'run': ['threaded'],
   'sources': ['threaded'],
   'structure': ['once'],
+  'svg': [],
   'sync': [],
   'tables': [],
   'televisions': [],

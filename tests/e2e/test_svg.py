@@ -155,7 +155,7 @@ class Svg(SvgCase):
         ground = FULL.format('fill="#fff"')
         other = next(Path("/usr/share/fonts").rglob("Inter-Regular.otf")).read_bytes()
         block, plain, second = (
-            self.write(f"{index}.svg", svg(ground + style + text))
+            self.write(f"{index}.svg", svg(ground + style + text).replace("0 0 320 180", "70 0 180 180"))
             for index, style in enumerate([face(data(BLOCK, "font/ttf")), "", face(data(other, "font/otf"))])
         )
         ask = self.loader()
@@ -186,12 +186,17 @@ class Svg(SvgCase):
     def test_shapes(self):
         box = '<rect x="130" y="60" width="60" height="40" {}/>'
         turned = box.format('transform="rotate(45 160 90)"')
+        blurred = (
+            '<filter id="f" filterUnits="userSpaceOnUse" x="-200" y="-200" width="720" height="580"><feGaussianBlur stdDeviation="20"/></filter>'
+            '<rect x="-50%" y="-160" width="200%" height="500" filter="url(#f)"/>'
+        )
         shadow = '<filter id="f" x="-1" y="-1" width="3" height="3"><feDropShadow dx="30" dy="0" stdDeviation="0" flood-color="red"/></filter>'
         self.assertDrawnAs(
             [
                 (box.format('transform="rotate(45)" transform-origin="160 90"'), turned),
                 (box.format('style="transform:rotate(45deg);transform-origin:center"'), turned),
                 (box.format('style="transform:rotate(45deg);transform-box:fill-box;transform-origin:50% 30px"'), turned),
+                (blurred, FULL.format('fill="#000"')),
                 (shadow + box.format('filter="url(#f)"'), box.format('fill="red" transform="translate(30)"') + box.format("")),
             ]
         )

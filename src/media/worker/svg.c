@@ -12,6 +12,7 @@ struct svg {
     struct source source;
     RsvgHandle *handle, *background;
     GPtrArray *fonts;
+    double margin;
 };
 
 static bool measure(struct svg *svg, GError **error) {
@@ -21,8 +22,8 @@ static bool measure(struct svg *svg, GError **error) {
     rsvg_handle_set_dpi(svg->handle, CSS_DPI);
     if (!rsvg_handle_get_intrinsic_size_in_pixels(svg->handle, &source->width, &source->height)) {
         rsvg_handle_get_intrinsic_dimensions(svg->handle, NULL, NULL, NULL, NULL, &has_box, &box);
-        source->width = has_box ? box.width : 1920;
-        source->height = has_box ? box.height : 1080;
+        source->width = has_box ? box.width / (1 + (2 * svg->margin)) : 1920;
+        source->height = has_box ? box.height / (1 + (2 * svg->margin)) : 1080;
     }
     if (!(source->width > 0 && source->height > 0))
         return refuse(error, "the SVG's width or height is 0");
@@ -33,7 +34,9 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
     const struct svg *svg = (struct svg *)source;
     g_autoptr(cairo_t) cairo = canvas_cairo(out, scaling.crop.x, scaling.crop.y);
     cairo_scale(cairo, scaling.width / source->width, scaling.height / source->height);
-    RsvgRectangle viewport = {0, 0, source->width, source->height};
+    double across = source->width * svg->margin, down = source->height * svg->margin;
+    RsvgRectangle viewport = {-across, -down, source->width + (2 * across),
+                              source->height + (2 * down)};
     if (cairo_status(cairo))
         return refuse(error, "cannot draw it at this size: %s",
                       cairo_status_to_string(cairo_status(cairo)));
@@ -69,7 +72,7 @@ struct source *svg_open(int fd, const struct source_request *request, GError **e
     g_autoptr(GBytes) background = prepared.background;
     struct svg *svg = g_new(struct svg, 1);
     *svg = (struct svg){.source = {.kind = &kind, .live_text = prepared.live_text},
-                        .fonts = prepared.fonts};
+                        .fonts = prepared.fonts, .margin = prepared.margin};
     g_autoptr(Source) source = &svg->source;
     if (!is_prepared || !load(document, request->path, &svg->handle, error) ||
         (background && !load(background, request->path, &svg->background, error)))

@@ -7,6 +7,7 @@ struct prepared_svg {
     GBytes *document;
     GBytes *background; /* NULL, or an SVG to draw first */
     GPtrArray *fonts;   /* NULL, or from svg_fonts_read */
+    double margin;      /* from svg_add_margin */
     char *live_text;
 };
 

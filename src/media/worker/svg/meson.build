@@ -3,6 +3,7 @@ svg_sources = files(
   'document.c',
   'fonts.c',
   'links.c',
+  'margin.c',
   'pictures.c',
   'placeholders.c',
   'prepare.c',

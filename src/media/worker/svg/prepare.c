@@ -2,6 +2,7 @@
 
 #include "media/worker/svg/document.h"
 #include "media/worker/svg/fonts.h"
+#include "media/worker/svg/margin.h"
 #include "media/worker/svg/pictures.h"
 #include "media/worker/svg/placeholders.h"
 #include "media/worker/svg/shapes.h"
@@ -80,6 +81,7 @@ bool svg_prepare(int fd, const struct source_request *request, struct prepared_s
                    *(const char *)g_bytes_get_data(text, NULL) != '<';
     if (!rewrite(root, request, out, &changed, error))
         return false;
-    out->document = changed ? svg_write(document) : g_steal_pointer(&text);
+    out->margin = svg_add_margin(root);
+    out->document = changed || out->margin > 0 ? svg_write(document) : g_steal_pointer(&text);
     return true;
 }

@@ -114,7 +114,9 @@ static bool has_colour(PangoFont *font) {
 void svg_font_check_text(const xmlNode *node, const char *text, bool is_colourless,
                          const struct load_context *context) {
     g_autoptr(PangoLayout) layout = create_layout(node);
-    g_autofree char *line = g_strdelimit(g_strdup(text), CSS_SPACE, ' ');
+    /* Pango counts a space as missing if the first font has none, though it draws nothing wrong. */
+    g_auto(GStrv) words = g_strsplit_set(text, CSS_SPACE, 0);
+    g_autofree char *line = g_strjoinv("", words);
     pango_layout_set_text(layout, line, -1);
     if (pango_layout_get_unknown_glyphs_count(layout) > 0)
         source_warn(context, "no installed font has all the characters of its text");

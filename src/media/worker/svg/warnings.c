@@ -120,11 +120,42 @@ static void check_values(const xmlNode *node, const struct load_context *context
         source_warn(context, "a path's shape in CSS is ignored; write it in the d attribute");
 }
 
+static void check_use(const xmlNode *node, const xmlNode *target,
+                      const struct load_context *context) {
+    bool has_size = svg_get(node, "width") || svg_get(node, "height");
+    bool loses_size = svg_is(target, "svg") ||
+                      (svg_is(target, "symbol") && !svg_get(target, "viewBox") &&
+                       !svg_word_in(svg_style_own(target, "overflow"), "visible auto"));
+    bool loses_opacity =
+        svg_is(target, "symbol") && css_length(svg_style_own(target, "opacity"), 1, 1) < 1;
+    if ((has_size && loses_size) || (loses_opacity && is_old_library()))
+        source_warn(context, "a symbol's size or opacity is ignored; unlink it (Inkscape: Edit, "
+                             "Clone, Unlink Clone; Illustrator: Break Link to Symbol)");
+}
+
+/* librsvg joins a clip's shapes into one path, with one rule, and measures its box unturned. */
+static bool clips_wrongly(xmlNode *node, GHashTable *index) {
+    const xmlNode *clip = referred(index, svg_style_own(node, "clip-path"));
+    if (clip && (svg_is(node, "clipPath") || svg_is(node->parent, "clipPath")))
+        return true;
+    if (clip && svg_word_in(svg_get(clip, "clipPathUnits"), "objectBoundingBox")) {
+        const char *transform = svg_style_own(node, "transform");
+        return transform && strstr(transform, "rotate");
+    }
+    return svg_is(node->parent, "clipPath") &&
+           (xmlPreviousElementSibling(node) || xmlNextElementSibling(node)) &&
+           svg_word_in(svg_style_inherited(node, "clip-rule"), "evenodd");
+}
+
 static void check_structure(xmlNode *node, GHashTable *index, const struct load_context *context) {
-    if ((svg_is(node, "clipPath") || svg_is(node->parent, "clipPath")) &&
-        referred(index, svg_style_own(node, "clip-path")))
-        source_warn(context, "a clipping path that is itself clipped is drawn wrongly; join the "
-                             "two into one path, or " AS_PNG);
+    if (svg_is(node, "use"))
+        check_use(node, svg_target(index, node), context);
+    if (svg_is_any(node, "linearGradient radialGradient") && svg_link(node) &&
+        *svg_link(node) == '#' && !svg_is_any(svg_target(index, node), "linearGradient radialGradient"))
+        source_warn(context, "a gradient that links to a missing one is not drawn; apply it again");
+    if (clips_wrongly(node, index))
+        source_warn(context, "a clip that is itself clipped, turned, or made of several shapes "
+                             "may be drawn wrongly; make it one plain path, or " AS_PNG);
     if (svg_is(node, "feImage") && svg_target(index, node))
         source_warn(context, "a filter that draws another element (feImage) may misplace it; " AS_PNG);
     const char *link = svg_is(node, "use") ? svg_link(node) : NULL;
