@@ -172,6 +172,7 @@ class Svg(SvgCase):
                 (letters("O", 'x="20" y="100" style="dominant-baseline:text-before-edge"'), squares((20, 100))),
                 (letters('O<tspan baseline-shift="20">O</tspan>O'), squares((20, 60), (60, 40), (100, 60))),
                 (letters("o", 'x="20" y="100" style="text-transform:uppercase"'), squares((20, 60))),
+                (letters("OO", 'x="120" y="50" text-anchor="middle" transform="scale(1 2)"'), '<rect x="80" y="20" width="80" height="80"/>'),
                 (plain.format("", "Open\nday"), plain.format("", "Open day")),
                 (plain.format("", "A<tspan>V</tspan>ATAR"), plain.format("", "AVATAR")),
                 (plain.format('word-spacing="30"', "H H"), plain.format("", 'H <tspan dx="30">H</tspan>')),
@@ -232,6 +233,7 @@ class Svg(SvgCase):
     def test_check_names_the_rest_and_the_way_round_it(self):
         drawings = {
             '<text rotate="0 20">ab</text>': "rotate.*Figma: Outline Text",
+            letters("O", 'font-variant="small-caps"'): "small-caps",
             '<text writing-mode="tb">ab</text>': "writing-mode.*Illustrator",
             '<text x="1 20">\u05d0\u05d1</text>': "right-to-left",
             "<text style=\"font-feature-settings:'tnum'\">1</text>": "font-feature-settings",

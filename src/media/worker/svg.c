@@ -72,7 +72,8 @@ struct source *svg_open(int fd, const struct source_request *request, GError **e
     g_autoptr(GBytes) background = prepared.background;
     struct svg *svg = g_new(struct svg, 1);
     *svg = (struct svg){.source = {.kind = &kind, .live_text = prepared.live_text},
-                        .fonts = prepared.fonts, .margin = prepared.margin};
+                        .fonts = prepared.fonts,
+                        .margin = prepared.margin};
     g_autoptr(Source) source = &svg->source;
     if (!is_prepared || !load(document, request->path, &svg->handle, error) ||
         (background && !load(background, request->path, &svg->background, error)))

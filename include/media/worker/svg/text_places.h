@@ -1,4 +1,5 @@
-/* Says where each letter goes in the only way that librsvg follows: a tspan with one x, y, dx and dy. */
+/* Says where each letter goes in the only way that librsvg follows: a tspan with one x, y, dx and
+ * dy. */
 #pragma once
 
 #include "media/worker/svg/sheet.h"

@@ -121,9 +121,9 @@ double css_length(const char *text, double em, double whole) {
     const struct {
         const char *name;
         double pixels;
-    } units[] = {{"", 1},           {"px", 1},         {"pt", 96 / 72.0}, {"pc", 16},
-                 {"in", 96},        {"cm", 96 / 2.54}, {"mm", 96 / 25.4}, {"em", em},
-                 {"ex", em / 2},    {"%", whole / 100}};
+    } units[] = {{"", 1},        {"px", 1},         {"pt", 96 / 72.0}, {"pc", 16},
+                 {"in", 96},     {"cm", 96 / 2.54}, {"mm", 96 / 25.4}, {"em", em},
+                 {"ex", em / 2}, {"%", whole / 100}};
     char *end = NULL;
     double number = text ? g_ascii_strtod(text, &end) : NAN;
     if (end == text || !isfinite(number))

@@ -90,10 +90,12 @@ xmlDoc *svg_parse(GBytes *text, GError **error) {
     xmlFreeParserCtxt(parser);
     const xmlError *fault = xmlGetLastError();
     if (entity_bytes > MAX_ENTITY_BYTES) {
-        g_set_error(error, SWELTER_ERROR, 0, "an SVG's entities may expand to at most 32 MiB, and nest 8 deep");
+        g_set_error(error, SWELTER_ERROR, 0,
+                    "an SVG's entities may expand to at most 32 MiB, and nest 8 deep");
     } else if (!document) {
         g_autofree char *message = g_strdup(fault && fault->message ? fault->message : "");
-        g_set_error(error, SWELTER_ERROR, 0, "not a whole SVG; line %d: %s", fault ? fault->line : 1, g_strstrip(message));
+        g_set_error(error, SWELTER_ERROR, 0, "not a whole SVG; line %d: %s",
+                    fault ? fault->line : 1, g_strstrip(message));
     } else if (!svg_is(xmlDocGetRootElement(document), "svg")) {
         g_set_error(error, SWELTER_ERROR, 0, "a web page or other XML, not an SVG");
     } else {

@@ -163,7 +163,7 @@ static char *path_of(const struct font *font) {
 
 /* What CSS says of a font counts, and not what the font says of itself. */
 static void describe(FcPattern *pattern, const struct font *font, bool is_variable) {
-    static const char *const own[] = {FC_FAMILY, FC_FAMILYLANG, FC_FULLNAME, FC_FULLNAMELANG,
+    static const char *const own[] = {FC_FAMILY, FC_FAMILYLANG, FC_FULLNAME,   FC_FULLNAMELANG,
                                       FC_LANG,   FC_SLANT,      FC_FONTVERSION};
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         FcPatternDel(pattern, own[i]);
@@ -207,7 +207,8 @@ bool svg_fonts_install(GPtrArray *fonts, GError **error) {
         return true;
     for (guint i = 0; i < fonts->len; i++) {
         if (!install(fonts->pdata[i])) {
-            g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "cannot load its fonts: %s", g_strerror(errno));
+            g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "cannot load its fonts: %s",
+                        g_strerror(errno));
             svg_fonts_remove(fonts);
             return false;
         }

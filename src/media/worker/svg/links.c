@@ -22,9 +22,9 @@ static GBytes *read_data(const char *link, size_t limit) {
     g_autoptr(GString) text = g_string_sized_new(length + 4);
     for (const char *at = comma + 1; at < comma + 1 + length; at++) {
         bool is_escape = *at == '%' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2]);
-        char letter =
-            is_escape ? (char)((g_ascii_xdigit_value(at[1]) * 16) + g_ascii_xdigit_value(at[2]))
-                      : *at;
+        char letter = is_escape
+                          ? (char)((g_ascii_xdigit_value(at[1]) * 16) + g_ascii_xdigit_value(at[2]))
+                          : *at;
         at += is_escape ? 2 : 0;
         if (g_ascii_isalnum(letter) || letter == '+' || letter == '/')
             g_string_append_c(text, letter);

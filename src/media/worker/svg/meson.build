@@ -10,6 +10,7 @@ svg_sources = files(
   'selector.c',
   'shapes.c',
   'sheet.c',
+  'stretched_text.c',
   'style.c',
   'survey.c',
   'text_font.c',

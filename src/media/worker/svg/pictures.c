@@ -1,6 +1,7 @@
 #include "media/worker/svg/pictures.h"
 
 #include "media/worker/canvas.h"
+#include "media/worker/file_type.h"
 #include "media/worker/module.h"
 #include "media/worker/svg/css.h"
 #include "media/worker/svg/links.h"
@@ -62,7 +63,8 @@ static const char *plain_type(GBytes *bytes) {
     if (memcmp(head, "\xff\xd8\xff", 3) == 0)
         return jpeg_is_plain(head, size) ? "image/jpeg" : NULL;
     g_autofree char *start = g_strndup(head, 256);
-    if (g_str_has_prefix(start, "\x1f\x8b") || start[strspn(start, "\xef\xbb\xbf" CSS_SPACE)] == '<')
+    if (g_str_has_prefix(start, "\x1f\x8b") ||
+        start[strspn(start, "\xef\xbb\xbf" CSS_SPACE)] == '<')
         return "image/svg+xml";
     return NULL;
 }
@@ -96,8 +98,8 @@ static bool embed_pixels(xmlNode *node, const struct image *image, GError **erro
         for (int x = 0; x < image->width; x++, from += 4, to += 4) {
             int alpha = to[3] = from[3];
             for (int i = 0; i < 3; i++)
-                to[i] = (uint8_t)(alpha % 255 == 0 ? from[2 - i]
-                                                   : MIN(255, from[2 - i] * 255 / alpha));
+                to[i] =
+                    (uint8_t)(alpha % 255 == 0 ? from[2 - i] : MIN(255, from[2 - i] * 255 / alpha));
         }
     }
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
@@ -124,6 +126,10 @@ static void complete_size(xmlNode *node, const struct source *source) {
         svg_set_number(node, "height", source->height * scale);
 }
 
+static bool is_animated(enum file_format format) {
+    return format == FORMAT_ANIMATED_PNG || format == FORMAT_ANIMATED_AVIF;
+}
+
 static struct source *open_bytes(GBytes *bytes, const struct source_request *request,
                                  GError **error) {
     source_opener *opener = module_load("raster", "raster_open", error);
@@ -133,8 +139,14 @@ static struct source *open_bytes(GBytes *bytes, const struct source_request *req
     const void *data = g_bytes_get_data(bytes, &size);
     int fd = memfd_create("swelter-picture", MFD_CLOEXEC);
     struct source *source = NULL;
-    if (fd < 0 || write(fd, data, size) != (ssize_t)size || lseek(fd, 0, SEEK_SET) < 0)
-        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "cannot hold a picture of the SVG: %s", g_strerror(errno));
+    enum file_format format = FORMAT_UNKNOWN;
+    if (fd < 0 || write(fd, data, size) != (ssize_t)size || lseek(fd, 0, SEEK_SET) < 0 ||
+        !file_format_detect(fd, &format))
+        g_set_error(error, SWELTER_ERROR, ERROR_PASSING, "cannot hold a picture of the SVG: %s",
+                    g_strerror(errno));
+    else if (file_format_refusal(format) ||
+             (file_type_of(format) != FILE_RASTER && !is_animated(format)))
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING, "not a known kind of picture");
     else
         source = opener(fd,
                         &(struct source_request){.path = request->path,
@@ -143,6 +155,9 @@ static struct source *open_bytes(GBytes *bytes, const struct source_request *req
                         error);
     if (fd >= 0)
         close(fd);
+    if (source && (source->motion != MOTION_STILL || is_animated(format)))
+        source_warn(request->context, "an animated picture inside an SVG shows its first frame "
+                                      "only; play it as a slide of its own");
     return source;
 }
 
@@ -151,9 +166,6 @@ static bool decode(xmlNode *node, GBytes *bytes, bool replace, const struct sour
     g_autoptr(Source) source = open_bytes(bytes, request, error);
     if (!source)
         return false;
-    if (source->motion != MOTION_STILL)
-        source_warn(request->context, "an animated picture inside an SVG shows its first frame "
-                                      "only; play it as a slide of its own");
     double scale =
         MIN(1, sqrt((replace ? MAX_PIXELS : PROBE_PIXELS) / (source->width * source->height)));
     int width = MAX(1, (int)lround(source->width * scale));

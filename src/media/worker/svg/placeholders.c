@@ -60,4 +60,3 @@ char *svg_fill_placeholders(xmlNode *root, const struct placeholder_values *valu
     }
     return g_string_free(live, live->len == 0);
 }
-

@@ -24,8 +24,7 @@ static const char *next_simple(const char *at) {
 }
 
 static const char *last_compound(const char *start, const char *end) {
-    for (const char *at = css_find(start, COMBINATORS); at < end;
-         at = css_find(start, COMBINATORS))
+    for (const char *at = css_find(start, COMBINATORS); at < end; at = css_find(start, COMBINATORS))
         start = at + 1;
     return start;
 }

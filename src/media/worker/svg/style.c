@@ -203,10 +203,10 @@ double svg_style_viewport(const xmlNode *node, int axis) {
             continue;
         const char *box = svg_get(node, "viewBox");
         g_auto(GStrv) numbers = css_split(box ? box : "", CSS_SPACE ",");
-        double size = css_length(g_strv_length(numbers) == 4
-                                     ? numbers[2 + axis]
-                                     : svg_get(node, axis == 0 ? "width" : "height"),
-                                 NAN, NAN);
+        double size =
+            css_length(g_strv_length(numbers) == 4 ? numbers[2 + axis]
+                                                   : svg_get(node, axis == 0 ? "width" : "height"),
+                       NAN, NAN);
         if (size > 0)
             return size;
     }

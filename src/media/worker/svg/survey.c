@@ -7,13 +7,25 @@
 #include <string.h>
 
 /* They count unless their value asks for nothing, since Inkscape writes many on every shape. */
-static const char *const properties[] = {
-    "alignment-baseline", "animation",        "background",      "background-color",
-    "background-image",   "baseline-shift",   "dominant-baseline", "inline-size",
-    "rotate",             "text-decoration",  "text-decoration-line", "text-transform",
-    "textLength",         "transform-box",    "transform-origin", "word-spacing"};
+static const char *const properties[] = {"alignment-baseline",
+                                         "animation",
+                                         "background",
+                                         "background-color",
+                                         "background-image",
+                                         "baseline-shift",
+                                         "dominant-baseline",
+                                         "inline-size",
+                                         "rotate",
+                                         "text-decoration",
+                                         "text-decoration-line",
+                                         "text-transform",
+                                         "textLength",
+                                         "transform-box",
+                                         "transform-origin",
+                                         "word-spacing"};
 
-static const char *const css_words[] = {"var(", "light-dark(", "@", "small", "large", "medium", "rem"};
+static const char *const css_words[] = {"var(",  "light-dark(", "@",  "small",
+                                        "large", "medium",      "rem"};
 
 static bool css_needs_styles(const char *css) {
     for (size_t i = 0; i < G_N_ELEMENTS(css_words); i++) {
@@ -87,8 +99,9 @@ bool svg_needs_styles(xmlNode *root) {
             return true;
     }
     for (xmlNode *node = root; node; node = svg_next(root, node, true)) {
-        if (node->type == XML_ELEMENT_NODE ? element_needs_styles(node)
-                                           : svg_is_characters(node) && characters_need_styles(node))
+        if (node->type == XML_ELEMENT_NODE
+                ? element_needs_styles(node)
+                : svg_is_characters(node) && characters_need_styles(node))
             return true;
     }
     return false;

@@ -15,9 +15,9 @@
 static PangoWeight weight_of(const xmlNode *node) {
     const char *weight = svg_style_inherited(node, "font-weight");
     double number = css_length(weight, 0, 0);
-    return number >= 100 && number <= 1000       ? (PangoWeight)number
+    return number >= 100 && number <= 1000      ? (PangoWeight)number
            : svg_word_in(weight, "bold bolder") ? PANGO_WEIGHT_BOLD
-                                                 : PANGO_WEIGHT_NORMAL;
+                                                : PANGO_WEIGHT_NORMAL;
 }
 
 static PangoFontDescription *describe(const xmlNode *node) {
@@ -111,6 +111,16 @@ static bool has_colour(PangoFont *font) {
     return has_layers || hb_ot_color_has_png(face) || hb_ot_color_has_svg(face);
 }
 
+static bool has_small_capitals(PangoFont *font) {
+    hb_tag_t tags[256];
+    unsigned count = G_N_ELEMENTS(tags);
+    hb_ot_layout_table_get_feature_tags(hb_font_get_face(pango_font_get_hb_font(font)),
+                                        HB_OT_TAG_GSUB, 0, &count, tags);
+    while (count > 0 && tags[count - 1] != HB_TAG('s', 'm', 'c', 'p'))
+        count--;
+    return count > 0;
+}
+
 void svg_font_check_text(const xmlNode *node, const char *text, bool is_colourless,
                          const struct load_context *context) {
     g_autoptr(PangoLayout) layout = create_layout(node);
@@ -120,10 +130,15 @@ void svg_font_check_text(const xmlNode *node, const char *text, bool is_colourle
     pango_layout_set_text(layout, line, -1);
     if (pango_layout_get_unknown_glyphs_count(layout) > 0)
         source_warn(context, "no installed font has all the characters of its text");
-    for (const GSList *run = pango_layout_get_line_readonly(layout, 0)->runs; run && is_colourless;
+    for (const GSList *run = pango_layout_get_line_readonly(layout, 0)->runs; run;
          run = run->next) {
         PangoFont *font = ((PangoGlyphItem *)run->data)->item->analysis.font;
-        if (font && has_colour(font))
+        if (font && svg_word_in(svg_style_inherited(node, "font-variant"), "small-caps") &&
+            !has_small_capitals(font))
+            source_warn(
+                context,
+                "small-caps is ignored, since the font has none; type capitals in a smaller size");
+        if (font && is_colourless && has_colour(font))
             source_warn(context, "emoji and colour fonts are drawn in one colour; place them as "
                                  "pictures, or export the design as PNG");
     }

@@ -71,9 +71,8 @@ static void add_letters(GArray *letters, xmlNode *piece, bool *ends_in_spare_spa
                                                                : g_strdup(content);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         bool is_space = g_ascii_isspace(*at);
-        bool begins_word =
-            letters->len == 0 ||
-            g_array_index(letters, struct letter, letters->len - 1).character == ' ';
+        bool begins_word = letters->len == 0 ||
+                           g_array_index(letters, struct letter, letters->len - 1).character == ' ';
         if (is_space && !keeps_space && begins_word)
             continue;
         struct letter letter = {.character = is_space ? ' ' : g_utf8_get_char(at), .piece = piece};
@@ -151,10 +150,10 @@ static void add_gap(struct letter *letter, const struct letter *before) {
     if (letter->places[X])
         letter->extra[X] = 0;
     else if (letter->begins_run)
-        letter->extra[X] +=
-            spacing_of(left, "letter-spacing") +
-            (letter->places[Y] ? 0
-                               : svg_font_kerning(left, before->character, right, letter->character));
+        letter->extra[X] += spacing_of(left, "letter-spacing") +
+                            (letter->places[Y] ? 0
+                                               : svg_font_kerning(left, before->character, right,
+                                                                  letter->character));
 }
 
 static void find_runs(GArray *letters, const xmlNode *text, const char *whole) {
@@ -217,7 +216,8 @@ static void undo_rules(xmlNode *span, const struct svg_sheet *sheet) {
     }
 }
 
-static void write_run(const struct letter *letter, const char *run, bool is_last, const struct svg_sheet *sheet) {
+static void write_run(const struct letter *letter, const char *run, bool is_last,
+                      const struct svg_sheet *sheet) {
     xmlNode *piece = letter->piece;
     xmlNode *span = xmlNewDocNode(piece->doc, piece->parent->ns, (const xmlChar *)"tspan", NULL);
     xmlAddPrevSibling(piece, span);

@@ -29,7 +29,8 @@ static bool expand_variable(struct expansion *out, const xmlNode *node, const ch
                             const char *fallback) {
     const xmlNode *owner = node;
     const char *value = NULL;
-    while (owner && (!(value = svg_style_declared(owner, name)) || svg_word_in(value, "inherit unset")))
+    while (owner &&
+           (!(value = svg_style_declared(owner, name)) || svg_word_in(value, "inherit unset")))
         owner = svg_style_parent(owner);
     size_t length = out->text->len;
     if (owner && !g_str_equal(value, "initial") && expand(out, owner, value))
@@ -63,19 +64,18 @@ static bool expand(struct expansion *out, const xmlNode *node, const char *value
 static char *resolve(const xmlNode *node, const char *name, const char *value) {
     struct expansion out = {.text = g_string_new(NULL)};
     if (!expand(&out, node, value))
-        g_string_assign(out.text,
-                        svg_word_in(name, "opacity stop-opacity flood-opacity") ? "1"
-                        : svg_word_in(name, "stop-color flood-color")           ? "black"
-                        : svg_word_in(name, "filter mask clip-path transform")  ? "none"
-                                                                                : "inherit");
+        g_string_assign(out.text, svg_word_in(name, "opacity stop-opacity flood-opacity") ? "1"
+                                  : svg_word_in(name, "stop-color flood-color")           ? "black"
+                                  : svg_word_in(name, "filter mask clip-path transform")
+                                      ? "none"
+                                      : "inherit");
     return g_string_free(out.text, FALSE);
 }
 
 static void resolve_font_size(xmlNode *node, const xmlNode *root) {
     static const char *const sizes[][2] = {
-        {"xx-small", "9px"}, {"x-small", "10px"},  {"small", "13px"},
-        {"large", "18px"},   {"x-large", "24px"},  {"xx-large", "32px"},
-        {"medium", "16px"},  {"xxx-large", "48px"}};
+        {"xx-small", "9px"}, {"x-small", "10px"},  {"small", "13px"},  {"large", "18px"},
+        {"x-large", "24px"}, {"xx-large", "32px"}, {"medium", "16px"}, {"xxx-large", "48px"}};
     const char *value = svg_style_own(node, "font-size");
     if (value && g_str_has_suffix(value, "rem")) {
         bool is_set = node != root && svg_style_own(root, "font-size");

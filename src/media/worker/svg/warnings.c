@@ -46,10 +46,15 @@ static const char *const lost_properties[][2] = {
 };
 
 /* These are inherited, and matter only where there are letters. */
-static const char *const lost_text_properties[] = {
-    "font-feature-settings", "font-variation-settings", "font-size-adjust",
-    "font-variant-caps",     "font-variant-ligatures",  "font-variant-numeric",
-    "font-variant-position", "text-shadow",             "kerning"};
+static const char *const lost_text_properties[] = {"font-feature-settings",
+                                                   "font-variation-settings",
+                                                   "font-size-adjust",
+                                                   "font-variant-caps",
+                                                   "font-variant-ligatures",
+                                                   "font-variant-numeric",
+                                                   "font-variant-position",
+                                                   "text-shadow",
+                                                   "kerning"};
 
 static bool is_blank(const xmlNode *node) {
     const char *text = (const char *)node->content;
@@ -87,7 +92,8 @@ static void check_value(const char *name, const char *value, const struct load_c
     if (svg_word_in(name, "x y width height r rx ry cx cy font-size stroke-width") &&
         isnan(css_length(value, 1, 1)) && g_regex_match_simple("^[0-9.]+[a-zA-Z]+$", value, 0, 0))
         source_warn(context, "units such as vw, vh, rem and ch are ignored; use px or %%");
-    if (g_str_equal(name, "clip-path") && css_calls(value, "circle ellipse inset polygon path rect"))
+    if (g_str_equal(name, "clip-path") &&
+        css_calls(value, "circle ellipse inset polygon path rect"))
         source_warn(context, "a CSS shape in clip-path is ignored; use a clipPath element");
     if (g_str_equal(name, "transform") &&
         (strchr(value, '%') || css_calls(value, "translate3d translatez scale3d rotate3d rotatex "
@@ -123,9 +129,9 @@ static void check_values(const xmlNode *node, const struct load_context *context
 static void check_use(const xmlNode *node, const xmlNode *target,
                       const struct load_context *context) {
     bool has_size = svg_get(node, "width") || svg_get(node, "height");
-    bool loses_size = svg_is(target, "svg") ||
-                      (svg_is(target, "symbol") && !svg_get(target, "viewBox") &&
-                       !svg_word_in(svg_style_own(target, "overflow"), "visible auto"));
+    bool loses_size =
+        svg_is(target, "svg") || (svg_is(target, "symbol") && !svg_get(target, "viewBox") &&
+                                  !svg_word_in(svg_style_own(target, "overflow"), "visible auto"));
     bool loses_opacity =
         svg_is(target, "symbol") && css_length(svg_style_own(target, "opacity"), 1, 1) < 1;
     if ((has_size && loses_size) || (loses_opacity && is_old_library()))
@@ -151,13 +157,15 @@ static void check_structure(xmlNode *node, GHashTable *index, const struct load_
     if (svg_is(node, "use"))
         check_use(node, svg_target(index, node), context);
     if (svg_is_any(node, "linearGradient radialGradient") && svg_link(node) &&
-        *svg_link(node) == '#' && !svg_is_any(svg_target(index, node), "linearGradient radialGradient"))
+        *svg_link(node) == '#' &&
+        !svg_is_any(svg_target(index, node), "linearGradient radialGradient"))
         source_warn(context, "a gradient that links to a missing one is not drawn; apply it again");
     if (clips_wrongly(node, index))
         source_warn(context, "a clip that is itself clipped, turned, or made of several shapes "
                              "may be drawn wrongly; make it one plain path, or " AS_PNG);
     if (svg_is(node, "feImage") && svg_target(index, node))
-        source_warn(context, "a filter that draws another element (feImage) may misplace it; " AS_PNG);
+        source_warn(context,
+                    "a filter that draws another element (feImage) may misplace it; " AS_PNG);
     const char *link = svg_is(node, "use") ? svg_link(node) : NULL;
     if (link && strstr(link, "://"))
         source_warn(context, "the linked drawing \"%.200s\" is left out; embed it", link);
@@ -171,11 +179,13 @@ static bool turns_letters(const xmlNode *node) {
 static void check_text_element(xmlNode *node, GHashTable *index,
                                const struct load_context *context) {
     if (turns_letters(node))
-        source_warn(context, "letters that are turned one by one (rotate) stay upright; " SVG_OUTLINES);
+        source_warn(context,
+                    "letters that are turned one by one (rotate) stay upright; " SVG_OUTLINES);
     if (css_length(svg_get(node, "textLength"), 1, 1) > 0)
         source_warn(context, "textLength is ignored; " SVG_OUTLINES);
     if (svg_is(node, "text") && !svg_style_is_neutral(svg_style_own(node, "baseline-shift")))
-        source_warn(context, "programs disagree on a baseline-shift of a whole text; move it instead");
+        source_warn(context,
+                    "programs disagree on a baseline-shift of a whole text; move it instead");
     /* Inkscape writes the lines out too, each with its place. */
     const xmlNode *line = xmlFirstElementChild(node);
     if (!line || !svg_get(line, "y")) {
@@ -187,13 +197,13 @@ static void check_text_element(xmlNode *node, GHashTable *index,
                                  "use Text, Convert to Text");
     }
     const xmlNode *filter = referred(index, svg_style_own(node, "filter"));
-    if (svg_is(node, "tspan") &&
-        (filter || css_length(svg_style_own(node, "opacity"), 1, 1) < 1 ||
-         referred(index, svg_style_own(node, "mask")) ||
-         referred(index, svg_style_own(node, "clip-path"))))
+    if (svg_is(node, "tspan") && (filter || css_length(svg_style_own(node, "opacity"), 1, 1) < 1 ||
+                                  referred(index, svg_style_own(node, "mask")) ||
+                                  referred(index, svg_style_own(node, "clip-path"))))
         source_warn(context, "opacity, a filter, a mask or a clip on part of a text (tspan) is "
                              "ignored; make that part a text of its own");
-    if (has_child(filter, "feFlood") && !has_child(filter, "feGaussianBlur feOffset feMorphology") &&
+    if (has_child(filter, "feFlood") &&
+        !has_child(filter, "feGaussianBlur feOffset feMorphology") &&
         !svg_word_in(svg_get(filter, "filterUnits"), "userSpaceOnUse"))
         source_warn(context, "a filter that fills a text's box fills less than in a browser; put a "
                              "rectangle behind the text");
@@ -214,7 +224,8 @@ static void check_decoration(const xmlNode *parent, const struct load_context *c
         if (svg_style_is_neutral(value))
             continue;
         const char *stroke = svg_style_inherited(parent, "stroke");
-        if (g_strcmp0(svg_style_inherited(node, "fill"), svg_style_inherited(parent, "fill")) != 0 ||
+        if (g_strcmp0(svg_style_inherited(node, "fill"), svg_style_inherited(parent, "fill")) !=
+                0 ||
             !svg_style_is_neutral(stroke) ||
             !svg_style_is_neutral(svg_style_inherited(node, "stroke")) ||
             g_regex_match_simple("wavy|dotted|dashed|double|overline|#|rgb", value, 0, 0))
@@ -248,12 +259,14 @@ static void check_letters(const xmlNode *piece, GHashTable *index,
         !svg_style_is_neutral(svg_style_inherited(parent, "letter-spacing")))
         source_warn(context, "letter-spacing breaks up right-to-left text; set it to 0");
     if (has_loose_accent(piece))
-        source_warn(context, "an accent with a style or a place of its own is misplaced; " SVG_OUTLINES);
+        source_warn(context,
+                    "an accent with a style or a place of its own is misplaced; " SVG_OUTLINES);
     if (css_length(svg_style_inherited(parent, "font-size"), 1, 1) < 0)
         source_warn(context, "a font-size is below 0; give the text a size");
     if (varies_down_box(referred(index, svg_style_inherited(parent, "fill"))) ||
         varies_down_box(referred(index, svg_style_inherited(parent, "stroke"))))
-        source_warn(context, "a gradient on text is squeezed to the letters' height; " SVG_OUTLINES);
+        source_warn(context,
+                    "a gradient on text is squeezed to the letters' height; " SVG_OUTLINES);
     check_decoration(parent, context);
 }
 
@@ -286,7 +299,8 @@ static bool is_drawn(const xmlNode *root, const xmlNode *node) {
 }
 
 static xmlNode *next_drawn(const xmlNode *root, xmlNode *node) {
-    return svg_next(root, node, is_drawn(root, node) && !svg_is_any(node, "foreignObject flowRoot"));
+    return svg_next(root, node,
+                    is_drawn(root, node) && !svg_is_any(node, "foreignObject flowRoot"));
 }
 
 void svg_warn_of_features(xmlNode *root, const struct load_context *context) {
