@@ -194,6 +194,10 @@ sRGB. A PDF or a TIFF plays as one slide a page, and an animation loops for the
 slide's duration. _formats.md_ in the manual has the details, and says what to do
 with other files.
 
+An SVG may have a CSS background colour, CSS variables, and its own fonts and
+pictures, embedded or in its folder. *swelter check* names what will not be drawn
+as in a browser, with the export setting that avoids it.
+
 Clips are MP4, MOV, MKV, WebM, MPEG-TS, AVI, WMV and the like, and are silent. They
 need the package *swelter-video*. They are turned upright, deinterlaced and converted to
 sRGB, and HDR is tone-mapped. A clip that breaks off ends its slide early.
@@ -757,7 +761,8 @@ slides:
   can play clips or animations at once. A config that always asks for more is
   refused. Otherwise the further clips are skipped, and *status* says so.
 - A folder: 200,000 files.
-- A picture: 256 megapixels and 1 GiB; an SVG 128 MiB; a PDF 2000 pages.
+- A picture: 256 megapixels and 1 GiB; a PDF 2000 pages.
+- An SVG: 128 MiB, 32 MiB from entities, and 128 fonts of its own.
 - A clip: 8K.
 - A ticker: 140 megapixels, which is about 4,000 letters at size 200 on a 1080p
   screen; more is an error. At any size it is cut short at 500,000 pixels.

@@ -24,8 +24,7 @@ static const char *const properties[] = {"alignment-baseline",
                                          "transform-origin",
                                          "word-spacing"};
 
-static const char *const css_words[] = {"var(",  "light-dark(", "@",  "small",
-                                        "large", "medium",      "rem"};
+static const char *const css_words[] = {"var(", "light-dark(", "@", "small", "large", "rem"};
 
 static bool css_needs_styles(const char *css) {
     for (size_t i = 0; i < G_N_ELEMENTS(css_words); i++) {
