@@ -18,6 +18,7 @@ struct dial {
     mosquitto_property *properties;
     char *host, *why;
     int port;
+    GThread *thread;
     atomic_bool has_ended;
 };
 
@@ -99,6 +100,7 @@ static void dial_destroy(struct dial *dial) {
 
 static gboolean finish(void *data) {
     struct dial *dial = data;
+    g_clear_pointer(&dial->thread, g_thread_join);
     mosquitto_log_callback_set(dial->client, NULL);
     if (dial->options.done)
         dial->options.done(dial->options.data, dial->why ? NULL : g_steal_pointer(&dial->client),
@@ -130,13 +132,12 @@ struct dial *dial_start(const struct dial_options *options, GError **error) {
     *dial = (struct dial){.options = *options,
                           .host = g_strdup(options->config->broker.host),
                           .port = options->config->broker.port};
-    GThread *thread =
+    dial->thread =
         prepare(dial, error) ? g_thread_try_new("dial", connect_client, dial, error) : NULL;
-    if (!thread) {
+    if (!dial->thread) {
         dial_destroy(dial);
         return NULL;
     }
-    g_thread_unref(thread);
     return dial;
 }
 
@@ -146,4 +147,6 @@ void dial_cancel(struct dial *dial) {
      * waiting for the network instead. */
     for (int waited = 0; waited < CANCEL_MSEC && !dial->has_ended; waited++)
         g_usleep(G_TIME_SPAN_MILLISECOND);
+    if (dial->has_ended)
+        g_clear_pointer(&dial->thread, g_thread_join);
 }
