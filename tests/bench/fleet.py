@@ -82,7 +82,7 @@ class Fleet(FleetCase):
         report("broker's memory for each box", (megabytes(broker) - empty) * 1000 / (BOXES - REAL), "kB")
 
         self.timed("send", names[0], "screenshot")
-        report("agent's memory, the peak of three real ones", max(megabytes(box.agent.process.pid, "VmHWM") for box in real), "MB", 12)
+        report("agent's memory, the peak of three, with a small screenshot", max(megabytes(box.agent.process.pid, "VmHWM") for box in real), "MB", 12)
         report("agent's memory, not counting shared libraries", max(megabytes(box.agent.process.pid, "RssAnon") for box in real), "MB")
 
 
