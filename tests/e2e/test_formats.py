@@ -4,6 +4,7 @@ import io
 import re
 import struct
 import subprocess
+import unittest
 import zipfile
 import zlib
 
@@ -11,6 +12,7 @@ import numpy
 from PIL import Image, ImageCms
 
 from e2e.harness import SOURCE, Case, centre, photograph, pixels
+from e2e.loading import WORKER
 
 FIXTURES = SOURCE / "tests/fixtures/stills"
 PATCHES = numpy.array([[(200, 40, 40), (40, 160, 60)], [(40, 60, 200), (224, 172, 140)]])
@@ -22,6 +24,7 @@ GAMUTS = {
     "adobe": [[0.7152, 0.2848, 0], [0, 1, 0], [0, 0.0412, 0.9588]],
 }
 SRGB, PQ, HLG = 13, 16, 18
+needs_video = unittest.skipUnless(WORKER.with_name("video.so").exists(), "built without video")
 
 
 def fixture(name):
@@ -323,6 +326,10 @@ class Pages(Stills):
         daemon.do("next")
         daemon.wait_for_colour(COLOURS[1])
 
+    def test_a_fax_keeps_its_shape(self):
+        frame = self.render(self.write("a.tif", saved(Image.new("1", (40, 20), 1), "TIFF", dpi=(200, 100))), size="80x40")
+        self.assertEqual(frame.all(axis=2).sum(), 40 * 40)
+
     def test_a_pdf_may_have_something_before_it(self):
         self.assertPatches({"bom.pdf": b"\xef\xbb\xbf\r\n" + pdf(), "download": b"<br>Notice: line 3\n" * 40 + pdf()}, 1)
 
@@ -336,12 +343,15 @@ class Pages(Stills):
     def test_a_pdf_with_a_password_says_so(self):
         self.assertIn("needs a password", self.verdicts({"a.pdf": fixture("password.pdf")})["a.pdf"])
 
-    def test_animated_png_and_avif_move(self):
+    @needs_video
+    def test_animated_png_avif_and_jpeg_xl_move_and_loop(self):
         stills = [Image.new("RGB", (64, 36), colour) for colour in COLOURS[:3]]
         files = {"a.png": saved(stills[0], "PNG", save_all=True, append_images=stills[1:], duration=500), "a.avif": fixture("anim.avif")}
+        files["a.jxl"] = fixture("anim.jxl")
         for name, data in files.items():
-            frames = self.frames(self.write(name, data), 4, "64x36", fps=5)
-            self.assertSamePicture(numpy.array([centre(frames[0]), centre(frames[3])]), PATCHES[0], 8)
+            with self.subTest(name=name):
+                frames = self.frames(self.write(name, data), 4, "64x36", fps=1 / 0.55)
+                self.assertSamePicture(numpy.array([centre(frame) for frame in frames]), numpy.array([*COLOURS[:3], COLOURS[0]]), 8)
 
 
 class Verdicts(Stills):
@@ -354,7 +364,6 @@ class Verdicts(Stills):
             "no-end-progressive.jpg": progressive[:-2],
             "trailer.jpg": plain + b"MotionPhoto_Data" + bytes(5000),
             "late-height.jpg": plain[:frame] + b"\0\0" + plain[frame + 2 : -2] + b"\xff\xdc" + shorts(4, 48) + b"\xff\xd9",
-            "lossless.jpg": self.converted("ffmpeg", "-i", "in.png", "-c:v", "ljpeg", "-pix_fmt", "bgr24", "x.jpg"),
             "no-end.png": saved(patches(), "PNG")[:-12],
             "no-end.gif": saved(patches(), "GIF")[:-1],
             "palette.bmp": saved(patches((62, 48)).quantize(4), "BMP"),
@@ -363,10 +372,15 @@ class Verdicts(Stills):
         self.assertPatches(files, 4)
         self.assertEqual(set(self.verdicts(files).values()), {""})
 
+    @needs_video
+    def test_a_lossless_jpeg_plays(self):
+        self.assertPatches({"a.jpg": self.converted("ffmpeg", "-i", "in.png", "-c:v", "ljpeg", "-pix_fmt", "bgr24", "x.jpg")}, 1)
+
     def test_a_file_that_lacks_pixels_is_refused_at_any_size_even_where_they_do_not_show(self):
         tall = photograph(64, 1024)
         progressive, png = saved(tall, "JPEG", progressive=True), saved(tall, "PNG")
         files = {f"a.{kind}": saved(tall, kind)[:-40] for kind in ("jpeg", "png", "gif", "webp", "bmp", "ppm", "tiff")}
+        files |= {"anim.jxl": fixture("anim.jxl")[:-4], "a.avif": fixture("p3-nclx.avif")[:-40]}
         files |= {"scans.jpg": progressive[: progressive.rindex(b"\xff\xda")], "zeros.jpg": files["a.jpeg"] + bytes(40), "half.png": png[: len(png) * 9 // 10]}
         for name, verdict in self.verdicts(files).items():
             self.assertIn("incomplete", verdict, name)

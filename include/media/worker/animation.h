@@ -1,4 +1,4 @@
-/* Animated GIF and WebP, decoded one frame at a time. */
+/* Animated GIF, WebP and JPEG XL, decoded one frame at a time. */
 #pragma once
 
 #include "media/worker/source.h"

@@ -1,6 +1,8 @@
 /* libvips would decode every frame of a WebP before giving the first, so those go to libwebp. */
 #include "media/worker/animation.h"
 
+#include "media/worker/jxl_frames.h"
+
 #include <webp/demux.h>
 
 /* What browsers make of a delay too short to be meant. */
@@ -15,6 +17,7 @@ struct animation {
     int current;
     int decoded; /* frames that the decoder has given */
     VipsImage *gif;
+    struct jxl_frames *jxl;
     WebPAnimDecoder *webp;
     uint8_t *pixels;
 };
@@ -44,22 +47,38 @@ static void clear_invented_delays(GBytes *file, int *delays, int count) {
     }
 }
 
-struct animation *animation_create(struct source *source, const struct still *still) {
-    VipsImage *header = still->header;
+/* Each frame's milliseconds. */
+static GArray *list_delays(const struct still *still) {
+    if (still->format == FORMAT_JXL)
+        return jxl_list_delays(still->bytes);
+    GArray *delays = g_array_new(FALSE, FALSE, sizeof(int));
     int *reported = NULL;
     int count = 0;
-    if (vips_image_get_n_pages(header) < 2 ||
-        vips_image_get_array_int(header, "delay", &reported, &count) || count < 2)
-        return NULL;
-    g_autofree int *delays = g_memdup2(reported, (size_t)count * sizeof *delays);
+    if ((still->format != FORMAT_GIF && still->format != FORMAT_WEBP) ||
+        vips_image_get_n_pages(still->header) < 2 ||
+        vips_image_get_array_int(still->header, "delay", &reported, &count))
+        return delays;
+    g_array_append_vals(delays, reported, (guint)count);
     if (still->format == FORMAT_GIF)
-        clear_invented_delays(still->bytes, delays, count);
+        clear_invented_delays(still->bytes, (void *)delays->data, count);
+    return delays;
+}
+
+struct animation *animation_create(struct source *source, const struct still *still) {
+    VipsImage *header = still->header;
+    g_autoptr(GArray) list = list_delays(still);
+    const int *delays = (void *)list->data;
+    int count = (int)list->len;
+    if (count < 2)
+        return NULL;
     bool any_timed = false;
     for (int i = 0; i < count; i++)
         any_timed = any_timed || delays[i] > 0;
     struct animation *animation = g_new(struct animation, 1);
     *animation = (struct animation){
         .source = source, .still = still, .count = count, .ends = g_new(usec, count)};
+    if (still->format == FORMAT_JXL)
+        animation->jxl = jxl_frames_create(still->bytes, header->Xsize, header->Ysize);
     for (int i = 0; i < count; i++) {
         bool is_layer = delays[i] == 0 && any_timed && i + 1 < count;
         int delay = is_layer ? 0 : delays[i] < MIN_DELAY_MS ? STAND_IN_DELAY_MS : delays[i];
@@ -78,6 +97,7 @@ void animation_destroy(struct animation *animation) {
     if (!animation)
         return;
     g_clear_object(&animation->gif);
+    jxl_frames_destroy(animation->jxl);
     WebPAnimDecoderDelete(animation->webp);
     g_free(animation->ends);
     g_free(animation);
@@ -135,5 +155,7 @@ static VipsImage *gif_frame(struct animation *animation) {
 }
 
 VipsImage *animation_frame(struct animation *animation) {
+    if (animation->jxl)
+        return jxl_frames_decode(animation->jxl, animation->current);
     return animation->still->format == FORMAT_WEBP ? webp_frame(animation) : gif_frame(animation);
 }

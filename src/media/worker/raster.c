@@ -208,8 +208,7 @@ static void read_header(struct raster *raster, const struct source_request *requ
                                                 : copy_metadata(header, VIPS_META_EXIF_NAME);
     raster->iptc = copy_metadata(header, VIPS_META_IPTC_NAME);
     raster->xmp = copy_xmp(header);
-    if (still->format == FORMAT_WEBP || still->format == FORMAT_GIF)
-        raster->animation = animation_create(source, still);
+    raster->animation = animation_create(source, still);
     raster->is_data = request->is_data;
     raster->is_layered = request->is_layered && source->is_raster && !raster->animation;
 }

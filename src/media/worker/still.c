@@ -308,6 +308,15 @@ static void crop_heif(struct still *still, const struct heif_layout *layout) {
     still->crop.top = floor(((height - still->crop.height) / 2) + layout->down);
 }
 
+/* How much taller than wide its pixels are. Only a fax is believed, at half or double. */
+static double pixel_shape(const struct still *still) {
+    const VipsImage *header = still->header;
+    double shape = header->Yres > 0 ? header->Xres / header->Yres : 1;
+    bool is_fax =
+        still->format == FORMAT_TIFF && header->Bands == 1 && fabs(fabs(log2(shape)) - 1) < 0.2;
+    return is_fax ? shape : 1;
+}
+
 static bool measure(struct still *still, const struct heif_layout *layout, GError **error) {
     VipsImage *header = still->header;
     bool is_pdf = still->format == FORMAT_PDF;
@@ -317,7 +326,8 @@ static bool measure(struct still *still, const struct heif_layout *layout, GErro
         still->pages = vips_image_get_n_pages(header);
     crop_heif(still, layout);
     double width = still->crop.width > 0 ? still->crop.width : header->Xsize;
-    double height = still->crop.width > 0 ? still->crop.height : header->Ysize;
+    double height =
+        still->crop.width > 0 ? still->crop.height : round(header->Ysize * pixel_shape(still));
     bool is_sideways =
         still->orientation ? still->orientation >= 5 : vips_image_get_orientation_swap(header);
     still->width = is_sideways ? height : width;

@@ -187,6 +187,11 @@ static void odd_names_become_those_of_slides(void **state) {
     }
     g_autofree char *paged = file_name_clean("scan.jpg", FORMAT_PDF);
     assert_string_equal(paged, "scan.jpg.pdf");
+    for (enum file_format format = 0; format < FORMAT_COUNT; format++) {
+        g_autofree char *name = file_name_clean("upload", format);
+        assert_int_equal(file_is_named_like_media(name) || format == FORMAT_PDF,
+                         file_format_refusal(format) == NULL);
+    }
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 2000; round++) {
         g_autofree char *piece = random_text(random), *filler = g_strnfill(round % 300, 'x');
