@@ -380,7 +380,8 @@ class Verdicts(Stills):
         tall = photograph(64, 1024)
         progressive, png = saved(tall, "JPEG", progressive=True), saved(tall, "PNG")
         files = {f"a.{kind}": saved(tall, kind)[:-40] for kind in ("jpeg", "png", "gif", "webp", "bmp", "ppm", "tiff")}
-        files |= {"anim.jxl": fixture("anim.jxl")[:-4], "a.avif": fixture("p3-nclx.avif")[:-40]}
+        files |= {name: fixture(name)[:-4] for name in ("p3.jxl", "hlg.jxl", "p3-nclx.avif")}
+        files["anim.jxl"] = (whole := fixture("anim.jxl"))[: len(whole) // 2]
         files |= {"scans.jpg": progressive[: progressive.rindex(b"\xff\xda")], "zeros.jpg": files["a.jpeg"] + bytes(40), "half.png": png[: len(png) * 9 // 10]}
         for name, verdict in self.verdicts(files).items():
             self.assertIn("incomplete", verdict, name)

@@ -3,7 +3,11 @@
 
 #include "media/worker/vips.h"
 
-/* Each frame's milliseconds (int). Empty for a still, and for a file that is not whole. */
+#include <stdbool.h>
+
+/* Whether frames are missing. A cut inside the last one shows only when that is decoded. */
+bool jxl_is_cut_short(GBytes *file);
+/* Each frame's milliseconds (int). Empty for a still. */
 GArray *jxl_list_delays(GBytes *file);
 
 struct jxl_frames;

@@ -7,6 +7,7 @@
 #include "media/worker/video_facts.h"
 
 #define SOURCE_MAX_PIXELS 256e6
+#define SOURCE_CUT_SHORT "damaged or incomplete: it ends before its last pixel"
 #define SOURCE_MAX_BYTES ((size_t)1 << 30)
 
 /* The whole source scaled to `width` by `height`, of which only `crop` is wanted. */

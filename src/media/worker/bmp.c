@@ -29,7 +29,7 @@ static bool check_size(GBytes *file, GError **error) {
     bool has_runs = compression == RUN_LENGTH_8 || compression == RUN_LENGTH_4;
     double data_size = has_runs ? number_at(file, DATA_SIZE, 4) : row * height;
     if (number_at(file, PIXELS_AT, 4) + data_size > (double)g_bytes_get_size(file))
-        return refuse(error, "damaged or incomplete: it ends before its last pixel");
+        return refuse(error, SOURCE_CUT_SHORT);
     return source_check_size(width, height, error);
 }
 

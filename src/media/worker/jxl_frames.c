@@ -2,7 +2,6 @@
 
 #include <jxl/decode.h>
 #include <math.h>
-#include <stdbool.h>
 
 #define MAX_DELAY_MS 3600e3
 
@@ -25,6 +24,15 @@ static JxlDecoder *start_decoder(GBytes *file, int events) {
     return g_steal_pointer(&decoder);
 }
 
+/* With no pixels asked for, it only steps from frame to frame. */
+bool jxl_is_cut_short(GBytes *file) {
+    g_autoptr(JxlDecoder) decoder = start_decoder(file, JXL_DEC_FRAME);
+    JxlDecoderStatus status = JXL_DEC_FRAME;
+    while (decoder && status == JXL_DEC_FRAME)
+        status = JxlDecoderProcessInput(decoder);
+    return status == JXL_DEC_NEED_MORE_INPUT;
+}
+
 GArray *jxl_list_delays(GBytes *file) {
     GArray *delays = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(JxlDecoder) decoder = start_decoder(file, JXL_DEC_BASIC_INFO | JXL_DEC_FRAME);
@@ -33,16 +41,13 @@ GArray *jxl_list_delays(GBytes *file) {
         JxlDecoderGetBasicInfo(decoder, &info) != JXL_DEC_SUCCESS || !info.have_animation)
         return delays;
     double tick = 1000.0 * info.animation.tps_denominator / MAX(1, info.animation.tps_numerator);
-    JxlFrameHeader frame = {0};
-    while (!frame.is_last) {
-        if (JxlDecoderProcessInput(decoder) != JXL_DEC_FRAME ||
-            JxlDecoderGetFrameHeader(decoder, &frame) != JXL_DEC_SUCCESS)
-            return g_array_set_size(delays, 0);
+    JxlFrameHeader frame;
+    while (JxlDecoderProcessInput(decoder) == JXL_DEC_FRAME &&
+           JxlDecoderGetFrameHeader(decoder, &frame) == JXL_DEC_SUCCESS) {
         int delay = (int)round(MIN(frame.duration * tick, MAX_DELAY_MS));
         g_array_append_val(delays, delay);
     }
-    return JxlDecoderProcessInput(decoder) == JXL_DEC_SUCCESS ? delays
-                                                              : g_array_set_size(delays, 0);
+    return delays;
 }
 
 struct jxl_frames *jxl_frames_create(GBytes *file, int width, int height) {

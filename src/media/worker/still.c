@@ -5,6 +5,7 @@
 #include "media/worker/deep_jpeg.h"
 #include "media/worker/heif_boxes.h"
 #include "media/worker/jpeg_structure.h"
+#include "media/worker/jxl_frames.h"
 #include "media/worker/module.h"
 #include "media/worker/pdf_trim.h"
 #include "media/worker/source.h"
@@ -199,9 +200,8 @@ static bool prepare_jpeg(struct still *still, GError **error) {
     const uint8_t *bytes = g_bytes_get_data(still->bytes, &size);
     struct jpeg_structure found = jpeg_read_structure(bytes, size);
     if (!found.has_end && !jpeg_has_every_pixel(bytes, found.size))
-        return refuse(error, found.size < size
-                                 ? "incomplete: its end has not been written"
-                                 : "damaged or incomplete: it ends before its last pixel");
+        return refuse(error, found.size < size ? "incomplete: its end has not been written"
+                                               : SOURCE_CUT_SHORT);
     /* libjpeg passes over any fault in the pixels but their end. */
     still->is_known_whole = true;
     if (!found.has_end || found.late_height_at) {
@@ -267,6 +267,10 @@ static bool prepare(struct still *still, int fd, struct heif_layout *layout, GEr
         still->is_known_whole = true;
         still->decoded = bmp_decode(still->bytes, error);
         return still->decoded != NULL;
+    case FORMAT_JXL:
+        if (jxl_is_cut_short(still->bytes))
+            return refuse(error, SOURCE_CUT_SHORT);
+        return true;
     case FORMAT_PNG:
         prepare_png(still, fd);
         return true;
