@@ -10,7 +10,7 @@
 
 #define CELL_BITS 11
 #define CELL (1 << CELL_BITS)
-#define SIDE ((65536 / CELL) + 1)
+#define SIDE ((1 << (16 - CELL_BITS)) + 1)
 #define NODES (SIDE * SIDE * SIDE)
 
 /* Linear light is looked up by the top bits of its float, from 2^-22 to 1, so that the steps are
@@ -249,11 +249,13 @@ static bool changes_nothing(const struct colour_map *map) {
 }
 
 struct colour_map *colour_map_create(const struct colour_tags *tags) {
-    g_autoptr(ColourMap) map = g_new(struct colour_map, 1);
+    struct colour_map *map = g_new(struct colour_map, 1);
     bool is_filled = colour_tags_are_hdr(tags)
                          ? fill_from_hdr(map, tags)
                          : (tags->icc && fill_from_icc(map, tags)) || fill_from_sdr(map, tags);
-    return is_filled && !changes_nothing(map) ? g_steal_pointer(&map) : NULL;
+    if (!is_filled || changes_nothing(map))
+        g_clear_pointer(&map, g_free);
+    return map;
 }
 
 void colour_map_destroy(struct colour_map *map) {
