@@ -46,6 +46,29 @@ name, *@*_GROUP_ or *@all*.
 	For one box, it also takes a file that ends in _.png_. *watch* prints events until the time
 	is over. For these two, the default time is 60 s.
 
+*deploy* _TARGET_ _FOLDER_ [*--at* _TIME_] [*--wait* _TIME_] [*--hostname* _NAME_] [*--repair*]
+	Check the folder, put it in the store as a release, have those boxes play it, and print
+	how each gets on. The order also holds for boxes that connect later. The config is the
+	folder's _swelter.yaml_, or else its only YAML file; with none, the folder itself plays.
+	Dates of files are kept. What a folder of slides leaves out as hidden or junk, such as _.git_,
+	is left out. A symbolic link becomes a copy, and must lead to something in the folder. A
+	release has up to 20,000 files and folders, with names in UTF-8.
+
+	*--at* is _06:00_ for the next such time, _2027-01-02_ or _2027-01-02T06:00_. It is in this
+	computer's time zone, unless it ends in an offset such as _+01:00_ or _Z_. All boxes swap at
+	that one moment, by their own clocks. Up to eight releases can wait, but a newer order cancels
+	those that would play at its own time or after it.
+
+	*--wait* is how long to wait for a box that is silent or keeps failing: 30 s by default, and 0 not to
+	wait at all. The boxes go on after this command ends.
+
+	*--hostname* is the *${hostname}* to check the folder with. The default is the name of the
+	target's first box. *--repair* also sends the files that the store seems to have.
+
+*rollback* _TARGET_ [*--wait* _TIME_]
+	Have each box play the release that it played before, from its own disk. For a box that has
+	not carried out its last *deploy*, this takes that order back instead.
+
 *forget* _NAME_
 	Take an offline box off the list, with the alerts and the release that were sent to its name.
 
@@ -113,6 +136,15 @@ _TO/alert/PRIORITY_
 	A retained order, whose *request* is *alert* or *dismiss*. If that has *seconds*, the order's
 	*lifetime* repeats the message expiry that it was sent with, from which a box learns its age.
 
+_TO/release_
+	A retained order, whose *orders* are the last 16 for that target. Each has a *sequence*, which
+	is higher for a newer one, the *target* as typed, and an *action* of "deploy" or "rollback". The first
+	has the *release*, and may have *at*, in seconds since 1970.
+
+	A box answers with *update* in its status: the sequence as *order*, the *release*, any *at*
+	and *error*, and a *state*. That is "fetching" (with *bytes* and *total*), "checking", "waiting",
+	"done", "retrying" or "refused".
+
 _box/NAME/reply/ID_
 	The daemon's reply to an order of those two kinds, or *ok* as false and *error*.
 
@@ -133,7 +165,8 @@ _box/NAME/home/picture_
 # EXIT STATUS
 
 *0*
-	Every box answered. For *list*, all are online and have no problems.
+	Every box answered. For *deploy* and *rollback*, each plays the release, or is ready to at
+	its time. For *list*, all are online and have no problems.
 
 *1*
 	A box refused or, for *list*, has a problem. Also an unknown target, or another failure.
@@ -160,6 +193,17 @@ _/etc/swelter/rclone.conf_
 
 _/var/lib/swelter-fleet_
 	The service's state. It can write only there and in _/var/cache/swelter-fleet_.
+
+_/var/lib/swelter-fleet/releases_
+	A box's releases, each in a folder named by its id. _show.yaml_ includes the one that plays, and
+	records the earlier ones with a *format* (1). The daemon reads these through its group, and its
+	own config must include _show.yaml_ and have no *slides*; otherwise the box reports that, and does not
+	swap. A download leaves 16 MiB of the disk free.
+
+_STORE/releases/ID.json_, _STORE/files/HASH_
+	A release's manifest, and each file's content, both named by their SHA-256. A manifest has
+	*format* (1), *config*, *folders*, and *files* with *path*, *sha256*, *size* and *changed*. It is
+	written last, and has at most 8 MiB. *list* shows the first 12 digits of the id.
 
 # SEE ALSO
 

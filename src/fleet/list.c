@@ -1,6 +1,7 @@
 #include "fleet/list.h"
 
 #include "base/text.h"
+#include "fleet/release/follow.h"
 #include "fleet/roster.h"
 
 #include <stdio.h>
@@ -74,6 +75,10 @@ static void print_table(const GPtrArray *boxes) {
         for (int k = 0; k < GROUPS; k++)
             printf("%s%*s", row[k], MAX(widths[k] - width_of(row[k]), 0) + 2, "");
         puts(row[GROUPS]);
+        g_autofree char *update =
+            i > 0 ? follow_describe(((struct box *)boxes->pdata[i - 1])->status) : NULL;
+        if (update)
+            printf("  update: %s\n", update);
         json_t *problems = i > 0 ? problems_of(boxes->pdata[i - 1]) : NULL;
         for (size_t k = 0; k < json_array_size(problems); k++) {
             g_autofree char *line = text_printable(json_string_value(json_array_get(problems, k)));

@@ -97,7 +97,7 @@ class Deploy(ReleaseCase):
         shared = {"notes/é 'a' $b.txt": "same", ".git/config": "private", ".DS_Store": "junk", "Thumbs.db": "junk"}
         red = self.deploy("one", self.make("red", shared))
         self.assertIn(f"one plays {red}", self.said)
-        self.assertEqual({key: self.boxes()["one"][key] for key in ("release", "slide", "problems")}, {"release": red, "slide": "red.png", "problems": []})
+        self.wait_for_box("one", release=red, slide="red.png", problems=[])
         self.assertPlays(box, "red")
         self.assertEqual(sorted(path.name for path in self.installed(red).iterdir()), ["notes", "red.png", "swelter.yaml"])
         self.assertEqual(len(list((self.store / "files").iterdir())), 3)
@@ -106,7 +106,7 @@ class Deploy(ReleaseCase):
         shutil.copytree(self.folder / "red/notes", self.folder / "green/notes")
         (self.folder / self.make("green") / "green.png").chmod(0o4700)
         green = self.deploy("@all", "green")
-        self.assertEqual(self.boxes()["one"]["slide"], "green.png")
+        self.wait_for_box("one", release=green, slide="green.png")
         self.assertPlays(box, "green")
         self.assertTrue((self.installed(green) / "notes/é 'a' $b.txt").samefile(self.installed(red) / "notes/é 'a' $b.txt"))
         self.assertEqual((self.installed(green) / "green.png").stat().st_mode & 0o7777, 0o644)
@@ -172,6 +172,7 @@ class Deploy(ReleaseCase):
         tomorrow = (datetime.now(UTC) + timedelta(days=2)).date()
         green = self.deploy("one", self.make("green"), "--at", f"{tomorrow}T06:00", env={"TZ": "JST-9"})
         self.assertIn(f"one is ready to play {green} at {tomorrow} 06:00 JST", self.said)
+        self.assertIn(f"update: {green} plays from {tomorrow} 06:00 JST", self.fleet("list", env={"TZ": "JST-9"}).stdout)
         row = self.boxes()["one"]
         self.assertEqual((row["release"], row["update"]["at"]), (red, datetime.fromisoformat(f"{tomorrow}T06:00+09:00").timestamp()))
         self.assertIn(f"one plays {red}", self.fleet("rollback", "one", "--wait", "2m", status=0).stdout)
@@ -265,7 +266,7 @@ class Faults(ReleaseCase):
         self.assertRegex(self.said, "one refused release .*cannot include")
 
         green = self.deploy("one", "green", "--repair")
-        self.assertEqual(self.boxes()["one"]["problems"], [])
+        self.wait_for_box("one", release=green, problems=[])
         (self.installed(red) / "red.png").write_bytes(b"rot")
         self.assertIn("damaged on this box", self.fleet("rollback", "one", status=1).stdout)
         (self.installed(green) / "green.png").write_bytes(b"rot")
@@ -314,6 +315,7 @@ class Faults(ReleaseCase):
     def test_a_kill_at_any_step_leaves_a_whole_release(self):
         box = self.start_screen()
         self.deploy("one", self.make("red"))
+        self.assertPlays(box, "red")
         box.agent.stop()
         green = self.order("one", self.make("green"))
         (manifest,) = (self.store / "releases").glob(f"{green}*")

@@ -45,6 +45,23 @@ static json_int_t count_of(const json_t *update, const char *key) {
     return CLAMP(json_integer_value(json_object_get(update, key)), 0, INT64_C(1) << 53);
 }
 
+char *follow_describe(const json_t *status) {
+    json_t *update = json_object_get(status, "update");
+    const char *state = text_or(update, "state", "");
+    g_autofree char *release = text_printable(text_or(update, "release", "a release"));
+    if (g_str_equal(state, UPDATE_WAITING)) {
+        g_autofree char *time = swap_time_format(count_of(update, "at"));
+        return g_strdup_printf("%s plays from %s", release, time);
+    }
+    if (g_str_equal(state, UPDATE_FETCHING) && count_of(update, "total") > 0)
+        return g_strdup_printf("fetching %s, %.1f of %.1f MB", release,
+                               (double)count_of(update, "bytes") / 1e6,
+                               (double)count_of(update, "total") / 1e6);
+    if (g_str_equal(state, UPDATE_FETCHING) || g_str_equal(state, UPDATE_CHECKING))
+        return g_strdup_printf("%s %s", state, release);
+    return NULL;
+}
+
 /* `line` is left NULL if there is nothing to say. */
 static enum outcome judge(const struct box *box, int64_t sequence, char **line) {
     json_t *update = json_object_get(box->status, "update");

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #define CALL_PATIENCE (30 * USEC_PER_SEC)
-#define SLIDE_PATIENCE (10 * USEC_PER_SEC)
+#define SLIDE_PATIENCE (30 * USEC_PER_SEC)
 #define SLIDE_INTERVAL (50 * USEC_PER_MSEC)
 
 /* Reads the daemon's config as if the swap had been made. */
@@ -35,12 +35,16 @@ static bool has_come(void *answer) {
     return ((struct answer *)answer)->has_come;
 }
 
-static json_t *ask(struct daemon_link *daemon, const char *command, GError **error) {
+/* Takes over `request`. */
+static json_t *call(struct daemon_link *daemon, json_t *request, GError **error) {
     struct answer answer = {.error = error};
-    daemon_link_call(daemon, json_pack("{s:s}", "command", command), CALL_PATIENCE, take_answer,
-                     &answer);
+    daemon_link_call(daemon, request, CALL_PATIENCE, take_answer, &answer);
     operator_wait(has_come, &answer, USEC_NEVER);
     return answer.reply;
+}
+
+static json_t *ask(struct daemon_link *daemon, const char *command, GError **error) {
+    return call(daemon, json_pack("{s:s}", "command", command), error);
 }
 
 static struct listing *list_on_trial(void *data, const char *path, enum listing_mode mode) {
@@ -119,20 +123,31 @@ bool handover_check(struct daemon_link *daemon, const struct installed *installe
     return fits;
 }
 
-/* The old slide stays up until a new one has been decoded. */
-static bool shows_new_slide(struct daemon_link *daemon) {
-    json_auto_t *list = ask(daemon, "list", NULL);
+/* `shown` is the status, or one of its zones, which has the name `zone`. */
+static bool is_from_new_show(struct daemon_link *daemon, json_t *shown, json_t *zone) {
+    json_t *name = json_object_get(shown, "slide");
+    if (!json_is_string(name))
+        return true;
+    json_auto_t *list = call(daemon, json_pack("{s:s, s:O*}", "command", "list", "zone", zone), NULL);
     json_t *slides = json_object_get(list, "slides");
-    json_auto_t *status = ask(daemon, "status", NULL);
-    json_t *name = json_object_get(status, "slide");
-    bool can_play = false;
     for (size_t i = 0; i < json_array_size(slides); i++) {
-        json_t *slide = json_array_get(slides, i);
-        if (json_equal(json_object_get(slide, "name"), name))
+        if (json_equal(json_object_get(json_array_get(slides, i), "name"), name))
             return true;
-        can_play |= json_is_false(json_object_get(slide, "skipped"));
     }
-    return !can_play || !json_is_string(name);
+    return false;
+}
+
+/* The old slides stay up until new ones have been decoded. */
+static bool shows_new_slides(struct daemon_link *daemon) {
+    json_auto_t *status = ask(daemon, "status", NULL);
+    json_t *zones = json_object_get(status, "zones");
+    for (size_t i = 0; i < json_array_size(zones); i++) {
+        json_t *zone = json_array_get(zones, i);
+        if (json_is_true(json_object_get(zone, "visible")) &&
+            !is_from_new_show(daemon, zone, json_object_get(zone, "name")))
+            return false;
+    }
+    return is_from_new_show(daemon, status, NULL);
 }
 
 bool handover_finish(struct daemon_link *daemon, GError **error) {
@@ -142,7 +157,7 @@ bool handover_finish(struct daemon_link *daemon, GError **error) {
         return refuse_as(error, ERROR_PASSING, "it is installed, but has not been loaded: %s",
                          failure->message);
     usec deadline = clock_monotonic() + SLIDE_PATIENCE;
-    while (!shows_new_slide(daemon) && clock_monotonic() < deadline)
+    while (!shows_new_slides(daemon) && clock_monotonic() < deadline)
         g_usleep(SLIDE_INTERVAL);
     return true;
 }
