@@ -110,7 +110,11 @@ class Deploy(ReleaseCase):
         self.assertPlays(box, "green")
         self.assertTrue((self.installed(green) / "notes/é 'a' $b.txt").samefile(self.installed(red) / "notes/é 'a' $b.txt"))
         self.assertEqual((self.installed(green) / "green.png").stat().st_mode & 0o7777, 0o644)
-        self.deploy("one", self.make("blue"))
+        box.daemon.do("power", state="off")
+        blue = self.deploy("one", self.make("blue"))
+        self.wait_for_box("one", release=blue, slide=None)
+        box.daemon.do("power", state="auto")
+        self.wait_for_box("one", slide="blue.png")
         self.deploy("one", self.make("white"))
         self.assertEqual((len(list(self.releases().glob("*/files"))), list(self.releases().glob(f"{red}*"))), (3, []))
 

@@ -13,7 +13,7 @@ static struct manifest *parse(const char *text, GError **error) {
     g_autoptr(GBytes) bytes =
         g_bytes_new_take(g_strdelimit(g_strdup(text), "'", '"'), strlen(text));
     g_autofree char *id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-    return manifest_parse(bytes, id, error);
+    return manifest_verify(bytes, id, error);
 }
 
 static void assert_refused(const char *text, const char *reason) {
@@ -33,7 +33,7 @@ static void a_manifest_of_format_1_is_read_and_written(void **state) {
     g_autofree char *again = g_strndup(g_bytes_get_data(dumped, NULL), g_bytes_get_size(dumped));
     assert_string_equal(g_strdelimit(again, "\"", '\''), text);
     g_autoptr(GError) error = NULL;
-    assert_null(manifest_parse(dumped, HASH, &error));
+    assert_null(manifest_verify(dumped, HASH, &error));
     assert_contains(error->message, "checksum");
 }
 

@@ -10,3 +10,6 @@
 bool handover_check(struct daemon_link *daemon, const struct installed *installed, GError **error);
 /* Has the daemon load what is written, and waits for one of its slides. */
 bool handover_finish(struct daemon_link *daemon, GError **error);
+/* Whether, by its status, the daemon stays on the slide that it has, even one of the old release:
+ * it does under an alert, and while the display is off. */
+bool handover_is_held(const json_t *status);

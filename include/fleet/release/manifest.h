@@ -42,8 +42,9 @@ static inline struct release_file *manifest_file(const struct manifest *manifest
 }
 
 GBytes *manifest_dump(const struct manifest *manifest);
-/* Refuses a text whose hash is not `id`, and any path that could lead outside the release. */
-struct manifest *manifest_parse(GBytes *text, const char *id, GError **error);
+/* Reads it. Refuses a text whose hash is not `id`, and any path that could lead outside the
+ * release. */
+struct manifest *manifest_verify(GBytes *text, const char *id, GError **error);
 /* Its name in the store. The caller frees it. */
 char *manifest_store_name(const char *id);
 

@@ -155,8 +155,10 @@ static bool show_progress(struct following *following) {
     progress_show(total > 0 ? bytes / total : -1, "waiting for %u of %u boxes", awaited, count);
     if (!isatty(STDERR_FILENO) && clock_monotonic() >= following->line_at) {
         following->line_at = clock_monotonic() + LINE_INTERVAL;
-        printf("Waiting for %u of %u boxes; %.1f of %.1f MB fetched\n", awaited, count, bytes / 1e6,
-               total / 1e6);
+        printf("Waiting for %u of %u boxes", awaited, count);
+        if (total > 0)
+            printf("; %.0f%% fetched", 100 * bytes / total);
+        putchar('\n');
         (void)fflush(stdout);
     }
     return true;

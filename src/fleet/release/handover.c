@@ -128,18 +128,31 @@ static bool is_from_new_show(struct daemon_link *daemon, json_t *shown, json_t *
     json_t *name = json_object_get(shown, "slide");
     if (!json_is_string(name))
         return true;
-    json_auto_t *list = call(daemon, json_pack("{s:s, s:O*}", "command", "list", "zone", zone), NULL);
+    json_auto_t *list =
+        call(daemon, json_pack("{s:s, s:O*}", "command", "list", "zone", zone), NULL);
     json_t *slides = json_object_get(list, "slides");
+    bool can_play = false;
     for (size_t i = 0; i < json_array_size(slides); i++) {
-        if (json_equal(json_object_get(json_array_get(slides, i), "name"), name))
+        json_t *slide = json_array_get(slides, i);
+        if (json_equal(json_object_get(slide, "name"), name))
             return true;
+        can_play |= json_is_false(json_object_get(slide, "skipped"));
     }
-    return false;
+    /* The fallback's slides are not listed. */
+    return list && !can_play;
+}
+
+bool handover_is_held(const json_t *status) {
+    json_t *outputs = json_object_get(status, "outputs");
+    return json_is_object(json_object_get(status, "alert")) ||
+           json_is_false(json_object_get(json_array_get(outputs, 0), "power"));
 }
 
 /* The old slides stay up until new ones have been decoded. */
 static bool shows_new_slides(struct daemon_link *daemon) {
     json_auto_t *status = ask(daemon, "status", NULL);
+    if (handover_is_held(status))
+        return true;
     json_t *zones = json_object_get(status, "zones");
     for (size_t i = 0; i < json_array_size(zones); i++) {
         json_t *zone = json_array_get(zones, i);

@@ -38,7 +38,7 @@ static bool read_manifest(struct work *work, GError **error) {
     }
     if (g_bytes_get_size(work->text) == 0)
         return refuse_as(error, ERROR_PASSING, "it is not in the store of this box");
-    work->manifest = manifest_parse(work->text, install->id, error);
+    work->manifest = manifest_verify(work->text, install->id, error);
     return work->manifest != NULL;
 }
 

@@ -73,7 +73,7 @@ struct manifest *installed_manifest(const char *folder, const char *id, GError *
     if (!g_file_get_contents(path, &bytes, &size, error))
         return NULL;
     g_autoptr(GBytes) text = g_bytes_new_take(bytes, size);
-    return manifest_parse(text, id, error);
+    return manifest_verify(text, id, error);
 }
 
 bool installed_is_whole(const char *folder, const char *id, bool reads_all) {

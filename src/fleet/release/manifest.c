@@ -150,7 +150,7 @@ static bool read_manifest(struct manifest *manifest, json_t *root, GError **erro
     return true;
 }
 
-struct manifest *manifest_parse(GBytes *text, const char *id, GError **error) {
+struct manifest *manifest_verify(GBytes *text, const char *id, GError **error) {
     g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, text);
     if (!g_str_equal(hash, id)) {
         g_set_error(error, SWELTER_ERROR, ERROR_LASTING,

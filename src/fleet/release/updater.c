@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "fleet/program.h"
+#include "fleet/release/handover.h"
 #include "fleet/release/installed.h"
 #include "fleet/release/update.h"
 
@@ -23,7 +24,8 @@ struct updater {
 
     /* As last reported. */
     json_t *release, *update;
-    json_t *error; /* it stays while the next try runs */
+    json_t *error;      /* it stays while the next try runs */
+    bool has_old_slide; /* the daemon has been held since the release changed */
 
     /* The round under way. */
     GPid child;
@@ -91,7 +93,9 @@ static void take_report(struct updater *updater, const char *line) {
         json_integer_value(json_object_get(update, "bytes")) >
             json_integer_value(json_object_get(updater->update, "bytes")))
         updater->pause = MIN(updater->pause, FIRST_PAUSE);
-    replace(&updater->release, json_incref(json_object_get(report, "release")));
+    json_t *release = json_object_get(report, "release");
+    updater->has_old_slide |= json_is_string(release) && !json_equal(release, updater->release);
+    replace(&updater->release, json_incref(release));
     replace(&updater->update, json_incref(update));
     json_int_t swap_at = json_integer_value(json_object_get(update, "next_at"));
     updater->swap_at = swap_at > 0 ? swap_at * USEC_PER_SEC : USEC_NEVER;
@@ -249,8 +253,11 @@ static void on_daemon_changed(void *data) {
 }
 
 static void describe(void *data, json_t *status, json_t *problems) {
-    const struct updater *updater = data;
+    struct updater *updater = data;
     json_object_set(status, "release", updater->release);
+    updater->has_old_slide &= handover_is_held(agent_daemon_status(updater->agent));
+    if (updater->has_old_slide)
+        json_object_set_new(status, "slide", json_null());
     json_t *update = json_copy(updater->update);
     json_object_set(update, "error", updater->error);
     json_object_set_new(status, "update", update);
