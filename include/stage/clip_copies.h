@@ -21,7 +21,7 @@ struct clip_copies *clip_copies_create(const struct copies_options *options);
 /* No job may be running. */
 void clip_copies_destroy(struct clip_copies *copies);
 void clip_copies_set_files(struct clip_copies *copies, const struct show_files *files);
-/* Tries what has failed at once. */
+/* Tries what has failed at once, and checks the copies that were ready. */
 void clip_copies_retry(struct clip_copies *copies);
 
 /* For the stages. `user` tells apart the zones and screens that play a slide. */

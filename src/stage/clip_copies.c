@@ -164,6 +164,8 @@ void clip_copies_retry(struct clip_copies *copies) {
     for (guint k = 0; k < copies->records->len; k++) {
         struct record *record = copies->records->pdata[k];
         record->rests_until = 0;
+        if (record->state == READY)
+            record->state = UNCHECKED;
     }
 }
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy
 
 from e2e.depth import tiny_model
-from e2e.harness import BLUE, BUILD, GREEN, RED, Case, centre, photograph, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, centre, photograph, wait_for
+from e2e.standin import StandIn
 
 SIZE = "128x72"
 H264 = ["-c:v", "libx264", "-preset", "ultrafast", "-pix_fmt", "yuv420p"]
@@ -33,7 +34,7 @@ def open_files(pid):
 
 
 @unittest.skipUnless((BUILD / "src/media/worker/video.so").exists(), "built without video")
-class HeavyClips(Case):
+class HeavyClips(StandIn):
     def ffmpeg(self, name, *arguments):
         subprocess.run(["ffmpeg", "-v", "error", "-y", *arguments, "-f", "mp4", ".partial"], cwd=self.folder, check=True)
         return (self.folder / ".partial").replace(self.folder / name)
@@ -52,7 +53,7 @@ class HeavyClips(Case):
     def config(self, *slides, **keys):
         return self.show({"defaults": {"lighter_copy": "always", "transition": "cut"}, "slides": slides, **keys})
 
-    def play(self, *slides, size=SIZE, env=None, **keys):
+    def run_show(self, *slides, size=SIZE, env=None, **keys):
         return self.start(self.config(*slides, **keys), "--cache", self.folder / "cache", size=size, env=env)
 
     def cached(self):
@@ -66,7 +67,7 @@ class HeavyClips(Case):
         wait_for(lambda: any(str(path) in open_files(pid) for pid in daemon.children("swelter-clip")), f"{path} to play")
 
     def play_copy(self, *slides, **options):
-        daemon = self.play(*slides, **options)
+        daemon = self.run_show(*slides, **options)
         self.wait_for_copies(daemon, total=1, ready=1)
         self.wait_until_played(daemon, self.cached()[0])
         return daemon
@@ -93,8 +94,10 @@ class HeavyClips(Case):
         ordinary = self.plain_clip("ordinary.mp4", "lime")
         slides = {"heavy": heavy.name, "measured": measured.name, "ordinary": ordinary.name, "never": {"video": heavy.name, "lighter_copy": "never"}}
         zones = {name: {"x": f"{25 * index}%", "width": "25%", "slides": [slide]} for index, (name, slide) in enumerate(slides.items())}
-        daemon = self.start(self.show({"zones": zones}), "--cache", self.folder / "cache", size=SIZE)
+        # The original would leave little time for the copy.
+        daemon = self.start(self.show({"zones": {"heavy": zones["heavy"]}}), "--cache", self.folder / "cache", size=SIZE)
         self.wait_for_copies(daemon, ready=1)
+        self.show({"zones": zones})
         for path in (*self.cached(), heavy, measured, ordinary):
             self.wait_until_played(daemon, path)
         self.assertEqual(daemon.status()["copies"], {"total": 1, "ready": 1, "failed": 0, "working": None, "percent": None})
@@ -130,7 +133,7 @@ class HeavyClips(Case):
             {"video": "turned.mp4"},
         ]
         zones = {str(index): {"x": f"{25 * index}%", "width": "25%", "slides": [slide]} for index, slide in enumerate(slides)}
-        daemon = self.play(zones=zones, size="404x135")
+        daemon = self.run_show(zones=zones, size="404x135")
         self.wait_for_copies(daemon, total=4, ready=4)
         for path in self.cached():
             self.wait_until_played(daemon, path)
@@ -141,7 +144,7 @@ class HeavyClips(Case):
         self.endless_clip("long.mp4")
         self.picture("b.png", BLUE)
         photograph(160, 90).save(self.folder / "photo.jpg")
-        daemon = self.play("long.mp4", env={"SWELTER_DEPTH_MODEL": str(self.write("tiny.onnx", tiny_model()))})
+        daemon = self.run_show("long.mp4", env={"SWELTER_DEPTH_MODEL": str(self.write("tiny.onnx", tiny_model()))})
         daemon.wait_for_picture(lambda shot: is_near(shot, RED), "the first frame")
         maker = wait_for(lambda: self.maker(daemon))
         self.assertIn("Seccomp:\t2", Path(f"/proc/{maker}/status").read_text())
@@ -163,14 +166,14 @@ class HeavyClips(Case):
 
     def test_a_killed_worker_a_stop_and_a_replaced_file(self):
         self.endless_clip("a.mp4")
-        daemon = self.play("a.mp4")
+        daemon = self.run_show("a.mp4")
         first = wait_for(lambda: self.maker(daemon))
         os.kill(first, signal.SIGKILL)
         wait_for(lambda: self.maker(daemon) not in (first, None), "another try")
         daemon.stop()
         self.assertEqual(self.cached(), [])
 
-        daemon = self.play("a.mp4")
+        daemon = self.run_show("a.mp4")
         wait_for(lambda: self.maker(daemon))
         for colour, name in ((GREEN, "lime"), (BLUE, "blue")):
             known = set(self.cached())
@@ -185,14 +188,19 @@ class HeavyClips(Case):
         self.play_copy("a.mp4").stop()
         (copy,) = self.cached()
         good = copy.read_bytes()
-        for damaged in (good[: len(good) // 2], good[:3000] + bytes(40) + good[3040:]):
+        spoilt = good[:3000] + bytes(40) + good[3040:]
+        for damaged in (good[: len(good) // 2], spoilt):
             copy.write_bytes(damaged)
-            daemon = self.play("a.mp4")
+            daemon = self.run_show("a.mp4")
             wait_for(lambda: self.content_of(copy) == good, "a new copy")
             self.wait_until_played(daemon, copy)
             daemon.stop()
+        daemon = self.play_copy("a.mp4")
+        self.write(copy, spoilt)
+        wait_for(lambda: daemon.do("reload") and self.content_of(copy) == good, "a reload to find it", pause=0.3)
+        daemon.stop()
         self.picture("b.png", BLUE)
-        daemon = self.play("a.mp4", {"image": "b.png", "duration": 0.1})
+        daemon = self.run_show("a.mp4", {"image": "b.png", "duration": 0.1})
         self.wait_for_copies(daemon, ready=1)
         copy.unlink()
         wait_for(lambda: self.content_of(copy) == good, "a new copy")
@@ -218,8 +226,8 @@ class HeavyClips(Case):
         self.play_copy("a.mp4").stop()
         (copy,) = self.cached()
         second = self.clip("b.mp4", MOVING + ",hflip")
-        unused = self.write("cache/depth-1/unused.png", bytes(100))
-        limit = (copy.stat().st_size + 6000) / 1e6
+        unused = self.write("cache/depth-1/unused.png", bytes(copy.stat().st_size))
+        limit = 1.5 * copy.stat().st_size / 1e6
         zones = {"a": {"slides": ["a.mp4"]}}
         daemon = self.play_copy(zones=zones, env={"SWELTER_CACHE_MB": str(limit)})
         self.config(zones={**zones, "b": {"slides": ["b.mp4"]}})
@@ -233,7 +241,28 @@ class HeavyClips(Case):
         wait_for(lambda: daemon.do("reload") and daemon.status()["copies"]["ready"] == 1 and not copy.exists(), "room", pause=0.3)
         self.wait_until_played(daemon, self.cached()[0])
         self.assertEqual(self.problems(daemon), "")
-        self.assertLessEqual(sum(path.stat().st_size for path in (*self.cached(), *unused.parent.iterdir())), limit * 1e6)
+        self.assertFalse(unused.exists())
+
+    def test_a_new_size_gets_its_own_copy_and_under_sync_the_length_stays(self):
+        self.clip("a.mp4")
+        daemon = self.play_copy("a.mp4", sync=True)
+        self.config("a.mp4", sync=True, display={"rotate": 90})
+        wait_for(lambda: len(self.cached()) == 2, "a second copy")
+        sizes = {(stream["width"], stream["height"]): path for path in self.cached() for stream in [self.probe(path)]}
+        self.assertEqual(set(sizes), {(128, 72), (72, 42)})
+        self.wait_until_played(daemon, sizes[72, 42])
+        self.wait_for_copies(daemon, total=1, ready=1)
+        self.assertEqual(daemon.do("list")["slides"][0]["duration"], 1.25)
+
+    def test_screens_of_two_sizes_each_get_their_own(self):
+        self.clip("a.mp4")
+        for card, mode in (("card0", "128x72"), ("card1", "64x36")):
+            self.plug(card, modes=f"{mode}@60*")
+        daemon = self.play(self.config("a.mp4", input=False), "--cache", self.folder / "cache")
+        self.wait_for_copies(daemon, total=2, ready=2)
+        for path in self.cached():
+            self.wait_until_played(daemon, path)
+        self.assertEqual({self.probe(path)["width"] for path in self.cached()}, {128, 64})
 
     def test_render_and_check_use_the_original(self):
         self.clip("a.mp4")
