@@ -277,7 +277,7 @@ static enum file_format tell_zip(int fd) {
         {"index.apxl", FORMAT_KEYNOTE},
         {"Index/Document.iwa", FORMAT_IWORK},
     };
-    g_autofree char *buffer = g_malloc(TAIL_SIZE);
+    char buffer[TAIL_SIZE];
     struct sample tail = read_tail(fd, buffer);
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
         if (find(tail, signs[i].member))
@@ -287,7 +287,7 @@ static enum file_format tell_zip(int fd) {
 }
 
 static bool is_targa(int fd) {
-    g_autofree char *buffer = g_malloc(TAIL_SIZE);
+    char buffer[TAIL_SIZE];
     return find(read_tail(fd, buffer), "TRUEVISION-XFILE.");
 }
 
