@@ -5,6 +5,7 @@
 #include "media/worker/unused_memory.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 static struct painter painter;
@@ -27,6 +28,13 @@ bool clip_begin(struct job *job, GError **error) {
     return true;
 }
 
+/* While the ring is full, which gains the time of another slot without its memory. The loop's start
+ * needs that most. A fault will come again with the order. */
+static void decode_ahead(struct source *source, usec time) {
+    if (poll(&(struct pollfd){.fd = WORKER_SOCKET, .events = POLLIN}, 1, 0) == 0)
+        source->kind->go_to(source, time % source->length, false, NULL);
+}
+
 void clip_serve(void) {
     struct source *source = painter.source;
     struct frame_order order;
@@ -47,6 +55,8 @@ void clip_serve(void) {
         report.start = lap + MIN(source->start, time - lap);
         report.end = lap + MIN(source->end, source->length);
         send(WORKER_SOCKET, &report, sizeof report, MSG_NOSIGNAL);
+        if (!report.failure[0] && order.hurry)
+            decode_ahead(source, report.end);
     }
     /* Leaving with orders unread would reset the socket before the daemon has read why. */
     while (recv(WORKER_SOCKET, &order, sizeof order, 0) > 0)

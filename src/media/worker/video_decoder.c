@@ -3,12 +3,14 @@
 #include "base/problem.h"
 #include "media/worker/video_codecs.h"
 
+#include <libavutil/cpu.h>
 #include <libavutil/hwcontext.h>
 
 #define MAX_PIXELS (8192 * 4352)
 #define MAX_THREADS 4
-/* Pixels a second that one slow core is trusted with: half of 1080p30 in H.264. */
+/* What one slow core is trusted with in a second: half of 1080p30 in H.264. */
 #define THREAD_PIXEL_RATE 33e6
+#define THREAD_BIT_RATE 8e6
 /* Hardware that has been asked this often for one frame will not give it. */
 #define MAX_ATTEMPTS 600
 
@@ -20,14 +22,32 @@ const char *video_decoding_name(enum decoding way) {
     return names[way];
 }
 
+/* A core that is new enough for AVX2 is trusted with twice as much. */
+static double core_speed(void) {
+#ifdef __x86_64__
+    return av_get_cpu_flags() & AV_CPU_FLAG_AVX2 ? 2 : 1;
+#else
+    return 1;
+#endif
+}
+
+static double bit_rate_of(const struct video_file *file) {
+    if (file->stream->codecpar->bit_rate > 0 || file->format->duration <= 0)
+        return (double)file->stream->codecpar->bit_rate;
+    return 8 * (double)avio_size(file->format->pb) / usec_to_seconds(file->format->duration);
+}
+
 /* Each thread keeps frames and tables of its own, so a clip gets no more than it needs. */
 static int count_threads(const struct video_file *file) {
     const AVCodecParameters *track = file->stream->codecpar;
+    if (track->codec_id == AV_CODEC_ID_APNG)
+        return 1;
     double rate = video_file_rate(file);
-    double cost = (double)track->width * track->height * (rate > 0 ? rate : 30) *
-                  (track->codec_id == AV_CODEC_ID_H264 ? 1 : 2);
-    int wanted = 1 + (int)CLAMP(cost / THREAD_PIXEL_RATE, 0, MAX_THREADS - 1);
-    return track->codec_id == AV_CODEC_ID_APNG ? 1 : MIN(wanted, (int)g_get_num_processors());
+    double pixel_rate = (double)track->width * track->height * (rate > 0 ? rate : 30) *
+                        (track->codec_id == AV_CODEC_ID_H264 ? 1 : 2);
+    double cores =
+        MAX(pixel_rate / THREAD_PIXEL_RATE, bit_rate_of(file) / THREAD_BIT_RATE) / core_speed();
+    return MIN(1 + (int)CLAMP(cores, 0, MAX_THREADS - 1), (int)g_get_num_processors());
 }
 
 /* FFmpeg's own choice would go over to software without a word, and with one thread. */
