@@ -234,6 +234,7 @@ class Svg(SvgCase):
         drawings = {
             '<text rotate="0 20">ab</text>': "rotate.*Figma: Outline Text",
             letters("O", 'font-variant="small-caps"'): "small-caps",
+            "<text>&#x1f600;</text>": "emoji|no installed font",
             '<text writing-mode="tb">ab</text>': "writing-mode.*Illustrator",
             '<text x="1 20">\u05d0\u05d1</text>': "right-to-left",
             "<text style=\"font-feature-settings:'tnum'\">1</text>": "font-feature-settings",

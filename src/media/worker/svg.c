@@ -70,11 +70,12 @@ struct source *svg_open(int fd, const struct source_request *request, GError **e
     bool is_prepared = svg_prepare(fd, request, &prepared, error);
     g_autoptr(GBytes) document = prepared.document;
     g_autoptr(GBytes) background = prepared.background;
-    struct svg *svg = g_new(struct svg, 1);
-    *svg = (struct svg){.source = {.kind = &kind, .live_text = prepared.live_text},
-                        .fonts = prepared.fonts,
-                        .margin = prepared.margin};
+    struct svg *svg = g_new0(struct svg, 1);
     g_autoptr(Source) source = &svg->source;
+    source->kind = &kind;
+    source->live_text = prepared.live_text;
+    svg->fonts = prepared.fonts;
+    svg->margin = prepared.margin;
     if (!is_prepared || !load(document, request->path, &svg->handle, error) ||
         (background && !load(background, request->path, &svg->background, error)))
         return NULL;

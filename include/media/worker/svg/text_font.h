@@ -13,6 +13,5 @@ double svg_font_height(const xmlNode *node);
 double svg_font_kerning(const xmlNode *first, gunichar before, const xmlNode *second,
                         gunichar after);
 
-/* Warns of characters that no font has, and with `is_colourless`, of those in a colour font. */
-void svg_font_check_text(const xmlNode *node, const char *text, bool is_colourless,
-                         const struct load_context *context);
+/* Warns of characters that no font has, of colour fonts, and of missing small capitals. */
+void svg_font_check_text(const xmlNode *node, const char *text, const struct load_context *context);

@@ -41,7 +41,7 @@ static bool read_box(const xmlNode *root, double box[4]) {
 
 double svg_add_margin(xmlNode *root) {
     double box[4], margin = 0;
-    if (!read_box(root, box))
+    if (!root || !read_box(root, box))
         return 0;
     for (xmlNode *node = root; node; node = svg_next_element(root, node)) {
         if (svg_is(node, "feGaussianBlur"))

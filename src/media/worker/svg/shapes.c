@@ -127,7 +127,7 @@ GBytes *svg_background(const xmlNode *root, const struct load_context *context) 
         !svg_style_is_neutral(svg_style_declared(root, "background-image")))
         source_warn(context, "a CSS background that is a picture or a gradient is not drawn; put "
                              "a rectangle behind the design");
-    if (svg_style_is_neutral(value) || g_str_equal(value, "transparent"))
+    if (svg_style_is_neutral(value) || svg_word_in(value, "transparent"))
         return NULL;
     /* Any word of the shorthand may be the colour. librsvg drops those that are not. */
     g_auto(GStrv) words = css_split(value, CSS_SPACE);

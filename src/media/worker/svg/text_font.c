@@ -121,7 +121,7 @@ static bool has_small_capitals(PangoFont *font) {
     return count > 0;
 }
 
-void svg_font_check_text(const xmlNode *node, const char *text, bool is_colourless,
+void svg_font_check_text(const xmlNode *node, const char *text,
                          const struct load_context *context) {
     g_autoptr(PangoLayout) layout = create_layout(node);
     /* Pango counts a space as missing if the first font has none, though it draws nothing wrong. */
@@ -138,7 +138,7 @@ void svg_font_check_text(const xmlNode *node, const char *text, bool is_colourle
             source_warn(
                 context,
                 "small-caps is ignored, since the font has none; type capitals in a smaller size");
-        if (font && is_colourless && has_colour(font))
+        if (font && has_colour(font))
             source_warn(context, "emoji and colour fonts are drawn in one colour; place them as "
                                  "pictures, or export the design as PNG");
     }

@@ -332,7 +332,7 @@ void svg_warn_of_fonts(xmlNode *root, const struct svg_sheet *sheet, const GPtrA
             continue;
         has_text = true;
         check_family(svg_style_inherited(node->parent, "font-family"), fonts, seen, context);
-        svg_font_check_text(node->parent, (const char *)node->content, is_old_library(), context);
+        svg_font_check_text(node->parent, (const char *)node->content, context);
     }
     /* Text also inherits from a `use`, which its own ancestors do not show. */
     for (xmlNode *node = root; node && has_text; node = next_drawn(root, node)) {
