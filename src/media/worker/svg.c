@@ -11,8 +11,7 @@
 struct svg {
     struct source source;
     RsvgHandle *handle, *background;
-    GPtrArray *fonts;
-    double margin;
+    struct prepared_svg prepared;
 };
 
 static bool measure(struct svg *svg, GError **error) {
@@ -22,8 +21,8 @@ static bool measure(struct svg *svg, GError **error) {
     rsvg_handle_set_dpi(svg->handle, CSS_DPI);
     if (!rsvg_handle_get_intrinsic_size_in_pixels(svg->handle, &source->width, &source->height)) {
         rsvg_handle_get_intrinsic_dimensions(svg->handle, NULL, NULL, NULL, NULL, &has_box, &box);
-        source->width = has_box ? box.width / (1 + (2 * svg->margin)) : 1920;
-        source->height = has_box ? box.height / (1 + (2 * svg->margin)) : 1080;
+        source->width = has_box ? box.width / (1 + (2 * svg->prepared.margin)) : 1920;
+        source->height = has_box ? box.height / (1 + (2 * svg->prepared.margin)) : 1080;
     }
     if (!(source->width > 0 && source->height > 0))
         return refuse(error, "the SVG's width or height is 0");
@@ -34,7 +33,8 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
     const struct svg *svg = (struct svg *)source;
     g_autoptr(cairo_t) cairo = canvas_cairo(out, scaling.crop.x, scaling.crop.y);
     cairo_scale(cairo, scaling.width / source->width, scaling.height / source->height);
-    double across = source->width * svg->margin, down = source->height * svg->margin;
+    double across = source->width * svg->prepared.margin,
+           down = source->height * svg->prepared.margin;
     RsvgRectangle viewport = {-across, -down, source->width + (2 * across),
                               source->height + (2 * down)};
     if (cairo_status(cairo))
@@ -42,10 +42,10 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
                       cairo_status_to_string(cairo_status(cairo)));
     if ((svg->background &&
          !rsvg_handle_render_document(svg->background, cairo, &viewport, error)) ||
-        !svg_fonts_install(svg->fonts, error))
+        !svg_fonts_install(svg->prepared.fonts, error))
         return false;
     bool drawn = rsvg_handle_render_document(svg->handle, cairo, &viewport, error);
-    svg_fonts_remove(svg->fonts);
+    svg_fonts_remove(svg->prepared.fonts);
     return drawn;
 }
 
@@ -53,7 +53,7 @@ static void finish(struct source *source) {
     struct svg *svg = (struct svg *)source;
     g_clear_object(&svg->handle);
     g_clear_object(&svg->background);
-    g_clear_pointer(&svg->fonts, g_ptr_array_unref);
+    g_clear_pointer(&svg->prepared.fonts, g_ptr_array_unref);
 }
 
 static bool load(GBytes *text, const char *path, RsvgHandle **handle, GError **error) {
@@ -66,16 +66,13 @@ static bool load(GBytes *text, const char *path, RsvgHandle **handle, GError **e
 
 struct source *svg_open(int fd, const struct source_request *request, GError **error) {
     static const struct source_kind kind = {.draw = draw, .finish = finish};
-    struct prepared_svg prepared = {0};
-    bool is_prepared = svg_prepare(fd, request, &prepared, error);
-    g_autoptr(GBytes) document = prepared.document;
-    g_autoptr(GBytes) background = prepared.background;
     struct svg *svg = g_new0(struct svg, 1);
     g_autoptr(Source) source = &svg->source;
     source->kind = &kind;
-    source->live_text = prepared.live_text;
-    svg->fonts = prepared.fonts;
-    svg->margin = prepared.margin;
+    bool is_prepared = svg_prepare(fd, request, &svg->prepared, error);
+    g_autoptr(GBytes) document = g_steal_pointer(&svg->prepared.document);
+    g_autoptr(GBytes) background = g_steal_pointer(&svg->prepared.background);
+    source->live_text = g_steal_pointer(&svg->prepared.live_text);
     if (!is_prepared || !load(document, request->path, &svg->handle, error) ||
         (background && !load(background, request->path, &svg->background, error)))
         return NULL;
