@@ -159,9 +159,10 @@ struct manifest *manifest_verify(GBytes *text, const char *id, GError **error) {
     }
     json_auto_t *root = json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text),
                                    JSON_REJECT_DUPLICATES, NULL);
-    g_autoptr(Manifest) manifest = manifest_create();
+    struct manifest *manifest = manifest_create();
     if (read_manifest(manifest, root, error))
-        return g_steal_pointer(&manifest);
+        return manifest;
+    manifest_destroy(manifest);
     g_prefix_error(error, "the manifest: ");
     return NULL;
 }
