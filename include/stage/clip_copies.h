@@ -38,7 +38,7 @@ void clip_copies_forget_user(struct clip_copies *copies, const void *user);
 
 /* When there is a step to run; USEC_NEVER if there is none. */
 usec clip_copies_next_step(const struct clip_copies *copies, usec now);
-/* Only when a step is due. The job is borrowed until clip_copies_end_step. */
+/* NULL if no step is due. The job is borrowed until clip_copies_end_step. */
 struct copy_job *clip_copies_begin_step(struct clip_copies *copies, usec now);
 /* Returns whether loads will now find something new. */
 bool clip_copies_end_step(struct clip_copies *copies, usec now);

@@ -288,7 +288,10 @@ usec clip_copies_next_step(const struct clip_copies *copies, usec now) {
 }
 
 struct copy_job *clip_copies_begin_step(struct clip_copies *copies, usec now) {
-    struct record *record = copies->working = choose(copies, now);
+    struct record *record = choose(copies, now);
+    if (!record || record->rests_until > now)
+        return NULL;
+    copies->working = record;
     if (!record->job) {
         record->key.prepared.copy = wish_for_copy(record);
         record->job = copy_job_create(&record->key);

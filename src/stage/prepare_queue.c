@@ -383,8 +383,8 @@ usec prepare_queue_update(struct prepare_queue *queue, usec now) {
     }
     if (!has_job)
         g_clear_pointer(&queue->estimator, worker_destroy);
-    if (has_step) {
-        queue->step = clip_copies_begin_step(queue->copies, now);
+    queue->step = clip_copies_begin_step(queue->copies, now);
+    if (queue->step) {
         tasks_start(queue->options.tasks, run_step, on_step_done, queue);
         return USEC_NEVER;
     }
