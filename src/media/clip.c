@@ -143,7 +143,7 @@ const struct image *clip_frame(struct clip *clip, usec time, usec *next_change) 
 
 void clip_wait(struct clip *clip, const struct worker *owner, usec time) {
     for (follow(clip, time, false); !clip->failure; follow(clip, time, false)) {
-        size_t slot = clip->shown % CLIP_SLOTS;
+        size_t slot = (size_t)(clip->shown % CLIP_SLOTS);
         if (clip->has_frame && clip->slots[slot].start <= time && time < clip->slots[slot].end)
             return;
         if (worker_is_cancelled(owner))
