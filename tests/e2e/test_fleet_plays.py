@@ -110,5 +110,7 @@ class Plays(FleetCase):
         self.assertRegex(errors, "2027-02.four.json .* damaged")
         self.assertRegex(errors, "2027-02.five.json .* later version")
         self.assertTrue(self.fleet("report", "--from=2020-01-01", "--until=2020-01-01", "--stored", "--bom", status=0).stdout.startswith("\ufefflabel,"))
+        self.shared["store"] = str(self.folder / "unmounted")
+        self.assertIn("cannot read the plays", self.fleet("report", "--from=2020-01-01", "--until=2020-01-01", "--stored", status=1).stderr)
         for first, cause in ("1/2/2027", "no day"), ("2027-02-30", "no day"), ("2028-01-01", "is after"):
             self.assertIn(cause, self.fleet("report", "--from", first, "--until", "2027-03-01", status=2).stderr)

@@ -37,7 +37,7 @@ static bool check_days(const struct report *report, GError **error) {
 
 /* Only the months that are asked for, or all if that is many years. */
 static char *month_filter(const struct report *report) {
-    GString *months = g_string_new("--include=/*/{");
+    GString *months = g_string_new("--include=/" PLAYS_FOLDER "/*/{");
     long first = strtol(report->from, NULL, 10) * 12 + strtol(report->from + 5, NULL, 10) - 1;
     long last = strtol(report->until, NULL, 10) * 12 + strtol(report->until + 5, NULL, 10) - 1;
     for (long month = first; month <= last && last - first < 120; month++)
@@ -50,14 +50,12 @@ static char *month_filter(const struct report *report) {
 
 static bool download(const struct report *report, const char *store, const char *folder,
                      GError **error) {
-    g_autofree char *from = rclone_path(store, PLAYS_FOLDER), *filter = month_filter(report);
+    g_autofree char *filter = month_filter(report);
     g_autoptr(GError) failure = NULL;
-    bool is_absent = false;
-    /* No box writes a larger one. */
-    const char *options[] = {"copy", filter, "--max-size=16M", "--transfers=16", NULL};
-    struct rclone_call call = {
-        .options = options, .from = from, .to = folder, .is_absent = &is_absent};
-    if (rclone_run(&call, &failure) || is_absent)
+    /* From its top, so that a store that is not there is an error, and one with no plays is not. */
+    const char *options[] = {"copy", filter, "--transfers=16", NULL};
+    if (rclone_run(&(struct rclone_call){.options = options, .from = store, .to = folder},
+                   &failure))
         return true;
     return refuse(error, "cannot read the plays in the store: %s", failure->message);
 }
@@ -108,10 +106,11 @@ static bool read_store(struct report *report, const char *store, GError **error)
     if (!top)
         return false;
     bool is_read = download(report, store, top, error);
-    g_autoptr(GDir) folder = is_read ? g_dir_open(top, 0, NULL) : NULL;
+    g_autofree char *plays = g_build_filename(top, PLAYS_FOLDER, NULL);
+    g_autoptr(GDir) folder = is_read ? g_dir_open(plays, 0, NULL) : NULL;
     for (const char *box = NULL; folder && (box = g_dir_read_name(folder));) {
         if (fleet_name_check(box, NULL))
-            add_box(report, top, box);
+            add_box(report, plays, box);
     }
     nftw(top, remove_one, 4, FTW_DEPTH | FTW_PHYS);
     return is_read;
@@ -156,7 +155,7 @@ int run_report(const char *config_path, char **words, GError **error) {
         {"bom", 0, 0, G_OPTION_ARG_NONE, &has_bom, "Mark it as UTF-8, as Excel needs", NULL},
         {0},
     };
-    g_auto(GStrv) rest = subcommand_parse(words, "", entries, 0, 0, error);
+    g_auto(GStrv) rest = subcommand_parse(words, "--from DATE --until DATE", entries, 0, 0, error);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     struct report report = {.from = from, .until = until, .rows = rows, .is_whole = true};
     if (!rest || !check_days(&report, error))

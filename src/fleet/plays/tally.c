@@ -4,8 +4,11 @@
 #include "fleet/message.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define FORMAT 1
+/* More than a month of the longest labels. */
+#define MAX_BYTES (32 << 20)
 
 json_t *tally_create(void) {
     g_autofree char *id = g_uuid_string_random();
@@ -36,6 +39,12 @@ static bool days_are_valid(json_t *days) {
 }
 
 json_t *tally_load(const char *path, GError **error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > MAX_BYTES) {
+        g_set_error_literal(error, SWELTER_ERROR, ERROR_LASTING,
+                            "it is larger than any box writes");
+        return NULL;
+    }
     g_autofree char *text = NULL;
     size_t size = 0;
     g_autoptr(GError) unread = NULL;
