@@ -205,8 +205,9 @@ sRGB, and HDR is tone-mapped. A clip that breaks off ends its slide early.
 A folder is followed as files come, go and change, and each file is a slide with
 the folder's keys. Files play in natural order, 2 before 10. These are left out: hidden files,
 sidecars, junk such as _Thumbs.db_, unfinished downloads, and what a NAS keeps for itself, such as
-_#recycle_. So are a RAW file beside its JPEG, and the clip of a Live Photo: _x.mov_ beside _x.jpg_, and
-beside a phone's photograph also _x.mp4_, _x\_HEVC.mov_ and the like. To play such a clip, rename it.
+_#recycle_. So are a RAW file beside its JPEG, and the clip of a Live Photo. That is _x.mov_ beside _x.jpg_,
+and beside a HEIC file or a name such as _IMG\_1.jpg_ also _x.mp4_, _x\_HEVC.mov_ and the like. It does play if it
+is longer than 5 seconds, except beside an iPhone's _IMG\_1.HEIC_. To play any of them, rename it.
 A name with accents is found whether a Mac or a keyboard spelled it. An absent folder is an empty one until it appears or is mounted. In a
 folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
 extension, are the maps of _x.jpg_, as are _x.jpg.depth.png_ and the like. A map

@@ -21,12 +21,13 @@ enum listing_mode {
 };
 
 struct listed_file {
-    uint64_t stamp;     /* changes when the file does; 0 if it is absent */
-    uint64_t storage;   /* its file system; 0 if that is not known */
-    int64_t changed;    /* seconds since 1970 */
-    uint32_t path;      /* see listing_path */
-    uint16_t has_pages; /* a PDF, or a TIFF with several */
-    uint16_t is_gap;    /* no file, but a name that could not be looked at, for a passing reason */
+    uint64_t stamp;      /* changes when the file does; 0 if it is absent */
+    uint64_t storage;    /* its file system; 0 if that is not known */
+    int64_t changed;     /* seconds since 1970 */
+    uint32_t path;       /* see listing_path */
+    uint8_t has_pages;   /* a PDF, or a TIFF with several */
+    uint8_t may_be_live; /* if it is short, it is the clip of a Live Photo */
+    uint16_t is_gap;     /* no file, but a name that could not be looked at, for a passing reason */
 };
 
 struct listing {

@@ -7,7 +7,8 @@
 
 #define SIDECARS "aae xmp pp3 dop thm lrv lrf cpi bdm mpl moi modd moff ini db lnk"
 #define UNFINISHED "tmp part partial crdownload opdownload download filepart swp !sync !qb"
-#define LIBRARIES "photoslibrary lrdata"
+#define LIBRARIES "photoslibrary photolibrary migratedphotolibrary aplibrary lrdata"
+#define LIVE_CLIPS "mov mp4 mp"
 #define RAW "dng cr2 cr3 crw nef nrw arw sr2 srf raf orf ori rw2 rwl pef srw x3f 3fr iiq gpr raw"
 
 /* Google Takeout has x.jpg.json, or x.jpg.supplemental-metadata.json cut to any length. */
@@ -41,48 +42,76 @@ bool file_is_junk(const char *name) {
            file_is_named(name, SIDECARS " " UNFINISHED " " LIBRARIES);
 }
 
-/* Each is known as x and as x.heic, and leads to whether only a phone can have named it. */
-GHashTable *companions_index(const GPtrArray *names) {
-    GHashTable *photos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GRegex) numbered = g_regex_new("(^|[^a-z])(img|mvimg|pxl)_e?\\d", 0, 0, NULL);
-    for (guint i = 0; i < names->len; i++) {
-        if (!file_is_named_like_photo(names->pdata[i]) || file_map_kinds(names->pdata[i]))
-            continue;
-        char *name = text_fold_case(names->pdata[i]), *stem = file_stem(name);
-        bool is_from_phone = file_is_named(name, "heic heif") ||
-                             g_hash_table_lookup(photos, stem) ||
-                             g_regex_match(numbered, stem, 0, NULL);
-        g_hash_table_insert(photos, stem, GINT_TO_POINTER(is_from_phone));
-        g_hash_table_insert(photos, name, GINT_TO_POINTER(true));
+/* How sure it is that a phone saved a photograph. */
+enum origin { ORIGIN_NONE, ORIGIN_ANY, ORIGIN_PHONE, ORIGIN_IPHONE };
+
+struct companions {
+    GHashTable *photos; /* their origins, by name, stem and bare stem, in folded case */
+    GRegex *numbered, *additions;
+};
+
+/* Without what exporters add for a size, a copy, a codec, or a Pixel's pair of RAW and JPEG. */
+static char *bare_stem(const struct companions *companions, const char *stem) {
+    return g_regex_replace_literal(companions->additions, stem, -1, 0, "", 0, NULL);
+}
+
+static enum origin origin_of(const struct companions *companions, const char *key) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(companions->photos, key));
+}
+
+static void add_photo(struct companions *companions, const char *given) {
+    char *name = text_fold_case(given), *stem = file_stem(name);
+    char *keys[] = {name, stem, bare_stem(companions, stem)};
+    enum origin origin = ORIGIN_ANY + file_is_named(name, "heic heif") +
+                         g_regex_match(companions->numbered, stem, 0, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        enum origin most = MAX(origin, origin_of(companions, keys[i]));
+        g_hash_table_insert(companions->photos, keys[i], GUINT_TO_POINTER(most));
     }
-    return photos;
 }
 
-/* What exporters add to the name of a Live Photo's clip. */
-static bool is_marked_live(GHashTable *photos, const char *stem) {
-    static const char *const marks[] = {"hevc", "h264", "live", "motion", "original", NULL};
-    const char *mark = stem + strlen(stem);
-    while (mark > stem && !strchr("_-. ", mark[-1]))
-        mark--;
-    if (mark == stem)
-        return false;
-    g_autofree char *before = g_strndup(stem, (size_t)(mark - stem) - 1);
-    /* iCloud's shared albums make IMG_1_3.mov. */
-    return (g_strv_contains(marks, mark) || g_str_has_suffix(stem, "_3")) &&
-           g_hash_table_lookup(photos, before);
+struct companions *companions_create(const GPtrArray *names) {
+    struct companions *companions = g_new(struct companions, 1);
+    *companions = (struct companions){
+        .photos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .numbered = g_regex_new("(^|[^a-z])(img|mvimg|pxl)_e?\\d", 0, 0, NULL),
+        .additions = g_regex_new("([_-]hevc.*|\\.raw-\\d.*|\\.(heic|jpg)| ?\\(\\d+\\)|(?<=\\d)_3|"
+                                 "[_-](h264|live|motion|original|medium|thumb))+$",
+                                 0, 0, NULL)};
+    bool has_others = false;
+    for (guint i = 0; !has_others && i < names->len; i++)
+        has_others = file_is_named(names->pdata[i], RAW " " LIVE_CLIPS);
+    for (guint i = 0; has_others && i < names->len; i++) {
+        if (file_is_named_like_photo(names->pdata[i]) && !file_map_kinds(names->pdata[i]))
+            add_photo(companions, names->pdata[i]);
+    }
+    return companions;
 }
 
-bool companions_has(GHashTable *photos, const char *name) {
-    bool is_raw = file_is_named(name, RAW);
-    if (!is_raw && !file_is_named(name, "mov mp4 mp"))
-        return false;
+void companions_destroy(struct companions *companions) {
+    g_hash_table_unref(companions->photos);
+    g_regex_unref(companions->numbered);
+    g_regex_unref(companions->additions);
+    g_free(companions);
+}
+
+enum companion companions_judge(const struct companions *companions, const char *name) {
+    if (!file_is_named(name, RAW " " LIVE_CLIPS))
+        return COMPANION_NO;
     g_autofree char *folded = text_fold_case(name), *stem = file_stem(folded);
-    if (is_raw)
-        return g_hash_table_contains(photos, stem);
+    g_autofree char *bare = bare_stem(companions, stem);
+    enum origin origin = origin_of(companions, bare);
     /* A Pixel saves x.MP beside x.MP.jpg. */
     if (file_is_named(name, "mp"))
-        return g_hash_table_contains(photos, folded);
+        return origin_of(companions, folded) ? COMPANION_YES : COMPANION_NO;
+    if (file_is_named(name, RAW))
+        return origin ? COMPANION_YES : COMPANION_NO;
+    /* An iPhone gives a photograph and a video of its own different numbers. */
+    if (origin == ORIGIN_IPHONE)
+        return COMPANION_YES;
     /* promo.mp4 beside promo.jpg is a slide of its own. */
-    return g_hash_table_lookup(photos, stem) || is_marked_live(photos, stem) ||
-           (file_is_named(name, "mov") && g_hash_table_contains(photos, stem));
+    if (origin == ORIGIN_PHONE || (origin && strstr(stem, "hevc")) ||
+        (file_is_named(name, "mov") && origin_of(companions, stem)))
+        return COMPANION_IF_SHORT;
+    return COMPANION_NO;
 }

@@ -1,6 +1,7 @@
 #include "show/folder_entries.h"
 
 #include "base/path.h"
+#include "show/companions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -202,6 +203,7 @@ static void find_facts(const struct folder *folder, GArray *members, guint liste
         member->facts = (struct file_facts){
             .path = path, .file = *listing_file(folder->listing, member->file - 1)};
         if (builder_needs_length(folder->builder, member->spec, path) ||
+            (i >= listed_count && member->facts.file.may_be_live) ||
             (i >= listed_count && goes_by_date(folder->spec) && file_may_have_date(path))) {
             g_array_append_val(facts, member->facts);
             g_ptr_array_add(asking, member);
@@ -211,6 +213,12 @@ static void find_facts(const struct folder *folder, GArray *members, guint liste
         source->find_facts(source->data, (void *)facts->data, facts->len);
     for (guint i = 0; i < facts->len; i++)
         ((struct member *)asking->pdata[i])->facts = g_array_index(facts, struct file_facts, i);
+}
+
+/* One whose length is not known yet is left out too, so that no Live Photo flashes by. */
+static bool is_live_clip(const struct member *member) {
+    return member->facts.file.may_be_live &&
+           member->facts.clip_length <= LIVE_CLIP_MAX_SECONDS * USEC_PER_SEC;
 }
 
 static int compare_dates(const void *a, const void *b, void *order) {
@@ -304,8 +312,11 @@ void folder_add_entries(const struct builder *builder, const struct slide_spec *
         add_listed_member(&folder, &g_array_index(members, struct member, i));
     group.listed_count = builder->entries->len - group.first;
     struct entry common = builder_begin_entry(builder, rest);
-    for (guint i = listed_count; i < members->len; i++)
-        add_member(&folder, &g_array_index(members, struct member, i), common);
+    for (guint i = listed_count; i < members->len; i++) {
+        const struct member *member = &g_array_index(members, struct member, i);
+        if (!is_live_clip(member))
+            add_member(&folder, member, common);
+    }
     group.count = builder->entries->len - group.first;
     g_array_append_val(playlist->groups, group);
     playlist->rotates |= spec->rotation.take > 0 || spec->rotation.order == ORDER_SHUFFLE ||

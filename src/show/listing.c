@@ -90,8 +90,7 @@ static int find_whether_paged(const char *path, struct listed_file *file) {
 }
 
 /* A lasting error is left for whoever loads the file to report. */
-static void add_file(struct listing *listing, const char *path, uint64_t storage) {
-    struct listed_file file = {.storage = storage};
+static void add_file(struct listing *listing, const char *path, struct listed_file file) {
     struct stat status;
     int failure = path_stat(path, &status) < 0 ? errno : 0;
     if (!failure) {
@@ -206,7 +205,7 @@ static int walk_folder(const struct walk *walk, const char *path, uint64_t stora
     if (failure && failure != ENOENT)
         add_problem(listing, path, ERROR_LASTING, g_strerror(failure));
 
-    g_autoptr(GHashTable) photos = companions_index(names);
+    g_autoptr(Companions) companions = companions_create(names);
     for (guint i = 0; i < names->len && listing->files->len <= FOLDER_MAX_FILES; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
         bool is_plain = !g_hash_table_contains(irregular, names->pdata[i]);
@@ -218,8 +217,11 @@ static int walk_folder(const struct walk *walk, const char *path, uint64_t stora
         } else if (!is_plain && path_stat(child, &status) < 0 && is_passing(errno)) {
             add_gap(listing, child, g_strerror(errno));
         } else if (!S_ISDIR(status.st_mode)) {
-            if (!companions_has(photos, names->pdata[i]))
-                add_file(listing, child, child_storage);
+            enum companion companion = companions_judge(companions, names->pdata[i]);
+            if (companion != COMPANION_YES)
+                add_file(listing, child,
+                         (struct listed_file){.storage = child_storage,
+                                              .may_be_live = companion == COMPANION_IF_SHORT});
         } else if (walk->recursive) {
             walk_folder(walk, child, child_storage);
         }
@@ -325,7 +327,7 @@ static bool fill(struct listing *listing, const char *path, enum listing_mode mo
         return true;
     if (!is_taken_as_folder(path, mode) &&
         (mode == LIST_FILE || failure || !S_ISDIR(status.st_mode))) {
-        add_file(listing, path, storage);
+        add_file(listing, path, (struct listed_file){.storage = storage});
         return true;
     }
     failure = add_folder(listing, path, mode, guard, storage);

@@ -29,7 +29,8 @@ static const char *unique_name(const struct builder *builder, const char *wanted
 void builder_add_file(const struct builder *builder, struct entry entry,
                       const struct listed_file *file, const struct file_facts *facts,
                       const char *name) {
-    entry.clip_length = facts ? facts->clip_length : 0;
+    bool wants_length = facts && builder_needs_length(builder, entry.spec, entry.path);
+    entry.clip_length = wants_length ? facts->clip_length : 0;
     int pages = file && file->has_pages ? pages_of(builder, entry.path) : 1;
     if (file)
         file_summary_add(&entry.files, file);

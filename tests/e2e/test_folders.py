@@ -1,6 +1,8 @@
 import io
 import os
+import re
 import signal
+import subprocess
 import unicodedata
 
 from e2e.harness import BLUE, GREEN, RED, Case, centre, photograph, wait_for
@@ -40,6 +42,8 @@ class Folders(Case):
         playing = ["IMG_1.HEIC", "IMG_2.JPG", "IMG_20.MOV", "IMG_3.jpg", "PXL_4.MP.jpg", "band.jpg", "band_live.mov", "band.mp4", "dsc.jpg"]
         playing += ["lone.dng", "recycle/a.png", "talk.jpg"]
         left_out = ["IMG_1.MOV", "IMG_1_HEVC.MOV", "IMG_1.HEIC.mov", "img_1.mp4", "IMG_2-hevc.mov", "IMG_2_3.mov", "IMG_3.MP4", "PXL_4.MP"]
+        playing += ["IMG_5-medium.JPG", "IMG_6 (1).HEIC", "PXL_7.RAW-01.COVER.jpg"]
+        left_out += ["IMG_1_HEVC-1234567.MOV", "IMG_1(1).MOV", "IMG_5_HEVC-medium.MOV", "IMG_6_HEVC (1).MOV", "PXL_7.RAW-02.ORIGINAL.dng"]
         left_out += ["talk.mov", "DSC.ARW", "dsc.dng", "dsc.THM", "dsc.jpg.json", "dsc.jpg.supplemental-meta.json", "dsc.jpg:Zone.Identifier"]
         left_out += [f"{folder}/a.png" for folder in ("#recycle", "#Recycle", "@Recycle", "recycle/@eaDir", "#snapshot", "@Recently-Snapshot")]
         left_out += [f"{folder}/a.png" for folder in ("$Recycle.Bin", ".Trashes", "Network Trash Folder", "Mine.photoslibrary", "trashbox")]
@@ -47,6 +51,15 @@ class Folders(Case):
             self.picture(f"in/{name}", RED, (8, 8))
         daemon = self.start(self.show("defaults: {duration: 1h}\nslides: [{folder: in, recursive: true}]"))
         self.assertCountEqual(wait_for(lambda: self.names(daemon)), playing)
+
+    def test_a_long_clip_is_no_live_photo(self):
+        for name, seconds in ("DSC_1", 6), ("DSC_2", 3):
+            self.picture(f"in/{name}.JPG", RED, (8, 8))
+            source = ["-f", "lavfi", "-i", f"color=size=32x32:rate=1:duration={seconds}"]
+            subprocess.run(["ffmpeg", "-v", "error", *source, self.folder / f"in/{name}.MOV"], check=True)
+        self.assertEqual(re.findall(r"DSC_\d.MOV", self.swelter("check", "in").stdout)[:2], ["DSC_1.MOV"])
+        daemon = self.start("in")
+        wait_for(lambda: self.names(daemon) == ["DSC_1.JPG", "DSC_1.MOV", "DSC_2.JPG"])
 
     def test_accents_are_the_same_however_they_are_spelled(self):
         for stored, typed in (("NFD", "NFC"), ("NFC", "NFD")):

@@ -51,8 +51,9 @@ static bool is_companion(const char *name, const char *photo) {
         return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, (void *)photo);
-    g_autoptr(GHashTable) photos = companions_index(names);
-    return companions_has(photos, name);
+    g_ptr_array_add(names, (void *)name);
+    g_autoptr(Companions) companions = companions_create(names);
+    return companions_judge(companions, name) != COMPANION_NO;
 }
 
 static bool clashes(const char *name, const char *other) {
