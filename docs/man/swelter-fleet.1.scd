@@ -193,6 +193,8 @@ _/etc/swelter/rclone.conf_
 
 _/var/lib/swelter-fleet_
 	The service's state. It can write only there and in _/var/cache/swelter-fleet_.
+	If the store is a path, add *ReadWritePaths=*_PATH_ with *systemctl edit swelter-fleet*, so
+	that plays can be kept in it.
 
 _/var/lib/swelter-fleet/releases_
 	A box's releases, each in a folder named by its id. _show.yaml_ includes the one that plays, and

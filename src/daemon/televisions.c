@@ -239,6 +239,12 @@ static int on_review(sd_event_source *source, uint64_t now, void *data) {
 static int on_udev(sd_device_monitor *monitor, sd_device *event, void *data) {
     struct televisions *televisions = data;
     televisions->must_scan = true;
+    /* One that was found before udev had set its group may open now. */
+    for (guint i = 0; i < televisions->devices->len; i++) {
+        struct device *device = televisions->devices->pdata[i];
+        if (!device->adapter)
+            device->claim_at = 0;
+    }
     alarm_set(televisions->review, 0);
     return 0;
 }

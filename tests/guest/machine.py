@@ -38,6 +38,7 @@ FILES = {
     # Emulation is many times slower than any real box.
     "etc/systemd/system/swelter.service.d/test.conf": "[Service]\nEnvironment=SWELTER_LOAD_SECONDS=150\n",
     "etc/systemd/system/swelter-web.service.d/test.conf": "[Service]\nEnvironment=SWELTER_LOAD_SECONDS=150\n",
+    "etc/systemd/system/swelter-fleet.service.d/test.conf": "[Service]\nEnvironment=SWELTER_LOAD_SECONDS=150\n",
     "etc/modules-load.d/test.conf": "uinput\nvirtio_console\n",
 }
 
@@ -87,7 +88,7 @@ def make_base(packages):
     depends = ",".join(output_of("dpkg-deb", "-f", package, "Depends") for package in packages)
     names = sorted({item.split()[0] for item in depends.split(",")} - {"swelter"})
     names += ["systemd-sysv", "dbus", "kmod", "linux-image-amd64", "initramfs-tools", "login", "procps", "tzdata"]
-    names += ["fuse3", "curl", "iproute2", "v4l-utils"]
+    names += ["fuse3", "curl", "iproute2", "v4l-utils", "mosquitto"]
     # Not all of drivers/media: in the oldest kernel every display driver needs its CEC module.
     unused = ["sound", "drivers/net", "drivers/gpu/drm/amd", "drivers/media/usb", "drivers/media/pci"]
     base = HOME / ("base-" + hashlib.sha256(" ".join([*names, *unused, OLDEST_RELEASE]).encode()).hexdigest()[:8])
@@ -119,7 +120,7 @@ def make_base(packages):
 
 @functools.cache
 def make_disk():
-    packages = {name: next((SOURCE / "build-package").glob(f"{name}_*.deb")) for name in ("swelter", "swelter-video", "swelter-depth", "swelter-fetch")}
+    packages = {name: next((SOURCE / "build-package").glob(f"{name}_*.deb")) for name in ("swelter", "swelter-video", "swelter-depth", "swelter-fetch", "swelter-fleet")}
     page = next((SOURCE / "build-package").glob("swelter-web_*.deb"))
     root = make_base([*packages.values(), page])
     # Its own test installs it, since it puts a card on the screen.
@@ -131,7 +132,8 @@ def make_disk():
         shutil.copy(package, root / f"root/{name}.deb")
     for tool in ("touch", "faultfs"):
         shutil.copy(BUILD / "tests" / tool, root / "root" / tool)
-    install = "dpkg -P swelter-fetch swelter-depth swelter-video swelter && dpkg -i /root/swelter*.deb && systemctl enable agent"
+    install = "dpkg -P swelter-fleet swelter-fetch swelter-depth swelter-video swelter && dpkg -i /root/swelter*.deb && systemctl enable agent"
+    install += " && systemctl disable mosquitto"
     run("chroot", root, "sh", "-c", install, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
     (HOME / "disk").unlink(missing_ok=True)
     run("mke2fs", "-q", "-t", "ext4", "-d", root, HOME / "disk", "2G", stdout=subprocess.DEVNULL)

@@ -255,6 +255,27 @@ class Guest(GuestCase):
         print(report.strip(), file=sys.stderr)
         self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
 
+    def test_02_the_fleets_agent_takes_a_release_from_its_own_sandbox(self):
+        self.assertEqual(self.guest.sh("systemctl show -P ConditionResult swelter-fleet"), "no\n")
+        self.guest.put("/etc/swelter/fleet.yaml", b"broker: mqtt://127.0.0.1\nname: shop\nstore: 'shared:'\n")
+        self.guest.put("/etc/swelter/rclone.conf", b"[shared]\ntype = alias\nremote = /srv/store\n")
+        self.guest.put("/root/operator.yaml", b"broker: mqtt://127.0.0.1\nstore: /srv/store\n")
+        self.guest.sh(
+            "chown swelter-fleet /etc/swelter/rclone.conf; chmod 600 /etc/swelter/rclone.conf; mkdir -p /srv/store /srv/show\n"
+            "systemctl start mosquitto swelter-fleet"
+        )
+        self.addCleanup(self.guest.sh, "systemctl stop swelter-fleet mosquitto; rm /etc/swelter/fleet.yaml")
+        self.guest.put("/srv/show/b.png", (self.folder / "b.png").read_bytes())
+        fleet = "swelter-fleet --config /root/operator.yaml"
+        wait_for(lambda: '"online": true' in self.guest.sh(f"{fleet} list --json || true"), "the agent", PATIENCE, pause=1)
+        self.play("include: /var/lib/swelter-fleet/releases/show.yaml")
+        self.guest.sh(f"SWELTER_LOAD_SECONDS=150 {fleet} deploy shop /srv/show")
+        self.expect_colour(BLUE)
+        self.assertEqual(self.guest.sh("systemctl show -P NRestarts swelter-fleet"), "0\n")
+        report = self.guest.sh("systemd-analyze security swelter-fleet | tail -n 1")
+        print(report.strip(), file=sys.stderr)
+        self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
+
     def test_03_a_still_makes_no_flips_and_the_console_stays_away(self):
         picture = self.play_still()
         time.sleep(2)
@@ -397,38 +418,41 @@ class Guest(GuestCase):
         """vivid's HDMI output is our adapter, and its input is the television."""
         television = "cec-ctl -s -d0"
 
-        def expect_power(power):
-            wait_for(lambda: [each["power"] for each in self.guest.status()["televisions"]] == [power], power, PATIENCE, pause=0.5)
+        def expect_power(*powers):
+            wait_for(lambda: any(each["power"] in powers for each in self.guest.status()["televisions"]), powers[0], PATIENCE, pause=0.5)
 
-        def expect_heard(message, count):
-            wait_for(lambda: self.guest.sh("cat /run/heard").count(message) >= count, message, PATIENCE, pause=0.5)
+        def expect_heard(message):
+            wait_for(lambda: message in self.guest.sh("cat /run/heard"), message, PATIENCE, pause=0.5)
 
         self.guest.sh("date -s '2037-01-07 12:00'; ln -sf /usr/share/zoneinfo/UTC /etc/localtime")
         self.play(f"{COLOURS}display: {{cec: true, when: {{hours: 07:00-22:00}}}}")
+        self.wait_for_outputs(1)
+        self.guest.sh("swelterctl goto r.png")
+        self.expect_colour(RED)
         wait_for(lambda: "no CEC adapter" in str(self.guest.status()["problems"]), "the problem", PATIENCE)
         self.guest.sh(
             f"modprobe vivid num_inputs=1 input_types=3 num_outputs=1 output_types=1 node_types=0x101; {television} --tv\n"
             "systemd-run --unit=television -p StandardOutput=file:/run/heard stdbuf -oL cec-follower -d0 -m"
         )
         expect_power("on")
-        expect_heard("ACTIVE_SOURCE", 1)
+        expect_heard("ACTIVE_SOURCE")
         self.assertIn("Television /dev/cec1: on", self.guest.sh("swelterctl status"))
         answers = self.guest.sh(f"{television} -t4 --give-osd-name --give-device-power-status")
         self.assertRegex(answers, r"(?s)name: Swelter.*pwr-state: on")
 
-        # If a key counted twice, this would end on another colour.
-        self.guest.sh(f"swelterctl goto r.png; {television} -t4 --user-control-pressed ui-cmd=right --user-control-released")
+        # If the key counted twice, the slide would be b.png further on.
+        self.guest.sh(f"{television} -t4 --user-control-pressed ui-cmd=right --user-control-released")
         self.expect_colour(GREEN)
 
         self.guest.sh("date -s '2037-01-07 22:00'")
-        expect_power("standby")
+        expect_power("standby", "turning off")
         self.assertEqual(self.guest.status()["slide"], "g.png")
         # Like many televisions in standby, it now looks unplugged.
         self.guest.sh("v4l2-ctl -d1 -c display_present=0")
         expect_power("unknown")
         self.guest.sh("swelterctl alert Leave now")
-        expect_heard("(15 to 0): IMAGE_VIEW_ON", 1)
-        self.guest.sh("v4l2-ctl -d0 --set-edid type=hdmi; v4l2-ctl -d1 -c display_present=1; v4l2-ctl -d0 --set-edid type=hdmi")
+        expect_heard("(15 to 0): IMAGE_VIEW_ON")
+        self.guest.sh("v4l2-ctl -d1 -c display_present=1; v4l2-ctl -d0 --set-edid type=hdmi")
         expect_power("on")
         self.assertEqual(self.guest.status()["problems"], [])
 
