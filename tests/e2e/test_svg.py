@@ -18,6 +18,10 @@ from e2e.loading import LoadingCase
 FIXTURES = SOURCE / "tests/fixtures/svg"
 BRICK = (200, 40, 40)
 FULL = '<rect width="320" height="180" {}/>'
+GLOW = (
+    '<filter id="f" filterUnits="userSpaceOnUse" x="-200" y="-200" width="720" height="580"><feGaussianBlur stdDeviation="20"/></filter>'
+    '<rect x="-50%" y="-160" width="200%" height="500" filter="url(#f)"/>'
+)
 # Its only letter is O, a square of 0.8 em that stands on the baseline.
 BLOCK = (FIXTURES / "block.ttf").read_bytes()
 
@@ -98,6 +102,7 @@ class Svg(SvgCase):
         self.assertDrawnAs(
             [(svg("", f'style="{root}"'), brick) for root in roots]
             + [(f"<style>{sheet}</style>", brick) for sheet in sheets]
+            + [(svg("", 'style="BACKGROUND: #C82828"'), brick)]
             + [(svg("", 'style="background: transparent"'), FULL.format('fill="blue"'))],
             background="blue",
         )
@@ -115,6 +120,12 @@ class Svg(SvgCase):
             f'<g fill="#c82828" style="--c:var(--d);--d:var(--c)">{used}</g>',
             f'<defs><g id="a">{used}</g></defs><use href="#a" style="--c:blue"/><use xlink:href="#a" style="--c:#c82828"/>',
             "<style>rect:first-of-type{fill:var(--no, var(--nor, #c82828)) !important}</style>" + FULL.format('style="fill:blue"'),
+            FULL.format('style="--c:#c82828;fill:VAR(--c)"'),
+            f'<g style="--c:#c82828">{used}<use href="#b"/></g><g id="b" style="--d:1"><use href="#b"/></g>',
+            '<style media="print">rect{fill:blue}</style><style media="(prefers-color-scheme: dark)">rect{fill:blue}</style>'
+            + FULL.format('fill="#c82828"'),
+            "<style>.a{fill:#c82828} :is(rect,circle){fill:blue}</style>" + FULL.format('class="a"'),
+            "<style>:is(rect,circle){fill:#c82828}</style>" + FULL.format(""),
             FULL.format('style="fill:#c82828;fill:color(display-p3 0.7 0.2 0.2)"'),
         ]
         self.assertDrawnAs([(drawing, FULL.format('fill="#c82828"')) for drawing in drawings])
@@ -145,9 +156,28 @@ class Svg(SvgCase):
         links = [data(BLOCK, "font/ttf"), data(woff(BLOCK), "application/octet-stream"), "fonts/block.woff?v=2"]
         links += [data((FIXTURES / name).read_bytes(), "font/woff2") for name in ("block.woff2", "block.otf")]
         drawings = [face(link, "My Font") + text.format("my font") for link in links]
+        self.write("fonts/own.css", "@font-face{font-family:Own;src:url(block.woff)}")
+        drawings.append('<style>@import "fonts/own.css";</style>' + text.format("Own"))
         drawings.append(face(links[0], "Inter") + text.format("Inter"))
         drawings.append(face(links[0], more="font-weight:bold") + '<text x="20" y="100" font-size="50" font-weight="700" font-family="Own">O</text>')
         self.assertDrawnAs([(drawing, squares((20, 60))) for drawing in drawings])
+
+    def test_links_are_found_from_a_folder_that_a_mac_named(self):
+        self.write("cafe\u0301/a.png", encoded("PNG"))
+        self.write("cafe\u0301/b.webp", encoded("WEBP"))
+        for name in ("a.png", "b.webp"):
+            self.write(f"cafe\u0301/{name}.svg", svg(picture(name)))
+        for frame in self.frames(["caf\xe9/a.png.svg", "caf\xe9/b.webp.svg"]):
+            self.assertLess(numpy.abs(frame[90, 160] - BRICK).max(), 8)
+
+    def test_rules_match_the_elements_as_they_were_written(self):
+        rules = "<style>tspan:first-child{fill:red} tspan:nth-child(2){fill:blue} tspan:last-child{stroke:none}</style>"
+        coloured = squares((20, 60), (100, 60)) + f'<g fill="red">{squares((60, 60))}</g><g fill="blue">{squares((140, 60))}</g>'
+        self.assertDrawnAs([(rules + letters("O<tspan>O</tspan>O<tspan>O</tspan>"), coloured)])
+        drawings = [f"<style>{rule}</style>{GLOW}{FULL.format('')}" for rule in (":root>rect{fill:#c82828}", "svg{opacity:.5}")]
+        child, faint = self.frames(self.files(map(svg, drawings)))
+        self.assertEqual(centre(child), BRICK)
+        self.assertAlmostEqual(centre(faint)[0], 128, delta=3)
 
     def test_a_font_stays_with_its_own_file(self):
         # The middle of the picture is inside the square, and in the hole of any ordinary O.
@@ -187,17 +217,13 @@ class Svg(SvgCase):
     def test_shapes(self):
         box = '<rect x="130" y="60" width="60" height="40" {}/>'
         turned = box.format('transform="rotate(45 160 90)"')
-        blurred = (
-            '<filter id="f" filterUnits="userSpaceOnUse" x="-200" y="-200" width="720" height="580"><feGaussianBlur stdDeviation="20"/></filter>'
-            '<rect x="-50%" y="-160" width="200%" height="500" filter="url(#f)"/>'
-        )
-        shadow = '<filter id="f" x="-1" y="-1" width="3" height="3"><feDropShadow dx="30" dy="0" stdDeviation="0" flood-color="red"/></filter>'
+        shadow = '<filter id="f" x="-1" y="-1" width="3" height="3"><feDropShadow dx="30" dy="0" stdDeviation="0" flood-color="currentColor" color="red"/></filter>'
         self.assertDrawnAs(
             [
                 (box.format('transform="rotate(45)" transform-origin="160 90"'), turned),
                 (box.format('style="transform:rotate(45deg);transform-origin:center"'), turned),
                 (box.format('style="transform:rotate(45deg);transform-box:fill-box;transform-origin:50% 30px"'), turned),
-                (blurred, FULL.format('fill="#000"')),
+                (GLOW, FULL.format('fill="#000"')),
                 (shadow + box.format('filter="url(#f)"'), box.format('fill="red" transform="translate(30)"') + box.format("")),
             ]
         )
@@ -251,6 +277,17 @@ class Svg(SvgCase):
             '<g style="transform:scale(2);transform-box:fill-box"/>': "transform-box",
             "<style>svg{background:linear-gradient(red,blue)}</style>": "background",
             picture(data(encoded("PNG", Image.effect_noise((64, 64), 50))[:900], "image/png")): "embedded picture.*damaged",
+            "<style>g{rect{fill:red}}</style>": "inside other rules",
+            f"<style>svg>g{{fill:red}}</style>{GLOW}": "blur fades",
+            '<text font-size="0.26">a</text>': "misshapen.*pixels",
+            '<text style="text-shadow:0 0 3px red">a</text>': "text-shadow",
+            '<defs><text id="t" dominant-baseline="central">a</text></defs><use href="#t" font-size="90"/>': "on the text itself",
+            '<text font-family="Inter-Bold">a</text>': 'write "Inter"',
+            '<text font-family="Absent">a</text>': "not installed.*embed",
+            picture(data(svg(FULL.format('fill="var(--c,red)"')).encode(), "image/svg+xml")): "SVG inside",
+            '<filter><feBlend in2="BackgroundImage"/></filter>': "BackgroundImage.*PNG",
+            '<rect systemLanguage="fr"/>': "one language",
+            '<pattern id="p"/><rect id="r" fill="context-fill"/><use href="#r" fill="url(#p)"/>': "context-fill.*plain colour",
             face("gone.woff2"): 'font "Own" is missing',
             face(data(BLOCK[:40], "font/ttf")): 'font "Own" is not a whole',
         }
@@ -262,6 +299,8 @@ class Svg(SvgCase):
             '<path d="M0 0" style="font-family:Absent;writing-mode:tb;text-decoration:underline"/>',
             '<text rotate="0" style="writing-mode:lr-tb;word-spacing:0px;font-feature-settings:normal">a</text>',
             '<g style="display:none"><text font-family="Absent"><textPath>a</textPath></text></g>',
+            '<text font-family="Inter-Bold, Inter" font-weight="700">a</text>',
+            picture(data(svg(FULL.format('fill="red"')).encode(), "image/svg+xml")),
             "<flowRoot><flowRegion><rect/></flowRegion><flowPara/></flowRoot>",
             '<text style="inline-size:90"><tspan x="1" y="9">a</tspan></text>',
         ]

@@ -1,5 +1,6 @@
 #include "media/worker/svg.h"
 
+#include "base/path.h"
 #include "media/worker/canvas.h"
 #include "media/worker/svg/fonts.h"
 #include "media/worker/svg/prepare.h"
@@ -69,12 +70,16 @@ struct source *svg_open(int fd, const struct source_request *request, GError **e
     struct svg *svg = g_new0(struct svg, 1);
     g_autoptr(Source) source = &svg->source;
     source->kind = &kind;
-    bool is_prepared = svg_prepare(fd, request, &svg->prepared, error);
+    /* Its links start from the folder as the storage spells it. */
+    g_autofree char *path = path_find(request->path);
+    struct source_request found = *request;
+    found.path = path;
+    bool is_prepared = svg_prepare(fd, &found, &svg->prepared, error);
     g_autoptr(GBytes) document = g_steal_pointer(&svg->prepared.document);
     g_autoptr(GBytes) background = g_steal_pointer(&svg->prepared.background);
     source->live_text = g_steal_pointer(&svg->prepared.live_text);
-    if (!is_prepared || !load(document, request->path, &svg->handle, error) ||
-        (background && !load(background, request->path, &svg->background, error)))
+    if (!is_prepared || !load(document, path, &svg->handle, error) ||
+        (background && !load(background, path, &svg->background, error)))
         return NULL;
     return measure(svg, error) ? g_steal_pointer(&source) : NULL;
 }

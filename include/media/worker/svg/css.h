@@ -9,7 +9,7 @@
 struct css_declaration {
     char *name, *value;
     bool is_important;
-    bool is_conditional; /* inside a rule such as @media, which librsvg passes over */
+    bool is_conditional; /* in a rule such as @media or :is(), which librsvg passes over */
 };
 
 /* The first of `stops` that is outside quotes and brackets, or the end. */

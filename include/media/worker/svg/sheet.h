@@ -11,12 +11,19 @@ struct svg_rule {
     GPtrArray *declarations;
 };
 
-struct svg_sheet {
-    GPtrArray *rules;
-    GHashTable *by_key;    /* from selector_key to an array of rules */
-    GPtrArray *font_faces; /* each an array of declarations */
+struct svg_font_face {
+    GPtrArray *declarations;
+    char *sheet; /* the link to the file that it is in, or NULL */
 };
 
+struct svg_sheet {
+    GPtrArray *rules;
+    GHashTable *by_key; /* from selector_key to an array of rules */
+    GPtrArray *font_faces;
+    bool counts_siblings; /* a rule such as ":first-child" */
+};
+
+/* Empties the `style` elements that are for print or a dark theme, which librsvg would apply. */
 struct svg_sheet *svg_sheet_read(xmlNode *root, const struct source_request *request);
 void svg_sheet_free(struct svg_sheet *sheet);
 /* The rules that match, the weakest first. */

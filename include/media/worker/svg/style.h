@@ -10,6 +10,10 @@
 GPtrArray *svg_styles_create(xmlNode *root, const struct svg_sheet *sheet);
 /* Gives `copy` the style of `original`, written out, since it may not match the same rules. */
 void svg_style_copy(GPtrArray *styles, const xmlNode *original, xmlNode *copy);
+/* Writes its style out, and undoes the rules that match it only since the tree has changed. */
+void svg_style_keep(xmlNode *node, const struct svg_sheet *sheet);
+/* False for an element that was added later. */
+bool svg_style_exists(const xmlNode *node);
 
 /* The element that it inherits from, or NULL. */
 xmlNode *svg_style_parent(const xmlNode *node);

@@ -54,12 +54,13 @@ static GBytes *unpack(GBytes *packed) {
 }
 
 /* The first source that can be used. One that is local() or on the web counts as installed. */
-static GBytes *read_source(const char *sources, const char *family,
+static GBytes *read_source(const char *sources, const char *sheet, const char *family,
                            const struct source_request *request) {
     g_auto(GStrv) list = css_split(sources, ",");
     const char *fault = NULL;
     for (char **source = list; *source; source++) {
-        g_autofree char *link = css_url(*source);
+        g_autofree char *written = css_url(*source);
+        g_autofree char *link = written ? svg_link_join(sheet, written) : NULL;
         if (!link || g_str_has_prefix(link, "http:") || g_str_has_prefix(link, "https:"))
             continue;
         g_autoptr(GBytes) packed = svg_link_read(link, request->path, MAX_FONT_BYTES, &fault);
@@ -74,11 +75,13 @@ static GBytes *read_source(const char *sources, const char *family,
     return NULL;
 }
 
-static struct font *read_font(const GPtrArray *face, const struct source_request *request) {
+static struct font *read_font(const struct svg_font_face *rule,
+                              const struct source_request *request) {
+    const GPtrArray *face = rule->declarations;
     const char *name = css_lookup(face, "font-family"), *sources = css_lookup(face, "src");
     const char *weight = css_lookup(face, "font-weight"), *style = css_lookup(face, "font-style");
     g_autofree char *family = name ? css_unquote(name) : NULL;
-    GBytes *bytes = family && sources ? read_source(sources, family, request) : NULL;
+    GBytes *bytes = family && sources ? read_source(sources, rule->sheet, family, request) : NULL;
     if (!bytes)
         return NULL;
     char *rest = NULL;

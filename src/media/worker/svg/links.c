@@ -10,6 +10,14 @@ bool svg_link_is_data(const char *link) {
     return g_ascii_strncasecmp(link + strspn(link, " \t\r\n"), "data:", 5) == 0;
 }
 
+char *svg_link_join(const char *from, const char *link) {
+    if (!from || svg_link_is_data(from) || svg_link_is_data(link) || *link == '/' ||
+        g_uri_peek_scheme(link))
+        return g_strdup(link);
+    const char *slash = g_strrstr_len(from, (gssize)strcspn(from, "?#"), "/");
+    return g_strdup_printf("%.*s%s", slash ? (int)(slash + 1 - from) : 0, from, link);
+}
+
 static GBytes *read_data(const char *link, size_t limit) {
     const char *comma = strchr(link, ',');
     if (!comma)

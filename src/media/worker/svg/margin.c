@@ -1,9 +1,11 @@
 #include "media/worker/svg/margin.h"
 
 #include "media/worker/svg/css.h"
+#include "media/worker/svg/sheet.h"
 #include "media/worker/svg/tree.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A smaller one would not be seen, and a larger one takes too long to draw. */
 #define MIN_MARGIN 0.02
@@ -39,7 +41,22 @@ static bool read_box(const xmlNode *root, double box[4]) {
            (isnan(shape) || fabs((shape * box[3] / box[2]) - 1) < 0.001);
 }
 
-double svg_add_margin(xmlNode *root) {
+/* Whether a style sheet could tell that `inner` has come between the root and its children. */
+static bool changes_styles(xmlNode *root, xmlNode *inner, const struct source_request *request) {
+    struct svg_sheet *sheet = svg_sheet_read(root, request);
+    g_autoptr(GPtrArray) matches = svg_sheet_match(sheet, xmlAddChild(root, inner));
+    xmlUnlinkNode(inner);
+    bool changes = matches->len > 0;
+    for (guint i = 0; i < sheet->rules->len && !changes; i++) {
+        const char *selector = ((struct svg_rule *)sheet->rules->pdata[i])->selector;
+        changes =
+            strchr(selector, '>') || g_regex_match_simple("[ ]svg\\b|\\bsvg[:[]", selector, 0, 0);
+    }
+    svg_sheet_free(sheet);
+    return changes;
+}
+
+double svg_add_margin(xmlNode *root, const struct source_request *request) {
     double box[4], margin = 0;
     if (!root || !read_box(root, box))
         return 0;
@@ -56,6 +73,12 @@ double svg_add_margin(xmlNode *root) {
         svg_set_number(inner, box_names[i], box[i]);
     svg_set(inner, "viewBox", svg_get(root, "viewBox"));
     svg_set(inner, "style", "overflow:visible");
+    if (changes_styles(root, inner, request)) {
+        xmlFreeNode(inner);
+        source_warn(request->context,
+                    "a blur fades at the edges of the design; export the design as PNG");
+        return 0;
+    }
     while (root->children) {
         xmlNode *child = root->children;
         xmlUnlinkNode(child);

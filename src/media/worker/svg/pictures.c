@@ -4,7 +4,9 @@
 #include "media/worker/file_type.h"
 #include "media/worker/module.h"
 #include "media/worker/svg/css.h"
+#include "media/worker/svg/document.h"
 #include "media/worker/svg/links.h"
+#include "media/worker/svg/survey.h"
 #include "media/worker/svg/tree.h"
 
 #include <errno.h>
@@ -180,6 +182,17 @@ static bool decode(xmlNode *node, GBytes *bytes, bool replace, const struct sour
     return !replace || embed_pixels(node, &image, error);
 }
 
+/* An SVG that is placed as a picture goes to librsvg as it is. */
+static bool is_plain_svg(const xmlNode *image, GBytes *bytes) {
+    g_autoptr(xmlDoc) document = svg_parse(bytes, NULL);
+    if (!document || svg_get(image, "preserveAspectRatio"))
+        return false;
+    xmlNode *root = xmlDocGetRootElement(document), *node = root;
+    while (node && !svg_is_any(node, "image text filter"))
+        node = svg_next_element(root, node);
+    return !node && !svg_needs_styles(root);
+}
+
 static bool prepare(xmlNode *node, const struct source_request *request, bool tries_all,
                     bool *changed, GError **error) {
     const char *link = svg_link(node), *fault = NULL;
@@ -191,7 +204,7 @@ static bool prepare(xmlNode *node, const struct source_request *request, bool tr
     bool is_svg = type && strstr(type, "svg");
     bool lacks_side = !svg_get(node, "width") != !svg_get(node, "height");
     bool replace = !type || (lacks_side && !is_svg);
-    if (!replace && is_labelled(link, type) && (is_svg || !tries_all))
+    if (!replace && is_labelled(link, type) && !tries_all)
         return true;
     g_autoptr(GBytes) bytes = head ? svg_link_read(link, request->path, MAX_BYTES, &fault) : NULL;
     if (!bytes) {
@@ -202,6 +215,11 @@ static bool prepare(xmlNode *node, const struct source_request *request, bool tr
         embed(node, type, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
         *changed = true;
     }
+    if (is_svg && tries_all && !is_plain_svg(node, bytes))
+        source_warn(request->context,
+                    "%s is an SVG inside the SVG, and may be drawn wrongly; paste "
+                    "its contents into the design, or place a PNG",
+                    name);
     g_autoptr(GError) failure = NULL;
     if (is_svg || (!replace && !tries_all) || decode(node, bytes, replace, request, &failure)) {
         *changed = *changed || replace;

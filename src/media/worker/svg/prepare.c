@@ -81,7 +81,7 @@ bool svg_prepare(int fd, const struct source_request *request, struct prepared_s
                    *(const char *)g_bytes_get_data(text, NULL) != '<';
     if (!rewrite(root, request, out, &changed, error))
         return false;
-    out->margin = svg_add_margin(root);
+    out->margin = svg_add_margin(root, request);
     out->document = changed || out->margin > 0 ? svg_write(document) : g_steal_pointer(&text);
     return true;
 }

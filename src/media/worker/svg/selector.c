@@ -75,6 +75,9 @@ static bool matches_pseudo_class(char *name, xmlNode *node, int *steps) {
     char *argument = strchr(name, '(');
     if (!argument && g_str_equal(name, "root"))
         return node->parent->type != XML_ELEMENT_NODE;
+    if (!argument && svg_word_in(name, "only-child only-of-type"))
+        return is_nth(name, "1", node) &&
+               is_nth(strstr(name, "child") ? "last-child" : "last-of-type", "1", node);
     if (!argument)
         return svg_word_in(name, "first-child last-child first-of-type last-of-type") &&
                is_nth(name, "1", node);
@@ -133,13 +136,26 @@ bool selector_matches(const char *selector, xmlNode *node) {
     return length <= MAX_LENGTH && matches(selector, selector + length, node, &steps);
 }
 
+static unsigned highest_specificity(const char *arguments) {
+    g_autofree char *list = g_strndup(arguments, (size_t)(css_find(arguments, ")") - arguments));
+    g_auto(GStrv) options = css_split(list, ",");
+    unsigned highest = 0;
+    for (char **option = options; *option && strlen(*option) <= MAX_LENGTH; option++) {
+        unsigned own = selector_specificity(*option);
+        highest = MAX(highest, own);
+    }
+    return highest;
+}
+
 unsigned selector_specificity(const char *selector) {
     unsigned total = 0;
     for (const char *at = selector; *at; at = next_simple(at)) {
         at += strspn(at, COMBINATORS);
         if (!*at)
             break;
-        if (*at != '*' && !g_str_has_prefix(at, ":where("))
+        if (g_str_has_prefix(at, ":is(") || g_str_has_prefix(at, ":not("))
+            total += highest_specificity(strchr(at, '(') + 1);
+        else if (*at != '*' && !g_str_has_prefix(at, ":where("))
             total += *at == '#' ? 1U << 20 : strchr(".[:", *at) ? 1U << 10 : 1;
     }
     return total;

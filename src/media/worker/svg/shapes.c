@@ -104,7 +104,7 @@ static void expand_drop_shadow(xmlNode *node) {
     ADD_BEFORE(node, "feOffset", "dx", get_or(node, "dx", "2"), "dy", get_or(node, "dy", "2"),
                "result", "swelter-shape");
     ADD_BEFORE(node, "feFlood", "flood-color", svg_style_own(node, "flood-color"), "flood-opacity",
-               svg_style_own(node, "flood-opacity"));
+               svg_style_own(node, "flood-opacity"), "color", svg_style_own(node, "color"));
     ADD_BEFORE(node, "feComposite", "in2", "swelter-shape", "operator", "in", "result",
                "swelter-shadow");
     g_autofree char *kept = g_strdup(input);

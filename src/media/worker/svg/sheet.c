@@ -14,6 +14,7 @@
 struct reader {
     struct svg_sheet *sheet;
     const struct source_request *request;
+    const char *link; /* of the file that is being read, or NULL */
     int depth, imports;
     bool is_conditional;
 };
@@ -27,11 +28,24 @@ static void free_rule(void *data) {
     g_free(rule);
 }
 
+static void free_font_face(void *data) {
+    struct svg_font_face *face = data;
+    g_ptr_array_unref(face->declarations);
+    g_free(face->sheet);
+    g_free(face);
+}
+
 static void add_rule(const struct reader *reader, const char *selectors, const char *body) {
     struct svg_sheet *sheet = reader->sheet;
     g_autoptr(GPtrArray) declarations = css_declarations(body);
+    bool is_conditional = reader->is_conditional || css_calls(selectors, "is where");
     for (guint i = 0; i < declarations->len; i++)
-        ((struct css_declaration *)declarations->pdata[i])->is_conditional = reader->is_conditional;
+        ((struct css_declaration *)declarations->pdata[i])->is_conditional = is_conditional;
+    if (*css_find(body, "{") || css_calls(selectors, "has"))
+        source_warn(reader->request->context, "CSS rules inside other rules, and :has(), are "
+                                              "ignored; write plain rules, one after another");
+    if (strpbrk(selectors, "+~") || strstr(selectors, "-child") || strstr(selectors, "-of-type"))
+        sheet->counts_siblings = true;
     g_auto(GStrv) list = css_split(selectors, ",");
     for (char **selector = list; *selector; selector++) {
         struct svg_rule *rule = g_new(struct svg_rule, 1);
@@ -47,9 +61,10 @@ static void add_rule(const struct reader *reader, const char *selectors, const c
     }
 }
 
-static void import(struct reader *reader, const char *link) {
-    if (!link || ++reader->imports > MAX_IMPORTS)
+static void import(struct reader *reader, const char *written) {
+    if (!written || ++reader->imports > MAX_IMPORTS)
         return;
+    g_autofree char *link = svg_link_join(reader->link, written);
     const char *fault = NULL;
     g_autoptr(GBytes) bytes = svg_link_read(link, reader->request->path, MAX_IMPORT_BYTES, &fault);
     /* Those on the web are nearly always for a font, which has its own warning. */
@@ -59,7 +74,12 @@ static void import(struct reader *reader, const char *link) {
         return;
     g_autofree char *text =
         g_utf8_make_valid(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-    read_rules(reader, text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
+    struct reader inner = *reader;
+    inner.link = link;
+    /* librsvg looks for every sheet beside the SVG. */
+    inner.is_conditional = reader->is_conditional || !g_str_equal(link, written);
+    read_rules(&inner, text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
+    reader->imports = inner.imports;
 }
 
 /* As on a screen in a light theme, with no pointer. */
@@ -77,7 +97,10 @@ static void read_at_rule(struct reader *reader, const char *head, const char *bo
     g_autofree char *name = g_ascii_strdown(head, (gssize)length);
     const char *rest = head + length + strspn(head + length, CSS_SPACE);
     if (g_str_equal(name, "@font-face")) {
-        g_ptr_array_add(reader->sheet->font_faces, css_declarations(body));
+        struct svg_font_face *face = g_new(struct svg_font_face, 1);
+        *face = (struct svg_font_face){.declarations = css_declarations(body),
+                                       .sheet = g_strdup(reader->link)};
+        g_ptr_array_add(reader->sheet->font_faces, face);
     } else if (g_str_equal(name, "@import")) {
         g_autofree char *link = css_url(rest);
         import(reader, link);
@@ -111,13 +134,23 @@ static void read_rules(struct reader *reader, const char *text) {
     reader->depth--;
 }
 
+static void read_element(struct reader *reader, xmlNode *style) {
+    const char *media = svg_get(style, "media");
+    if (media && !media_applies(reader, media) &&
+        g_regex_match_simple("^(?!.*(not|,)).*(print|speech|dark)", media, G_REGEX_CASELESS, 0))
+        xmlNodeSetContent(style, NULL);
+    xmlChar *text = xmlNodeGetContent(style);
+    if (text)
+        read_rules(reader, (const char *)text);
+    xmlFree(text);
+}
+
 struct svg_sheet *svg_sheet_read(xmlNode *root, const struct source_request *request) {
     struct svg_sheet *sheet = g_new(struct svg_sheet, 1);
-    *sheet = (struct svg_sheet){
-        .rules = g_ptr_array_new_with_free_func(free_rule),
-        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                        (GDestroyNotify)g_ptr_array_unref),
-        .font_faces = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+    *sheet = (struct svg_sheet){.rules = g_ptr_array_new_with_free_func(free_rule),
+                                .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                                (GDestroyNotify)g_ptr_array_unref),
+                                .font_faces = g_ptr_array_new_with_free_func(free_font_face)};
     struct reader reader = {.sheet = sheet, .request = request};
     for (const xmlNode *node = root->doc->children; node != root; node = node->next) {
         bool is_link = node->type == XML_PI_NODE && node->content &&
@@ -127,10 +160,8 @@ struct svg_sheet *svg_sheet_read(xmlNode *root, const struct source_request *req
         import(&reader, link);
     }
     for (xmlNode *node = root; node; node = svg_next_element(root, node)) {
-        xmlChar *text = svg_is(node, "style") ? xmlNodeGetContent(node) : NULL;
-        if (text)
-            read_rules(&reader, (const char *)text);
-        xmlFree(text);
+        if (svg_is(node, "style"))
+            read_element(&reader, node);
     }
     return sheet;
 }

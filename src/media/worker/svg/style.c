@@ -120,14 +120,41 @@ GPtrArray *svg_styles_create(xmlNode *root, const struct svg_sheet *sheet) {
     return styles;
 }
 
+static void write_all_out(xmlNode *node) {
+    g_autofree const char **names = svg_style_names(node);
+    for (const char **name = names; *name; name++) {
+        if (!g_str_equal(*name, "font"))
+            write_out(node, *name, svg_style_declared(node, *name));
+    }
+}
+
 void svg_style_copy(GPtrArray *styles, const xmlNode *original, xmlNode *copy) {
     add_style(styles, copy);
     g_autofree const char **names = svg_style_names(original);
-    for (const char **name = names; *name; name++) {
+    for (const char **name = names; *name; name++)
         put(copy, *name, svg_style_declared(original, *name));
-        if (!g_str_equal(*name, "font"))
-            write_out(copy, *name, svg_style_declared(original, *name));
+    write_all_out(copy);
+}
+
+void svg_style_keep(xmlNode *node, const struct svg_sheet *sheet) {
+    g_autoptr(GPtrArray) rules = svg_sheet_match(sheet, node);
+    for (guint i = 0; i < rules->len; i++) {
+        const GPtrArray *declarations = ((struct svg_rule *)rules->pdata[i])->declarations;
+        for (guint j = 0; j < declarations->len; j++) {
+            const char *name = ((struct css_declaration *)declarations->pdata[j])->name;
+            if (!svg_style_declared(node, name))
+                write_out(node, name,
+                          svg_get(node, name)                   ? svg_get(node, name)
+                          : g_str_equal(name, "font-size")      ? "100%"
+                          : g_str_equal(name, "baseline-shift") ? "0"
+                                                                : "inherit");
+        }
     }
+    write_all_out(node);
+}
+
+bool svg_style_exists(const xmlNode *node) {
+    return node->_private != NULL;
 }
 
 xmlNode *svg_style_parent(const xmlNode *node) {
@@ -172,7 +199,7 @@ const char *svg_style_inherited(const xmlNode *node, const char *name) {
 }
 
 bool svg_style_is_neutral(const char *value) {
-    return !value || !*value || css_length(value, 1, 1) == 0 ||
+    return !value || !*value || (css_length(value, 1, 1) == 0 && !strchr(value, ' ')) ||
            svg_word_in(value, "none normal auto baseline alphabetic initial inherit unset");
 }
 

@@ -24,16 +24,17 @@ static const char *const properties[] = {"alignment-baseline",
                                          "transform-origin",
                                          "word-spacing"};
 
-static const char *const css_words[] = {"var(", "light-dark(", "@", "small", "large", "rem"};
+static const char *const css_words[] = {"var(",  "light-dark(", "@",    "small",
+                                        "large", "rem",         ":is(", ":where("};
 
 static bool css_needs_styles(const char *css) {
     for (size_t i = 0; i < G_N_ELEMENTS(css_words); i++) {
-        if (strstr(css, css_words[i]))
+        if (strcasestr(css, css_words[i]))
             return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) {
         const char *name = properties[i];
-        for (const char *at = strstr(css, name); at; at = strstr(at + 1, name)) {
+        for (const char *at = strcasestr(css, name); at; at = strcasestr(at + 1, name)) {
             const char *colon = at + strlen(name) + strspn(at + strlen(name), CSS_SPACE);
             if (*colon != ':' || (at > css && at[-1] == '-'))
                 continue;
@@ -50,7 +51,7 @@ static bool attribute_needs_styles(const xmlNode *node, const char *name, const 
         return css_needs_styles(value);
     if (g_str_equal(name, "d") || g_str_equal(name, "href") || g_str_equal(name, "points"))
         return false;
-    if (strstr(value, "var(") || strstr(value, "light-dark("))
+    if (g_str_equal(name, "media") || (strchr(value, '(') && css_calls(value, "var light-dark")))
         return true;
     if (strlen(name) <= 2)
         return strpbrk(value, CSS_SPACE ",") && svg_is_any(node, "text tspan") &&
@@ -66,7 +67,7 @@ static bool attribute_needs_styles(const xmlNode *node, const char *name, const 
 static bool characters_need_styles(const xmlNode *node) {
     const char *text = (const char *)node->content;
     if (svg_is(node->parent, "style"))
-        return css_needs_styles(text);
+        return css_needs_styles(text) || strcasestr(text, "white-space");
     if (!svg_is_any(node->parent, "text tspan"))
         return false;
     const char *start = text + strspn(text, CSS_SPACE), *line_end = strchr(start, '\n');
@@ -89,7 +90,7 @@ static bool element_needs_styles(const xmlNode *node) {
             return true;
     }
     const char *style = svg_is(node, "text") ? svg_get(node, "style") : NULL;
-    return style && strstr(style, "white-space") && xmlNodeGetSpacePreserve(node) != 1;
+    return style && strcasestr(style, "white-space") && xmlNodeGetSpacePreserve(node) != 1;
 }
 
 bool svg_needs_styles(xmlNode *root) {

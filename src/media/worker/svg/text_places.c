@@ -203,28 +203,25 @@ static char *decoration_of(const xmlNode *node) {
     return g_string_free(all, all->len == 0);
 }
 
-/* Rules for "tspan" were not meant for one that is made here. */
-static void undo_rules(xmlNode *span, const struct svg_sheet *sheet) {
-    g_autoptr(GPtrArray) rules = svg_sheet_match(sheet, span);
-    for (guint i = 0; i < rules->len; i++) {
-        const GPtrArray *declarations = ((struct svg_rule *)rules->pdata[i])->declarations;
-        for (guint j = 0; j < declarations->len; j++) {
-            const char *name = ((struct css_declaration *)declarations->pdata[j])->name;
-            if (!g_str_equal(name, "baseline-shift"))
-                svg_style_set(span, name, g_str_equal(name, "font-size") ? "100%" : "inherit");
-        }
+/* No rule was meant for a span that is made here, and it changes what ":first-child" means. */
+static void style_spans(xmlNode *text, const struct svg_sheet *sheet) {
+    for (xmlNode *node = text; (node = svg_next_element(text, node));) {
+        bool is_new = !svg_style_exists(node);
+        if (is_new || sheet->counts_siblings)
+            svg_style_keep(node, sheet);
+        g_autofree char *decoration = is_new ? decoration_of(node->parent) : NULL;
+        if (decoration)
+            svg_style_set(node, "text-decoration", decoration);
     }
 }
 
-static void write_run(const struct letter *letter, const char *run, bool is_last,
-                      const struct svg_sheet *sheet) {
+static void write_run(const struct letter *letter, const char *run, bool is_last) {
     xmlNode *piece = letter->piece;
     xmlNode *span = xmlNewDocNode(piece->doc, piece->parent->ns, (const xmlChar *)"tspan", NULL);
     xmlAddPrevSibling(piece, span);
     for (int place = 0; place < PLACE_COUNT; place++)
         write_place(span, letter, place);
     g_autofree char *decoration = decoration_of(piece->parent);
-    /* A needless span would change what ":nth-child" means. */
     if (!span->properties && !decoration && is_last) {
         xmlUnlinkNode(span);
         xmlFreeNode(span);
@@ -232,12 +229,9 @@ static void write_run(const struct letter *letter, const char *run, bool is_last
         return;
     }
     xmlAddChild(span, xmlNewDocText(piece->doc, (const xmlChar *)run));
-    undo_rules(span, sheet);
-    if (decoration)
-        svg_style_set(span, "text-decoration", decoration);
 }
 
-static void write_runs(GArray *letters, const struct svg_sheet *sheet) {
+static void write_runs(GArray *letters) {
     const struct letter *all = (struct letter *)(void *)letters->data;
     for (guint start = 0, end = 0; start < letters->len; start = end) {
         g_autoptr(GString) run = g_string_new(NULL);
@@ -245,7 +239,7 @@ static void write_runs(GArray *letters, const struct svg_sheet *sheet) {
             g_string_append_unichar(run, all[end++].character);
         while (end < letters->len && !all[end].begins_run);
         bool is_last = end == letters->len || all[end].piece != all[start].piece;
-        write_run(&all[start], run->str, is_last, sheet);
+        write_run(&all[start], run->str, is_last);
     }
 }
 
@@ -304,6 +298,7 @@ bool svg_text_place(xmlNode *text, const struct svg_sheet *sheet) {
     for (guint i = 0; i < pieces->len; i++)
         xmlNodeSetContent(pieces->pdata[i], (const xmlChar *)"");
     clear_places(text);
-    write_runs(letters, sheet);
+    write_runs(letters);
+    style_spans(text, sheet);
     return true;
 }

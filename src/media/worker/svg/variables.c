@@ -152,7 +152,14 @@ static bool is_in_scope(const xmlNode *node) {
     return svg_style_parent(node) != NULL;
 }
 
-static void give_copy(xmlNode *use, xmlNode *target, xmlNode *store, GPtrArray *styles) {
+/* `originals` leads from each copy to what it is a copy of. */
+static bool is_inside(const xmlNode *node, const xmlNode *target, GHashTable *originals) {
+    while (node && node != target && g_hash_table_lookup(originals, node) != target)
+        node = svg_style_parent(node);
+    return node != NULL;
+}
+
+static xmlNode *give_copy(xmlNode *use, xmlNode *target, xmlNode *store, GPtrArray *styles) {
     xmlNode *copy = xmlDocCopyNode(target, store->doc, 1);
     for (xmlNode *from = target, *to = copy; from && to;
          from = svg_next_element(target, from), to = svg_next_element(copy, to))
@@ -162,17 +169,19 @@ static void give_copy(xmlNode *use, xmlNode *target, xmlNode *store, GPtrArray *
     g_autofree char *link = g_strdup_printf("#swelter-copy-%u", styles->len);
     svg_set(copy, "id", link + 1);
     svg_set_link(use, link);
+    return copy;
 }
 
 /* What a `use` shows takes its variables from the `use`, so it needs a copy of its own. */
 static void copy_used(xmlNode *root, GPtrArray *styles, const struct load_context *context) {
     g_autoptr(GHashTable) index = svg_index(root);
+    g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
     xmlNode *store = NULL;
     size_t total = 0;
     for (xmlNode *node = root; node; node = svg_next_element(root, node)) {
         xmlNode *target = svg_is(node, "use") ? svg_target(index, node) : NULL;
-        bool differs =
-            target && target != root && (is_in_scope(node) || is_in_scope(target->parent));
+        bool differs = target && !is_inside(node, target, originals) &&
+                       (is_in_scope(node) || is_in_scope(target->parent));
         size_t size = differs ? size_of_copy(target) : 0;
         total += size;
         if (total > MAX_COPIED_BYTES) {
@@ -183,7 +192,7 @@ static void copy_used(xmlNode *root, GPtrArray *styles, const struct load_contex
         if (size > 0 && !store)
             store = xmlNewChild(root, root->ns, (const xmlChar *)"defs", NULL);
         if (size > 0)
-            give_copy(node, target, store, styles);
+            g_hash_table_insert(originals, give_copy(node, target, store, styles), target);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "media/worker/svg/tree.h"
 #include "media/worker/text.h"
 
+#include <fontconfig/fontconfig.h>
 #include <librsvg/rsvg.h>
 #include <math.h>
 #include <string.h>
@@ -31,6 +32,7 @@ static const char *const lost_elements[][2] = {
     {"tref", "tref is obsolete, and is not drawn as in a browser; type the text itself"},
     {"animate animateTransform animateMotion animateColor set",
      "SVG animation is not played; " AS_CLIP},
+    {"feSpotLight", "a spot light filter (feSpotLight) may be drawn wrongly; " AS_PNG},
     {"script", "scripts are not run; " AS_PNG},
     {"meshgradient hatch", "mesh gradients and hatches are not drawn; " AS_PNG},
     {"font", "SVG fonts are not used; embed the font as WOFF, or " SVG_OUTLINES},
@@ -102,6 +104,12 @@ static void check_value(const char *name, const char *value, const struct load_c
     if (g_str_equal(name, "mix-blend-mode") && g_str_has_prefix(value, "plus-"))
         source_warn(context, "the blend modes Plus Lighter and Plus Darker are ignored; choose "
                              "Screen or Multiply");
+    if (svg_word_in(name, "in in2") &&
+        svg_word_in(value, "BackgroundImage BackgroundAlpha FillPaint StrokePaint"))
+        source_warn(context, "a filter that reads %s is not drawn as in a browser; " AS_PNG, value);
+    if (g_str_equal(name, "systemLanguage"))
+        source_warn(context, "parts for one language (systemLanguage) follow the box's locale, "
+                             "and may be left out; keep one language in each file");
     if (g_str_equal(name, "vector-effect") && strstr(value, "non-scaling") && is_old_library())
         source_warn(context, "non-scaling-stroke is ignored; convert the strokes to outlines");
 }
@@ -126,8 +134,32 @@ static void check_values(const xmlNode *node, const struct load_context *context
         source_warn(context, "a path's shape in CSS is ignored; write it in the d attribute");
 }
 
-static void check_use(const xmlNode *node, const xmlNode *target,
-                      const struct load_context *context) {
+/* Baselines are worked out where the text is written, and not for each `use` of it. */
+static bool moves_baseline(const xmlNode *use, xmlNode *target) {
+    const xmlNode *home = target ? svg_style_parent(target) : NULL;
+    if (!home)
+        return false;
+    bool gives_baseline = svg_style_inherited(use, "dominant-baseline") !=
+                          svg_style_inherited(home, "dominant-baseline");
+    bool gives_size = svg_style_font_size(use) != svg_style_font_size(home);
+    for (xmlNode *node = target; node && (gives_baseline || gives_size);
+         node = svg_next_element(target, node)) {
+        if (!svg_is_any(node, "text tspan"))
+            continue;
+        const char *baseline = svg_style_inherited(node, "dominant-baseline");
+        if (gives_baseline && !baseline &&
+            !svg_style_is_neutral(svg_style_inherited(use, "dominant-baseline")))
+            return true;
+        if (gives_size &&
+            svg_style_inherited(node, "font-size") == svg_style_inherited(home, "font-size") &&
+            !(svg_style_is_neutral(baseline) &&
+              svg_style_is_neutral(svg_style_own(node, "alignment-baseline"))))
+            return true;
+    }
+    return false;
+}
+
+static void check_use(const xmlNode *node, xmlNode *target, const struct load_context *context) {
     bool has_size = svg_get(node, "width") || svg_get(node, "height");
     bool loses_size =
         svg_is(target, "svg") || (svg_is(target, "symbol") && !svg_get(target, "viewBox") &&
@@ -137,6 +169,10 @@ static void check_use(const xmlNode *node, const xmlNode *target,
     if ((has_size && loses_size) || (loses_opacity && is_old_library()))
         source_warn(context, "a symbol's size or opacity is ignored; unlink it (Inkscape: Edit, "
                              "Clone, Unlink Clone; Illustrator: Break Link to Symbol)");
+    if (moves_baseline(node, target))
+        source_warn(context,
+                    "a text that takes its size or baseline from a clone (use) is too high or "
+                    "low; set font-size and dominant-baseline on the text itself");
 }
 
 /* librsvg joins a clip's shapes into one path, with one rule, and measures its box unturned. */
@@ -153,6 +189,28 @@ static bool clips_wrongly(xmlNode *node, GHashTable *index) {
            svg_word_in(svg_style_inherited(node, "clip-rule"), "evenodd");
 }
 
+static bool takes_context_paint(xmlNode *top, const char *paint) {
+    xmlNode *node = top;
+    while (node && !svg_word_in(svg_style_own(node, "fill"), paint) &&
+           !svg_word_in(svg_style_own(node, "stroke"), paint))
+        node = svg_next_element(top, node);
+    return node != NULL;
+}
+
+/* librsvg lays a gradient or a pattern out anew for each shape that takes it in this way. */
+static bool hands_on_gradient(xmlNode *node, GHashTable *index, const char *name,
+                              const char *paint) {
+    static const char *const markers[] = {"marker", "marker-start", "marker-mid", "marker-end"};
+    if (!svg_is_any(node, "use path line polyline polygon") ||
+        !referred(index, svg_style_inherited(node, name)))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++) {
+        if (takes_context_paint(referred(index, svg_style_inherited(node, markers[i])), paint))
+            return true;
+    }
+    return takes_context_paint(svg_target(index, node), paint);
+}
+
 static void check_structure(xmlNode *node, GHashTable *index, const struct load_context *context) {
     if (svg_is(node, "use"))
         check_use(node, svg_target(index, node), context);
@@ -163,9 +221,17 @@ static void check_structure(xmlNode *node, GHashTable *index, const struct load_
     if (clips_wrongly(node, index))
         source_warn(context, "a clip that is itself clipped, turned, or made of several shapes "
                              "may be drawn wrongly; make it one plain path, or " AS_PNG);
+    if (hands_on_gradient(node, index, "fill", "context-fill") ||
+        hands_on_gradient(node, index, "stroke", "context-stroke"))
+        source_warn(context, "a gradient or a pattern is misplaced in a marker or a clone "
+                             "(context-fill, context-stroke); use a plain colour, or " AS_PNG);
     if (svg_is(node, "feImage") && svg_target(index, node))
         source_warn(context,
                     "a filter that draws another element (feImage) may misplace it; " AS_PNG);
+    if (svg_is(node, "image") && is_old_library() &&
+        svg_word_in(svg_style_inherited(node, "image-rendering"), "pixelated crisp-edges"))
+        source_warn(context, "image-rendering is ignored, so an enlarged picture is blurred; use a "
+                             "larger picture, or shapes");
     const char *link = svg_is(node, "use") ? svg_link(node) : NULL;
     if (link && strstr(link, "://"))
         source_warn(context, "the linked drawing \"%.200s\" is left out; embed it", link);
@@ -263,6 +329,10 @@ static void check_letters(const xmlNode *piece, GHashTable *index,
                     "an accent with a style or a place of its own is misplaced; " SVG_OUTLINES);
     if (css_length(svg_style_inherited(parent, "font-size"), 1, 1) < 0)
         source_warn(context, "a font-size is below 0; give the text a size");
+    /* The letters' outlines are rounded to 1/256 of a unit before they are scaled. */
+    if (svg_style_font_size(parent) > 0 && svg_style_font_size(parent) <= 1)
+        source_warn(context, "letters with a font-size of 1 or less are misshapen when they are "
+                             "enlarged; set the document's units to pixels, or " SVG_OUTLINES);
     if (varies_down_box(referred(index, svg_style_inherited(parent, "fill"))) ||
         varies_down_box(referred(index, svg_style_inherited(parent, "stroke"))))
         source_warn(context,
@@ -313,14 +383,44 @@ void svg_warn_of_features(xmlNode *root, const struct load_context *context) {
     }
 }
 
+/* The family of the installed font that has this PostScript name, or NULL. */
+static char *family_of(const char *name) {
+    FcPattern *pattern = FcPatternBuild(NULL, FC_POSTSCRIPT_NAME, FcTypeString, name, NULL);
+    FcObjectSet *wanted = FcObjectSetBuild(FC_FAMILY, NULL);
+    FcFontSet *fonts = FcFontList(NULL, pattern, wanted);
+    FcChar8 *found = NULL;
+    if (fonts && fonts->nfont > 0)
+        FcPatternGetString(fonts->fonts[0], FC_FAMILY, 0, &found);
+    char *family = g_strdup((const char *)found);
+    if (fonts)
+        FcFontSetDestroy(fonts);
+    FcObjectSetDestroy(wanted);
+    FcPatternDestroy(pattern);
+    return family;
+}
+
 static void check_family(const char *list, const GPtrArray *fonts, GHashTable *seen,
                          const struct load_context *context) {
     if (!list || !g_hash_table_add(seen, g_strdup(list)))
         return;
     g_auto(GStrv) families = css_split(list, ",");
     g_autofree char *first = css_unquote(families[0] ? families[0] : "");
+    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
     if (!svg_fonts_have(fonts, first) && !strchr(first, '('))
-        font_check(first, context);
+        font_check(first, &(struct load_context){.warnings = faults});
+    if (faults->len == 0)
+        return;
+    /* Illustrator writes a font's PostScript name, and then its family. */
+    g_autofree char *family = family_of(first);
+    g_autofree char *second = css_unquote(families[1] ? families[1] : "");
+    if (!family)
+        source_warn(context, "%s; install or embed it, or export the text as outlines",
+                    (char *)faults->pdata[0]);
+    else if (g_ascii_strcasecmp(family, second) != 0)
+        source_warn(context,
+                    "the font \"%.200s\" is not found by that name; write \"%s\" in font-family, "
+                    "or export the text as outlines",
+                    first, family);
 }
 
 void svg_warn_of_fonts(xmlNode *root, const struct svg_sheet *sheet, const GPtrArray *fonts,
