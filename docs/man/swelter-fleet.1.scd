@@ -46,28 +46,33 @@ name, *@*_GROUP_ or *@all*.
 	For one box, it also takes a file that ends in _.png_. *watch* prints events until the time
 	is over. For these two, the default time is 60 s.
 
-*deploy* _TARGET_ _FOLDER_ [*--at* _TIME_] [*--wait* _TIME_] [*--hostname* _NAME_] [*--repair*]
+*deploy* _TARGET_ _FOLDER_ [*--at* _TIME_] [*--wait* _TIME_] [*--hostname* _NAME_] [*--new*] [*--repair*]
 	Check the folder, put it in the store as a release, have those boxes play it, and print
 	how each gets on. The order also holds for boxes that connect later. The config is the
 	folder's _swelter.yaml_, or else its only YAML file; with none, the folder itself plays.
 	Dates of files are kept. What a folder of slides leaves out as hidden or junk, such as _.git_,
 	is left out. A symbolic link becomes a copy, and must lead to something in the folder. A
-	release has up to 20,000 files and folders, with names in UTF-8.
+	release has up to 20,000 files and folders, with names in UTF-8. It is refused if it has no
+	slide, or names a folder that is not there.
 
 	*--at* is _06:00_ for the next such time, _2027-01-02_ or _2027-01-02T06:00_. It is in this
 	computer's time zone, unless it ends in an offset such as _+01:00_ or _Z_. All boxes swap at
 	that one moment, by their own clocks. Up to eight releases can wait, but a newer order cancels
-	those that would play at its own time or after it.
+	those that would play at its own time or after it. A *rollback* does not bring them back.
 
 	*--wait* is how long to wait for a box that is silent or keeps failing: 30 s by default, and 0 not to
-	wait at all. The boxes go on after this command ends.
+	wait at all, with status 0 once the order is sent. The boxes go on after this command ends.
 
 	*--hostname* is the *${hostname}* to check the folder with. The default is the name of the
-	target's first box. *--repair* also sends the files that the store seems to have.
+	target's first box. Each box uses its real host name, so make that the same as its *name*.
+
+	*--new* allows a name or a group that has no box yet. *--repair* also sends the files that the
+	store seems to have.
 
 *rollback* _TARGET_ [*--wait* _TIME_]
 	Have each box play the release that it played before, from its own disk. For a box that has
-	not carried out its last *deploy*, this takes that order back instead.
+	not carried out its last *deploy*, this takes that order back instead. For a target that has no
+	box, it removes the orders that wait for one.
 
 *forget* _NAME_
 	Take an offline box off the list, with the alerts and the release that were sent to its name.
@@ -138,12 +143,12 @@ _TO/alert/PRIORITY_
 
 _TO/release_
 	A retained order, whose *orders* are the last 16 for that target. Each has a *sequence*, which
-	is higher for a newer one, the *target* as typed, and an *action* of "deploy" or "rollback". The first
+	is the time in microseconds but always higher for a newer one, the *target* as typed, and an *action* of "deploy" or "rollback". The first
 	has the *release*, and may have *at*, in seconds since 1970.
 
 	A box answers with *update* in its status: the sequence as *order*, the *release*, any *at*
 	and *error*, and a *state*. That is "fetching" (with *bytes* and *total*), "checking", "waiting",
-	"done", "retrying" or "refused".
+	"done", "retrying" or "refused". *next_release* and *next_at* are the soonest timed release.
 
 _box/NAME/reply/ID_
 	The daemon's reply to an order of those two kinds, or *ok* as false and *error*.

@@ -2,8 +2,8 @@
 
 #include "base/problem.h"
 #include "base/text.h"
+#include "fleet/release/files.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -143,15 +143,10 @@ GBytes *rclone_read(const char *store, const char *name, size_t limit, const int
 static bool write_locally(const char *path, GBytes *bytes, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) < 0)
-        return refuse_as(error, ERROR_PASSING, "cannot make %s: %s", folder, g_strerror(errno));
+        return files_fail(error, "make", folder);
     size_t size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_set_contents_full(path, data ? data : "", (gssize)size,
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                  0666, &failure))
-        return refuse_as(error, ERROR_PASSING, "%s", failure->message);
-    return true;
+    return files_replace(path, data ? data : "", size, error);
 }
 
 bool rclone_write(const char *store, const char *name, GBytes *bytes, const int *cancel,

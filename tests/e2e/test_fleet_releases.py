@@ -76,7 +76,7 @@ class ReleaseCase(FleetCase):
 
     def order(self, target, folder):
         """Without waiting for the boxes."""
-        return self.deploy(target, folder, "--wait", "0", status=3)
+        return self.deploy(target, folder, "--wait", "0")
 
     def wait_for_problem(self, part, name="one"):
         return self.wait_for_box(name, lambda box: any(part in problem for problem in box["problems"]))
@@ -102,6 +102,7 @@ class Deploy(ReleaseCase):
         self.assertEqual(sorted(path.name for path in self.installed(red).iterdir()), ["notes", "red.png", "swelter.yaml"])
         self.assertEqual(len(list((self.store / "files").iterdir())), 3)
         self.assertIn("no earlier release", self.fleet("rollback", "one", status=1).stdout)
+        self.fleet("list", status=0)
 
         shutil.copytree(self.folder / "red/notes", self.folder / "green/notes")
         (self.folder / self.make("green") / "green.png").chmod(0o4700)
@@ -147,6 +148,7 @@ class Deploy(ReleaseCase):
         standing["orders"][0]["sequence"] += 10**12
         self.broker.publish("swelter/to/group/north/release", standing, "-r")
         self.deploy("@all", self.make("blue"), status=3)
+        self.deploy("@all", "blue", status=3)
         self.fleet("rollback", "@all", status=3)
         one.agent.start()
         self.wait_for_box("one", release=green, slide="green.png")
@@ -194,6 +196,28 @@ class Deploy(ReleaseCase):
         # The kernel dates files by a clock that is up to a tick behind.
         self.assertGreater((self.releases() / "show.yaml").stat().st_mtime, at - 0.5)
 
+    def test_an_order_for_no_box_is_asked_for_and_can_be_removed(self):
+        self.assertIn("add --new", self.fleet("deploy", "@nort", self.make("red"), status=1).stderr)
+        self.assertFalse(self.store.exists())
+        self.deploy("@nort", "red", "--new", status=3)
+        self.assertIn("removed", self.fleet("rollback", "@nort", status=0).stdout)
+        self.assertEqual(self.broker.retained("swelter/to/group/nort/release"), {})
+        self.fleet("rollback", "@nort", status=1)
+
+    def test_the_config_of_a_box_replaces_a_source_and_is_checked_with_no_daemon(self):
+        own = {"include": str(self.releases() / "show.yaml"), "sources": {"menu": {"file": "own.csv"}}}
+        box = self.start_box("one", show=self.show(own, "one.yaml"))
+        self.write("menu/sample.csv", "name\nsample\n")
+        self.show({"sources": {"menu": {"file": "sample.csv"}}, "slides": [{"table": {"source": "menu"}}]}, "menu/swelter.yaml")
+        menu = self.deploy("one", "menu")
+        wait_for(lambda: box.daemon.status()["sources"][0]["error"], "the box's own file to be missed")
+        self.write("own.csv", "name\nsoup\n")
+        wait_for(lambda: not box.daemon.status()["sources"][0]["error"], "the box's own file to be read")
+        box.daemon.stop()
+        self.show({**own, "no_such_key": 1}, "one.yaml")
+        self.order("one", self.make("red"))
+        self.assertEqual(self.wait_for_problem("does not load with it")["release"], menu)
+
     def test_a_box_whose_config_would_not_play_it_says_so(self):
         box = self.start_box("one")
         self.order("one", self.make("red"))
@@ -217,6 +241,11 @@ class Deploy(ReleaseCase):
         (self.folder / self.make("red") / "link.png").symlink_to(outside)
         os.mkfifo(self.folder / self.make("blue") / "pipe")
         reasons = {"missing": "missing.png", "leaves": "outside the folder", "hidden": "left out", "empty": "no files", "odd": "control character"}
+        self.picture("parent/spring/a.png", RED)
+        self.write("parent/notes.txt", "for spring")
+        self.show("slides: [a.png, {folder: fotos}]", "typo/swelter.yaml")
+        self.picture("typo/a.png", RED)
+        reasons |= {"parent": "no slide to play", "typo": '"fotos", which is not there', "outside.png": "give the folder"}
         reasons |= {"two": "name it swelter.yaml", "red": "is a link", "blue": "not a file", "absent": "No such file"}
         for folder, reason in reasons.items():
             self.assertIn(reason, self.fleet("deploy", "@all", folder, status=1).stderr)
@@ -265,7 +294,7 @@ class Faults(ReleaseCase):
 
         # Only the box finds that it has no file of its own.
         self.show({"include": "${hostname}.yaml"}, "lacking/swelter.yaml")
-        self.show({"slides": []}, "lacking/elsewhere.yaml")
+        self.show({"slides": [{"background": "red"}]}, "lacking/elsewhere.yaml")
         self.deploy("one", "lacking", "--hostname", "elsewhere", status=1)
         self.assertRegex(self.said, "one refused release .*cannot include")
 
@@ -277,6 +306,30 @@ class Faults(ReleaseCase):
         self.deploy("one", "green")
         self.assertEqual((self.installed(green) / "green.png").read_bytes(), (self.folder / "green/green.png").read_bytes())
         self.assertPlays(box, "green")
+
+    def test_a_new_box_falls_back_on_the_last_good_release(self):
+        self.order("@all", self.make("red"))
+        self.order("@all", self.make("green"))
+        self.order("@all", "green")
+        stored = self.store / "files" / sha256((self.folder / "green/green.png").read_bytes())
+        stored.write_bytes(stored.read_bytes()[::-1])
+        box = self.start_screen()
+        self.wait_for_problem("green.png is damaged in the store")
+        self.assertPlays(box, "red")
+        self.fleet("rollback", "@all", "--wait", "2m", status=0)
+        self.wait_for_box("one", slide="red.png", problems=[])
+
+    def test_a_begun_download_outlasts_that_of_another_release(self):
+        large = os.urandom(MEGABYTE)
+        green = self.order("@all", self.make("green", {"large.bin": large}))
+        (self.store / "files" / sha256(large)).write_bytes(large[:1000])
+        self.deploy("@all", self.make("blue"), "--at", "2099-01-01", "--wait", "0")
+        self.start_screen()
+        self.wait_for_box("one", lambda row: row.get("update", {}).get("state") == "waiting")
+        # Only a box that has kept the start can make the file from this.
+        (self.folder / "rest").write_bytes(bytes(1000) + large[1000:])
+        (self.folder / "rest").replace(self.store / "files" / sha256(large))
+        self.wait_for_box("one", release=green, problems=[])
 
     def serve_store(self):
         """Returns its port."""
@@ -297,10 +350,10 @@ class Faults(ReleaseCase):
         self.deploy("one", self.make("red"))
 
         large = os.urandom(12 * MEGABYTE)
-        begun = self.releases() / "downloads" / sha256(large)
         line.allowance = 4 * MEGABYTE
         green = self.order("one", self.make("green", {"large.bin": large}))
         self.wait_for_problem("rclone: ")
+        (begun,) = self.releases().glob(f"downloads/{green}*/{sha256(large)}")
         first = begun.stat().st_size
         self.assertTrue(0 < first < len(large))
         line.allowance, line.breaks = 9 * MEGABYTE, False
@@ -324,7 +377,7 @@ class Faults(ReleaseCase):
         green = self.order("one", self.make("green"))
         (manifest,) = (self.store / "releases").glob(f"{green}*")
         # What a power cut may leave of a download.
-        self.write(f"one.fleet/releases/downloads/{sha256((self.folder / 'green/green.png').read_bytes())}", bytes(20))
+        self.write(f"one.fleet/releases/downloads/{manifest.stem}/{sha256((self.folder / 'green/green.png').read_bytes())}", bytes(20))
         calls = self.folder / "calls"
         preload = {"LD_PRELOAD": str(BUILD / "tests/sudden_end.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", "DISK_CALLS": str(calls)}
         for step in "orders.json", "manifest.json", manifest.stem, "show.yaml":
@@ -347,12 +400,29 @@ class Faults(ReleaseCase):
         self.fleet("rollback", "one", "--wait", "2m", status=0)
         self.assertPlays(box, "red")
 
-    def test_a_full_disk_loses_old_releases_but_never_the_one_that_plays(self):
+    def mount_small_disk(self):
         disk = self.folder / "one.fleet"
         disk.mkdir()
         if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=19m", "tmpfs", disk], capture_output=True).returncode:
             self.skipTest("a tmpfs cannot be mounted")
         self.addCleanup(subprocess.run, ["umount", "--lazy", disk])
+        return disk
+
+    def test_a_timed_release_makes_no_room_for_a_later_one(self):
+        self.mount_small_disk()
+        self.start_screen()
+        green = self.deploy("one", self.make("green", {"large.bin": os.urandom(2 * MEGABYTE)}), "--at", "2099-01-01")
+        self.deploy("one", self.make("blue", {"large.bin": os.urandom(2 * MEGABYTE)}), "--at", "2099-02-01", "--wait", "0")
+        self.wait_for_problem("the disk is too full")
+        self.assertTrue(self.installed(green).exists())
+
+        red = self.deploy("@all", self.make("red"), "--at", "2099-01-15")
+        self.assertRegex(self.said, r"This cancels \w{12} on one, which was to play from 2099-02-01")
+        self.assertEqual(self.said.count("This cancels"), 1)
+        self.assertRegex(self.fleet("list").stdout, f"{green} plays from 2099-01-01.*{red}, from 2099-01-15")
+
+    def test_a_full_disk_loses_old_releases_but_never_the_one_that_plays(self):
+        disk = self.mount_small_disk()
         box = self.start_screen()
         red = self.deploy("one", self.make("red", {"large.bin": os.urandom(2 * MEGABYTE)}))
         self.deploy("one", self.make("green"))

@@ -114,19 +114,20 @@ static void a_show_names_nothing_outside_its_folder(void **state) {
     files_remove(folder);
 }
 
-/* A letter is a release, a digit after it is its time, and "-" is a rollback. It is 5 o'clock. */
+/* A letter is a release, a digit after it is its time, and "-" is a rollback. It is 5 o'clock,
+ * and p plays. */
 static void assert_plan(const char *history, const char *expected) {
     g_autoptr(GArray) orders = orders_create();
     /* From the newest, and twice, as several topics may bring them. */
     for (int i = (int)(2 * strlen(history)) - 1; i >= 0; i--) {
         const char *at = history + (i / 2);
-        struct release_order order = {.sequence = 1 + (i / 2),
+        struct release_order order = {.sequence = (5 * G_USEC_PER_SEC) + (i / 2),
                                       .release = {*at == '-' ? '\0' : *at},
                                       .at = MAX(0, g_ascii_digit_value(at[1]))};
         if (!g_ascii_isdigit(*at))
             orders_add(orders, &order);
     }
-    struct plan plan = orders_plan(orders, 5);
+    struct plan plan = orders_plan(orders, INT64_MAX, "p", 5);
     g_autoptr(GString) found = g_string_new(plan.due ? plan.due->release : "");
     for (unsigned i = 0; i < plan.steps_back; i++)
         g_string_append_c(found, '-');
@@ -141,6 +142,9 @@ static void the_newest_order_wins_and_a_rollback_takes_one_back(void **state) {
         {"ab-", "a"},   {"ab--", ""},     {"a--", "-"},   {"-a", "a"},    {"ab-c-", "a"},
         {"a5", "a"},    {"a6", ">a"},     {"a6-", ""},    {"ab6", "a>b"}, {"a6b", "b"},
         {"a7b6", ">b"}, {"a6b7", ">a>b"}, {"a6b6", ">b"}, {"-a6", "->a"}, {"a6b7-", ">a"},
+        {"aa-", ""},    {"abb-", "a"},    {"aba-", "b"},  {"p-", "-"},    {"pp-", "-"},
+        {"ap-", "a"},   {"p6-", ""},      {"aa6-", "a"},  {"a6a7-", ""},  {"a6b-", ""},
+        {"-a-", "-"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_plan(cases[i][0], cases[i][1]);

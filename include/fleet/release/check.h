@@ -3,7 +3,8 @@
 
 #include "fleet/release/manifest.h"
 
-/* Refuses a show that names anything outside the release, or that `swelter check` fails. `said`,
- * which may be NULL, gains the lines of that command's warnings and errors. */
+/* Refuses a show that names anything outside the release, has nothing to play, or that `swelter
+ * check` fails. `said`, which may be NULL, gains the lines of that command's warnings and errors.
+ */
 bool release_check(const char *folder, const struct manifest *manifest, GPtrArray *said,
                    GError **error);

@@ -9,8 +9,10 @@ struct download {
     void *data;
 };
 
-/* Makes the folder, and removes from it what `manifest` has no use for. */
-bool download_prepare(const char *folder, const struct manifest *manifest, GError **error);
+/* Makes the folder, which is named by its release's id. Those beside it are removed, after giving
+ * it what `manifest` has a use for, unless their ids are in `pending`. */
+bool download_prepare(const char *folder, const struct manifest *manifest,
+                      const char *const *pending, GError **error);
 /* The bytes of `file` that are not in the folder yet. */
 int64_t download_remaining(const char *folder, const struct release_file *file);
 /* `files` are of struct release_file, with no content twice. What has been begun is resumed, and

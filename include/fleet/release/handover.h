@@ -6,8 +6,9 @@
 #include "fleet/release/installed.h"
 
 /* Refuses if the daemon's config would not play the release of `installed`, which need not be
- * written yet. If the daemon is not running that cannot be told, and nothing is refused. */
-bool handover_check(struct daemon_link *daemon, const struct installed *installed, GError **error);
+ * written yet. It notes that config's path in `installed`, for times when the daemon does not
+ * answer. If it never has, nothing is refused. */
+bool handover_check(struct daemon_link *daemon, struct installed *installed, GError **error);
 /* Has the daemon load what is written, and waits for one of its slides. */
 bool handover_finish(struct daemon_link *daemon, GError **error);
 /* Whether, by its status, the daemon stays on the slide that it has, even one of the old release:

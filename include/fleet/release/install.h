@@ -7,6 +7,9 @@ struct install {
     struct installed *installed; /* loses the releases that have to make room */
     const char *store;           /* may be NULL */
     const char *id;
+    /* The ids of all that are to play, the soonest first, ending in NULL. Their downloads stay, and
+     * those before `id` are not removed to make room for it. */
+    const char *const *pending;
     release_progress *progress;
     void (*checking)(void *data);
     void *data;

@@ -5,12 +5,14 @@
  *   ID/manifest.json   a release, which gets this name only when it is whole and on the disk
  *   ID/files/
  *   orders.json        those that are still to be carried out
- *   downloads/HASH     whole or begun
+ *   downloads/ID/HASH  whole or begun
  *   spare              room for a rollback on a full disk
  */
 #pragma once
 
 #include "fleet/release/order.h"
+
+#include <limits.h>
 
 #define INSTALLED_FOLDER "releases"
 #define INSTALLED_SHOW "show.yaml"
@@ -26,6 +28,7 @@ struct installed {
     char ids[INSTALLED_KEPT][HASH_LENGTH + 1]; /* the one that plays first */
     unsigned count;
     struct release_order last; /* of which only the sequence and the target are kept */
+    char config[PATH_MAX];     /* the daemon's, when it last said so; else empty */
 };
 
 /* With no record, none is installed. Earlier releases that have gone are left out. */

@@ -15,7 +15,7 @@
 #define ORDER_MAX_TARGET 128
 
 struct release_order {
-    int64_t sequence; /* a later order has a higher one */
+    int64_t sequence; /* microseconds since 1970, but always higher for a later order */
     char target[ORDER_MAX_TARGET + 1];
     char release[HASH_LENGTH + 1]; /* empty for a rollback */
     int64_t at;                    /* seconds since 1970; 0 for at once */
@@ -46,7 +46,8 @@ struct plan {
     unsigned waiting_count;
 };
 
-/* `orders` are those that the box has not carried out. A rollback takes back the latest of them,
- * and goes to an earlier release only if there is none. No release follows that of a newer order.
- */
-struct plan orders_plan(const GArray *orders, int64_t now);
+/* `orders` are those that the box has not carried out, of which only the sequences below `before`
+ * count. `playing` is its release, or "". A rollback takes back the latest of them, and goes to an
+ * earlier release only if there is none. Deploys of one release in a row are one step. No release
+ * follows that of a newer order. */
+struct plan orders_plan(const GArray *orders, int64_t before, const char *playing, int64_t now);

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "fleet/program.h"
+#include "show/files.h"
 #include "show/show.h"
 
 #include <string.h>
@@ -15,6 +16,8 @@ struct bounds {
     char *root;
     GHashTable *paths; /* of the release's files and folders */
     GError *error;
+    bool has_slide;
+    char *absent; /* the first folder of slides that is not there */
 };
 
 /* The real path, or NULL if the release may not name it. */
@@ -50,9 +53,24 @@ static struct listing *list_inside(void *bounds, const char *path, enum listing_
     return real ? listing_source_direct(NULL, real, mode) : NULL;
 }
 
+static void look_for_slides(struct bounds *bounds, struct show_item item) {
+    const struct slide_spec *slide = item.slide;
+    if (item.folder && slide == &item.folder->playlist->rest)
+        return;
+    g_autoptr(Listing) listing =
+        slide->path ? list_inside(bounds, slide->path, slide_listing_mode(slide)) : NULL;
+    if (listing && listing->is_absent && !bounds->absent)
+        bounds->absent = g_path_get_basename(slide->path);
+    bounds->has_slide |= !listing || !listing->is_folder;
+    for (guint i = 0; listing && i < listing->files->len; i++) {
+        const char *path = listing_path(listing, i);
+        bounds->has_slide |= !file_map_kinds(path) && !file_is_named(path, "txt md yaml yml");
+    }
+}
+
 static void check_item(void *bounds, struct show_item item) {
     if (item.slide) {
-        check_path(bounds, item.slide->path);
+        look_for_slides(bounds, item);
         for (int kind = 0; kind < MAP_KIND_COUNT; kind++)
             check_path(bounds, item.slide->maps[kind].path);
     }
@@ -74,8 +92,19 @@ static void check_paths(struct bounds *bounds, const struct show *show) {
     }
 }
 
-/* `is_loaded` is false for a config with a mistake, which `swelter check` describes better. */
-static bool check_bounds(const char *folder, const struct manifest *manifest, bool *is_loaded,
+/* What is not there now will never be, since a release does not change. */
+static bool check_content(const struct bounds *bounds, bool is_loaded, GError **error) {
+    if (!is_loaded)
+        return refuse(error, "its config cannot be read");
+    if (bounds->absent)
+        return refuse(error, "the show names the folder \"%s\", which is not there",
+                      bounds->absent);
+    return bounds->has_slide || refuse(error, "it has no slide to play; give the folder that has "
+                                              "swelter.yaml or the pictures directly in it");
+}
+
+/* `later` gets a fault that counts only if `swelter check`, which says more, finds none. */
+static bool check_bounds(const char *folder, const struct manifest *manifest, GError **later,
                          GError **error) {
     g_autofree char *random = g_uuid_string_random();
     g_autofree char *root = g_strconcat("/", random, NULL);
@@ -90,9 +119,10 @@ static bool check_bounds(const char *folder, const struct manifest *manifest, bo
     g_autoptr(GPtrArray) problems = problems_create();
     struct show *show = show_from_listing(
         path, config, (struct show_parts){.list = list_inside, .data = &bounds}, problems);
-    *is_loaded = show && (show->text || !manifest->config);
     if (show)
         check_paths(&bounds, show);
+    check_content(&bounds, show && (show->text || !manifest->config), later);
+    g_free(bounds.absent);
     show_unref(show);
     if (bounds.error)
         g_propagate_error(error, bounds.error);
@@ -141,13 +171,10 @@ static bool run_check(const char *folder, const struct manifest *manifest, GPtrA
 
 bool release_check(const char *folder, const struct manifest *manifest, GPtrArray *said,
                    GError **error) {
-    bool is_loaded = false;
+    g_autoptr(GError) later = NULL;
     if (manifest->files->len == 0)
         return refuse(error, "the folder has no files");
-    if (!check_bounds(folder, manifest, &is_loaded, error) ||
-        !run_check(folder, manifest, said, error))
+    if (!check_bounds(folder, manifest, &later, error) || !run_check(folder, manifest, said, error))
         return false;
-    if (!is_loaded)
-        return refuse(error, "its config cannot be read");
-    return true;
+    return !later || refuse(error, "%s", later->message);
 }

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,17 +23,26 @@ struct transfer {
     int64_t size;
 };
 
-bool download_prepare(const char *folder, const struct manifest *manifest, GError **error) {
+static void take_over(const char *folder, const char *other, const struct manifest *manifest) {
+    for (guint i = 0; i < manifest->files->len; i++) {
+        g_autofree char *from = g_build_filename(other, manifest_file(manifest, i)->hash, NULL);
+        g_autofree char *to = g_build_filename(folder, manifest_file(manifest, i)->hash, NULL);
+        if (files_size(from) > files_size(to))
+            (void)rename(from, to);
+    }
+    files_remove(other);
+}
+
+bool download_prepare(const char *folder, const struct manifest *manifest,
+                      const char *const *pending, GError **error) {
     if (g_mkdir_with_parents(folder, 0755) < 0)
         return files_fail(error, "make", folder);
-    g_autoptr(GHashTable) hashes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < manifest->files->len; i++)
-        g_hash_table_add(hashes, manifest_file(manifest, i)->hash);
-    g_autoptr(GPtrArray) names = files_list(folder, error);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autoptr(GPtrArray) names = files_list(parent, error);
     for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (!g_hash_table_contains(hashes, names->pdata[i]))
-            files_remove(path);
+        g_autofree char *other = g_build_filename(parent, names->pdata[i], NULL);
+        if (!g_str_equal(other, folder) && !g_strv_contains(pending, names->pdata[i]))
+            take_over(folder, other, manifest);
     }
     return names != NULL;
 }

@@ -51,7 +51,13 @@ char *follow_describe(const json_t *status) {
     g_autofree char *release = text_printable(text_or(update, "release", "a release"));
     if (g_str_equal(state, UPDATE_WAITING)) {
         g_autofree char *time = swap_time_format(count_of(update, "at"));
-        return g_strdup_printf("%s plays from %s", release, time);
+        if (!json_object_get(update, "next_at") ||
+            count_of(update, "next_at") == count_of(update, "at"))
+            return g_strdup_printf("%s plays from %s", release, time);
+        g_autofree char *next = text_printable(text_or(update, "next_release", "a release"));
+        g_autofree char *next_time = swap_time_format(count_of(update, "next_at"));
+        return g_strdup_printf("%s plays from %s, and the last, %s, from %s", next, next_time,
+                               release, time);
     }
     if (g_str_equal(state, UPDATE_FETCHING) && count_of(update, "total") > 0)
         return g_strdup_printf("fetching %s, %.1f of %.1f MB", release,
@@ -196,7 +202,7 @@ int follow_order(struct roster *roster, int64_t sequence, usec patience) {
     for (guint i = 0; first && i < first->len; i++)
         on_changed(&following, first->pdata[i]);
     roster_watch(roster, on_changed, &following);
-    while (patience > 0 && show_progress(&following))
+    while (show_progress(&following))
         operator_wait(never, NULL, LOOK_INTERVAL);
     roster_watch(roster, NULL, NULL);
     g_autoptr(GError) error = NULL;

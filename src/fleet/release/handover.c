@@ -3,6 +3,7 @@
 #include "fleet/operator.h"
 #include "show/show.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #define CALL_PATIENCE (30 * USEC_PER_SEC)
@@ -109,16 +110,18 @@ static bool judge(struct trial *trial, const char *config, const char *own, GErr
                      own);
 }
 
-bool handover_check(struct daemon_link *daemon, const struct installed *installed, GError **error) {
+bool handover_check(struct daemon_link *daemon, struct installed *installed, GError **error) {
     json_auto_t *status = ask(daemon, "status", NULL);
     const char *config = json_string_value(json_object_get(status, "show"));
+    if (config && strlen(config) < sizeof installed->config)
+        g_strlcpy(installed->config, config, sizeof installed->config);
     g_autofree char *own = g_build_filename(installed->folder, INSTALLED_SHOW, NULL);
     struct trial trial = {0};
-    if (!config || stat(own, &trial.file) < 0)
+    if (!*installed->config || stat(own, &trial.file) < 0)
         return true;
     g_autoptr(GBytes) text = installed_show(installed, error);
     trial.text = text;
-    bool fits = text && judge(&trial, config, own, error);
+    bool fits = text && judge(&trial, installed->config, own, error);
     g_free(trial.path);
     return fits;
 }

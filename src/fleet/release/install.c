@@ -175,7 +175,8 @@ static bool give_name(const struct work *work, const char *release, GError **err
 
 static bool build(struct work *work, GError **error) {
     const struct install *install = work->install;
-    if (!read_manifest(work, error) || !download_prepare(work->downloads, work->manifest, error))
+    if (!read_manifest(work, error) ||
+        !download_prepare(work->downloads, work->manifest, install->pending, error))
         return false;
     if (mkdir(work->staging, 0755) < 0)
         return files_fail(error, "make", work->staging);
@@ -198,11 +199,13 @@ static bool build(struct work *work, GError **error) {
 
 bool install_release(const struct install *install, GError **error) {
     const char *folder = install->installed->folder;
-    g_autofree char *downloads = g_build_filename(folder, INSTALLED_DOWNLOADS, NULL);
+    g_autofree char *downloads = g_build_filename(folder, INSTALLED_DOWNLOADS, install->id, NULL);
     g_autofree char *staging = g_build_filename(folder, STAGING, NULL);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) needed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (const char *const *id = install->pending; *id && !g_str_equal(*id, install->id); id++)
+        g_hash_table_add(needed, g_strdup(*id));
     struct work work = {.install = install,
                         .folder = folder,
                         .downloads = downloads,

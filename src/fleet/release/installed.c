@@ -39,6 +39,8 @@ bool installed_read(struct installed *installed, const char *folder, GError **er
         return refuse(error, "%s is of a newer format; upgrade swelter-fleet", path);
     const char *target = json_string_value(json_object_get(record, "target"));
     g_strlcpy(installed->last.target, target ? target : "", sizeof installed->last.target);
+    const char *config = json_string_value(json_object_get(record, "config"));
+    g_strlcpy(installed->config, config ? config : "", sizeof installed->config);
     installed->last.sequence = json_integer_value(json_object_get(record, "sequence"));
     for (size_t i = 0; i < INSTALLED_KEPT; i++) {
         const char *id = json_string_value(json_array_get(json_object_get(record, "releases"), i));
@@ -109,9 +111,9 @@ GBytes *installed_show(const struct installed *installed, GError **error) {
     for (unsigned i = 0; i < installed->count; i++)
         json_array_append_new(ids, json_string(installed->ids[i]));
     json_object_set_new(root, RECORD_KEY,
-                        json_pack("{s:i, s:o, s:I, s:s}", "format", FORMAT, "releases", ids,
+                        json_pack("{s:i, s:o, s:I, s:s, s:s}", "format", FORMAT, "releases", ids,
                                   "sequence", (json_int_t)installed->last.sequence, "target",
-                                  installed->last.target));
+                                  installed->last.target, "config", installed->config));
     char *text = json_dumps(root, JSON_INDENT(2));
     return g_bytes_new_take(text, strlen(text));
 }

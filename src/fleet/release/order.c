@@ -1,5 +1,6 @@
 #include "fleet/release/order.h"
 
+#include "base/clock.h"
 #include "base/problem.h"
 
 #include <string.h>
@@ -78,27 +79,61 @@ json_t *orders_dump(const GArray *orders, guint limit) {
     return json_pack("{s:i, s:o}", "format", FORMAT, "orders", items);
 }
 
-struct plan orders_plan(const GArray *orders, int64_t now) {
+/* Whether its time was still to come when `later` was given. */
+static bool was_waiting(const struct release_order *order, const struct release_order *later) {
+    return order->at > later->sequence / USEC_PER_SEC;
+}
+
+/* Removes the last step from `deploys`. Returns whether that had changed what would play. */
+static bool take_back(GPtrArray *deploys, const struct release_order *rollback,
+                      const char *playing) {
+    if (deploys->len == 0)
+        return false;
+    const struct release_order *last = deploys->pdata[deploys->len - 1];
+    bool is_timed = was_waiting(last, rollback);
+    while (deploys->len > 0) {
+        const struct release_order *order = deploys->pdata[deploys->len - 1];
+        if (!g_str_equal(order->release, last->release) ||
+            (is_timed && !was_waiting(order, rollback)))
+            return true;
+        g_ptr_array_remove_index(deploys, deploys->len - 1);
+    }
+    return is_timed || !g_str_equal(last->release, playing);
+}
+
+static void cancel_waiting(GPtrArray *deploys, const struct release_order *newer) {
+    for (guint i = deploys->len; i-- > 0;) {
+        const struct release_order *order = deploys->pdata[i];
+        if (was_waiting(order, newer) && order->at >= newer->at)
+            g_ptr_array_remove_index(deploys, i);
+    }
+}
+
+struct plan orders_plan(const GArray *orders, int64_t before, const char *playing, int64_t now) {
     struct plan plan = {0};
-    const struct release_order *last_rollback = NULL;
-    unsigned rollbacks = 0;
-    for (guint i = orders->len; i-- > 0;) {
+    g_autoptr(GPtrArray) deploys = g_ptr_array_new();
+    for (guint i = 0; i < orders->len && order_at(orders, i)->sequence < before; i++) {
         const struct release_order *order = order_at(orders, i);
-        if (order_is_rollback(order)) {
-            last_rollback = rollbacks++ == 0 ? order : last_rollback;
-        } else if (rollbacks > 0) {
-            rollbacks--;
-        } else if (order->at <= now) {
+        if (!order_is_rollback(order)) {
+            cancel_waiting(deploys, order);
+            g_ptr_array_add(deploys, (void *)order);
+        } else if (!take_back(deploys, order, plan.due ? "" : playing)) {
             plan.due = order;
-            return plan;
-        } else if (plan.waiting_count == 0 ||
-                   order->at < plan.waiting[plan.waiting_count - 1]->at) {
+            plan.steps_back++;
+        }
+    }
+    for (guint i = deploys->len; i-- > 0;) {
+        const struct release_order *order = deploys->pdata[i];
+        if (order->at <= now) {
+            plan.due = order;
+            plan.steps_back = 0;
+            break;
+        }
+        if (plan.waiting_count == 0 || order->at < plan.waiting[plan.waiting_count - 1]->at) {
             /* Past the limit, the last place is for the soonest. */
             plan.waiting_count = MIN(plan.waiting_count + 1, PLAN_MAX_WAITING);
             plan.waiting[plan.waiting_count - 1] = order;
         }
     }
-    plan.due = rollbacks > 0 ? last_rollback : NULL;
-    plan.steps_back = rollbacks;
     return plan;
 }

@@ -92,6 +92,11 @@ static bool choose_config(struct manifest *manifest, GError **error) {
     return true;
 }
 
+static bool check_is_folder(const char *path, GError **error) {
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ||
+           refuse(error, "it is a file; give the folder that has it");
+}
+
 struct pack *pack_open(const char *folder, GPtrArray *said, GError **error) {
     char *real = realpath(folder, NULL);
     if (!real) {
@@ -102,7 +107,8 @@ struct pack *pack_open(const char *folder, GPtrArray *said, GError **error) {
     *pack = (struct pack){.folder = real,
                           .manifest = manifest_create(),
                           .seen = g_array_new(FALSE, FALSE, sizeof(struct stat))};
-    if (!add_folder(pack, "", error) || !choose_config(pack->manifest, error) ||
+    if (!check_is_folder(real, error) || !add_folder(pack, "", error) ||
+        !choose_config(pack->manifest, error) ||
         !release_check(pack->folder, pack->manifest, said, error))
         return NULL;
     return g_steal_pointer(&pack);

@@ -30,9 +30,11 @@ struct update {
     int64_t newest;   /* the sequence that its reports answer */
     const char *id;   /* of the release that it works on, or NULL */
     struct plan plan;
+    const char *pending[PLAN_MAX_WAITING + 3]; /* as in struct install */
     usec reported_at;
     GError *error; /* the newest order's, else an earlier one's */
     bool newest_failed, has_passing_error;
+    bool is_harmless; /* the error is an answer for the sender, and no problem of the box */
 };
 
 static json_t *short_id(const char *id) {
@@ -48,8 +50,9 @@ static void report(const struct update *update, const char *state, json_t *detai
     const struct plan *plan = &update->plan;
     if (plan->waiting_count > 0) {
         json_object_set_new(described, "at", json_integer(plan->waiting[0]->at));
-        json_object_set_new(described, "next_at",
-                            json_integer(plan->waiting[plan->waiting_count - 1]->at));
+        const struct release_order *next = plan->waiting[plan->waiting_count - 1];
+        json_object_set_new(described, "next_at", json_integer(next->at));
+        json_object_set_new(described, "next_release", short_id(next->release));
     }
     json_auto_t *line =
         json_pack("{s:o, s:o}", "release", short_id(installed->count ? installed->ids[0] : NULL),
@@ -119,6 +122,7 @@ static bool provide(struct update *update, const struct release_order *order, bo
     struct install install = {.installed = &update->installed,
                               .store = update->store,
                               .id = order->release,
+                              .pending = update->pending,
                               .progress = report_progress,
                               .checking = report_checking,
                               .data = update};
@@ -150,8 +154,10 @@ static bool roll_back(struct update *update, unsigned steps, const struct releas
                       GError **error) {
     struct installed next = update->installed;
     /* It never will have, so the order is done with. */
-    if (next.count < 2)
-        return swap(update, next, last, error) && refuse(error, "this box has no earlier release");
+    if (next.count < 2) {
+        update->is_harmless = swap(update, next, last, error);
+        return update->is_harmless && refuse(error, "this box has no earlier release");
+    }
     while (steps-- > 0 && next.count > 1)
         installed_pop(&next);
     report_checking(update);
@@ -161,13 +167,8 @@ static bool roll_back(struct update *update, unsigned steps, const struct releas
     return swap(update, next, last, error);
 }
 
-static bool carry_out(struct update *update, const struct plan *plan, GError **error) {
-    const GArray *orders = update->orders;
-    /* With nothing to wait for, the orders that a rollback took back are done with too. */
-    const struct release_order *last =
-        plan->waiting_count == 0 && orders->len > 0
-            ? &g_array_index(orders, struct release_order, orders->len - 1)
-            : plan->due;
+static bool carry_out(struct update *update, const struct plan *plan,
+                      const struct release_order *last, GError **error) {
     bool done = true;
     if (plan->due && !order_is_rollback(plan->due))
         done = deploy(update, plan->due, last, error);
@@ -180,6 +181,44 @@ static bool carry_out(struct update *update, const struct plan *plan, GError **e
     update->id = update->installed.ids[0];
     return handover_check(update->daemon, &update->installed, error) &&
            handover_finish(update->daemon, error);
+}
+
+static struct plan make_plan(const struct update *update, int64_t before) {
+    return orders_plan(update->orders, before, update->installed.ids[0],
+                       clock_wall() / USEC_PER_SEC);
+}
+
+/* `older` may be NULL. */
+static void list_pending(struct update *update, const struct release_order *older) {
+    const struct plan *plan = &update->plan;
+    const char **id = update->pending;
+    if (older)
+        *id++ = older->release;
+    if (plan->due)
+        *id++ = plan->due->release;
+    for (unsigned i = plan->waiting_count; i-- > 0;)
+        *id++ = plan->waiting[i]->release;
+    *id = NULL;
+}
+
+/* A box that has missed orders ends up as one that was online: with the last good release. The
+ * refused order stays to be carried out, and so does its error. */
+static void fall_back(struct update *update, const struct release_order *refused) {
+    const char *id = update->id;
+    while (!order_is_rollback(refused) && !update->has_passing_error) {
+        struct plan plan = make_plan(update, refused->sequence);
+        if (!plan.due)
+            break;
+        list_pending(update, plan.due);
+        g_autoptr(GError) error = NULL;
+        bool is_repeat = g_str_equal(plan.due->release, refused->release);
+        if (!is_repeat && carry_out(update, &plan, plan.due, &error))
+            break;
+        update->has_passing_error = error && error_kind_of(error) != ERROR_LASTING;
+        refused = plan.due;
+    }
+    update->id = id;
+    update->is_harmless = false;
 }
 
 static bool prepare(struct update *update, const struct release_order *order, GError **error) {
@@ -198,6 +237,7 @@ static void note_failure(struct update *update, GError *error, bool is_newest) {
         g_prefix_error(&error, "rollback: ");
     update->has_passing_error |= error_kind_of(error) != ERROR_LASTING;
     update->newest_failed = is_newest;
+    update->is_harmless &= !update->error && !update->id;
     g_clear_error(&update->error);
     update->error = error;
 }
@@ -211,6 +251,7 @@ static void report_end(const struct update *update) {
             g_utf8_substring(whole, 0, MIN(MAX_ERROR_LETTERS, g_utf8_strlen(whole, -1)));
         json_object_set_new(details, "error", json_string(text));
         json_object_set_new(details, "passing", json_boolean(update->has_passing_error));
+        json_object_set_new(details, "harmless", json_boolean(update->is_harmless));
     }
     if (update->newest_failed)
         state = error_kind_of(update->error) == ERROR_LASTING ? UPDATE_REFUSED : UPDATE_RETRYING;
@@ -219,16 +260,24 @@ static void report_end(const struct update *update) {
 
 static void run(struct update *update, json_t *messages) {
     gather_orders(update, messages);
-    struct plan plan = orders_plan(update->orders, clock_wall() / USEC_PER_SEC);
+    struct plan plan = make_plan(update, INT64_MAX);
     update->plan = plan;
+    list_pending(update, NULL);
     bool deploys = plan.due && !order_is_rollback(plan.due);
     update->id = deploys ? plan.due->release : NULL;
     if (update->orders->len > 0)
         report_checking(update);
     GError *error = NULL;
-    bool done = carry_out(update, &plan, &error);
+    /* With nothing to wait for, the orders that a rollback took back are done with too. */
+    const struct release_order *last =
+        plan.waiting_count == 0 && update->orders->len > 0
+            ? &g_array_index(update->orders, struct release_order, update->orders->len - 1)
+            : plan.due;
+    bool done = carry_out(update, &plan, last, &error);
     if (!done)
         note_failure(update, g_steal_pointer(&error), plan.waiting_count == 0);
+    if (!done && deploys && !update->has_passing_error)
+        fall_back(update, plan.due);
     /* What a rollback has left stays until the next release, which may want its files. */
     if (done && deploys) {
         g_autoptr(GArray) waiting = orders_create();

@@ -25,6 +25,7 @@ struct updater {
     /* As last reported. */
     json_t *release, *update;
     json_t *error;      /* it stays while the next try runs */
+    bool is_harmless;   /* it only answers an order, and is no problem of the box */
     bool has_old_slide; /* the daemon has been held since the release changed */
 
     /* The round under way. */
@@ -80,6 +81,7 @@ static void note_result(struct updater *updater, json_t *error, bool is_passing)
         error ? clock_monotonic() + (usec)((double)pause * g_random_double_range(0.5, 1))
               : USEC_NEVER;
     updater->has_ended = true;
+    updater->is_harmless = false;
 }
 
 static void take_report(struct updater *updater, const char *line) {
@@ -99,11 +101,13 @@ static void take_report(struct updater *updater, const char *line) {
     replace(&updater->update, json_incref(update));
     json_int_t swap_at = json_integer_value(json_object_get(update, "next_at"));
     updater->swap_at = swap_at > 0 ? swap_at * USEC_PER_SEC : USEC_NEVER;
-    if (!g_str_equal(state, UPDATE_FETCHING) && !g_str_equal(state, UPDATE_CHECKING))
+    if (!g_str_equal(state, UPDATE_FETCHING) && !g_str_equal(state, UPDATE_CHECKING)) {
         note_result(updater, json_incref(json_object_get(update, "error")),
                     json_is_true(json_object_get(update, "passing")));
+        updater->is_harmless = json_is_true(json_object_get(update, "harmless"));
+    }
     json_object_del(update, "passing");
-    json_object_del(update, "next_at");
+    json_object_del(update, "harmless");
     set_timer(updater);
     agent_status_changed(updater->agent);
 }
@@ -168,7 +172,6 @@ static GBytes *make_request(const struct updater *updater) {
     const char *topic = NULL;
     json_t *message = NULL;
     json_object_foreach(updater->messages, topic, message) json_array_append(messages, message);
-    /* The store may have a password in it, so it is no argument. */
     json_auto_t *request = json_pack("{s:s*, s:o, s:o}", "store", config->store, "targets", targets,
                                      "messages", messages);
     char *text = json_dumps(request, JSON_COMPACT);
@@ -261,7 +264,8 @@ static void describe(void *data, json_t *status, json_t *problems) {
     json_t *update = json_copy(updater->update);
     json_object_set(update, "error", updater->error);
     json_object_set_new(status, "update", update);
-    json_array_append(problems, updater->error);
+    if (!updater->is_harmless)
+        json_array_append(problems, updater->error);
 }
 
 static void *create(struct agent *agent) {
