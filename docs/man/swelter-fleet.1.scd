@@ -31,10 +31,11 @@ name, *@*_GROUP_ or *@all*.
 	$XDG_STATE_HOME. Restart the agent after a change to its config. Since the agent
 	keeps asking the daemon, stop _swelter.socket_ too if the daemon is to stay stopped.
 
-*list* [_TARGET_] [*--json*]
-	Print each box with its state, release, slide, groups and problems. For a box
+*list* [_TARGET_] [*--json*] [*--check*]
+	Print each box with its state, release, slide, groups, alert and problems. For a box
 	that is offline, these are the last that it sent. *--json* prints an array, with
-	*name*, *online* and all the fields of each status.
+	*name*, *online* and all the fields of each status. The exit status is 0 if the list
+	could be made. With *--check*, it is 1 if a box has a problem, or else 3 if one is offline.
 
 *send* _TARGET_ _VERB_ [_ARGUMENT_]... [*--timeout* _TIME_] [*--json*]
 	Run a verb of *swelterctl*(1) on those boxes, and print which answered, which refused
@@ -74,8 +75,9 @@ name, *@*_GROUP_ or *@all*.
 	not carried out its last *deploy*, this takes that order back instead. For a target that has no
 	box, it removes the orders that wait for one.
 
-*forget* _NAME_
+*forget* _TARGET_
 	Take an offline box off the list, with the alerts and the release that were sent to its name.
+	For a name or a group that has no box, remove the orders that are kept for it.
 
 *report* *--from* _DATE_ *--until* _DATE_ [*--stored*] [*--bom*]
 	Print the plays of those days, both included, as CSV with the columns _label_, _box_,
@@ -137,9 +139,12 @@ _TO/command_
 	remembers the last 200 ids. The command ends with MQTT's message expiry or, without one,
 	at *expires* by the box's clock, which is written as *sent* is. One of them is needed.
 
-_TO/alert/PRIORITY_
+_TO/alert/PRIORITY_, _TO/alert/PRIORITY-HASH_
 	A retained order, whose *request* is *alert* or *dismiss*. If that has *seconds*, the order's
 	*lifetime* repeats the message expiry that it was sent with, from which a box learns its age.
+	_HASH_ is for an alert that shows a slide: the first 12 digits of the SHA-256 of its name.
+	*sequence*, by default *sent*, is higher for a newer order. A box ignores a retained order that is
+	older than the last one that it had on that topic.
 
 _TO/release_
 	A retained order, whose *orders* are the last 16 for that target. Each has a *sequence*, which
@@ -151,7 +156,8 @@ _TO/release_
 	"done", "retrying" or "refused". *next_release* and *next_at* are the soonest timed release.
 
 _box/NAME/reply/ID_
-	The daemon's reply to an order of those two kinds, or *ok* as false and *error*.
+	The daemon's reply to an order of those two kinds, or *ok* as false and *error*. A large *png*
+	comes in several replies. Each but the last has *more*, and *offset* counts the characters before it.
 
 _to/operator/marker_
 	Retained. An operator subscribes to it last, to know when the statuses are all there.
@@ -171,10 +177,10 @@ _box/NAME/home/picture_
 
 *0*
 	Every box answered. For *deploy* and *rollback*, each plays the release, or is ready to at
-	its time. For *list*, all are online and have no problems.
+	its time. For *list*, see above.
 
 *1*
-	A box refused or, for *list*, has a problem. Also an unknown target, or another failure.
+	A box refused. Also an unknown target, or another failure.
 
 *2*
 	Wrong usage, or a wrong config.
@@ -183,7 +189,7 @@ _box/NAME/home/picture_
 	None refused, but some are silent or offline.
 
 *4*
-	The broker cannot be reached, or refused.
+	The broker cannot be reached, refused, or was lost while *send* waited.
 
 # FILES
 

@@ -37,6 +37,8 @@ struct publication {
 struct broker *broker_create(const struct broker_options *options);
 void broker_destroy(struct broker *broker);
 bool broker_is_connected(const struct broker *broker);
+/* Whether messages are waiting for the network to take them. */
+bool broker_is_sending(const struct broker *broker);
 
 /* For this connection and all later ones. Each message goes to every handler that it matches. */
 void broker_subscribe(struct broker *broker, const char *filter, message_handler *handler,

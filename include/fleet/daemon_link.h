@@ -13,6 +13,10 @@ struct daemon_link;
  * ERROR_PASSING if it is not running or does not answer. Both are borrowed. */
 typedef void daemon_reply_handler(void *data, json_t *reply, const GError *error);
 
+/* Is offered the next part of a reply's `png`, whose size is a multiple of 4. Returns false to be
+ * offered it again in a moment. */
+typedef bool daemon_piece_handler(void *data, const char *base64, size_t size);
+
 struct daemon_link_options {
     const char *socket;
     void (*event)(void *data, json_t *event);
@@ -29,3 +33,7 @@ bool daemon_link_is_up(const struct daemon_link *link);
  * hangs for all of `patience` does not get the request afterwards. */
 void daemon_link_call(struct daemon_link *link, json_t *request, usec patience,
                       daemon_reply_handler *done, void *data);
+/* The same, but a large `png` is never held whole: `done` gets only what `piece` has not had. */
+void daemon_link_call_in_pieces(struct daemon_link *link, json_t *request, usec patience,
+                                daemon_piece_handler *piece, daemon_reply_handler *done,
+                                void *data);

@@ -30,6 +30,8 @@ json_t *order_create(void);
 /* NULL if it has no usable id. */
 const char *order_id(const json_t *order);
 json_int_t order_sent(const json_t *order);
+/* Higher for a newer one. Without a `sequence`, it is `sent`. */
+json_int_t order_sequence(const json_t *order);
 
 /* The string under `key`, or NULL. */
 const char *message_text(const json_t *object, const char *key);

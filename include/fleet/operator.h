@@ -29,6 +29,8 @@ void operator_forget(struct operator_link *link, void *data);
 /* Returns once the broker has taken it. A NULL `body` removes a retained message. */
 bool operator_publish(struct operator_link *link, struct publication publication,
                       const json_t *body, GError **error);
+/* Fails if the connection has been lost since the last of those calls. */
+bool operator_stayed_connected(const struct operator_link *link, GError **error);
 /* Runs the loop until `is_done`, which is asked after each turn, or for `patience`, which may be
  * USEC_NEVER. Returns whether it is done. */
 bool operator_wait(bool (*is_done)(void *data), void *data, usec patience);

@@ -1,5 +1,6 @@
-/* The broker keeps the last alert or dismissal for each target and priority. Giving the daemon
- * those that it has not had, oldest first, leaves the screen as if the box had been online. */
+/* The broker keeps the last alert or dismissal for each target, priority and slide. Giving the
+ * daemon those that it has not had, oldest first, leaves the screen as if the box had been online.
+ */
 #include "fleet/alert_part.h"
 
 #include "base/log.h"
@@ -11,23 +12,28 @@
 #define STATE_FILE "alerts.json"
 #define RETRY_SECONDS 2
 #define MAX_ORDERS 200
-#define MAX_SENT (INT64_C(1) << 53)
+#define MAX_AGE (INT64_C(1) << 53)
 
 struct standing {
     char *topic, *id;
     json_t *request;
     int priority;
     bool is_alert;
-    usec ends;       /* on the monotonic clock, or USEC_NEVER */
+    bool needs_slide; /* which this box may not have */
+    bool was_missed;  /* the daemon could not be asked when it was sent */
+    usec duration;
+    usec ends; /* on the monotonic clock, or USEC_NEVER */
+    json_int_t sent, sequence;
     json_int_t rank; /* higher is newer */
 };
 
 struct alerts {
     struct agent *agent;
     GPtrArray *orders; /* oldest first */
-    /* `done` has the id of the last order that was followed, by topic. `raised` is whether the
-     * alert that is up came from here. */
+    /* `done` has the `id` and `sequence` of the last order that was dealt with, by topic, and
+     * whether it was `refused`. `raised` is whether the alert that is up came from here. */
     json_t *state;
+    bool is_unsaved;
     struct standing *asked; /* a copy of what the daemon is being asked */
     guint retry;
 };
@@ -48,26 +54,77 @@ static struct standing *standing_copy(const struct standing *order) {
     return copy;
 }
 
-static bool is_done(const struct alerts *alerts, const struct standing *order) {
-    const json_t *done = json_object_get(alerts->state, "done");
-    return g_strcmp0(message_text(done, order->topic), order->id) == 0;
+static void save(struct alerts *alerts) {
+    alerts->is_unsaved = !state_file_save(alerts->agent, STATE_FILE, alerts->state);
 }
 
-static void mark_done(struct alerts *alerts, const struct standing *order) {
+static json_t *record_of(const struct alerts *alerts, const struct standing *order) {
+    return json_object_get(json_object_get(alerts->state, "done"), order->topic);
+}
+
+/* A broker that has crashed goes back to the orders that it last saved. */
+static bool is_done(const struct alerts *alerts, const struct standing *order) {
+    const json_t *record = record_of(alerts, order);
+    return g_strcmp0(message_text(record, "id"), order->id) == 0 ||
+           (order->was_missed && order->sequence < order_sequence(record));
+}
+
+static bool was_refused(const struct alerts *alerts, const struct standing *order) {
+    return is_done(alerts, order) &&
+           json_is_true(json_object_get(record_of(alerts, order), "refused"));
+}
+
+static void mark_done(struct alerts *alerts, const struct standing *order, bool is_refused) {
     json_object_set_new(json_object_get(alerts->state, "done"), order->topic,
-                        json_string(order->id));
-    state_file_save(alerts->agent, STATE_FILE, alerts->state);
+                        json_pack("{s:s, s:I, s:b}", "id", order->id, "sequence", order->sequence,
+                                  "refused", is_refused));
+    save(alerts);
+}
+
+static bool is_over(const struct standing *order) {
+    return order->ends != USEC_NEVER && order->ends - clock_monotonic() < USEC_PER_MSEC;
 }
 
 static bool is_raised(const struct alerts *alerts) {
     return json_is_true(json_object_get(alerts->state, "raised"));
 }
 
-/* Then the screen need not flash an alert that is already over. */
+/* Then the screen need not flash it. A slide's alert counts only once the daemon has taken it. */
 static bool is_overruled(const struct alerts *alerts, guint index) {
     const struct standing *order = alerts->orders->pdata[index];
     for (guint i = index + 1; i < alerts->orders->len; i++) {
-        if (((const struct standing *)alerts->orders->pdata[i])->priority >= order->priority)
+        const struct standing *later = alerts->orders->pdata[i];
+        if (later->priority >= order->priority && !was_refused(alerts, later) &&
+            (!later->needs_slide || is_done(alerts, later)))
+            return true;
+    }
+    return false;
+}
+
+static bool outranks(const struct standing *alert, const struct standing *later) {
+    json_int_t gap = later->sent - alert->sent;
+    return alert->priority > later->priority &&
+           (!alert->duration || (gap >= 0 && gap < alert->duration / USEC_PER_MSEC));
+}
+
+/* Whether it was sent during a higher alert that has since ended, so the daemon cannot tell. */
+static bool was_outranked(const struct alerts *alerts, guint index) {
+    const struct standing *order = alerts->orders->pdata[index], *up = NULL;
+    for (guint i = 0; i < index; i++) {
+        const struct standing *earlier = alerts->orders->pdata[i];
+        if (!was_refused(alerts, earlier) && !(up && outranks(up, earlier)))
+            up = earlier->is_alert ? earlier : NULL;
+    }
+    return order->was_missed && up && is_over(up) && outranks(up, order);
+}
+
+/* An alert that is over still counts if it replaced another, or kept one out. */
+static bool has_effect(const struct alerts *alerts, guint index) {
+    const struct standing *order = alerts->orders->pdata[index];
+    if (!is_over(order) || is_raised(alerts))
+        return true;
+    for (guint i = index + 1; order->needs_slide && i < alerts->orders->len; i++) {
+        if (outranks(order, alerts->orders->pdata[i]))
             return true;
     }
     return false;
@@ -82,33 +139,41 @@ static gboolean on_retry(void *data) {
     return G_SOURCE_REMOVE;
 }
 
+static void ask_daemon(struct alerts *alerts, const struct standing *order);
+
 static void on_reply(void *data, json_t *reply, const GError *error) {
     struct alerts *alerts = data;
     struct standing *order = g_steal_pointer(&alerts->asked);
-    if (reply) {
-        json_object_set_new(alerts->state, "raised", json_boolean(order->is_alert));
-        reply_to_order(alerts->agent, order->id, reply);
-    } else if (error_kind_of(error) == ERROR_LASTING) {
-        log_warning("the alert or dismissal %s was refused: %s", order->id, error->message);
-        refuse_order(alerts->agent, order->id, error->message);
-    }
-    if (reply || error_kind_of(error) == ERROR_LASTING) {
-        mark_done(alerts, order);
-        advance(alerts);
-    } else {
+    if (!reply && error_kind_of(error) != ERROR_LASTING) {
         alerts->retry = g_timeout_add_seconds(RETRY_SECONDS, on_retry, alerts);
+    } else if (reply && order->needs_slide && is_over(order)) {
+        /* It must be gone before the next order is tried. */
+        order->needs_slide = false;
+        ask_daemon(alerts, order);
+    } else {
+        if (reply) {
+            json_object_set_new(alerts->state, "raised", json_boolean(order->is_alert));
+            reply_to_order(alerts->agent, order->id, reply);
+        } else {
+            log_warning("the alert or dismissal %s was refused: %s", order->id, error->message);
+            refuse_order(alerts->agent, order->id, error->message);
+        }
+        mark_done(alerts, order, !reply);
+        advance(alerts);
     }
     standing_destroy(order);
 }
 
-/* An alert that is over took the place of the one before it, so that one ends too. */
-static void ask_daemon(struct alerts *alerts, const struct standing *order, usec left) {
+/* An alert that is over took the place of the one before it, so that one ends too. For a slide,
+ * that holds only if the box has it, so it is tried for an instant. */
+static void ask_daemon(struct alerts *alerts, const struct standing *order) {
     struct standing *asked = alerts->asked = standing_copy(order);
-    if (left < USEC_PER_MSEC) {
+    if (is_over(order) && !order->needs_slide) {
         json_decref(asked->request);
         asked->request = json_pack("{s:s, s:i}", "command", "dismiss", "priority", order->priority);
         asked->is_alert = false;
-    } else if (left != USEC_NEVER) {
+    } else if (order->ends != USEC_NEVER) {
+        usec left = MAX(order->ends - clock_monotonic(), USEC_PER_MSEC);
         json_object_set_new(asked->request, "seconds", json_real(usec_to_seconds(left)));
     }
     /* It is short, so that the time left is still about right when a slow daemon gets it. */
@@ -126,12 +191,12 @@ static void advance(struct alerts *alerts) {
         const struct standing *order = alerts->orders->pdata[i];
         if (is_done(alerts, order))
             continue;
-        usec left = order->ends == USEC_NEVER ? USEC_NEVER : order->ends - clock_monotonic();
-        if (is_overruled(alerts, i) || (left < USEC_PER_MSEC && !is_raised(alerts))) {
+        bool is_outranked = was_outranked(alerts, i);
+        if (is_outranked || is_overruled(alerts, i) || !has_effect(alerts, i)) {
             refuse_order(agent, order->id, "it was over before this box could show it");
-            mark_done(alerts, order);
+            mark_done(alerts, order, is_outranked);
         } else {
-            ask_daemon(alerts, order, left);
+            ask_daemon(alerts, order);
         }
     }
 }
@@ -144,7 +209,7 @@ static usec age_of(const struct message *message, const json_t *body) {
               (double)message->time_left;
     else if (message->is_retained)
         age = (double)clock_wall() - ((double)order_sent(body) * USEC_PER_MSEC);
-    return (usec)CLAMP(age, 0, (double)MAX_SENT) + message->waited;
+    return (usec)CLAMP(age, 0, (double)MAX_AGE) + message->waited;
 }
 
 static struct standing *read_order(const struct message *message, json_t *body, GError **error) {
@@ -158,9 +223,13 @@ static struct standing *read_order(const struct message *message, json_t *body, 
         .request = request,
         .priority = command.priority,
         .is_alert = command.verb == VERB_ALERT,
+        .needs_slide = command.verb == VERB_ALERT && !command.text,
+        .duration = command.duration,
         .ends = command.duration ? clock_monotonic() + command.duration - age_of(message, body)
                                  : USEC_NEVER,
-        .rank = CLAMP(order_sent(body), 0, MAX_SENT),
+        .sent = order_sent(body),
+        .sequence = order_sequence(body),
+        .rank = order_sequence(body),
     };
     bool is_dismissal = command.verb == VERB_DISMISS;
     command_finish(&command);
@@ -212,6 +281,7 @@ static void on_order(void *data, const struct message *message, json_t *body) {
     if (!agent_daemon_is_up(alerts->agent) && !message->is_retained)
         refuse_order(alerts->agent, order->id,
                      "Swelter is not running; it gets this when it is back");
+    order->was_missed = message->is_retained || !agent_daemon_is_up(alerts->agent);
     add_order(alerts, order, message->is_retained);
     advance(alerts);
 }
@@ -225,7 +295,18 @@ static void on_daemon_event(void *data, json_t *event) {
     if (!json_is_null(json_object_get(event, "alert")) || !is_raised(alerts))
         return;
     json_object_set_new(alerts->state, "raised", json_false());
-    state_file_save(alerts->agent, STATE_FILE, alerts->state);
+    save(alerts);
+}
+
+/* It is called every few seconds, so it also tries again. */
+static void describe(void *data, json_t *status, json_t *problems) {
+    struct alerts *alerts = data;
+    if (alerts->is_unsaved)
+        save(alerts);
+    if (alerts->is_unsaved)
+        json_array_append_new(problems,
+                              json_string("the agent cannot save " STATE_FILE
+                                          ", so an old alert may return; is the disk full?"));
 }
 
 static void *create(struct agent *agent) {
@@ -243,6 +324,8 @@ static void destroy(void *data) {
     struct alerts *alerts = data;
     g_clear_handle_id(&alerts->retry, g_source_remove);
     g_clear_pointer(&alerts->asked, standing_destroy);
+    if (alerts->is_unsaved)
+        save(alerts);
     g_ptr_array_unref(alerts->orders);
     json_decref(alerts->state);
     g_free(alerts);
@@ -251,5 +334,6 @@ static void destroy(void *data) {
 const struct agent_part alert_part = {.create = create,
                                       .destroy = destroy,
                                       .synced = on_change,
+                                      .describe = describe,
                                       .daemon_event = on_daemon_event,
                                       .daemon_changed = on_change};

@@ -4,10 +4,13 @@
 #include "base/text.h"
 #include "ctl/print.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+#define MAX_PICTURE_TEXT (64 << 20)
 
 enum result { ANSWERED, REFUSED, SILENT, RESULT_COUNT };
 static const char *const result_names[] = {"answered", "refused", "silent"};
@@ -17,6 +20,8 @@ struct answer {
     enum result result;
     json_t *reply;
     char *error, *file;
+    char *draft;       /* has the pieces of a picture, until the last one comes */
+    json_int_t offset; /* of the next piece */
 };
 
 struct answers {
@@ -44,26 +49,51 @@ void answers_destroy(struct answers *answers) {
         json_decref(answers->all[i].reply);
         g_free(answers->all[i].error);
         g_free(answers->all[i].file);
+        if (answers->all[i].draft)
+            unlink(answers->all[i].draft);
+        g_free(answers->all[i].draft);
     }
     g_hash_table_unref(answers->by_name);
     g_free(answers->all);
     g_free(answers);
 }
 
+/* Opened for each piece, since there may be more boxes than descriptors. */
+static bool add_to_draft(struct answer *answer, const char *path, const guchar *bytes, gsize size) {
+    if (!answer->draft)
+        answer->draft = g_strdup_printf("%s.%d.part", path, getpid());
+    FILE *file = fopen(answer->draft, answer->offset ? "ae" : "we");
+    if (!file)
+        return false;
+    bool is_written = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && is_written;
+}
+
 /* The file is named after the topic, which the broker vouches for, and by nothing in the reply. */
-static bool save_picture(const struct answers *answers, struct answer *answer, const char *encoded,
+static bool save_picture(const struct answers *answers, struct answer *answer, const json_t *reply,
                          GError **error) {
+    const char *encoded = message_text(reply, "png");
     gsize size = 0;
     g_autofree guchar *png = encoded ? g_base64_decode(encoded, &size) : NULL;
-    if (size < strlen(PNG_SIGNATURE) || memcmp(png, PNG_SIGNATURE, strlen(PNG_SIGNATURE)) != 0)
+    if (json_integer_value(json_object_get(reply, "offset")) != answer->offset)
+        return refuse(error, "a part of its picture was lost; try again");
+    if (!png || (!answer->offset && (size < strlen(PNG_SIGNATURE) ||
+                                     memcmp(png, PNG_SIGNATURE, strlen(PNG_SIGNATURE)) != 0)))
         return refuse(error, "its reply has no PNG picture");
+    if (answer->offset > MAX_PICTURE_TEXT)
+        return refuse(error, "its picture is too large; try --width");
     g_autofree char *name = g_strconcat(answer->box->name, ".png", NULL);
     g_autofree char *path = answers->options.picture_file
                                 ? g_strdup(answers->options.picture_file)
                                 : g_build_filename(answers->options.picture_folder, name, NULL);
-    if (!g_file_set_contents(path, (const char *)png, (gssize)size, error))
-        return false;
-    answer->file = g_steal_pointer(&path);
+    bool is_last = !json_is_true(json_object_get(reply, "more"));
+    if (!add_to_draft(answer, path, png, size) || (is_last && rename(answer->draft, path) < 0))
+        return refuse(error, "cannot write %s: %s", path, g_strerror(errno));
+    answer->offset += (json_int_t)strlen(encoded);
+    if (is_last) {
+        g_clear_pointer(&answer->draft, g_free);
+        answer->file = g_steal_pointer(&path);
+    }
     return true;
 }
 
@@ -73,7 +103,7 @@ static bool take_reply(const struct answers *answers, struct answer *answer, jso
     if (!json_is_true(json_object_get(reply, "ok")))
         return refuse(error, "%.1000s", refusal ? refusal : "it gave no reason");
     if (answers->options.verb == VERB_SCREENSHOT)
-        return save_picture(answers, answer, message_text(reply, "png"), error);
+        return save_picture(answers, answer, reply, error);
     answer->reply = json_incref(reply);
     return true;
 }
@@ -106,7 +136,10 @@ void answers_take(void *data, const struct message *message) {
     }
     if (!reply)
         g_prefix_error(&error, "its reply cannot be read: ");
-    answer->result = reply && take_reply(answers, answer, reply, &error) ? ANSWERED : REFUSED;
+    if (!reply || !take_reply(answers, answer, reply, &error))
+        answer->result = REFUSED;
+    else if (!answer->draft)
+        answer->result = ANSWERED;
     answer->error = error ? g_strdup(error->message) : NULL;
 }
 
@@ -125,6 +158,8 @@ static const char *reason_of(const struct answers *answers, const struct answer 
     bool is_kept = answers->options.verb == VERB_ALERT || answers->options.verb == VERB_DISMISS;
     if (answer->result != SILENT)
         return answer->error;
+    if (answer->draft)
+        return "its picture did not all come in time; try --width";
     if (answer->box->is_online)
         return "no answer in time";
     return is_kept ? "offline; it gets this when it is back" : "offline";

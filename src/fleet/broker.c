@@ -150,15 +150,22 @@ static void send_subscription(struct broker *broker, char **filters) {
                                  NULL);
 }
 
+static char *explain_refusal(const struct fleet_config *config, int reason) {
+    if (reason != MQTT_RC_NOT_AUTHORIZED && reason != MQTT_RC_BAD_USERNAME_OR_PASSWORD)
+        return g_strconcat("it refused: ", mosquitto_reason_string(reason), NULL);
+    if (!config->user)
+        return g_strdup("it refused the login; give user and password_file");
+    return g_strdup_printf("it refused the login of \"%s\"; check the user, the password and the "
+                           "port (usually 8883 for a box, and 8884 for an operator)",
+                           config->user);
+}
+
 static void on_connect(struct mosquitto *client, void *data, int reason, int flags,
                        const mosquitto_property *properties) {
     struct broker *broker = data;
     if (reason != MQTT_RC_SUCCESS) {
-        bool is_login =
-            reason == MQTT_RC_NOT_AUTHORIZED || reason == MQTT_RC_BAD_USERNAME_OR_PASSWORD;
         g_free(broker->why);
-        broker->why = is_login ? g_strdup("it refused the login; check the user and the password")
-                               : g_strconcat("it refused: ", mosquitto_reason_string(reason), NULL);
+        broker->why = explain_refusal(broker->options.config, reason);
         return;
     }
     broker->is_connected = true;
@@ -302,6 +309,10 @@ void broker_destroy(struct broker *broker) {
 
 bool broker_is_connected(const struct broker *broker) {
     return broker->is_connected;
+}
+
+bool broker_is_sending(const struct broker *broker) {
+    return broker->writer != 0;
 }
 
 void broker_subscribe_all(struct broker *broker, const char *const *filters,

@@ -21,6 +21,7 @@ struct commands {
 struct running {
     struct commands *commands;
     usec deadline;
+    json_int_t offset; /* how much of a picture has been sent */
     char id[MAX_ID_BYTES + 1];
 };
 
@@ -48,11 +49,27 @@ static usec time_left(const struct message *message, const json_t *order) {
     return (usec)CLAMP(left, 0, LONGEST_LIFETIME);
 }
 
+static bool on_piece(void *data, const char *base64, size_t size) {
+    struct running *running = data;
+    struct agent *agent = running->commands->agent;
+    if (broker_is_sending(agent_broker(agent)))
+        return false;
+    json_auto_t *piece =
+        json_pack("{s:s%, s:I, s:b}", "png", base64, size, "offset", running->offset, "more", true);
+    reply_to_order(agent, running->id, piece);
+    running->offset += (json_int_t)size;
+    return true;
+}
+
 static void on_reply(void *data, json_t *reply, const GError *error) {
     struct running *running = data;
     struct agent *agent = running->commands->agent;
+    if (reply && running->offset)
+        json_object_set_new(reply, "offset", json_integer(running->offset));
     if (reply)
         reply_to_order(agent, running->id, reply);
+    else if (running->offset)
+        refuse_order(agent, running->id, "its picture was too large for the line; try --width");
     else
         refuse_order(agent, running->id, error->message);
     agent_status_changed(agent);
@@ -89,7 +106,8 @@ static bool start(struct commands *commands, json_t *order, usec left, GError **
         return true;
     }
     g_ptr_array_add(commands->running, running);
-    daemon_link_call(agent_daemon(commands->agent), json_incref(request), left, on_reply, running);
+    daemon_link_call_in_pieces(agent_daemon(commands->agent), json_incref(request), left, on_piece,
+                               on_reply, running);
     return true;
 }
 

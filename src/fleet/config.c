@@ -67,7 +67,9 @@ static void read_file(struct reader *reader, yaml_node_t *node, const struct key
     const char *text = NULL;
     read_text(reader, node, key, (void *)&text);
     g_autofree char *folder = g_canonicalize_filename(node_file(node)->folder, NULL);
-    if (text)
+    if (text && text[0] == '~')
+        reader_error(reader, node, "%s cannot start with ~; write the whole path", key->name);
+    else if (text)
         *(const char **)field = reader_keep(reader, g_canonicalize_filename(text, folder));
 }
 
@@ -80,6 +82,11 @@ static void read_store(struct reader *reader, yaml_node_t *node, const struct ke
         read_file(reader, node, key, field);
 }
 
+static void refuse_password(struct reader *reader, yaml_node_t *node, const struct key *key,
+                            void *field) {
+    reader_error(reader, node, "put the password in a file, and name that as password_file");
+}
+
 #define AT(field) offsetof(struct fleet_config, field)
 
 static const struct key keys[] = {
@@ -87,6 +94,7 @@ static const struct key keys[] = {
     {"ca", read_file, AT(ca), 1, 4096, NULL},
     {"user", read_text, AT(user), 1, 256, NULL},
     {"password_file", read_file, AT(password_file), 1, 4096, NULL},
+    {"password", refuse_password, 0, 0, 0, NULL},
     {"cert", read_file, AT(cert), 1, 4096, NULL},
     {"key", read_file, AT(key), 1, 4096, NULL},
     {"name", read_name, AT(name), 0, 0, NULL},

@@ -14,6 +14,9 @@
 #define MAX_CALLS 24
 #define MAX_REPLY_BYTES ((size_t)64 << 20)
 #define RETRY_MSEC 1000
+#define PIECE_BYTES ((size_t)96 << 10)
+#define PIECE_RETRY_MSEC 10
+#define PICTURE_START "\"png\": \""
 /* The daemon carries out whatever it finds in its socket, however late. So the request follows only
  * once it has answered this, with an error. */
 #define PROBE "{}\n"
@@ -25,6 +28,7 @@ struct call {
     char *request; /* until it is sent */
     GString *input;
     GError *error;
+    daemon_piece_handler *piece;
     daemon_reply_handler *done;
     void *data;
 };
@@ -109,8 +113,35 @@ static bool take_line(struct call *call, size_t length) {
     return false;
 }
 
+/* Returns false if a piece has to wait. */
+static bool hand_on_piece(struct call *call) {
+    GString *input = call->input;
+    const char *key =
+        call->piece && input->len > PIECE_BYTES ? strstr(input->str, PICTURE_START) : NULL;
+    if (!key)
+        return true;
+    const char *start = key + strlen(PICTURE_START);
+    size_t size = strcspn(start, "\"") / 4 * 4;
+    if (size > 0 && !call->piece(call->data, start, size))
+        return false;
+    g_string_erase(input, start - input->str, (gssize)size);
+    return true;
+}
+
+static gboolean on_readable(int fd, GIOCondition condition, void *data);
+
+static gboolean resume_reading(void *data) {
+    struct call *call = data;
+    call->reader = g_unix_fd_add(call->fd, G_IO_IN, on_readable, call);
+    return G_SOURCE_REMOVE;
+}
+
 static gboolean on_readable(int fd, GIOCondition condition, void *data) {
     struct call *call = data;
+    if (!hand_on_piece(call)) {
+        call->reader = g_timeout_add(PIECE_RETRY_MSEC, resume_reading, call);
+        return G_SOURCE_REMOVE;
+    }
     char piece[32768];
     ssize_t count = recv(fd, piece, sizeof piece, 0);
     if (count < 0 && errno == EAGAIN)
@@ -142,7 +173,7 @@ static bool open_call(struct call *call) {
         note_failure(call, g_strerror(errno));
         return false;
     }
-    call->reader = g_unix_fd_add(call->fd, G_IO_IN, on_readable, call);
+    resume_reading(call);
     return send_line(call, PROBE);
 }
 
@@ -169,6 +200,12 @@ static struct call *start_call(struct daemon_link *link, json_t *request, usec p
 void daemon_link_call(struct daemon_link *link, json_t *request, usec patience,
                       daemon_reply_handler *done, void *data) {
     start_call(link, request, patience, done, data);
+}
+
+void daemon_link_call_in_pieces(struct daemon_link *link, json_t *request, usec patience,
+                                daemon_piece_handler *piece, daemon_reply_handler *done,
+                                void *data) {
+    start_call(link, request, patience, done, data)->piece = piece;
 }
 
 static gboolean start_watch(void *data);

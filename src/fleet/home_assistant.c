@@ -4,14 +4,12 @@
 #include "base/problem.h"
 #include "base/text.h"
 #include "fleet/home_assistant_entities.h"
+#include "fleet/state_file.h"
 #include "fleet/topics.h"
 
-#include <unistd.h>
-
 #define BIRTH_TOPIC DISCOVERY_PREFIX "/status"
-/* It is there once the entities have been announced, and says whether Home Assistant was heard. */
+/* It says whether the entities are `announced`, and whether Home Assistant was `heard`. */
 #define RECORD_FILE "home-assistant.json"
-#define RECORD_FORMAT 1
 
 #define PICTURE_WIDTH 480
 #define PICTURE_GAP_MS 60000
@@ -23,8 +21,7 @@
 struct home {
     struct agent *agent;
     const struct fleet_config *config;
-    char *record_path;
-    bool has_record;
+    bool is_announced;
     /* Pictures cost traffic, so a fleet with no Home Assistant sends none. */
     bool was_heard, is_away;
     guint announce_timer, picture_timer;
@@ -34,15 +31,16 @@ struct home {
 };
 
 static void read_record(struct home *home) {
-    json_auto_t *record = json_load_file(home->record_path, 0, NULL);
-    home->has_record = record != NULL;
+    json_auto_t *record = state_file_load(home->agent, RECORD_FILE);
+    home->is_announced = json_is_true(json_object_get(record, "announced"));
     home->was_heard = json_is_true(json_object_get(record, "heard"));
 }
 
-static void write_record(struct home *home) {
-    json_auto_t *record =
-        json_pack("{s:i, s:b}", "format", RECORD_FORMAT, "heard", home->was_heard);
-    home->has_record = json_dump_file(record, home->record_path, 0) == 0;
+static void write_record(struct home *home, bool is_announced) {
+    json_auto_t *record = json_pack("{s:i, s:b, s:b}", "format", FLEET_FORMAT, "announced",
+                                    is_announced, "heard", is_announced && home->was_heard);
+    if (state_file_save(home->agent, RECORD_FILE, record))
+        home->is_announced = is_announced;
 }
 
 /* With no bytes, it removes what the broker has. */
@@ -97,18 +95,17 @@ static gboolean take_picture(void *data) {
 static void publish_entities(const struct home *home) {
     json_auto_t *entities = home_assistant_entities(home->config->name);
     for (void *at = json_object_iter(entities); at; at = json_object_iter_next(entities, at)) {
-        g_autofree char *text = home->config->home_assistant
-                                    ? json_dumps(json_object_iter_value(at), JSON_COMPACT)
-                                    : g_strdup("");
-        retain(home, json_object_iter_key(at), text, strlen(text));
+        struct publication publication = {.topic = json_object_iter_key(at), .retain = true};
+        broker_publish_json(agent_broker(home->agent), publication,
+                            home->config->home_assistant ? json_object_iter_value(at) : NULL, NULL);
     }
 }
 
 static gboolean announce(void *data) {
     struct home *home = data;
     home->announce_timer = 0;
-    if (!home->has_record)
-        write_record(home);
+    if (!home->is_announced)
+        write_record(home, true);
     publish_entities(home);
     /* The broker may have lost the last one. */
     g_clear_pointer(&home->picture_hash, g_free);
@@ -120,7 +117,7 @@ static void withdraw(struct home *home) {
     g_autofree char *topic = topic_from(home->config->name, HOME_PICTURE_KIND);
     publish_entities(home);
     if (retain(home, topic, "", 0))
-        home->has_record = unlink(home->record_path) < 0;
+        write_record(home, false);
 }
 
 static void note_presence(struct home *home) {
@@ -128,7 +125,7 @@ static void note_presence(struct home *home) {
     if (home->was_heard)
         return;
     home->was_heard = true;
-    write_record(home);
+    write_record(home, true);
 }
 
 static bool says(const struct message *message, const char *word) {
@@ -197,7 +194,7 @@ static void on_synced(void *data) {
     g_clear_handle_id(&home->announce_timer, g_source_remove);
     if (home->config->home_assistant)
         announce(home);
-    else if (home->has_record)
+    else if (home->is_announced)
         withdraw(home);
 }
 
@@ -210,9 +207,7 @@ static void *create(struct agent *agent) {
         return NULL;
     }
     struct home *home = g_new(struct home, 1);
-    *home = (struct home){.agent = agent,
-                          .config = options->config,
-                          .record_path = g_build_filename(options->state, RECORD_FILE, NULL)};
+    *home = (struct home){.agent = agent, .config = options->config};
     read_record(home);
     if (home->config->home_assistant) {
         g_autofree char *commands =
@@ -228,7 +223,6 @@ static void destroy(void *data) {
     g_clear_handle_id(&home->announce_timer, g_source_remove);
     g_clear_handle_id(&home->picture_timer, g_source_remove);
     g_free(home->picture_hash);
-    g_free(home->record_path);
     g_free(home);
 }
 

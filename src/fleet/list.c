@@ -59,6 +59,27 @@ static int width_of(const char *text) {
     return width;
 }
 
+static void print_alert(const json_t *alert) {
+    const char *text = message_text(alert, "text"), *slide = message_text(alert, "slide");
+    if (!text && !slide)
+        return;
+    g_autofree char *line = text_printable(text ? text : slide);
+    printf("  alert: %s%s (priority %" JSON_INTEGER_FORMAT ")\n", text ? "" : "the slide ", line,
+           json_integer_value(json_object_get(alert, "priority")));
+}
+
+static void print_notes(const struct box *box) {
+    print_alert(json_object_get(box->status, "alert"));
+    g_autofree char *update = follow_describe(box->status);
+    if (update)
+        printf("  update: %s\n", update);
+    json_t *problems = problems_of(box);
+    for (size_t i = 0; i < json_array_size(problems); i++) {
+        g_autofree char *line = text_printable(json_string_value(json_array_get(problems, i)));
+        printf("  problem: %s\n", line);
+    }
+}
+
 static void print_table(const GPtrArray *boxes) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     g_ptr_array_add(rows, g_strsplit("NAME STATE RELEASE SLIDE GROUPS", " ", -1));
@@ -75,18 +96,12 @@ static void print_table(const GPtrArray *boxes) {
         for (int k = 0; k < GROUPS; k++)
             printf("%s%*s", row[k], MAX(widths[k] - width_of(row[k]), 0) + 2, "");
         puts(row[GROUPS]);
-        g_autofree char *update =
-            i > 0 ? follow_describe(((struct box *)boxes->pdata[i - 1])->status) : NULL;
-        if (update)
-            printf("  update: %s\n", update);
-        json_t *problems = i > 0 ? problems_of(boxes->pdata[i - 1]) : NULL;
-        for (size_t k = 0; k < json_array_size(problems); k++) {
-            g_autofree char *line = text_printable(json_string_value(json_array_get(problems, k)));
-            printf("  problem: %s\n", line);
-        }
+        if (i > 0)
+            print_notes(boxes->pdata[i - 1]);
     }
 }
 
+/* Returns the exit status for --check. */
 static int print_boxes(const GPtrArray *boxes, bool as_json) {
     unsigned online = 0, troubled = 0;
     for (guint i = 0; i < boxes->len; i++) {
@@ -106,9 +121,11 @@ static int print_boxes(const GPtrArray *boxes, bool as_json) {
 }
 
 int run_list(const char *config_path, char **words, GError **error) {
-    gboolean as_json = FALSE;
+    gboolean as_json = FALSE, check = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print all of each status, as JSON", NULL},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &check,
+         "Exit with 1 if a box has a problem, or 3 if one is offline", NULL},
         {0},
     };
     struct target target;
@@ -127,5 +144,6 @@ int run_list(const char *config_path, char **words, GError **error) {
         return EXIT_REFUSED;
     if (!boxes)
         boxes = g_ptr_array_new();
-    return print_boxes(boxes, as_json);
+    int health = print_boxes(boxes, as_json);
+    return check ? health : EXIT_SUCCESS;
 }

@@ -22,14 +22,14 @@ static const struct {
     subcommand *run;
 } subcommands[] = {
     {"agent", "[--socket PATH] [--state DIR]", "Connect this box to the fleet", run_agent},
-    {"list", "[TARGET] [--json]", "Say what each box shows, and what is wrong", run_list},
+    {"list", "[TARGET] [--json] [--check]", "Say what each box shows, and what is wrong", run_list},
     {"deploy", "TARGET FOLDER [--at TIME]", "Have the boxes fetch a folder and play it",
      run_deploy},
     {"rollback", "TARGET", "Go back to the release before", run_rollback},
     {"report", "--from DATE --until DATE", "Print the plays by label, box and day, as CSV",
      run_report},
     {"send", "TARGET VERB [ARGUMENT]...", "Run any verb of swelterctl on those boxes", run_send},
-    {"forget", "NAME", "Take a box that is gone off the list", run_forget},
+    {"forget", "TARGET", "Remove a box that is gone, or an empty group", run_forget},
 };
 
 static void print_help(FILE *stream) {

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Far from any overflow. */
+#define MAX_STAMP (INT64_C(1) << 53)
+
 static bool check_format(const json_t *body, GError **error) {
     json_int_t format = json_integer_value(json_object_get(body, "format"));
     if (format > FLEET_FORMAT)
@@ -38,7 +41,12 @@ const char *order_id(const json_t *order) {
 }
 
 json_int_t order_sent(const json_t *order) {
-    return json_integer_value(json_object_get(order, "sent"));
+    return CLAMP(json_integer_value(json_object_get(order, "sent")), 0, MAX_STAMP);
+}
+
+json_int_t order_sequence(const json_t *order) {
+    const json_t *given = json_object_get(order, "sequence");
+    return given ? CLAMP(json_integer_value(given), 0, MAX_STAMP) : order_sent(order);
 }
 
 const char *message_text(const json_t *object, const char *key) {

@@ -117,6 +117,11 @@ bool operator_publish(struct operator_link *link, struct publication publication
     return link->ticket > 0 && await(link, "it did not confirm the message", error);
 }
 
+bool operator_stayed_connected(const struct operator_link *link, GError **error) {
+    return !link->failure || refuse_as(error, ERROR_PASSING, "the broker at %s: %s",
+                                       link->config->broker.url, link->failure);
+}
+
 static void on_message(void *data, const struct message *message) {
     const struct subscriber *subscriber = data;
     subscriber->link->received += message->is_retained;

@@ -13,8 +13,7 @@ void reply_to_order(struct agent *agent, const char *id, json_t *fields) {
     g_autoptr(GError) error = NULL;
     if (publish(agent, id, true, fields, &error) || error_kind_of(error) == ERROR_PASSING)
         return;
-    g_autofree char *why = g_strconcat("the reply was not sent: ", error->message,
-                                       json_object_get(fields, "png") ? "; try --width" : "", NULL);
+    g_autofree char *why = g_strconcat("the reply was not sent: ", error->message, NULL);
     refuse_order(agent, id, why);
 }
 

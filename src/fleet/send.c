@@ -15,8 +15,8 @@
 #define USUAL_TIMEOUT (10 * USEC_PER_SEC)
 #define LONG_TIMEOUT (60 * USEC_PER_SEC)
 #define MAX_TIMEOUT (3600 * USEC_PER_SEC)
-/* An alert is kept past its end, to tell a box that was away that the one before it is over. */
-#define ALERT_AFTERLIFE (INT64_C(30) * 86400)
+/* An alert is kept past its end, or the one that it replaced would show again on a new box. */
+#define ALERT_AFTERLIFE (INT64_C(3650) * 86400)
 
 struct invocation {
     GPtrArray *words; /* the target, the verb and its arguments */
@@ -30,7 +30,7 @@ struct invocation {
 
 static void print_help(void) {
     puts("Usage: swelter-fleet " FORM "\n\n"
-         "  --timeout TIME  How long to wait for answers; no box runs the command later\n"
+         "  --timeout TIME  How long to wait for answers; then the command expires\n"
          "  --json          Print the answers as JSON\n\nThe verbs are those of swelterctl:");
     for (const struct verb_info *verb = verb_table; verb < verb_table + VERB_COUNT; verb++)
         printf("  %s %s\n", verb->name,
@@ -105,6 +105,8 @@ static bool choose_picture_place(const struct invocation *invocation,
     if (g_str_equal(path, "-") ||
         (g_str_has_suffix(lower, ".png") && invocation->target.kind != TARGET_BOX))
         return refuse(error, "each box gets a file of its own, so name a folder, not %s", path);
+    if (g_regex_match_simple("\\.(jpe?g|webp|gif|bmp|tiff?)$", lower, 0, 0))
+        return refuse(error, "screenshots are PNG, so name a .png file or a folder, not %s", path);
     if (g_str_has_suffix(lower, ".png"))
         options->picture_file = path;
     else if (g_mkdir_with_parents(options->picture_folder = path, 0777) < 0)
@@ -112,11 +114,39 @@ static bool choose_picture_place(const struct invocation *invocation,
     return true;
 }
 
-/* Each priority has its own topic, so that an alert that boxes refuse replaces no higher one. */
+static void note_sequence(void *data, const struct message *message) {
+    json_int_t *sequence = data;
+    json_auto_t *order = message_parse(message, NULL);
+    *sequence = MAX(*sequence, order_sequence(order) + 1);
+}
+
+/* Above those of the target's other orders, even if one came from a clock that was ahead. */
+static bool add_sequence(struct operator_link *link, const struct target *target, json_t *order,
+                         GError **error) {
+    json_int_t sequence = order_sent(order);
+    g_autofree char *topics = topic_to(target, "alert/+");
+    bool is_read =
+        operator_subscribe(link, (const char *[]){topics, NULL}, note_sequence, &sequence, error);
+    operator_forget(link, &sequence);
+    json_object_set_new(order, "sequence", json_integer(sequence));
+    return is_read;
+}
+
+/* A box may refuse an alert for its priority or its slide. So each of those has its own topic, and
+ * what is refused replaces nothing that was taken. */
+static char *standing_kind(const struct command *command) {
+    if (command->verb != VERB_ALERT || command->text)
+        return g_strdup_printf("alert/%d", command->priority);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, command->slide, -1);
+    return g_strdup_printf("alert/%d-%.12s", command->priority, hash);
+}
+
 static bool publish_standing(struct operator_link *link, const struct invocation *invocation,
                              json_t *order, GError **error) {
     const struct command *command = &invocation->command;
-    g_autofree char *kind = g_strdup_printf("alert/%d", command->priority);
+    if (!add_sequence(link, &invocation->target, order, error))
+        return false;
+    g_autofree char *kind = standing_kind(command);
     g_autofree char *topic = topic_to(&invocation->target, kind);
     struct publication publication = {.topic = topic, .retain = true};
     if (command->duration) {
@@ -137,6 +167,18 @@ static bool publish(struct operator_link *link, const struct invocation *invocat
                         json_integer(order_sent(order) + (invocation->timeout / USEC_PER_MSEC)));
     return operator_publish(
         link, (struct publication){.topic = topic, .lifetime = invocation->timeout}, order, error);
+}
+
+struct waiting {
+    struct operator_link *link;
+    struct answers *answers;
+};
+
+/* The broker keeps no answers for a connection that is made again. */
+static bool is_over(void *data) {
+    const struct waiting *waiting = data;
+    return answers_are_complete(waiting->answers) ||
+           !operator_stayed_connected(waiting->link, NULL);
 }
 
 static int send_and_wait(const struct invocation *invocation, const struct fleet_config *config,
@@ -160,8 +202,12 @@ static int send_and_wait(const struct invocation *invocation, const struct fleet
     if (!operator_subscribe(link, (const char *[]){replies, NULL}, answers_take, answers, error) ||
         !publish(link, invocation, order, error))
         return EXIT_NO_BROKER;
-    operator_wait(answers_are_complete, answers, invocation->timeout);
-    return answers_print(answers);
+    operator_wait(is_over, &(struct waiting){link, answers}, invocation->timeout);
+    int status = answers_print(answers);
+    if (answers_are_complete(answers) || operator_stayed_connected(link, error))
+        return status;
+    g_prefix_error(error, "the command was sent, but answers may be missing: ");
+    return EXIT_NO_BROKER;
 }
 
 static int run(struct invocation *invocation, const char *config_path, char **words,

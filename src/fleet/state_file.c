@@ -1,6 +1,9 @@
 #include "fleet/state_file.h"
 
 #include "base/log.h"
+#include "fleet/release/files.h"
+
+#include <string.h>
 
 json_t *state_file_load(const struct agent *agent, const char *name) {
     g_autofree char *path = g_build_filename(agent_options(agent)->state, name, NULL);
@@ -15,10 +18,12 @@ json_t *state_file_load(const struct agent *agent, const char *name) {
     return state ? state : message_create();
 }
 
-void state_file_save(const struct agent *agent, const char *name, const json_t *state) {
+bool state_file_save(const struct agent *agent, const char *name, const json_t *state) {
     g_autofree char *path = g_build_filename(agent_options(agent)->state, name, NULL);
     g_autofree char *text = json_dumps(state, JSON_COMPACT);
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents(path, text, -1, &error))
-        log_warning("cannot save %s: %s", path, error->message);
+    if (files_replace(path, text, strlen(text), &error))
+        return true;
+    log_warning("cannot save %s: %s", path, error->message);
+    return false;
 }

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bench.service import megabytes, processor_seconds, report
 from e2e.fleet import FleetCase
-from e2e.harness import BUILD, wait_for
+from e2e.harness import BUILD, photograph, wait_for
 
 BOXES = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 REAL, PER_PROCESS, ROUNDS = 3, 250, 5
@@ -59,7 +59,7 @@ class Fleet(FleetCase):
         report(f"{BOXES} boxes start together, until all are listed", time.monotonic() - start, "s")
         report("broker's processor time for each box that connects", (processor_seconds([broker]) - busy) * 1000 / (BOXES - REAL), "ms")
 
-        report("list, the slowest of five", max(self.timed("list")[0] for _ in range(ROUNDS)), "s", 2)
+        report("list, the slowest of five", max(self.timed("list", "--check")[0] for _ in range(ROUNDS)), "s", 2)
         before = written(broker)
         self.timed("list")
         listed = written(broker) - before
@@ -81,8 +81,14 @@ class Fleet(FleetCase):
         report("one status message", sum(map(len, self.broker.retained(f"swelter/box/{names[0]}/status").values())), "B")
         report("broker's memory for each box", (megabytes(broker) - empty) * 1000 / (BOXES - REAL), "kB")
 
+        photograph(1920, 1080).save(self.folder / "photo.png")
+        real[0].daemon.stop()
+        daemon = self.start(self.show({"defaults": {"transition": "cut"}, "slides": [{"image": "photo.png"}]}), name=names[0], size="1920x1080")
+        daemon.wait_for_slide("photo.png")
+        self.wait_for_box(names[0], problems=[], slide="photo.png")
         self.timed("send", names[0], "screenshot")
-        report("agent's memory, the peak of three, with a small screenshot", max(megabytes(box.agent.process.pid, "VmHWM") for box in real), "MB", 12)
+        report("a 1080p screenshot", (self.folder / f"{names[0]}.png").stat().st_size / 1e6, "MB")
+        report("agent's memory, the peak of three, with that screenshot", max(megabytes(box.agent.process.pid, "VmHWM") for box in real), "MB", 12)
         report("agent's memory, not counting shared libraries", max(megabytes(box.agent.process.pid, "RssAnon") for box in real), "MB")
 
 

@@ -191,9 +191,7 @@ class FleetCase(Case):
 
     def boxes(self):
         """What `list --json` says, by name."""
-        result = self.fleet("list", "--json")
-        self.assertIn(result.returncode, (0, 1, 3), result.stderr)
-        return {box["name"]: box for box in json.loads(result.stdout)}
+        return {box["name"]: box for box in json.loads(self.fleet("list", "--json", status=0).stdout)}
 
     def wait_for_box(self, name, condition=lambda box: True, **fields):
         """Returns its row of `list --json`, once that has these fields and meets the condition."""

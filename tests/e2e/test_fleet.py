@@ -9,7 +9,7 @@ import time
 import uuid
 
 from e2e.fleet import Agent, FleetCase, free_port, make_certificate
-from e2e.harness import BLUE, PATIENCE, RED, centre, pixels, wait_for
+from e2e.harness import BLUE, PATIENCE, RED, centre, photograph, pixels, wait_for
 
 PATIENTLY = ("--timeout", f"{PATIENCE}s")
 
@@ -60,7 +60,7 @@ class Commands(Sending):
         self.assertEqual((row["displays"][0]["width"], row["version"]), (320, two.daemon.status()["version"]))
         self.assertLessEqual({"release", "temperature"}, set(row))
         self.assertLessEqual(row["disk"]["free"], row["disk"]["total"])
-        self.assertRegex(self.fleet("list", "@north", status=0).stdout, r"\nshop-2 +online .*\nshop-10 +online .*@north @café\n2 online, 0 offline")
+        self.assertRegex(self.fleet("list", "@north", "--check", status=0).stdout, r"\nshop-2 +online .*\nshop-10 +online .*@north @café\n2 online, 0 offline")
 
         self.assertIn("2 answered, 0 refused, 0 silent", self.send("@north", "set", 'soup=Tomato "à la" #1/+'))
         self.assertEqual([box.daemon.status()["variables"].get("soup") for box in (one, two, three)], ['Tomato "à la" #1/+'] * 2 + [None])
@@ -79,13 +79,19 @@ class Commands(Sending):
 
         three.agent.kill()
         self.wait_for_box("東京", online=False, groups=[])
-        self.fleet("list", status=3)
+        self.fleet("list", status=0)
+        self.fleet("list", "--check", status=3)
         answers = json.loads(self.send("@all", "pause", "--json", status=3))
         self.assertEqual({answer["name"]: answer["result"] for answer in answers}, {"shop-2": "answered", "shop-10": "answered", "東京": "silent"})
         self.assertIn("did you mean @north?", self.fleet("send", "@nort", "next", status=1).stderr)
         self.assertIn("did you mean shop-10?", self.fleet("send", "shp-10", "next", status=1).stderr)
         self.assertIn("is online", self.fleet("forget", "shop-2", status=1).stderr)
         self.fleet("forget", "東京", status=0)
+        self.assertIn("still in that group", self.fleet("forget", "@north", status=1).stderr)
+        for target, topic in ("@nort", "group/nort"), ("shop-9", "box/shop-9"):
+            self.broker.publish(f"swelter/to/{topic}/release", order(None), "-r")
+            self.fleet("forget", target, status=0)
+            self.assertIn("no box is", self.fleet("forget", target, status=1).stderr)
         self.assertEqual(list(self.boxes()), ["shop-2", "shop-10"])
 
     def test_a_command_runs_once_and_never_late(self):
@@ -125,6 +131,21 @@ class Commands(Sending):
         box.agent.process.send_signal(signal.SIGCONT)
         self.assertEqual(self.settle(box)["variables"], {"clock": "1"})
 
+    def test_a_large_screenshot_comes_in_pieces(self):
+        self.start_broker()
+        photograph(640, 360).save(self.folder / "photo.png")
+        daemon = self.start(self.show({"defaults": {"transition": "cut"}, "slides": [{"image": "photo.png"}]}), size="640x360")
+        daemon.wait_for_picture(lambda picture: abs(picture - pixels(self.folder / "photo.png")).max() < 8)
+        self.start_agent("one", daemon.socket)
+        self.wait_for_box("one", online=True)
+        self.broker.publish("swelter/box/one/reply/ready", "ready", "-r")
+        with subprocess.Popen([*self.broker.client("mosquitto_sub"), "-t", "swelter/box/one/reply/+", "-C", "2", "-W", str(PATIENCE)], stdout=subprocess.PIPE) as replies:
+            replies.stdout.readline()
+            self.send("one", "screenshot", "shots")
+            self.assertTrue(json.loads(replies.stdout.readline())["more"])
+        self.assertEqual([path.name for path in (self.folder / "shots").iterdir()], ["one.png"])
+        self.assertSamePicture(pixels(self.folder / "shots/one.png"), daemon.screenshot())
+
     def test_watch_prints_events(self):
         self.start_broker()
         box = self.start_box("one")
@@ -157,6 +178,60 @@ class Alerts(Sending):
         self.wait_for_alert(box, None)
         self.assertNotIn("Brief", box.daemon.log())
 
+    def test_a_refused_slide_does_not_erase_the_alert_in_force(self):
+        self.start_broker()
+        box = self.start_box("one")
+        self.while_away(box, ("@all", "alert", "Fire"), ("@all", "alert", "--slide", "tpyo"), ("one", "alert", "--slide", "nope", "--for", "1ms", "--priority", "1"))
+        wait_for(lambda: 'no slide named "nope"' in box.agent.log(), "the refusal")
+        self.wait_for_alert(box, "Fire")
+        self.wait_for_box("one", lambda row: row["alert"])
+        self.assertIn("\n  alert: Fire (priority 0)\n", self.fleet("list", status=0).stdout)
+        self.while_away(box, ("@all", "alert", "--slide", "blue", "--for", "1ms"))
+        wait_for(lambda: not box.daemon.status()["alert"], "the end of the alert")
+
+    def test_an_alert_that_was_outranked_stays_refused(self):
+        self.start_broker()
+        # Both ended long ago. The lower alerts were sent while they were up.
+        for target, priority, what, sent in ("all", "5", {"text": "Fire"}, 1000), ("box/one", "4-x", {"slide": "blue"}, 100_000):
+            self.broker.publish(f"swelter/to/{target}/alert/{priority}", order({"command": "alert", "priority": int(priority[0]), "seconds": 60, **what}, sent=sent), "-r")
+        self.broker.publish("swelter/to/all/alert/3", order({"command": "alert", "text": "Refused", "priority": 3}, sent=101_000), "-r")
+        self.broker.publish("swelter/to/all/alert/0", order({"command": "alert", "text": "Afterwards"}, sent=200_000), "-r")
+        self.broker.publish("swelter/to/box/two/alert/2", order({"command": "alert", "text": "Refused", "priority": 2}, sent=2000), "-r")
+        box = self.start_box("one")
+        self.wait_for_alert(box, "Afterwards")
+        self.broker.publish("swelter/to/all/alert/3", "", "-r")
+        other = self.start_box("two")
+        self.wait_for_alert(other, "Afterwards")
+        self.assertNotIn("Refused", box.daemon.log() + other.daemon.log())
+
+    def test_a_broker_that_goes_back_in_time_raises_no_old_alert(self):
+        self.start_broker()
+        box, topic = self.start_box("one"), "swelter/to/all/alert/0"
+        from_a_fast_clock = order({"command": "alert", "text": "Fire"}, sent=int(time.time() + 86400) * 1000)
+        self.broker.publish(topic, from_a_fast_clock, "-r")
+        self.wait_for_alert(box, "Fire")
+        self.while_away(box, ("@all", "dismiss"))
+        self.wait_for_alert(box, None)
+        self.send("@all", "dismiss")
+        box.agent.stop()
+        self.wait_for_box("one", online=False)
+        self.broker.publish(topic, from_a_fast_clock, "-r")
+        box.agent.start()
+        self.wait_for_box("one", online=True)
+        self.send("one", "dismiss")
+        self.assertEqual(box.daemon.log().count("alert: Fire"), 1)
+
+    def test_state_that_cannot_be_saved_is_a_problem_until_it_is(self):
+        self.start_broker()
+        box = self.start_box("one")
+        (box.agent.state / "alerts.json").mkdir()
+        self.send("one", "alert", "Fire")
+        self.wait_for_box("one", lambda row: "cannot save alerts.json" in "".join(row["problems"]))
+        (box.agent.state / "alerts.json").rmdir()
+        self.send("one", "status")
+        self.wait_for_box("one", problems=[])
+        self.assertTrue(json.loads((box.agent.state / "alerts.json").read_text())["raised"])
+
     def test_the_time_left_is_the_brokers_and_outlasts_the_daemon(self):
         self.start_broker()
         old = order({"command": "alert", "text": "Storm", "seconds": 3600}, sent=5, lifetime=9000)
@@ -167,7 +242,7 @@ class Alerts(Sending):
 
         box.daemon.stop()
         self.wait_for_box("one", lambda row: "Swelter is not running" in "".join(row["problems"]), online=True)
-        self.assertIn("problem: Swelter is not running", self.fleet("list", status=1).stdout)
+        self.assertIn("problem: Swelter is not running", self.fleet("list", "--check", status=1).stdout)
         self.assertIn("not running", self.send("one", "next", status=1))
         self.assertIn("when it is back", self.send("one", "alert", "Flood", status=1))
         box.daemon = self.start(self.folder / "one.yaml", name="one")
@@ -221,18 +296,37 @@ class Faults(Sending):
             self.broker.publish(f"swelter/box/{name}/status", status, "-r")
         self.broker.publish("swelter/box/liar/presence", {"format": 1, "online": True}, "-r")
         self.assertEqual(list(self.boxes()), ["huge", "junk", "liar"])
-        table = self.fleet("list", status=1).stdout
+        table = self.fleet("list", status=0).stdout
         self.assertNotIn("\x1b", table)
         self.assertEqual(table.count("its status cannot be read"), 2)
 
         self.broker.publish("swelter/to/box/liar/command", "ready", "-r")
-        with subprocess.Popen([*self.broker.client("mosquitto_sub"), "-t", "swelter/to/box/liar/command", "-C", "2", "-W", str(PATIENCE)], stdout=subprocess.PIPE) as orders:
-            orders.stdout.readline()
-            with subprocess.Popen(self.fleet_command("send", "liar", "screenshot", "shots"), stdout=subprocess.PIPE, cwd=self.folder) as send:
-                reply = {"format": 1, "ok": True, "png": "IyEvYmluL3NoCg==", "file": "../ran"}
-                self.broker.publish(f"swelter/box/liar/reply/{json.loads(orders.stdout.readline())['id']}", reply)
-                self.assertIn(b"refused: its reply has no PNG", send.stdout.read())
+        picture = {"format": 1, "ok": True, "png": "iVBORw0KGgoA"}
+        cases = [([{**picture, "png": "IyEvYmluL3NoCg==", "file": "../ran"}], b"its reply has no PNG"), ([{**picture, "more": True}, {**picture, "offset": 24}], b"a part of its picture was lost")]
+        for replies, complaint in cases:
+            with subprocess.Popen([*self.broker.client("mosquitto_sub"), "-t", "swelter/to/box/liar/command", "-C", "2", "-W", str(PATIENCE)], stdout=subprocess.PIPE) as orders:
+                orders.stdout.readline()
+                with subprocess.Popen(self.fleet_command("send", "liar", "screenshot", "shots"), stdout=subprocess.PIPE, cwd=self.folder) as send:
+                    topic = f"swelter/box/liar/reply/{json.loads(orders.stdout.readline())['id']}"
+                    for reply in replies:
+                        self.broker.publish(topic, reply)
+                    self.assertIn(b"refused: " + complaint, send.stdout.read())
         self.assertEqual(list((self.folder / "shots").iterdir()), [])
+
+    def test_send_says_when_it_loses_the_broker(self):
+        self.start_broker()
+        for topic in "box/mute/status", "box/mute/presence", "to/box/mute/command":
+            self.broker.publish(f"swelter/{topic}", {"format": 1, "online": True}, "-r")
+        with subprocess.Popen([*self.broker.client("mosquitto_sub"), "-t", "swelter/to/box/mute/command", "-C", "2", "-W", str(PATIENCE)], stdout=subprocess.PIPE) as orders:
+            orders.stdout.readline()
+            with subprocess.Popen(self.fleet_command("send", "mute", "next", "--timeout", "1h"), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as send:
+                try:
+                    orders.stdout.readline()
+                    self.broker.stop()
+                    self.assertEqual(send.wait(PATIENCE), 4)
+                    self.assertIn(b"the broker at", send.stderr.read())
+                finally:
+                    send.kill()
 
     def test_list_has_more_boxes_than_the_brokers_queue(self):
         self.start_broker(settings="max_queued_messages 1000")
@@ -289,7 +383,7 @@ class Trust(Sending):
         self.assertIn("TLS failed", attempt(ca=None))
         self.assertIn("TLS failed", attempt(broker=f"mqtts://127.0.0.1:{port}"))
         self.assertIn("mqtts://", attempt(broker=f"mqtt://127.0.0.1:{port}", ca=None))
-        self.assertIn("refused the login", attempt(password_file=self.write("wrong", "guess").name))
+        self.assertIn('refused the login of "operator"', attempt(password_file=self.write("wrong", "guess").name))
         self.assertIn("cannot read the password_file", attempt(password_file="absent"))
         with socket.create_server(("127.0.0.1", 0)) as rude:
             threading.Thread(target=lambda: rude.accept()[0].close(), daemon=True).start()
@@ -315,6 +409,9 @@ class Usage(FleetCase):
             (nowhere + "ca: x", ["list"], "must start with mqtts://"),
             ("broker: 127.0.0.1", ["list"], "takes an address such as"),
             ("broker: mqtt://me:secret@127.0.0.1", ["list"], "user and password_file"),
+            (nowhere + "password: x", ["list"], "name that as password_file"),
+            (nowhere + "store: ~/store", ["list"], "cannot start with ~"),
+            (nowhere, ["send", "a", "screenshot", "a.JPG"], "screenshots are PNG"),
             ("", ["list"], "broker is missing"),
             (nowhere, ["list", "--config", "absent.yaml"], "absent.yaml"),
             (nowhere, ["lst"], 'did you mean "list"?'),

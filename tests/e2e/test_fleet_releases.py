@@ -276,7 +276,7 @@ class Faults(ReleaseCase):
         stored.write_bytes(stored.read_bytes()[::-1])
         box.agent.start()
         self.wait_for_problem("green.png is damaged in the store")
-        self.assertIn("green.png is damaged", self.fleet("list", status=1).stdout)
+        self.assertIn("green.png is damaged", self.fleet("list", "--check", status=1).stdout)
 
         self.forge({"swelter.yaml": b"slides: []", "../../../../escaped": b"text"})
         self.wait_for_problem("not a plain path")

@@ -30,6 +30,10 @@ bool broker_is_connected(const struct broker *broker) {
     return true;
 }
 
+bool broker_is_sending(const struct broker *broker) {
+    return false;
+}
+
 void broker_subscribe_all(struct broker *broker, const char *const *filters,
                           message_handler *handler, void *data) {
     g_assert(broker->count < G_N_ELEMENTS(broker->subscribers));
