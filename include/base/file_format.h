@@ -39,6 +39,7 @@ enum file_format {
     FORMAT_DV,
     FORMAT_H264,
     FORMAT_HEVC,
+    FORMAT_Y4M,
     /* Known only so that a message can say what they are. */
     FORMAT_EMPTY,
     FORMAT_UNWRITTEN,
@@ -88,5 +89,7 @@ const char *file_format_refusal(enum file_format format);
 
 /* Where a PDF starts in these bytes, or NULL. */
 const char *pdf_find_header(const char *bytes, size_t size);
+/* As EXIF numbers them, or 0 if it does not say. */
+int png_orientation(int fd);
 /* The data of a PNG's chunk, if it comes before the pixels and has at least `size` bytes. */
 bool png_read_chunk(int fd, const char *name, void *data, size_t size);

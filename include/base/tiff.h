@@ -3,9 +3,13 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* Whether it holds a sensor's data, as DNG, NEF, ARW and most other camera RAW files do. */
 bool tiff_is_camera_raw(int fd);
+
+/* From 1 to 8, or 0 if it does not say. EXIF is a TIFF that begins at `start` in another file. */
+int tiff_orientation(int fd, off_t start);
 
 /* The numbers (int) of the first `limit` directories that are pages, and not thumbnails, masks or
  * the levels of a pyramid. Directory 0 if there is none. */

@@ -50,6 +50,7 @@ static const struct {
     [FORMAT_DV] = {.extension = ".dv"},
     [FORMAT_H264] = {.extension = ".h264"},
     [FORMAT_HEVC] = {.extension = ".hevc"},
+    [FORMAT_Y4M] = {.extension = ".y4m"},
     [FORMAT_UNKNOWN] = {.refusal = NOT_MEDIA "; save it as one of those"},
     [FORMAT_EMPTY] = {.refusal = "the file is empty; copy or download it again"},
     [FORMAT_UNWRITTEN] = {.refusal = "incomplete: it starts with only zeros; copy it again"},
@@ -144,6 +145,7 @@ static const struct signature signatures[] = {
     SIGNATURE(H264, 0, "\0\0\0\1\x09"),
     SIGNATURE(HEVC, 0, "\0\0\0\1\x40\1"),
     SIGNATURE(HEVC, 0, "\0\0\0\1\x46\1"),
+    SIGNATURE(Y4M, 0, "YUV4MPEG2 "),
     SIGNATURE(OPEN_DOCUMENT, 30, "mimetypeapplication/vnd.oasis"),
     SIGNATURE(ZIP, 0, "PK\3\4"),
     SIGNATURE(ZIP, 0, "PK\5\6"),
@@ -217,17 +219,28 @@ static uint32_t big_endian(const void *bytes) {
     return GUINT32_FROM_BE(number);
 }
 
-bool png_read_chunk(int fd, const char *name, void *data, size_t size) {
+/* Where its data starts, or 0. */
+static off_t find_chunk(int fd, const char *name, size_t least_size) {
     char header[8];
     off_t at = 8;
     for (int i = 0; i < MAX_PNG_CHUNKS && pread(fd, header, 8, at) == 8; i++) {
         if (memcmp(header + 4, "IDAT", 4) == 0)
             break;
         if (memcmp(header + 4, name, 4) == 0)
-            return big_endian(header) >= size && pread(fd, data, size, at + 8) == (ssize_t)size;
+            return big_endian(header) >= least_size ? at + 8 : 0;
         at += (off_t)big_endian(header) + 12;
     }
-    return false;
+    return 0;
+}
+
+bool png_read_chunk(int fd, const char *name, void *data, size_t size) {
+    off_t at = find_chunk(fd, name, size);
+    return at > 0 && pread(fd, data, size, at) == (ssize_t)size;
+}
+
+int png_orientation(int fd) {
+    off_t at = find_chunk(fd, "eXIf", 8);
+    return at > 0 ? tiff_orientation(fd, at) : 0;
 }
 
 static enum file_format match(struct sample head, const struct signature *list, size_t count) {

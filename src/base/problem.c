@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 static void problem_destroy(void *data) {
     struct problem *problem = data;
@@ -49,7 +50,11 @@ char *problem_format(const struct problem *problem) {
     if (problem->place.line > 0)
         g_string_append_printf(line, ":%d:%d", problem->place.line, problem->place.column);
     g_string_append(line, problem->severity == SEVERITY_WARNING ? ": warning: " : ": ");
-    g_string_append(line, problem->message);
+    /* A picture that is given in place of a config would be named twice. */
+    g_autofree char *path = g_canonicalize_filename(problem->file ? problem->file : "", NULL);
+    g_autofree char *again = g_strconcat(path, ": ", NULL);
+    bool repeats = problem->place.line == 0 && g_str_has_prefix(problem->message, again);
+    g_string_append(line, problem->message + (repeats ? strlen(again) : 0));
     return text_printable(line->str);
 }
 

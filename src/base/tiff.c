@@ -14,6 +14,7 @@ enum tag {
     TAG_SUBFILE_TYPE = 255,
     TAG_WIDTH = 256,
     TAG_PHOTOMETRIC = 262,
+    TAG_ORIENTATION = 274,
     TAG_TILE_WIDTH = 322,
     TAG_CHILDREN = 330,
     TAG_DNG_VERSION = 50706,
@@ -23,13 +24,14 @@ enum { PHOTOMETRIC_CFA = 32803, PHOTOMETRIC_LINEAR_RAW = 34892 };
 
 struct tiff {
     int fd;
+    off_t start;
     bool is_big_endian;
     size_t word; /* the size of an offset: 8 in a BigTIFF */
     uint64_t first;
 };
 
 struct directory {
-    uint64_t next, width, subfile_type;
+    uint64_t next, width, subfile_type, orientation;
     uint64_t child_count, children; /* the one child's offset, or that of the list */
     bool is_raw, is_tiled;
 };
@@ -42,7 +44,8 @@ static uint64_t number_in(const struct tiff *tiff, const uint8_t *bytes, size_t 
 }
 
 static bool read_at(const struct tiff *tiff, uint64_t offset, uint8_t *bytes, size_t size) {
-    return offset < INT64_MAX / 2 && pread(tiff->fd, bytes, size, (off_t)offset) == (ssize_t)size;
+    return offset < INT64_MAX / 2 &&
+           pread(tiff->fd, bytes, size, tiff->start + (off_t)offset) == (ssize_t)size;
 }
 
 /* 0 past the end. */
@@ -51,8 +54,8 @@ static uint64_t number_at(const struct tiff *tiff, uint64_t offset, size_t size)
     return read_at(tiff, offset, bytes, size) ? number_in(tiff, bytes, size) : 0;
 }
 
-static struct tiff tiff_of(int fd) {
-    struct tiff tiff = {.fd = fd};
+static struct tiff tiff_of(int fd, off_t start) {
+    struct tiff tiff = {.fd = fd, .start = start};
     tiff.is_big_endian = number_at(&tiff, 0, 1) == 'M';
     tiff.word = number_at(&tiff, 2, 2) == 43 ? 8 : 4;
     tiff.first = number_at(&tiff, tiff.word, tiff.word);
@@ -73,6 +76,8 @@ static void read_entry(const struct tiff *tiff, const uint8_t *entry, struct dir
         directory->subfile_type |= SUBFILE_REDUCED;
     if (tag == TAG_WIDTH)
         directory->width = value;
+    if (tag == TAG_ORIENTATION && value <= 8)
+        directory->orientation = value;
     if (tag == TAG_CHILDREN) {
         directory->child_count = count;
         directory->children = value;
@@ -98,7 +103,7 @@ static bool read_directory(const struct tiff *tiff, uint64_t offset, struct dire
 }
 
 bool tiff_is_camera_raw(int fd) {
-    struct tiff tiff = tiff_of(fd);
+    struct tiff tiff = tiff_of(fd, 0);
     struct directory first, child;
     if (!read_directory(&tiff, tiff.first, &first))
         return false;
@@ -112,6 +117,12 @@ bool tiff_is_camera_raw(int fd) {
     return first.is_raw;
 }
 
+int tiff_orientation(int fd, off_t start) {
+    struct tiff tiff = tiff_of(fd, start);
+    struct directory first;
+    return read_directory(&tiff, tiff.first, &first) ? (int)first.orientation : 0;
+}
+
 /* Some programs do not mark a pyramid's levels, but those are tiled and ever smaller. */
 static bool is_page(const struct directory *directory, uint64_t last_page_width) {
     if (directory->subfile_type & (SUBFILE_REDUCED | SUBFILE_MASK))
@@ -121,7 +132,7 @@ static bool is_page(const struct directory *directory, uint64_t last_page_width)
 }
 
 GArray *tiff_list_pages(int fd, guint limit) {
-    struct tiff tiff = tiff_of(fd);
+    struct tiff tiff = tiff_of(fd, 0);
     GArray *pages = g_array_sized_new(FALSE, TRUE, sizeof(int), 1);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     struct directory directory = {.next = tiff.first};

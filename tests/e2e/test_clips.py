@@ -1,12 +1,13 @@
 """Clips as cameras, phones, editors and office tools make them."""
 
+import re
 import struct
 import subprocess
 
 import numpy
 from PIL import Image, ImageCms
 
-from e2e.harness import BLUE, BUILD, GREEN, RED, centre, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, SOURCE, centre, wait_for
 from e2e.test_formats import manual_table
 from e2e.test_video import H264, HEIGHT, SIZE, WIDTH, ClipCase, number_in, numbered
 
@@ -156,6 +157,9 @@ class Formats(FileCase):
             ".mov": ["-c:v", "qtrle"],
             ".mkv": ["-c:v", "ffv1"],
             ".hevc": HEVC,
+            ".y4m": ["-pix_fmt", "yuv420p"],
+            ".mod": ["-f", "vob"],
+            ".tod": ["-f", "mpegts"],
         }
         names = " ".join(row[1] for row in manual_table("Clips")).replace("`", "").split()
         (self.folder / "in").mkdir()
@@ -164,6 +168,30 @@ class Formats(FileCase):
         show = self.show("defaults: {transition: cut, fit: stretch}\nslides: [in]")
         self.assertGreater(len(names), 15)
         self.assertEqual(self.numbers(show, "--at", "0.02", "--frames", 5 * len(names), fps=25), [1, 2, 3, 4, 5] * len(names))
+
+    def test_every_codec_in_the_manual_plays(self):
+        encoders = {
+            "H.263": "h263", "H.264": "libx264", "HEVC": "libx265 -x265-params log-level=none", "AV1": "libaom-av1 -cpu-used 8", "VP8": "libvpx", "VP9": "libvpx-vp9",
+            "MPEG-1": "mpeg1video", "MPEG-2": "mpeg2video", "MPEG-4": "mpeg4", "Microsoft MPEG-4": "msmpeg4", "Microsoft Video 1": "msvideo1", "Motion JPEG": "mjpeg",
+            "JPEG 2000": "jpeg2000", "DV": "dvvideo -s 720x576 -pix_fmt yuv420p", "Theora": "libtheora", "Windows Media Video": "wmv2", "ProRes": "prores",
+            "DNxHR": "dnxhd -profile:v dnxhr_lb -s 256x144 -pix_fmt yuv422p", "CineForm": "cfhd", "QuickTime Animation": "qtrle", "Apple Video": "rpza", "Cinepak": "cinepak -s 16x16",
+            "Sorenson Video": "svq1", "Sorenson Spark": "flv", "Hap": "hap", "FFV1": "ffv1", "HuffYUV": "huffyuv", "Ut Video": "utvideo", "MagicYUV": "magicyuv",
+            "SpeedHQ": "speedhq", "PNG": "png", "uncompressed": "r210",
+        }
+        untried = {"VP6", "VC-1", "DNxHD", "Apple Intermediate", "TechSmith"}
+        manual = " ".join((SOURCE / "docs/formats.md").read_text().split())
+        self.assertEqual(set(re.split(", | or ", re.search("The video in them may be (.*?), up to 8K", manual)[1])), set(encoders) | untried)
+        (self.folder / "in").mkdir()
+        outputs = [word for index, (name, options) in enumerate(encoders.items()) for word in ("-c:v", *options.split(), f"in/{index}.{'mkv' if name[:2] in ('VP', 'AV', 'Th') else 'mov'}")]
+        self.ffmpeg("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "128x96", "-i", "-", *outputs, data=flat(RED, 128, 96, 2).astype(numpy.uint8).tobytes())
+        result = self.swelter("check", "in")
+        self.assertEqual((result.stderr, len(re.findall(r"\.m[ok]v", result.stdout))), ("", len(encoders)))
+
+    def test_the_default_track_plays(self):
+        self.clip("a.mp4", flat(RED), *H264)
+        self.clip("b.mp4", flat(BLUE), *H264)
+        self.ffmpeg("-i", "a.mp4", "-i", "b.mp4", "-map", "0", "-map", "1", "-c", "copy", "-disposition:0", "0", "-disposition:1", "default", "two.mp4")
+        self.assertSamePicture(numpy.array(centre(self.render("two.mp4"))), numpy.array(BLUE), 4)
 
     def test_a_long_recording_is_measured_by_its_end(self):
         self.clip("a.ts", numbered(100), *SOUND, *H264, "-muxrate", "80M", fps=25)
@@ -187,12 +215,25 @@ class Formats(FileCase):
         frames = numpy.zeros((6, HEIGHT, WIDTH, 3))
         for index, frame in enumerate(frames):
             frame[0::2, 20 * index : 20 * index + 8] = frame[1::2, 20 * index + 10 : 20 * index + 18] = 255
-        for name, options in (("a.mp4", [*H264, "-qp", "4"]), ("b.mpg", ["-c:v", "mpeg2video", "-q:v", "2"])):
-            self.clip(name, frames, *options, "-flags", "+ildct+ilme", "-top", "1", fps=25)
+        by_frame, by_container = ["-flags", "+ildct+ilme", "-top", "1"], ["-vf", "setfield=tff", "-field_order", "tt"]
+        clips = {
+            "a.mp4": [*H264, "-qp", "4", *by_frame],
+            "b.mpg": ["-c:v", "mpeg2video", "-q:v", "2", *by_frame],
+            "c.mkv": ["-c:v", "huffyuv", "-pix_fmt", "yuv422p", *by_container],
+            "d.mov": ["-c:v", "mjpeg", "-q:v", "2", *by_container],
+        }
+        for name, options in clips.items():
+            self.clip(name, frames, *options, fps=25)
             shown = self.film(name, fps=25)
             self.assertEqual(len(shown), 6)
             for index, frame in enumerate(shown[1:-1], 1):
                 self.assertEqual(frame[30:32, [20 * index + 4, 20 * index + 14], 1].round(-2).clip(0, 200).tolist(), [[200, 0]] * 2, name)
+
+    def test_an_interlaced_png_keeps_its_rows(self):
+        frames = numpy.zeros((3, HEIGHT, WIDTH, 3))
+        frames[0, ::2] = frames[1, 1::2] = frames[2, ::2] = 255
+        self.clip("a.apng", frames, "-flags", "+ildct", "-pix_fmt", "rgb24")
+        self.assertSamePicture(self.render("a.apng", size=SIZE), frames[0])
 
     def test_every_mirroring_and_turn_is_as_ffmpeg_shows_it(self):
         corners = numpy.array([[RED, GREEN], [BLUE, (255, 255, 255)]]).repeat(32, axis=0).repeat(32, axis=1)
@@ -224,10 +265,10 @@ class Formats(FileCase):
 
     def test_what_cannot_play_has_one_verdict(self):
         (self.folder / "in").mkdir()
-        self.clip("in/old.mov", numbered(1), "-c:v", "svq1")
+        self.clip("in/old.mov", numbered(1), "-c:v", "smc")
         self.ffmpeg(*SOUND, "-t", "0.1", "in/sound.mp4")
         self.clip("in/locked.mp4", numbered(2), *H264, "-encryption_scheme", "cenc-aes-ctr", "-encryption_key", "1" * 32, "-encryption_kid", "2" * 32)
-        verdicts = {"old.mov": "Sorenson", "sound.mp4": "no video track", "locked.mp4": "copy-protected"}
+        verdicts = {"old.mov": "QuickTime Graphics", "sound.mp4": "no video track", "locked.mp4": "copy-protected"}
         daemon = self.start(self.show("slides: [in]"))
         for name, words in verdicts.items():
             for command in (["check"], ["render", "-o", "a.png"]):
@@ -237,11 +278,19 @@ class Formats(FileCase):
 
     def test_check_tells_of_a_clip_that_was_cut_short(self):
         noise = numpy.random.default_rng(0).integers(0, 255, (30, 36, 64, 3))
-        for name in ("a.mp4", "b.mkv"):
+        for name in ("a.mp4", "b.mkv", "c.avi"):
             whole = self.encoded(name, noise, *H264, "-movflags", "faststart")
             self.assertEqual(self.swelter("check", name).stderr, "")
             self.write(name, whole[: len(whole) // 2])
             self.assertIn("breaks off", self.swelter("check", name).stderr)
+        whole = self.encoded("d.mp4", noise, *H264)
+        for end in (len(whole) // 2, whole.rindex(b"stsd") - 4):
+            self.write("d.mp4", whole[:end])
+            self.assertRegex(self.swelter("check", "d.mp4").stderr, r"\Ad\.mp4: a damaged or incomplete video")
+
+    def test_check_tells_of_a_matrix_that_is_not_converted(self):
+        self.clip("a.mp4", flat(RED), *H264, "-colorspace", "ycgco")
+        self.assertIn("false colours", self.swelter("check", "a.mp4").stderr)
 
 
 class Hardware(FileCase):
@@ -269,10 +318,22 @@ class Hardware(FileCase):
         self.assertRegex(self.play(self.config, {}), r"a\.mp4: decoded in software.*VA-API")
 
     def test_no_frame_is_lost_when_it_fails(self):
-        for plan, reason in (("999 error", r"\A(?!(?s:.*)software)"), ("0 error", "0.0 s: Input/output"), ("18 error", "1.7 s: Input/output"), ("18 end", "1.7 s: it ends"), ("50 error", "V4L2 failed"), ("0 crash", "crashed")):
+        for plan, reason in (("999 error", r"\A(?!(?s:.*)software)"), ("0 error", "0.0 s: Input/output"), ("18 error", "1.7 s: Input/output"), ("18 end", "1.7 s: it ends"), ("18 damage", "1.7 s: its frames"), ("50 error", "V4L2 failed"), ("0 crash", "crashed")):
             with self.subTest(plan=plan):
                 log = self.play(self.config, self.standin(plan))
                 self.assertRegex(log, reason)
+
+    def test_the_clip_keeps_its_own_colour_tags(self):
+        self.clip("a.mp4", flat(GREEN), *H264, "-color_primaries", "smpte432", "-color_trc", "iec61966-2-1", "-colorspace", "bt470bg")
+        self.assertSamePicture(self.render(self.config, "--at", "0.5", env=self.standin("999 error")), self.render("a.mp4"), 1)
+
+    def test_a_long_last_frame_is_no_failure_but_frames_without_times_are(self):
+        self.clip("a.mkv", numbered(5), *SOUND, *H264)
+        self.clip("a.avi", numbered(5), "-c:v", "libx264", "-pix_fmt", "yuv420p")
+        for name, falls_back in (("a.mkv", False), ("a.avi", True)):
+            show = self.show(f"defaults: {{hardware_decoding: true}}\nslides: [{name}]")
+            result = self.swelter("render", show, "-o", "f-%d.png", "--size", SIZE, "--fps", 10, "--frames", 5, env=self.standin("999 error"))
+            self.assertEqual((result.returncode, "in software" in result.stderr), (0, falls_back), result.stderr)
 
     def test_after_a_crash_the_clip_comes_back_in_software(self):
         self.clip("a.mp4", numpy.concatenate([flat(RED, count=15), flat(BLUE, count=600)]), *H264)

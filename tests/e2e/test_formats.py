@@ -1,5 +1,6 @@
 """Still pictures and PDFs as cameras, phones and editors save them, and the manual's tables of formats."""
 
+import gzip
 import io
 import re
 import struct
@@ -257,6 +258,31 @@ class Colour(Stills):
         self.assertPatches(files, 12)
         self.assertGreaterEqual(self.render(FIXTURES / "hdr-hlg.avif", size="160x100")[-1].min(), 225)
 
+    @needs_video
+    def test_an_animated_png_has_the_colours_and_the_orientation_of_a_still_one(self):
+        def pair(name, colours, extra=b"", **options):
+            first = patches(colours=colours)
+            files = {f"{name}-still.png": saved(first, "PNG", **options), f"{name}.png": saved(first, "PNG", save_all=True, append_images=[first.rotate(180)], duration=2000, **options)}
+            return {name: data[:33] + extra + data[33:] for name, data in files.items()}
+
+        files = pair("p3", coded(12, SRGB) * 255, chunk(b"cICP", bytes([12, SRGB, 0, 1])))
+        files |= pair("pq", coded(9, PQ) * 255, chunk(b"cICP", bytes([9, PQ, 0, 1])))
+        files |= pair("icc", coded(9, PQ) * 255, icc_profile=profile_with_cicp(9, PQ))
+        for orientation in range(2, 9):
+            exif = Image.Exif()
+            exif[0x0112] = orientation
+            files |= pair(orientation, PATCHES, exif=exif)
+        frames = self.frames(self.slides(files), len(files))
+        for name, still, moving in zip(list(files)[1::2], frames[::2], frames[1::2]):
+            with self.subTest(name=name):
+                self.assertSamePicture(quarters(moving), quarters(still), 4)
+
+    @needs_video
+    def test_without_a_colour_box_the_tags_of_the_stream_count(self):
+        files = {name: fixture(name).replace(b"colr", b"free") for name in ("hdr-hlg.avif", "p3-nclx.avif")}
+        files["grid.heic"] = fixture("p3-vui-grid.heic")
+        self.assertPatches(files, 12)
+
     def test_an_animation_has_its_profile_applied_too(self):
         swapped = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
         swapped = swapped.replace(b"rXYZ", b"....").replace(b"bXYZ", b"rXYZ").replace(b"....", b"bXYZ")
@@ -374,7 +400,35 @@ class Verdicts(Stills):
 
     @needs_video
     def test_a_lossless_jpeg_plays(self):
-        self.assertPatches({"a.jpg": self.converted("ffmpeg", "-i", "in.png", "-c:v", "ljpeg", "-pix_fmt", "bgr24", "x.jpg")}, 1)
+        plain = self.converted("ffmpeg", "-i", "in.png", "-c:v", "ljpeg", "-pix_fmt", "bgr24", "x.jpg")
+        self.assertPatches({"a.jpg": plain}, 1)
+        exif = Image.Exif()
+        exif[0x0112] = 3
+        turned = plain[:2] + b"\xff\xe1" + shorts(len(exif.tobytes()) + 2) + exif.tobytes() + plain[2:]
+        self.assertSamePicture(quarters(self.frames(self.slides({"b.jpg": turned}), 1)[0]), PATCHES[::-1, ::-1], 1)
+
+    def test_check_says_what_an_odd_file_is_and_names_it_once(self):
+        jpeg = saved(patches(), "JPEG")
+        for name, data, words in (("a.pcx", saved(patches(), "PCX"), "not a JPEG, PNG"), ("a.gz", gzip.compress(b"a.jpg" + bytes(600)), "an archive"), ("a.mjpeg", jpeg * 3, "Motion JPEG")):
+            self.write(name, data)
+            said = self.swelter("check", name).stderr
+            self.assertEqual((words in said, said.count(name)), (True, 1), said)
+        self.assertEqual(self.verdicts({"two-views.jpg": jpeg * 2}), {"two-views.jpg": ""})
+
+    def test_check_warns_of_a_transparent_picture_that_cannot_be_seen(self):
+        def svg(content):
+            return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 320 180">{content}</svg>'
+
+        logo = Image.new("RGBA", (64, 48))
+        logo.paste((20, 20, 30, 255), (10, 10, 30, 30))
+        dark = {"text.svg": svg('<text x="20" y="90" font-size="12">Menu</text>'), "logo.png": saved(logo, "PNG")}
+        light = {"white.svg": svg('<text x="20" y="90" font-size="12" fill="white">Menu</text>')}
+        fine = {"black.png": saved(logo.convert("RGB"), "PNG"), "empty.svg": svg(""), "panel.svg": svg('<rect width="320" height="180" rx="20"/><circle cx="90" cy="90" r="9" fill="red"/>')}
+        verdicts = self.verdicts(dark | light | fine)
+        self.assertEqual([name for name in verdicts if verdicts[name]], list(dark))
+        self.assertIn('"background: white"', verdicts["text.svg"])
+        said = self.swelter("check", self.show({"defaults": {"background": "white"}, "slides": list(verdicts)})).stderr
+        self.assertRegex(said, r'\A.*white\.svg: .*"background: black"\n\Z')
 
     def test_a_file_that_lacks_pixels_is_refused_at_any_size_even_where_they_do_not_show(self):
         tall = photograph(64, 1024)
@@ -383,6 +437,7 @@ class Verdicts(Stills):
         files |= {name: fixture(name)[:-4] for name in ("p3.jxl", "hlg.jxl", "p3-nclx.avif")}
         files["anim.jxl"] = (whole := fixture("anim.jxl"))[: len(whole) // 2]
         files |= {"scans.jpg": progressive[: progressive.rindex(b"\xff\xda")], "zeros.jpg": files["a.jpeg"] + bytes(40), "half.png": png[: len(png) * 9 // 10]}
+        files["hole.jpg"] = files["a.jpeg"][:-400] + b"\xff\xd9"
         for name, verdict in self.verdicts(files).items():
             self.assertIn("incomplete", verdict, name)
         show = self.slides(files, "cover")

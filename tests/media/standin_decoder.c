@@ -1,5 +1,5 @@
 /* Preloaded, this passes FFmpeg's H.264 decoder off as V4L2's, which works for a number of frames.
- * $STANDIN_DECODER is that number and what happens then: "error", "end" or "crash". */
+ * $STANDIN_DECODER is that number and what happens then: "error", "end", "damage" or "crash". */
 #include <dlfcn.h>
 #include <libavcodec/avcodec.h>
 #include <signal.h>
@@ -47,6 +47,15 @@ int avcodec_receive_frame(AVCodecContext *avctx, AVFrame *frame) {
     if (given < strtol(plan, &fault, 10)) {
         int result = receive(avctx, frame);
         given += result == 0;
+        /* As a driver does, whatever the clip says. */
+        frame->color_primaries = AVCOL_PRI_BT709;
+        frame->color_trc = AVCOL_TRC_BT709;
+        frame->colorspace = AVCOL_SPC_BT709;
+        return result;
+    }
+    if (strstr(fault, "damage")) {
+        int result = receive(avctx, frame);
+        frame->decode_error_flags = FF_DECODE_ERROR_INVALID_BITSTREAM;
         return result;
     }
     if (strstr(fault, "crash"))

@@ -1,19 +1,11 @@
 /* Wide and HDR colour to sRGB, for stills and clips alike. It needs no FFmpeg. */
 #pragma once
 
+#include "media/worker/colour_tags.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-/* What a file says of its RGB. The numbers are those of H.273, as in `nclx`, libheif and FFmpeg. */
-struct colour_tags {
-    int primaries, transfer;
-    double peak;     /* of PQ: the brightest pixel in cd/m², or 0 if it is not stated */
-    const void *icc; /* may be NULL. It counts before the numbers, unless those say HDR. */
-    size_t icc_size;
-};
-
-bool colour_tags_are_hdr(const struct colour_tags *tags);
 
 struct colour_map;
 

@@ -5,6 +5,14 @@
 
 #include <stddef.h>
 
+/* The main picture, or its first tile, as it lies in the file. */
+struct heif_stream {
+    bool is_av1;          /* and else HEVC */
+    const uint8_t *setup; /* NULL for any other codec */
+    const uint8_t *data;
+    size_t setup_size, data_size;
+};
+
 /* What the file says of its main picture. */
 struct heif_layout {
     /* The part of the stored picture that shows: its size, which is 0 for all of it, and how far
@@ -12,6 +20,7 @@ struct heif_layout {
     double width, height, right, down;
     int orientation; /* as EXIF numbers them */
     struct colour_tags colour;
+    struct heif_stream stream;
 };
 
 /* Drops the thumbnails, and the references that libheif before 1.18 refuses, as iOS 18 writes. */

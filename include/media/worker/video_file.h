@@ -23,6 +23,7 @@ struct video_file {
     int starts_awaited; /* packets that begin one of the container's own */
     bool awaits_key;
     bool is_encrypted;
+    usec latest;  /* the time of the track's latest packet */
     usec read_to; /* the end of the latest packet of any stream */
     /* For recordings that were joined, whose clock jumps. In the stream's time base. */
     int64_t expected, shift;
@@ -38,6 +39,10 @@ bool video_file_has_alpha_track(const struct video_file *file);
 /* False where the fourth channel is padding more often than not. */
 bool video_file_may_be_transparent(const struct video_file *file);
 bool video_file_has_timestamps(const struct video_file *file);
+/* The container's own mark. Unknown where only each frame can tell. */
+enum AVFieldOrder video_file_field_order(const struct video_file *file);
+/* Shorter than its header says. Its length is that of what is left. */
+bool video_file_is_cut_avi(const struct video_file *file);
 /* Frames a second, or 0 if the file does not say. */
 double video_file_rate(const struct video_file *file);
 /* NULL if the track has none of that type. `size` may be NULL. */

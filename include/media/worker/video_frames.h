@@ -11,6 +11,7 @@ struct video_frames {
     usec period; /* between frames that have no time of their own */
     usec latest; /* the time of the frame last decoded, or USEC_NEVER after a seek */
     bool was_interlaced;
+    bool marks_frames; /* the decoder has marked one as interlaced, so the container is not asked */
     const struct deinterlace_calls *calls;
     struct deinterlacer *deinterlacer;
     int shape[3];   /* the size and format that it takes */

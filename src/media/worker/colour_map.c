@@ -151,10 +151,6 @@ static bool has_wide_gamut(int primaries) {
     return primaries >= ZIMG_PRIMARIES_FILM && primaries <= ZIMG_PRIMARIES_ST432_1;
 }
 
-bool colour_tags_are_hdr(const struct colour_tags *tags) {
-    return tags->transfer == ZIMG_TRANSFER_ST2084 || tags->transfer == ZIMG_TRANSFER_ARIB_B67;
-}
-
 static bool fill_from_hdr(struct colour_map *map, const struct colour_tags *tags) {
     bool is_stated = tags->transfer == ZIMG_TRANSFER_ST2084 && tags->peak >= SDR_WHITE;
     double peak = is_stated ? MIN(tags->peak, 10000) : USUAL_PEAK;

@@ -211,6 +211,35 @@ static void read_colour(struct box property, struct colour_tags *tags) {
     }
 }
 
+static void read_setup(struct box property, struct heif_stream *stream) {
+    if (!is_type(property, "av1C") && !is_type(property, "hvcC"))
+        return;
+    stream->is_av1 = is_type(property, "av1C");
+    stream->setup = property.body.at;
+    stream->setup_size = left_in(property.body);
+}
+
+/* The first piece of an item's data. Empty unless it is given by its place in the file. */
+static struct cursor find_data(const struct meta *meta, uint32_t wanted, struct cursor file) {
+    struct cursor list = find_box(meta->children, "iloc").body;
+    uint32_t version = take_version(&list), sizes = take(&list, 2);
+    size_t id_size = version < 2 ? 2 : 4;
+    for (uint32_t items = take(&list, id_size); items > 0 && left_in(list) > 0; items--) {
+        uint32_t item = take(&list, id_size);
+        uint32_t method = take(&list, version > 0 ? 2 : 0);
+        take(&list, 2);
+        uint64_t base = take(&list, sizes >> 4 & 15);
+        for (uint32_t pieces = take(&list, 2); pieces > 0 && sizes >> 8 != 0; pieces--) {
+            take(&list, version > 0 ? sizes & 15 : 0);
+            uint64_t start = base + take(&list, sizes >> 12);
+            uint64_t end = start + take(&list, sizes >> 8 & 15);
+            if (item == wanted && method == 0 && end <= left_in(file))
+                return (struct cursor){file.at + start, file.at + end};
+        }
+    }
+    return (struct cursor){file.at, file.at};
+}
+
 static GArray *list_properties(struct cursor cursor) {
     GArray *properties = g_array_new(FALSE, FALSE, sizeof(struct box));
     for (struct box box; properties->len < MAX_PROPERTIES && take_box(&cursor, &box);)
@@ -249,14 +278,20 @@ struct heif_layout heif_take_layout(uint8_t *file, size_t size) {
                 kept = put(kept, entry, index_size);
             if (transforms && is_primary)
                 read_transform(box, &pose, &layout);
-            if (is_primary || item == tile)
+            if (is_primary || item == tile) {
                 read_colour(box, is_primary ? &layout.colour : &of_tile);
+                read_setup(box, &layout.stream);
+            }
         }
         /* At the end, since libheif 1.15 looks no further than the first. */
         memset(kept, 0, (size_t)(list.at - kept));
     }
     if (layout.colour.primaries == 0)
         layout.colour = of_tile;
+    struct cursor data =
+        find_data(&meta, tile ? tile : meta.primary, (struct cursor){file, file + size});
+    layout.stream.data = data.at;
+    layout.stream.data_size = left_in(data);
     layout.orientation = orientations[pose.is_mirrored][pose.quarters];
     return layout;
 }

@@ -54,6 +54,7 @@ struct jpeg_structure jpeg_read_structure(const uint8_t *file, size_t size) {
         at = (size_t)(next - file);
         uint8_t marker = next[1];
         if (starts_frame(marker) && at + 7 <= size) {
+            found.frame_at = at;
             found.is_unusual = next[4] != 8 || marker == MARKER_LOSSLESS;
             found.height_at = next[5] == 0 && next[6] == 0 ? at + 5 : 0;
         }
@@ -122,6 +123,16 @@ bool jpeg_has_every_pixel(const uint8_t *file, size_t size) {
     bool is_whole = decode_small(&trial, file, size);
     jpeg_destroy_decompress(&trial.decoder);
     return is_whole;
+}
+
+/* A photograph's second view, preview or gain map starts differently, or is the only one. */
+bool jpeg_is_stream(GBytes *file) {
+    uint8_t joint[22] = {0xff, MARKER_END};
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(file, &size);
+    memcpy(joint + 2, bytes, MIN(size, sizeof joint - 2));
+    const uint8_t *first = memmem(bytes, size, joint, sizeof joint);
+    return first && memmem(first + 1, size - (size_t)(first + 1 - bytes), joint, sizeof joint);
 }
 
 /* They have version 101 of Adobe's marker instead of 100. */

@@ -89,6 +89,7 @@ colour_map = declare_dependency(
   link_with: static_library(
     'colour_map',
     'colour_map.c',
+    'colour_tags.c',
     include_directories: includes,
     dependencies: [glib, libm, colour_needs],
     pic: true,
@@ -135,6 +136,7 @@ if has_video
   video_sources = files(
     'deep_jpeg.c',
     'copy_encoder.c',
+    'heif_colour.c',
     'video.c',
     'video_codecs.c',
     'video_colour.c',

@@ -2,6 +2,7 @@
 
 #include "media/worker/animation.h"
 #include "media/worker/heif_depth.h"
+#include "media/worker/jpeg_structure.h"
 #include "media/worker/still_colour.h"
 #include "parse/photo.h"
 
@@ -227,6 +228,10 @@ struct source *raster_open(int fd, const struct source_request *request, GError 
         return NULL;
     }
     read_header(raster, request);
+    if (raster->still.format == FORMAT_JPEG && !raster->still.decoded &&
+        request->context->warnings && jpeg_is_stream(raster->still.bytes))
+        source_warn(request->context, "a bare Motion JPEG stream, of which only the first frame is "
+                                      "shown; convert it to an MP4 video");
     if (raster->still.format == FORMAT_HEIC || raster->still.format == FORMAT_AVIF)
         raster->heif = g_mapped_file_new_from_fd(fd, TRUE, NULL);
     return &raster->source;

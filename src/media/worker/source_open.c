@@ -6,6 +6,8 @@
 #include "media/worker/svg.h"
 
 #include <errno.h>
+#include <gio/gio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +26,18 @@ static source_opener *find_animation_opener(const struct source_request *request
     return module_load("raster", "raster_open", error);
 }
 
+/* Of a file in gzip. One that cannot be unpacked is left for the SVG reader to explain. */
+static bool packs_other_than_markup(int fd) {
+    char packed[4096], start[64] = "";
+    ssize_t size = pread(fd, packed, sizeof packed, 0);
+    gsize taken = 0, given = 0;
+    g_autoptr(GZlibDecompressor) gzip = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+    g_converter_convert(G_CONVERTER(gzip), packed, (gsize)MAX(size, 0), start, sizeof start - 1,
+                        G_CONVERTER_NO_FLAGS, &taken, &given, NULL);
+    char first = start[strspn(start, "\xef\xbb\xbf\xfe\xff \t\r\n")];
+    return first != '<' && first != '\0';
+}
+
 static bool choose_opener(int fd, const struct source_request *request, source_opener **opener,
                           GError **error) {
     enum file_format format = FORMAT_UNKNOWN;
@@ -33,6 +47,8 @@ static bool choose_opener(int fd, const struct source_request *request, source_o
     if (!S_ISREG(status.st_mode))
         return refuse(error,
                       S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
+    if (format == FORMAT_SVGZ && packs_other_than_markup(fd))
+        format = FORMAT_ARCHIVE;
     if (file_format_refusal(format))
         return refuse(error, "%s", file_format_refusal(format));
     enum file_type type = file_type_of(format);

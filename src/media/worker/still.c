@@ -4,6 +4,7 @@
 #include "media/worker/bmp.h"
 #include "media/worker/deep_jpeg.h"
 #include "media/worker/heif_boxes.h"
+#include "media/worker/heif_colour.h"
 #include "media/worker/jpeg_structure.h"
 #include "media/worker/jxl_frames.h"
 #include "media/worker/module.h"
@@ -146,6 +147,17 @@ VipsImage *still_load(struct still *still, double shrink) {
     return vips_crop(still->loaded, &part, left, top, width, height, NULL) ? NULL : part;
 }
 
+/* libjpeg only warns where pixels are missing, and paints them grey. Other warnings do no harm. */
+static bool jpeg_lacks_pixels(const struct still *still) {
+    if (still->format != FORMAT_JPEG || still->decoded ||
+        !strstr(vips_error_buffer(), "VipsJpeg") ||
+        jpeg_has_every_pixel(g_bytes_get_data(still->bytes, NULL), g_bytes_get_size(still->bytes)))
+        return false;
+    vips_error_clear();
+    vips_error("JPEG", "some of its pixels are missing");
+    return true;
+}
+
 bool still_read_to_end(struct still *still) {
     g_autoptr(Vips) image = g_steal_pointer(&still->loaded);
     if (image && !still->is_known_whole) {
@@ -153,6 +165,7 @@ bool still_read_to_end(struct still *still) {
         for (int y = still->rows_read; y < image->Ysize && !still->has_failed; y += STRIP_ROWS)
             still->has_failed =
                 vips_region_prepare(region, &(VipsRect){0, y, image->Xsize, STRIP_ROWS}) != 0;
+        still->has_failed = still->has_failed || jpeg_lacks_pixels(still);
         g_object_unref(region);
         still->is_known_whole = !still->has_failed;
     }
@@ -174,7 +187,27 @@ static GByteArray *copy_with_ending(const void *bytes, size_t size, const char *
     return g_byte_array_append(copy, (const guint8 *)ending, ending_size);
 }
 
-static bool decode_deep_jpeg(struct still *still, GError **error) {
+static void *copy_field(VipsImage *from, const char *name, GValue *value, void *to) {
+    if (G_VALUE_TYPE(value) == VIPS_TYPE_BLOB || g_str_has_prefix(name, "exif-") ||
+        g_str_equal(name, VIPS_META_ORIENTATION))
+        vips_image_set(to, name, value);
+    return NULL;
+}
+
+/* libvips reads the profile and the EXIF once the frame is passed off as an ordinary one. */
+static void copy_jpeg_metadata(GBytes *file, size_t frame_at, VipsImage *to) {
+    size_t size = g_bytes_get_size(file);
+    g_autofree uint8_t *copy = g_memdup2(g_bytes_get_data(file, NULL), size);
+    copy[frame_at + 1] = 0xc1;
+    copy[frame_at + 4] = 8;
+    struct still plain = {.format = FORMAT_JPEG, .input = vips_source_new_from_memory(copy, size)};
+    plain.header = plain.input ? run_loader(&plain, 1) : NULL;
+    if (plain.header)
+        vips_image_map(plain.header, copy_field, to);
+    still_finish(&plain);
+}
+
+static bool decode_deep_jpeg(struct still *still, size_t frame_at, GError **error) {
     g_autoptr(GError) absence = NULL;
     deep_jpeg_decoder *decode = module_load("video", "deep_jpeg_decode", &absence);
     if (!decode && error_kind_of(absence) != ERROR_LASTING)
@@ -184,7 +217,7 @@ static bool decode_deep_jpeg(struct still *still, GError **error) {
     if (!pixels)
         return refuse(error, "a 12-bit or lossless JPEG %s; save it as an ordinary JPEG",
                       decode ? "that FFmpeg cannot decode" : "needs swelter-video");
-    g_bytes_unref(still->bytes);
+    g_autoptr(GBytes) file = still->bytes;
     still->bytes = pixels;
     still->decoded =
         vips_image_new_from_memory(g_bytes_get_data(pixels, NULL), g_bytes_get_size(pixels), width,
@@ -192,6 +225,7 @@ static bool decode_deep_jpeg(struct still *still, GError **error) {
     if (!still->decoded)
         return still_refuse(still, error);
     still->decoded->Type = VIPS_INTERPRETATION_RGB16;
+    copy_jpeg_metadata(file, frame_at, still->decoded);
     return true;
 }
 
@@ -202,15 +236,14 @@ static bool prepare_jpeg(struct still *still, GError **error) {
     if (!found.has_end && !jpeg_has_every_pixel(bytes, found.size))
         return refuse(error, found.size < size ? "incomplete: its end has not been written"
                                                : SOURCE_CUT_SHORT);
-    /* libjpeg passes over any fault in the pixels but their end. */
-    still->is_known_whole = true;
+    still->is_known_whole = !found.has_end || found.is_unusual;
     if (!found.has_end || found.late_height_at) {
         GByteArray *mended = copy_with_ending(bytes, found.size, "\xff\xd9", 2);
         if (found.late_height_at)
             memcpy(mended->data + found.height_at, bytes + found.late_height_at, 2);
         replace_bytes(still, g_byte_array_free_to_bytes(mended));
     }
-    return !found.is_unusual || decode_deep_jpeg(still, error);
+    return !found.is_unusual || decode_deep_jpeg(still, found.frame_at, error);
 }
 
 /* If more than its last chunk is missing, libpng still finds out. */
@@ -220,12 +253,7 @@ static void prepare_png(struct still *still, int fd) {
     if (size > end_size && memcmp(bytes + size - end_size, PNG_END, end_size) != 0)
         replace_bytes(still, g_byte_array_free_to_bytes(
                                  copy_with_ending(bytes, size, PNG_END, (guint)end_size)));
-    uint8_t codes[4];
-    uint32_t peak = 0; /* in ten-thousandths of a cd/m² */
-    if (png_read_chunk(fd, "cICP", codes, sizeof codes))
-        still->colour = (struct colour_tags){.primaries = codes[0], .transfer = codes[1]};
-    if (png_read_chunk(fd, "cLLI", &peak, sizeof peak))
-        still->colour.peak = GUINT32_FROM_BE(peak) / 1e4;
+    still->colour = colour_tags_of_png(fd);
 }
 
 static bool prepare_tiff(struct still *still, int fd, GError **error) {
@@ -339,6 +367,20 @@ static bool measure(struct still *still, const struct heif_layout *layout, GErro
     return true;
 }
 
+/* Without FFmpeg, it is shown as if it had no tag. */
+static bool read_stream_colour(struct still *still, const struct heif_stream *stream,
+                               GError **error) {
+    if (!stream->setup || still->colour.primaries != 0 ||
+        vips_image_get_typeof(still->header, VIPS_META_ICC_NAME))
+        return true;
+    g_autoptr(GError) absence = NULL;
+    heif_colour_reader *read_tags = module_load("video", "heif_colour_read", &absence);
+    if (read_tags)
+        read_tags(stream, &still->colour);
+    return error_kind_of(absence) == ERROR_LASTING ||
+           refuse_as(error, ERROR_PASSING, "%s", absence->message);
+}
+
 static bool map_file(struct still *still, int fd, GError **error) {
     if (!file_format_detect(fd, &still->format))
         return refuse_as(error, error_kind_of_errno(errno), "%s", g_strerror(errno));
@@ -365,7 +407,9 @@ bool still_init(struct still *still, int fd, int page, GError **error) {
     if (!still->input)
         still->input = vips_source_new_from_descriptor(fd);
     still->header = still->input ? run_loader(still, 1) : NULL;
-    return still->header ? measure(still, &layout, error) : still_refuse(still, error);
+    if (!still->header)
+        return still_refuse(still, error);
+    return measure(still, &layout, error) && read_stream_colour(still, &layout.stream, error);
 }
 
 void still_finish(struct still *still) {

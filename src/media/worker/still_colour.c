@@ -6,12 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* H.273's numbers. */
-enum { PRIMARIES_BT709 = 1, PRIMARIES_BT2020 = 9, PRIMARIES_P3 = 12 };
-enum { TRANSFER_PQ = 16, TRANSFER_HLG = 18 };
-
-#define TAG_CICP ((cmsTagSignature)0x63696370)
-
 /* The thumbnail call has no black point compensation, and so shows the blackest ink as grey. */
 static VipsImage *cmyk_to_rgb(const struct still *still, VipsImage *ink, double shrink) {
     double factor = MAX(1, floor(shrink / 2));
@@ -28,34 +22,6 @@ static VipsImage *cmyk_to_rgb(const struct still *still, VipsImage *ink, double 
         return NULL;
     vips_image_remove(plain, VIPS_META_ICC_NAME);
     return plain;
-}
-
-/* By the X of its red: 0.44 for BT.709, 0.52 for P3 and 0.67 for BT.2020. */
-static int primaries_of(cmsHPROFILE profile) {
-    const cmsCIEXYZ *red = cmsReadTag(profile, cmsSigRedColorantTag);
-    return !red || red->X > 0.6 ? PRIMARIES_BT2020 : red->X > 0.48 ? PRIMARIES_P3 : PRIMARIES_BT709;
-}
-
-/* A profile cannot describe HDR. Newer ones say so in a tag, and older ones only in their names,
- * as do those that libjxl 0.7 makes up for a JPEG XL's own numbers. */
-static struct colour_tags tags_of_profile(const void *icc, size_t size) {
-    cmsHPROFILE profile = cmsOpenProfileFromMem(icc, (cmsUInt32Number)size);
-    if (!profile)
-        return (struct colour_tags){0};
-    uint8_t cicp[12] = {0};
-    char name[128] = "";
-    cmsReadRawTag(profile, TAG_CICP, cicp, sizeof cicp);
-    struct colour_tags tags = {.primaries = cicp[8], .transfer = cicp[9]};
-    if (tags.transfer == 0 && cmsGetColorSpace(profile) == cmsSigRgbData) {
-        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", name, sizeof name);
-        tags.primaries = primaries_of(profile);
-        if (g_regex_match_simple("(^|[^A-Za-z])(PQ|PeQ|(ST ?)?2084)($|[^A-Za-z0-9])", name, 0, 0))
-            tags.transfer = TRANSFER_PQ;
-        else if (g_regex_match_simple("(^|[^A-Za-z])HLG($|[^A-Za-z0-9])", name, 0, 0))
-            tags.transfer = TRANSFER_HLG;
-    }
-    cmsCloseProfile(profile);
-    return tags;
 }
 
 static VipsBlob *create_adobe_rgb(void) {
@@ -147,7 +113,7 @@ VipsImage *still_colour_prepare(const struct still *still, VipsImage *image, dou
     bool numbers_win = colour_tags_are_hdr(&tags) || (still->format == FORMAT_PNG && tags.transfer);
     VipsArea *profile = numbers_win ? NULL : VIPS_AREA(find_profile(still->header));
     if (profile)
-        tags = tags_of_profile(profile->data, profile->length);
+        tags = colour_tags_of_profile(profile->data, profile->length);
     bool uses_profile = profile && !colour_tags_are_hdr(&tags);
     VipsImage *out = convert_by_tags(whole, uses_profile ? &(struct colour_tags){0} : &tags);
     if (out)

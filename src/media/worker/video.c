@@ -1,5 +1,6 @@
 #include "media/worker/video.h"
 
+#include "base/file_format.h"
 #include "media/worker/canvas.h"
 #include "media/worker/video_scale.h"
 #include "media/worker/video_track.h"
@@ -151,11 +152,22 @@ static void finish(struct source *source) {
 
 /* Any mirroring is a flip from top to bottom, followed by a turn. */
 static void read_orientation(struct video *video) {
+    static const struct {
+        int rotation;
+        bool flips;
+    } by_exif[] = {[2] = {180, true}, [3] = {180, false}, [4] = {0, true},   [5] = {90, true},
+                   [6] = {90, false}, [7] = {270, true},  [8] = {270, false}};
+    const struct video_file *file = &video->track.frames.file;
+    if (file->stream->codecpar->codec_id == AV_CODEC_ID_APNG) {
+        int orientation = png_orientation(file->fd);
+        video->source.rotation = by_exif[orientation].rotation;
+        video->scaler.flips = by_exif[orientation].flips;
+        return;
+    }
     const AVFrameSideData *own =
         av_frame_get_side_data(video->track.current, AV_FRAME_DATA_DISPLAYMATRIX);
     const int32_t *matrix =
-        own ? (const void *)own->data
-            : video_file_side_data(&video->track.frames.file, AV_PKT_DATA_DISPLAYMATRIX, NULL);
+        own ? (const void *)own->data : video_file_side_data(file, AV_PKT_DATA_DISPLAYMATRIX, NULL);
     double anticlockwise = matrix ? av_display_rotation_get(matrix) : NAN;
     if (!matrix || !isfinite(anticlockwise))
         return;
@@ -173,7 +185,7 @@ static struct video_facts facts_of(const struct video *video) {
         .rate = (double)USEC_PER_SEC / (double)track->frames.period,
         .depth = av_pix_fmt_desc_get(track->current->format)->comp[0].depth,
         .bit_rate = av_rescale(avio_size(file->format->pb), 8 * USEC_PER_SEC, track->length.time),
-        .is_hdr = colour_tags_are_hdr(&video->scaler.colour.tags),
+        .is_hdr = video->scaler.colour.is_hdr,
         .is_converted = video->scaler.colour.map != NULL,
         .is_interlaced = track->frames.was_interlaced,
     };
@@ -213,6 +225,9 @@ static void warn_if_cut_short(const struct video_track *track, const struct load
         !video_file_lasts_until(&track->frames.file, track->frames.origin + track->length.time))
         source_warn(context, "the clip breaks off before the end of its %.1f s; copy it again",
                     usec_to_seconds(track->length.time));
+    if (context->warnings && video_file_is_cut_avi(&track->frames.file))
+        source_warn(context, "the clip breaks off after %.1f s; copy it again",
+                    usec_to_seconds(track->length.time));
 }
 
 struct source *video_open(int fd, const struct source_request *request, GError **error) {
@@ -228,6 +243,10 @@ struct source *video_open(int fd, const struct source_request *request, GError *
         return NULL;
     describe(video);
     warn_if_cut_short(&video->track, request->context);
+    if (!video_colour_knows_matrix(&video->scaler.colour))
+        source_warn(
+            request->context,
+            "its colour matrix is a rare one, and shows in false colours; export it in BT.709");
     /* Software has judged the file and read its tags, so hardware changes neither. */
     if (request->uses_hardware && source->motion == MOTION_VIDEO)
         video_track_use_hardware(&video->track);

@@ -9,10 +9,13 @@ const char video_codec_names[] =
     /* Phones, cameras and the web. */
     "h264,hevc,vp8,vp9,libvpx,libvpx-vp9,libdav1d,libaom-av1,mpeg1video,mpeg2video,mpeg4,h263,"
     "mjpeg,mjpegb,dvvideo,theora,flv,vp6f,"
+    /* Old QuickTime and AVI. */
+    "svq1,svq3,cinepak,rpza,"
     /* Windows and Office. */
     "wmv1,wmv2,wmv3,vc1,msmpeg4v2,msmpeg4,msvideo1,"
     /* Editors and screen recorders. */
-    "prores,dnxhd,cfhd,aic,qtrle,hap,ffv1,huffyuv,ffvhuff,utvideo,camtasia,rawvideo,v210,png,apng";
+    "prores,dnxhd,cfhd,aic,qtrle,hap,ffv1,huffyuv,ffvhuff,utvideo,magicyuv,speedhq,jpeg2000,"
+    "camtasia,rawvideo,v210,v410,r210,r10k,png,apng";
 
 /* FFmpeg's own decoders leave out WebM's transparency. */
 static const AVCodec *find_for_transparency(const AVStream *stream) {
@@ -30,8 +33,6 @@ static char *describe(const AVCodecParameters *track) {
     if (track->codec_tag == MKTAG('a', 'p', 'r', 'n') ||
         track->codec_tag == MKTAG('a', 'p', 'r', 'h'))
         return g_strdup("ProRes RAW");
-    if (track->codec_tag == 0)
-        return g_strdup("of this file");
     return g_strdup_printf("\"%s\"", av_fourcc2str(track->codec_tag));
 }
 
@@ -43,6 +44,12 @@ const AVCodec *video_codec_find(const AVStream *stream, GError **error) {
         if (codec->id == stream->codecpar->codec_id && av_codec_is_decoder(codec) &&
             av_match_name(codec->name, video_codec_names))
             return codec;
+    }
+    if (stream->codecpar->codec_id == AV_CODEC_ID_NONE && stream->codecpar->codec_tag == 0) {
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING,
+                    "a damaged or incomplete video, or one of an unknown kind; copy it again, or "
+                    "export it as MP4 with H.264");
+        return NULL;
     }
     g_autofree char *name = describe(stream->codecpar);
     g_set_error(error, SWELTER_ERROR, ERROR_LASTING,

@@ -44,6 +44,23 @@ static enum AVColorSpace matrix_of(const struct video_colour *colour, const AVFr
     return MAX(frame->width, frame->height) >= 1280 ? AVCOL_SPC_BT709 : AVCOL_SPC_BT470BG;
 }
 
+/* In the same order as for a still. */
+static struct colour_tags deciding_tags(struct colour_tags tags, const struct video_file *file,
+                                        const AVFrame *frame) {
+    if (file->stream->codecpar->codec_id == AV_CODEC_ID_APNG) {
+        struct colour_tags own = colour_tags_of_png(file->fd);
+        if (own.transfer)
+            return own;
+    }
+    tags.icc =
+        side_data(file, AV_PKT_DATA_ICC_PROFILE, frame, AV_FRAME_DATA_ICC_PROFILE, &tags.icc_size);
+    if (!tags.icc || colour_tags_are_hdr(&tags))
+        return tags;
+    struct colour_tags of_profile = colour_tags_of_profile(tags.icc, tags.icc_size);
+    of_profile.peak = tags.peak;
+    return colour_tags_are_hdr(&of_profile) ? of_profile : tags;
+}
+
 void video_colour_update(struct video_colour *colour, const struct video_file *file,
                          const AVFrame *frame) {
     const AVCodecParameters *track = file->stream->codecpar;
@@ -63,11 +80,14 @@ void video_colour_update(struct video_colour *colour, const struct video_file *f
         return;
     colour->is_known = true;
     tags->peak = peak_of(file, frame);
-    struct colour_tags all = *tags;
-    all.icc =
-        side_data(file, AV_PKT_DATA_ICC_PROFILE, frame, AV_FRAME_DATA_ICC_PROFILE, &all.icc_size);
+    struct colour_tags all = deciding_tags(*tags, file, frame);
+    colour->is_hdr = colour_tags_are_hdr(&all);
     colour_map_destroy(colour->map);
     colour->map = colour_map_create(&all);
+}
+
+bool video_colour_knows_matrix(const struct video_colour *colour) {
+    return colour->matrix <= AVCOL_SPC_BT2020_CL && colour->matrix != AVCOL_SPC_YCGCO;
 }
 
 void video_colour_finish(struct video_colour *colour) {

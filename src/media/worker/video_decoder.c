@@ -173,6 +173,10 @@ static void feed(struct video_decoder *decoder, struct video_file *file) {
     if (decoder->is_draining)
         return;
     decoder->has_packet = decoder->has_packet || video_file_read(file);
+    /* V4L2 would give them all the time 0. */
+    if (decoder->way == DECODING_V4L2 && decoder->has_packet && video_file_has_timestamps(file) &&
+        file->packet->pts == AV_NOPTS_VALUE)
+        video_decoder_fail(decoder, "the file does not say when each frame is shown");
     int result = avcodec_send_packet(decoder->context, decoder->has_packet ? file->packet : NULL);
     /* V4L2 may have no frame yet, and no room for a packet either. */
     if (result == AVERROR(EAGAIN))
@@ -182,9 +186,23 @@ static void feed(struct video_decoder *decoder, struct video_file *file) {
     note_result(decoder, result);
 }
 
+static int copy_pixels(AVFrame *copy, const AVFrame *frame) {
+    if (frame->hw_frames_ctx)
+        return av_hwframe_transfer_data(copy, frame, 0);
+    /* V4L2 says only in this way that it has failed. */
+    if (frame->decode_error_flags)
+        return AVERROR_INVALIDDATA;
+    copy->format = frame->format;
+    copy->width = frame->width;
+    copy->height = frame->height;
+    int result = av_frame_get_buffer(copy, 0);
+    return result < 0 ? result : av_frame_copy(copy, frame);
+}
+
+/* V4L2's frames could be read in place, but to change size it waits until it has them all back. */
 static bool copy_from_device(struct video_decoder *decoder, AVFrame *frame) {
     AVFrame *copy = av_frame_alloc();
-    int result = copy ? av_hwframe_transfer_data(copy, frame, 0) : AVERROR(ENOMEM);
+    int result = copy ? copy_pixels(copy, frame) : AVERROR(ENOMEM);
     result = result < 0 ? result : av_frame_copy_props(copy, frame);
     av_frame_unref(frame);
     if (result < 0)
@@ -199,7 +217,7 @@ bool video_decoder_read(struct video_decoder *decoder, struct video_file *file, 
     for (int attempts = 0; !decoder->failure[0];) {
         int result = avcodec_receive_frame(decoder->context, frame);
         if (result == 0)
-            return !frame->hw_frames_ctx || copy_from_device(decoder, frame);
+            return decoder->way == DECODING_SOFTWARE || copy_from_device(decoder, frame);
         if (result == AVERROR_EOF)
             return false;
         note_result(decoder, result);

@@ -33,7 +33,7 @@ static const struct container {
     {"asf", LAYOUT_INDEXED},     {"flv", LAYOUT_INDEXED},          {"ogg", LAYOUT_INDEXED},
     {"dv", LAYOUT_INDEXED},      {"mxf", LAYOUT_INDEXED},          {"mpegts", LAYOUT_STREAM},
     {"mpeg", LAYOUT_STREAM},     {"apng", LAYOUT_SEQUENTIAL},      {"h264", LAYOUT_SEQUENTIAL},
-    {"hevc", LAYOUT_SEQUENTIAL}, {"mpegvideo", LAYOUT_SEQUENTIAL},
+    {"hevc", LAYOUT_SEQUENTIAL}, {"mpegvideo", LAYOUT_SEQUENTIAL}, {"yuv4mpegpipe", LAYOUT_INDEXED},
 };
 
 static bool is_named(const struct video_file *file, const char *name) {
@@ -57,24 +57,47 @@ bool video_file_has_timestamps(const struct video_file *file) {
     return !is_named(file, "mpegvideo") && !is_named(file, "h264") && !is_named(file, "hevc");
 }
 
+/* In a stream it is what probing saw of the first frames, and a DVD's film is marked as its video.
+ */
+enum AVFieldOrder video_file_field_order(const struct video_file *file) {
+    const AVCodecParameters *track = file->stream->codecpar;
+    enum layout layout = file->container->layout;
+    return layout == LAYOUT_STREAM || layout == LAYOUT_SEQUENTIAL ||
+                   track->codec_id == AV_CODEC_ID_MPEG2VIDEO
+               ? AV_FIELD_UNKNOWN
+               : track->field_order;
+}
+
+/* One that was written to a pipe has all ones for its size. */
+bool video_file_is_cut_avi(const struct video_file *file) {
+    uint32_t size = 0;
+    return is_named(file, "avi") && pread(file->fd, &size, sizeof size, 4) == sizeof size &&
+           size != UINT32_MAX && GUINT32_FROM_LE(size) > avio_size(file->format->pb);
+}
+
 static bool is_video(const AVStream *stream) {
     return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
 }
 
 /* A track of one frame, such as an AVIF's cover, counts only if there is no other. */
+static int rank_of(const AVStream *stream) {
+    return stream->nb_frames == 1 ? 0 : stream->disposition & AV_DISPOSITION_DEFAULT ? 2 : 1;
+}
+
+/* An AVIF's alpha is the moving track after its picture's. */
 static AVStream *find_stream(const struct video_file *file, enum video_track_kind kind) {
-    AVStream *still = NULL;
-    int to_pass = kind == TRACK_ALPHA;
+    AVStream *best = NULL;
     for (unsigned i = 0; i < file->format->nb_streams; i++) {
         AVStream *stream = file->format->streams[i];
         if (!is_video(stream))
             continue;
-        if (stream->nb_frames != 1 && to_pass-- == 0)
-            return stream;
-        still = still ? still : stream;
+        if (is_avif(file) && best && rank_of(best) > 0 && rank_of(stream) > 0)
+            return kind == TRACK_ALPHA ? stream : best;
+        if (!best || rank_of(stream) > rank_of(best))
+            best = stream;
     }
-    return kind == TRACK_PICTURE ? still : NULL;
+    return kind == TRACK_PICTURE ? best : NULL;
 }
 
 bool video_file_has_alpha_track(const struct video_file *file) {
@@ -218,6 +241,8 @@ bool video_file_read(struct video_file *file) {
             av_packet_get_side_data(packet, AV_PKT_DATA_ENCRYPTION_INFO, NULL) != NULL;
         if (file->container->layout == LAYOUT_STREAM)
             close_gap(file, packet);
+        if (packet->pts != AV_NOPTS_VALUE)
+            file->latest = MAX(file->latest, to_usec(packet->pts, stream));
         return true;
     }
     return false;

@@ -42,6 +42,36 @@ static void start_clock(struct video_frames *frames, int64_t timestamp) {
     frames->has_origin = true;
 }
 
+static bool is_interlaced(const AVFrame *frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+    return frame->flags & AV_FRAME_FLAG_INTERLACED;
+#else
+    return frame->interlaced_frame;
+#endif
+}
+
+static void set_interlaced(AVFrame *frame, bool has_fields, bool is_top_first) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+    frame->flags &= ~(AV_FRAME_FLAG_INTERLACED | AV_FRAME_FLAG_TOP_FIELD_FIRST);
+    frame->flags |= (has_fields ? AV_FRAME_FLAG_INTERLACED : 0) |
+                    (is_top_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+    frame->interlaced_frame = has_fields;
+    frame->top_field_first = is_top_first;
+#endif
+}
+
+static void settle_interlacing(struct video_frames *frames, AVFrame *frame) {
+    enum AVCodecID codec = frames->decoder.context->codec_id;
+    enum AVFieldOrder order = video_file_field_order(&frames->file);
+    /* PNG's "interlacing" is only the order in which its pixels are stored. */
+    if (codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_APNG)
+        set_interlaced(frame, false, false);
+    frames->marks_frames |= is_interlaced(frame);
+    if (!frames->marks_frames && order != AV_FIELD_UNKNOWN && order != AV_FIELD_PROGRESSIVE)
+        set_interlaced(frame, true, order == AV_FIELD_TT || order == AV_FIELD_TB);
+}
+
 static bool decode(struct video_frames *frames, AVFrame *frame) {
     while (video_decoder_read(&frames->decoder, &frames->file, frame)) {
         int64_t timestamp = video_file_has_timestamps(&frames->file) ? frame->best_effort_timestamp
@@ -55,17 +85,10 @@ static bool decode(struct video_frames *frames, AVFrame *frame) {
         else
             continue;
         frame->pts = frames->latest;
+        settle_interlacing(frames, frame);
         return true;
     }
     return false;
-}
-
-static bool is_interlaced(const AVFrame *frame) {
-#ifdef AV_FRAME_FLAG_INTERLACED
-    return frame->flags & AV_FRAME_FLAG_INTERLACED;
-#else
-    return frame->interlaced_frame;
-#endif
 }
 
 static bool start_deinterlacing(struct video_frames *frames, const AVFrame *model) {

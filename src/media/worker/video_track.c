@@ -14,6 +14,13 @@
 
 static void read_next(struct video_track *track) {
     track->has_next = video_frames_read(&track->frames, track->next);
+    if (track->frames.decoder.way != DECODING_V4L2)
+        return;
+    /* These are the driver's own, which cannot say P3 or HDR. Software read the first frame's. */
+    track->next->color_primaries = track->current->color_primaries;
+    track->next->color_trc = track->current->color_trc;
+    track->next->colorspace = track->current->colorspace;
+    track->next->color_range = track->current->color_range;
 }
 
 /* Makes `next` a frame at or before `time`. An index by decoding time may land on a key frame that
@@ -28,11 +35,19 @@ static void seek(struct video_track *track, usec time) {
     }
 }
 
+/* A last frame may rightly stay for long, as in a screen recording. */
+static bool has_ended_early(const struct video_track *track) {
+    const struct video_frames *frames = &track->frames;
+    bool knows_last = frames->decoder.is_draining && video_file_has_timestamps(&frames->file);
+    usec last = knows_last ? frames->file.latest - frames->origin : track->length.time;
+    return !track->has_next && track->start + NEAR < MIN(last, track->length.time);
+}
+
 /* True if hardware has failed, and software has taken over with no position yet. */
 static bool fall_back(struct video_track *track) {
     struct video_frames *frames = &track->frames;
     struct video_decoder *decoder = &frames->decoder;
-    if (!track->has_next && track->start + NEAR < track->length.time)
+    if (has_ended_early(track))
         video_decoder_fail(decoder, "it ends before the clip does");
     if (!decoder->failure[0] || frames->failure)
         return false;
@@ -122,14 +137,20 @@ void video_track_use_hardware(struct video_track *track) {
     for (enum decoding way = DECODING_VAAPI; way <= DECODING_V4L2; way++) {
         g_autoptr(GError) error = NULL;
         const char *obstacle = obstacle_to(track, way);
-        if (!obstacle && video_decoder_open(&frames->decoder, &frames->file, way, &error)) {
-            find_frame_after_current(track);
-            if (fall_back(track))
-                find_frame_after_current(track);
-            return;
+        if (reasons->len > 0)
+            g_string_append(reasons, "; ");
+        if (obstacle || !video_decoder_open(&frames->decoder, &frames->file, way, &error)) {
+            g_string_append_printf(reasons, "%s: %s", video_decoding_name(way),
+                                   obstacle ? obstacle : error->message);
+            continue;
         }
-        g_string_append_printf(reasons, "%s%s: %s", reasons->len > 0 ? "; " : "",
-                               video_decoding_name(way), obstacle ? obstacle : error->message);
+        /* A device may refuse the clip only at its first packet. */
+        find_frame_after_current(track);
+        if (!fall_back(track))
+            return;
+        find_frame_after_current(track);
+        g_string_append(reasons, track->notice);
+        g_clear_pointer(&track->notice, g_free);
     }
     track->notice = g_strdup(reasons->str);
 }
