@@ -102,7 +102,7 @@ class Deploy(ReleaseCase):
         self.assertEqual(sorted(path.name for path in self.installed(red).iterdir()), ["notes", "red.png", "swelter.yaml"])
         self.assertEqual(len(list((self.store / "files").iterdir())), 3)
         self.assertIn("no earlier release", self.fleet("rollback", "one", status=1).stdout)
-        self.fleet("list", status=0)
+        self.fleet("list", "--check", status=0)
 
         shutil.copytree(self.folder / "red/notes", self.folder / "green/notes")
         (self.folder / self.make("green") / "green.png").chmod(0o4700)
