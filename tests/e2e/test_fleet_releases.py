@@ -246,7 +246,8 @@ class Deploy(ReleaseCase):
         self.show("slides: [a.png, {folder: fotos}]", "typo/swelter.yaml")
         self.picture("typo/a.png", RED)
         reasons |= {"parent": "no slide to play", "typo": '"fotos", which is not there', "outside.png": "give the folder"}
-        reasons |= {"two": "name it swelter.yaml", "red": "is a link", "blue": "not a file", "absent": "No such file"}
+        self.write("notepad/swelter.yaml.txt", "slides: []")
+        reasons |= {"notepad": "would not be read", "two": "name it swelter.yaml", "red": "is a link", "blue": "not a file", "absent": "No such file"}
         for folder, reason in reasons.items():
             self.assertIn(reason, self.fleet("deploy", "@all", folder, status=1).stderr)
         self.assertIn("has passed", self.fleet("deploy", "@all", "red", "--at", "2020-01-01", status=2).stderr)

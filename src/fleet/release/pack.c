@@ -81,6 +81,9 @@ static bool choose_config(struct manifest *manifest, GError **error) {
             manifest->config = g_strdup(path);
             return true;
         }
+        /* Windows adds that ending, and hides it. */
+        if (g_ascii_strcasecmp(path, USUAL_CONFIG ".txt") == 0)
+            return refuse(error, "%s would not be read; name it " USUAL_CONFIG, path);
         if (!strchr(path, '/') && file_is_named(path, "yaml yml") &&
             !g_str_equal(path, PLAYLIST_NAME))
             *(first ? &second : &first) = path;
@@ -92,12 +95,12 @@ static bool choose_config(struct manifest *manifest, GError **error) {
     return true;
 }
 
-static bool check_is_folder(const char *path, GError **error) {
-    return g_file_test(path, G_FILE_TEST_IS_DIR) ||
-           refuse(error, "it is a file; give the folder that has it");
-}
-
 struct pack *pack_open(const char *folder, GPtrArray *said, GError **error) {
+    if (g_file_test(folder, G_FILE_TEST_IS_REGULAR)) {
+        g_set_error(error, SWELTER_ERROR, ERROR_LASTING,
+                    "it is a file; give the folder that has it");
+        return NULL;
+    }
     char *real = realpath(folder, NULL);
     if (!real) {
         files_fail(error, "read", folder);
@@ -107,8 +110,7 @@ struct pack *pack_open(const char *folder, GPtrArray *said, GError **error) {
     *pack = (struct pack){.folder = real,
                           .manifest = manifest_create(),
                           .seen = g_array_new(FALSE, FALSE, sizeof(struct stat))};
-    if (!check_is_folder(real, error) || !add_folder(pack, "", error) ||
-        !choose_config(pack->manifest, error) ||
+    if (!add_folder(pack, "", error) || !choose_config(pack->manifest, error) ||
         !release_check(pack->folder, pack->manifest, said, error))
         return NULL;
     return g_steal_pointer(&pack);
