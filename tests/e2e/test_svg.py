@@ -209,6 +209,10 @@ class Svg(SvgCase):
             ]
         )
 
+    def test_letters_join_as_the_font_asks(self):
+        text = '<text x="20" y="140" font-family="DejaVu Serif" font-size="150">{}</text>'
+        self.assertDrawnAs([(text.format("fi"), text.format("\ufb01"))])
+
     def test_an_underline_reaches_the_spans_inside(self):
         text = '<text font-size="50" {}><tspan x="20" y="100">HH</tspan></text>'
         lined, bare = self.frames(self.files([svg(text.format('text-decoration="underline"')), svg(text.format(""))]))
@@ -288,6 +292,8 @@ class Svg(SvgCase):
             '<filter><feBlend in2="BackgroundImage"/></filter>': "BackgroundImage.*PNG",
             '<rect systemLanguage="fr"/>': "one language",
             '<pattern id="p"/><rect id="r" fill="context-fill"/><use href="#r" fill="url(#p)"/>': "context-fill.*plain colour",
+            '<text font-size="50" text-decoration="underline">a</text>': "thinner",
+            '<text text-rendering="optimizeSpeed">a</text>': "jagged",
             face("gone.woff2"): 'font "Own" is missing',
             face(data(BLOCK[:40], "font/ttf")): 'font "Own" is not a whole',
         }

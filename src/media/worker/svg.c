@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "media/worker/canvas.h"
 #include "media/worker/svg/fonts.h"
+#include "media/worker/svg/pango_overrides.h"
 #include "media/worker/svg/prepare.h"
 
 #include <librsvg/rsvg.h>
@@ -45,7 +46,9 @@ static bool draw(struct source *source, struct scaling scaling, struct image *ou
          !rsvg_handle_render_document(svg->background, cairo, &viewport, error)) ||
         !svg_fonts_install(svg->prepared.fonts, error))
         return false;
+    svg_keep_ligatures(true);
     bool drawn = rsvg_handle_render_document(svg->handle, cairo, &viewport, error);
+    svg_keep_ligatures(false);
     svg_fonts_remove(svg->prepared.fonts);
     return drawn;
 }

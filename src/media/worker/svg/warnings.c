@@ -289,6 +289,10 @@ static void check_decoration(const xmlNode *parent, const struct load_context *c
         const char *value = svg_style_own(node, "text-decoration");
         if (svg_style_is_neutral(value))
             continue;
+        /* The difference is a twentieth of the letters' size, so it shows only in a heading. */
+        if (svg_style_font_size(parent) > svg_style_viewport(parent, 1) / 10)
+            source_warn(context, "the line under or through large text is thinner than in Chrome; "
+                                 "draw it as a line");
         const char *stroke = svg_style_inherited(parent, "stroke");
         if (g_strcmp0(svg_style_inherited(node, "fill"), svg_style_inherited(parent, "fill")) !=
                 0 ||
@@ -319,6 +323,8 @@ static void check_letters(const xmlNode *piece, GHashTable *index,
     }
     if (svg_word_in(svg_style_inherited(parent, "font-kerning"), "none"))
         source_warn(context, "font-kerning is ignored; " SVG_OUTLINES);
+    if (svg_word_in(svg_style_inherited(parent, "text-rendering"), "optimizeSpeed"))
+        source_warn(context, "text-rendering: optimizeSpeed makes letters jagged; remove it");
     if (svg_text_is_vertical(parent))
         source_warn(context, "vertical text (writing-mode) may be misplaced; " SVG_OUTLINES);
     if (svg_text_is_right_to_left(text) &&
