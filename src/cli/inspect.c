@@ -345,7 +345,8 @@ static bool is_invisible(struct inspection *inspection, struct picture_request r
     if (bare <= count / 10 || bright > count / 10)
         return false;
     request.background = other;
-    request.context.warnings = NULL;
+    g_autoptr(GPtrArray) repeated = g_ptr_array_new_with_free_func(g_free);
+    request.context.warnings = repeated;
     struct picture second = {0};
     struct picture_info info = {0};
     bool is_loaded = load_picture(inspection->worker, &request, &second, &info, NULL) &&

@@ -174,11 +174,11 @@ class Pictures(Case):
         slides["{overlays: [{text: a, font: Absent Sans Bold}]}"] = 'font "Absent Sans"'
         slides["{overlays: [{text: a, tap: goto nowhere}]}"] = "names no slide"
         slides["{folder: later}"] = "absent"
-        result = self.swelter("check", self.show("slides:\n" + "".join(f"- {slide}\n" for slide in slides)))
+        result = self.swelter("check", self.show("slides:\n" + "".join(f"- {slide}\n" for slide in slides) + "defaults: {background: lime}"))
         self.assertEqual(result.returncode, 0, result.stderr)
         for line, message in enumerate(slides.values(), 2):
             self.assertRegex(result.stderr, f"show.yaml:{line}:\\d+: warning: .*({message})")
-        self.assertEqual(len(result.stderr.splitlines()), len(slides))
+        self.assertEqual(len(result.stderr.splitlines()), len(slides), result.stderr)
 
     def test_a_clock_that_is_given_is_believed_however_old(self):
         show = self.show("slides: [{name: late, background: red, when: {hours: 01:30-03:00}}]\nfallback: [{background: blue}]")

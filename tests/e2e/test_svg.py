@@ -78,7 +78,7 @@ class SvgCase(LoadingCase):
         return [pixels(self.folder / f"f-{index}.png") for index in range(len(slides))]
 
     def warnings(self, slides):
-        result = self.swelter("check", self.show({"slides": slides}))
+        result = self.swelter("check", self.show({"slides": slides, "defaults": {"background": "lime"}}))
         self.assertEqual(result.returncode, 0, result.stderr)
         return ["\n".join(line for line in result.stderr.splitlines() if f"{Path('/') / slide}: " in line) for slide in slides]
 
