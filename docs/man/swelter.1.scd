@@ -205,9 +205,9 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 *SWELTER_CACHE_MB*
 	The most that the cached depth maps and lighter copies of clips may take together. The
 	default of 512 holds about 1,500 maps, or at least 5 minutes of clips at 1080p. At the limit, a new
-	file pushes out those unused for longest, but no copy that the show plays. A map that no screen needs
-	yet takes only the place of those unused for three days; failing that, no more are
-	made ahead, and *status* says so.
+	file pushes out those unused for longest, but no copy that the show plays. A copy pushes out no map that
+	was used in the last three days. A map that no screen needs yet takes only the place of files unused
+	for that long; failing that, no more are made ahead, and *status* says so.
 
 *SWELTER_ONNXRUNTIME*
 	The path of an ONNX Runtime library, 1.17 or later, to use instead of the packaged one.

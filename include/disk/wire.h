@@ -4,7 +4,7 @@
 
 #include "show/listing.h"
 
-#define DISK_WIRE_VERSION 3
+#define DISK_WIRE_VERSION 4
 #define DISK_PACKET_SIZE 65536
 
 enum disk_packet {
@@ -37,9 +37,10 @@ enum disk_packet {
 #define DISK_RENAME_ARGUMENTS "(^ay^ay)"
 
 /* Takes a path, the most that the cache may hold, a struct cache_piece and a struct cache_rules
- * (see disk/cache.h). A helper gets the pieces of one file, and no other request. */
+ * (see disk/cache.h). A helper gets the pieces of one file, and no other request. Gives the room
+ * that there is for that file; an empty piece asks for only that. */
 #define DISK_CACHE "cache"
-#define DISK_CACHE_ARGUMENTS "(^ayt@aytb^asu^as)"
+#define DISK_CACHE_ARGUMENTS "(^ayt@aytb^asub^as)"
 
 /* Sends the packet of `message` that starts at `*sent`, and moves that on. False leaves errno set.
  */

@@ -18,8 +18,9 @@ struct copy_piece {
     GBytes *bytes; /* may be NULL. With COPY_WRITTEN they replace the file's first bytes. */
 };
 
-/* `worker` is a new one. It checks the copy that the cache has, or else makes one that tries to
- * stay within `room` bytes. Gives the copy's name, which the caller frees. */
+/* `worker` is a new one. It checks the copy that the cache has, or else makes one within
+ * `room` bytes, and fails at once if it might not fit. Gives the copy's name, which the caller
+ * frees. */
 char *clip_copy_begin(struct worker *worker, const struct picture_request *request, uint64_t room,
                       GError **error);
 bool clip_copy_continue(struct worker *worker, struct copy_piece *piece, GError **error);

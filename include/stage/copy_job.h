@@ -18,7 +18,8 @@ struct copy_job {
     enum copy_step step;
     double share;
     GError *error;
-    bool is_cache_error;
+    bool is_final; /* a lasting `error` would surely come again */
+    bool is_in_log;
 };
 
 struct copy_job *copy_job_create(const struct load_key *key);

@@ -5,6 +5,9 @@
 #include "media/depth_map.h"
 #include "stage/problem.h"
 
+/* Copies, and maps made ahead, push out only the maps that no show seems to use any more. */
+#define PREPARE_UNUSED_AFTER_SECONDS (3 * 86400)
+
 struct prepare_progress {
     size_t total, ready, failed;
     const char *file; /* that is being worked on, or NULL */

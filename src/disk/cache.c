@@ -73,7 +73,7 @@ bool cache_write(struct cache_writer *writer, const char *path, struct cache_pie
         g_variant_new(DISK_CACHE_ARGUMENTS, path, cache_limit(),
                       g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, piece.bytes, TRUE),
                       piece.offset, piece.is_last, rules->folders ? rules->folders : none,
-                      rules->min_age, rules->kept ? rules->kept : none);
+                      rules->min_age, rules->drops_own_kind, rules->kept ? rules->kept : none);
     g_autoptr(GVariant) request = g_variant_ref_sink(
         g_variant_new(DISK_REQUEST_TYPE, DISK_WIRE_VERSION, DISK_CACHE, arguments, NULL));
     GByteArray *bytes = g_byte_array_new();
@@ -85,7 +85,10 @@ bool cache_write(struct cache_writer *writer, const char *path, struct cache_pie
     int kind = 0;
     const char *message = NULL;
     g_variant_get(reply, "(mvi^&ayt)", &result, &kind, &message, NULL);
-    return result || refuse_as(error, kind, "%s", message);
+    if (!result)
+        return refuse_as(error, kind, "%s", message);
+    g_variant_get(result, "(t)", &writer->room);
+    return true;
 }
 
 bool cache_store(const char *path, GBytes *content, const struct cache_rules *rules,

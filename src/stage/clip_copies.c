@@ -1,11 +1,14 @@
 #include "stage/clip_copies.h"
 
+#include "base/log.h"
 #include "base/random.h"
 #include "stage/tasks.h"
 
 /* A lasting failure counts as two. After so many, the original plays. */
 #define MAX_STRIKES 3
 #define PAUSE_AFTER_GIVING_UP (600 * USEC_PER_SEC)
+/* Another try would wear the disk, and probably end the same way. */
+#define PAUSE_AFTER_WRITING_IN_VAIN (86400 * USEC_PER_SEC)
 /* So that a copy that keeps vanishing is not made without a break. */
 #define PAUSE_AFTER_MAKING (2 * USEC_PER_SEC)
 
@@ -313,7 +316,7 @@ static bool take_failure(struct clip_copies *copies, struct record *record,
     bool had_given_up = has_given_up(record);
     /* A copy that cannot be checked goes on playing. */
     if (record->state == LACKING)
-        record->strikes += kind != ERROR_LASTING ? 1 : job->is_cache_error ? MAX_STRIKES : 2;
+        record->strikes += kind != ERROR_LASTING ? 1 : job->is_final ? MAX_STRIKES : 2;
     g_autofree char *message = g_strdup_printf(
         "no lighter copy could be %s: %s. %s", record->state == LACKING ? "made" : "checked",
         job->error->message,
@@ -322,8 +325,8 @@ static bool take_failure(struct clip_copies *copies, struct record *record,
         struct stage_problem problem = problem_of(record);
         copies->options.problem(copies->options.data, &problem);
     }
-    record->rests_until =
-        MAX(record->failure.retry_at, has_given_up(record) ? now + PAUSE_AFTER_GIVING_UP : 0);
+    usec pause = job->size > 0 ? PAUSE_AFTER_WRITING_IN_VAIN : PAUSE_AFTER_GIVING_UP;
+    record->rests_until = MAX(record->failure.retry_at, has_given_up(record) ? now + pause : 0);
     return has_given_up(record) != had_given_up;
 }
 
@@ -344,6 +347,17 @@ static bool take_result(struct record *record, const struct copy_job *job, usec 
     return has_news;
 }
 
+static void log_progress(struct copy_job *job) {
+    const char *path = job->key.entry->path;
+    if (job->error || job->size == 0)
+        return;
+    if (!job->is_in_log)
+        log_info("%s: making a lighter copy; `swelterctl status` shows the progress", path);
+    job->is_in_log = true;
+    if (job->step == COPY_WRITTEN)
+        log_info("%s: its lighter copy is ready (%.1f MB)", path, (double)job->size / 1e6);
+}
+
 bool clip_copies_end_step(struct clip_copies *copies, usec now) {
     struct copy_job *job = g_steal_pointer(&copies->running);
     struct record *record = g_steal_pointer(&copies->working);
@@ -354,6 +368,7 @@ bool clip_copies_end_step(struct clip_copies *copies, usec now) {
     if (!job->has_run && !job->error)
         g_set_error(&job->error, SWELTER_ERROR, ERROR_PASSING, NO_THREAD);
     record->share = job->share;
+    log_progress(job);
     if (!job->error && job->step == COPY_GOING_ON) {
         /* The check has found no copy, and so is making one. */
         if (job->size > 0)

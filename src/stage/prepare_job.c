@@ -4,8 +4,6 @@
 #include "media/clip_copy.h"
 
 #define MAX_STUCK_JOBS 2
-/* Work ahead pushes out only the maps that no show seems to use any more. */
-#define UNUSED_AFTER_SECONDS (3 * 86400)
 
 const char *const prepare_job_folders[] = {DEPTH_CACHE_FOLDER, COPY_CACHE_FOLDER, NULL};
 
@@ -57,7 +55,7 @@ void prepare_job_run(struct prepare_job *job) {
     }
     g_autofree char *path = g_build_filename(job->cache, DEPTH_CACHE_FOLDER, map->name, NULL);
     struct cache_rules rules = {.folders = prepare_job_folders,
-                                .min_age = job->is_wanted ? 0 : UNUSED_AFTER_SECONDS,
+                                .min_age = job->is_wanted ? 0 : PREPARE_UNUSED_AFTER_SECONDS,
                                 .kept = (const char *const *)job->kept};
     cache_store(path, map->png, &rules, &job->cancelled, &job->cache_error);
 }

@@ -35,6 +35,12 @@ def open_files(pid):
 
 @unittest.skipUnless((BUILD / "src/media/worker/video.so").exists(), "built without video")
 class HeavyClips(StandIn):
+    def start(self, show, *arguments, env=None, **options):
+        """The cache has room for an endless clip, and a busy machine cannot starve the work."""
+        env = {"SWELTER_CACHE_MB": "2000", "ASAN_OPTIONS": "verify_asan_link_order=0", **(env or {})}
+        env["LD_PRELOAD"] = f"{env.get('LD_PRELOAD', '')} {BUILD}/tests/media/never_idle.so"
+        return super().start(show, *arguments, env=env, **options)
+
     def ffmpeg(self, name, *arguments):
         subprocess.run(["ffmpeg", "-v", "error", "-y", *arguments, "-f", "mp4", ".partial"], cwd=self.folder, check=True)
         return (self.folder / ".partial").replace(self.folder / name)
@@ -49,6 +55,14 @@ class HeavyClips(StandIn):
         """Eight hours of red, whose copy no test sees the end of."""
         self.clip("part.mp4", "color=red:size=64x36:rate=10:duration=300")
         return self.ffmpeg(name, "-stream_loop", "95", "-i", "part.mp4", "-c", "copy")
+
+    def uneven_clip(self, name, size, *parts):
+        """Each part is a second of "quiet", with one frame, or of "burst", with more than any machine can decode."""
+        self.clip("quiet.mp4", f"color=black:size={size}:rate=1:duration=1", "-video_track_timescale", "10000")
+        self.clip("few.mp4", f"color=red:size={size}:rate=5000:duration=0.002", "-video_track_timescale", "10000")
+        self.ffmpeg("burst.mp4", "-stream_loop", "499", "-i", "few.mp4", "-c", "copy")
+        self.write("parts.txt", "".join(f"file {part}.mp4\n" for part in parts))
+        return self.ffmpeg(name, "-f", "concat", "-auto_convert", "0", "-i", "parts.txt", "-c", "copy")
 
     def config(self, *slides, **keys):
         return self.show({"defaults": {"lighter_copy": "always", "transition": "cut"}, "slides": slides, **keys})
@@ -73,11 +87,11 @@ class HeavyClips(StandIn):
         return daemon
 
     def maker(self, daemon):
-        """The process that makes a copy, once that has written something."""
+        """The process that makes a copy, once that has written something. It has asked for idle priority."""
         wait_for(lambda: any("clips-1" in path for pid in daemon.children("swelter-disk") for path in open_files(pid)), "a copy to begin")
         for pid in daemon.children("video.so"):
             with suppress(OSError):
-                if os.sched_getscheduler(pid) == os.SCHED_IDLE:
+                if os.sched_getscheduler(pid) == os.SCHED_BATCH:
                     return pid
         return None
 
@@ -91,18 +105,37 @@ class HeavyClips(StandIn):
     def test_only_a_clip_that_costs_too_much_is_copied(self):
         heavy = self.clip("heavy.mp4", "color=red:size=1280x720:rate=5000:duration=0.02")
         measured = self.clip("measured.mp4", "color=blue:size=2048x1152:rate=0.25:duration=8")
-        ordinary = self.plain_clip("ordinary.mp4", "lime")
-        slides = {"heavy": heavy.name, "measured": measured.name, "ordinary": ordinary.name, "never": {"video": heavy.name, "lighter_copy": "never"}}
+        small = self.plain_clip("small.mp4", "lime")
+        slides = {"heavy": heavy.name, "measured": measured.name, "small": small.name, "never": {"video": heavy.name, "lighter_copy": "never"}}
         zones = {name: {"x": f"{25 * index}%", "width": "25%", "slides": [slide]} for index, (name, slide) in enumerate(slides.items())}
         # The original would leave little time for the copy.
         daemon = self.start(self.show({"zones": {"heavy": zones["heavy"]}}), "--cache", self.folder / "cache", size=SIZE)
         self.wait_for_copies(daemon, ready=1)
         self.show({"zones": zones})
-        for path in (*self.cached(), heavy, measured, ordinary):
+        for path in (*self.cached(), heavy, measured, small):
             self.wait_until_played(daemon, path)
         self.assertEqual(daemon.status()["copies"], {"total": 1, "ready": 1, "failed": 0, "working": None, "percent": None})
         self.assertEqual([self.probe(path)["width"] for path in self.cached()], [32])
         self.assertRegex(daemon.ctl("status").stdout, r"Clips +1 of 1 lighter copies ready\n")
+
+    def test_a_quiet_start_does_not_hide_the_cost(self):
+        self.uneven_clip("a.mp4", "2048x1152", *["quiet"] * 3, *["burst"] * 3)
+        self.wait_for_copies(self.run_show({"video": "a.mp4", "lighter_copy": "auto"}), total=1)
+
+    def test_ordinary_1080p_is_not_measured(self):
+        clip = self.uneven_clip("a.mp4", "1920x1080", "burst", *["quiet"] * 170)
+        daemon = self.run_show({"video": "a.mp4", "lighter_copy": "auto"})
+        self.wait_until_played(daemon, clip)
+        self.assertEqual(daemon.status()["copies"]["total"], 0)
+
+    def test_frames_are_left_out_only_above_30_a_second_and_evenly(self):
+        early = ["-vf", "settb=1/600,setpts=20*N+2*mod(N\\,2)", "-fps_mode", "passthrough", "-enc_time_base", "1/600"]
+        self.clip("phone.mp4", "testsrc2=size=64x36:rate=30:duration=1", *early)
+        for rate in (40, 50):
+            self.clip(f"{rate}.mp4", f"testsrc2=size=64x36:rate={rate}:duration=2")
+        zones = {name: {"slides": [f"{name}.mp4"]} for name in ("phone", "40", "50")}
+        self.wait_for_copies(self.run_show(zones=zones), ready=3)
+        self.assertEqual(sorted(int(self.probe(path)["nb_frames"]) for path in self.cached()), [30, 50, 60])
 
     def test_the_copy_has_the_screens_size_and_the_clips_length_and_outlasts_a_restart(self):
         original = self.clip("a.mp4")
@@ -112,6 +145,7 @@ class HeavyClips(StandIn):
         daemon.wait_for_picture(lambda shot: (shot != first).any(), "the clip to move")
         self.assertEqual(daemon.do("list")["slides"][0]["duration"], 1.25)
         daemon.stop()
+        self.assertRegex(daemon.log(), r"a.mp4: making a lighter copy(.|\n)*a.mp4: its lighter copy is ready")
         (copy,) = self.cached()
         stream, inode = self.probe(copy), copy.stat().st_ino
         self.assertEqual([stream[key] for key in ("codec_name", "width", "height", "nb_frames")], ["h264", 128, 72, "38"])
@@ -221,29 +255,39 @@ class HeavyClips(StandIn):
         wait_for(lambda: self.content_of(copy) not in (before, None), "a new copy of the same name")
         self.wait_until_played(daemon, copy)
 
-    def test_a_cache_without_room_leaves_the_original_playing(self):
+    def test_a_cache_without_room_loses_nothing_and_leaves_the_original_playing(self):
         self.clip("a.mp4")
+        second = self.clip("b.mp4", MOVING + ",hflip")
         self.play_copy("a.mp4").stop()
         (copy,) = self.cached()
-        second = self.clip("b.mp4", MOVING + ",hflip")
-        unused = self.write("cache/depth-1/unused.png", bytes(copy.stat().st_size))
-        limit = 1.5 * copy.stat().st_size / 1e6
+        used, unused = self.write("cache/depth-1/used.png", bytes(40960)), self.write("cache/depth-1/unused.png", bytes(65536))
+        os.utime(unused, (0, 0))
+        # Beside the map that is used, there is room for one copy, which may come to 59 kB.
         zones = {"a": {"slides": ["a.mp4"]}}
-        daemon = self.play_copy(zones=zones, env={"SWELTER_CACHE_MB": str(limit)})
+        daemon = self.play_copy(zones=zones, env={"SWELTER_CACHE_MB": "0.104"})
         self.config(zones={**zones, "b": {"slides": ["b.mp4"]}})
         self.wait_for_copies(daemon, total=2, ready=1, failed=1)
         self.wait_until_played(daemon, second)
-        self.assertRegex(self.problems(daemon), "no lighter copy could be made: the cache is full.*It plays as it is")
-        self.assertEqual(self.cached(), [copy])
+        self.assertRegex(self.problems(daemon), r"no lighter copy could be made: the cache is too full.*SWELTER_CACHE_MB by 1 .*It plays as it is")
+        self.assertEqual((self.cached(), unused.exists()), ([copy], True))
+        self.assertNotIn("making a lighter copy", daemon.log().split("copy is ready")[1])
 
         # What the show no longer plays makes room.
         self.config("b.mp4")
-        wait_for(lambda: daemon.do("reload") and daemon.status()["copies"]["ready"] == 1 and not copy.exists(), "room", pause=0.3)
-        self.wait_until_played(daemon, self.cached()[0])
-        self.assertEqual(self.problems(daemon), "")
-        self.assertFalse(unused.exists())
+        wait_for(lambda: daemon.do("reload") and set(self.cached()) - {copy}, "room", pause=0.3)
+        self.wait_until_played(daemon, *set(self.cached()) - {copy})
+        self.assertEqual((self.problems(daemon), used.exists(), unused.exists()), ("", True, False))
 
-    def test_a_new_size_gets_its_own_copy_and_under_sync_the_length_stays(self):
+    def test_under_sync_a_clip_keeps_its_length_while_it_stands_still(self):
+        self.endless_clip("a.mp4")
+        for sync, length in ((True, 8 * 3600), (False, 10)):
+            daemon = self.run_show("a.mp4", sync=sync)
+            daemon.wait_for_picture(lambda shot: is_near(shot, RED), "the first frame")
+            self.wait_for_copies(daemon, total=1, ready=0)
+            self.assertEqual(daemon.do("list")["slides"][0]["duration"], length)
+            daemon.stop()
+
+    def test_a_new_size_gets_its_own_copy(self):
         self.clip("a.mp4")
         daemon = self.play_copy("a.mp4", sync=True)
         self.config("a.mp4", sync=True, display={"rotate": 90})

@@ -22,3 +22,4 @@ if has_video
     override_options: 'b_sanitize=none',
   )
 endif
+programs += shared_module('never_idle', 'never_idle.c', name_prefix: '', override_options: 'b_sanitize=none')

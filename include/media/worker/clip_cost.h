@@ -3,7 +3,7 @@
 
 #include "media/worker/painter.h"
 
-/* It may play the painter's source on for a second, to measure it. */
+/* It may play two seconds of the painter's source, to measure it. */
 enum copy_use clip_cost_judge(const struct painter *painter);
 /* What a copy of the painter's source has to hold. */
 struct scaling clip_cost_copy_scaling(const struct painter *painter);

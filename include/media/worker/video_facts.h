@@ -10,6 +10,7 @@ struct video_facts {
     char codec[24];    /* FFmpeg's name, such as "hevc" */
     int depth;         /* bits of a sample */
     int64_t bit_rate;  /* of the whole file */
+    int threads;       /* that decode it */
     bool is_hdr;
     bool is_converted; /* its colours go through a colour map, as those of HDR do */
     bool is_interlaced;

@@ -18,6 +18,7 @@ struct rules {
     uint64_t limit;
     char **folders, **kept;
     uint32_t min_age;
+    gboolean drops_own_kind;
 };
 
 /* A file that comes in pieces has no name until it is whole, so however this process ends, nothing
@@ -40,14 +41,16 @@ static int compare_ages(const void *a, const void *b) {
 
 static void list_folder(GArray *files, const char *folder, const char *but,
                         const struct rules *rules) {
+    g_autofree char *own_folder = g_path_get_dirname(but);
+    uint32_t min_age =
+        rules->drops_own_kind && g_str_equal(folder, own_folder) ? 0 : rules->min_age;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         struct stat status;
         if (g_str_equal(path, but) || lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
             continue;
-        bool is_recent =
-            rules->min_age > 0 && status.st_mtime > (int64_t)time(NULL) - rules->min_age;
+        bool is_recent = min_age > 0 && status.st_mtime > (int64_t)time(NULL) - min_age;
         struct cached file = {.path = g_steal_pointer(&path),
                               .size = on_disk(status.st_size),
                               .used_at = status.st_mtime,
@@ -72,15 +75,20 @@ static GArray *list_others(const char *own_folder, const char *but, const struct
     return files;
 }
 
-/* Nothing is dropped in vain. */
-static bool make_room(const GArray *files, uint64_t needed, uint64_t limit) {
-    uint64_t total = needed, least = needed;
+/* Once all that may go has gone. */
+static uint64_t find_room(const GArray *files, uint64_t limit) {
     for (guint i = 0; i < files->len; i++) {
         const struct cached *file = &g_array_index(files, struct cached, i);
-        total += file->size;
-        least += file->stays ? file->size : 0;
+        limit -= file->stays ? MIN(file->size, limit) : 0;
     }
-    for (guint i = 0; least <= limit && total > limit && i < files->len; i++) {
+    return limit;
+}
+
+static bool make_room(const GArray *files, uint64_t needed, uint64_t limit) {
+    uint64_t total = needed;
+    for (guint i = 0; i < files->len; i++)
+        total += g_array_index(files, struct cached, i).size;
+    for (guint i = 0; total > limit && i < files->len; i++) {
         const struct cached *file = &g_array_index(files, struct cached, i);
         if (!file->stays && unlink(file->path) == 0)
             total -= file->size;
@@ -130,7 +138,10 @@ static GVariant *store(const char *path, GVariant *content, uint64_t offset, boo
     const void *bytes = g_variant_get_data(content);
     size_t size = g_variant_get_size(content);
     unnamed_size = MAX(unnamed_size, offset + size);
-    if (!make_room(others, on_disk(unnamed_size), rules->limit)) {
+    uint64_t needed = on_disk(unnamed_size), room = find_room(others, rules->limit);
+    if (size == 0 && !is_last)
+        return g_variant_new("(t)", room);
+    if (needed > room || !make_room(others, needed, rules->limit)) {
         g_set_error(error, SWELTER_ERROR, ERROR_LASTING,
                     "the cache is full at its limit of %g MB; $SWELTER_CACHE_MB raises that",
                     (double)rules->limit / 1e6);
@@ -144,7 +155,7 @@ static GVariant *store(const char *path, GVariant *content, uint64_t offset, boo
     } else if (!write_piece(folder, bytes, size, offset) || (is_last && !give_name(path))) {
         return cannot_write(g_file_error_from_errno(errno), g_strerror(errno), error);
     }
-    return g_variant_new("()");
+    return g_variant_new("(t)", room);
 }
 
 GVariant *cache_file(GVariant *arguments, GError **error) {
@@ -154,7 +165,7 @@ GVariant *cache_file(GVariant *arguments, GError **error) {
     gboolean is_last = FALSE;
     struct rules rules = {0};
     g_variant_get(arguments, DISK_CACHE_ARGUMENTS, &path, &rules.limit, &content, &offset, &is_last,
-                  &rules.folders, &rules.min_age, &rules.kept);
+                  &rules.folders, &rules.min_age, &rules.drops_own_kind, &rules.kept);
     GVariant *result = store(path, content, offset, is_last, &rules, error);
     g_strfreev(rules.folders);
     g_strfreev(rules.kept);

@@ -6,6 +6,8 @@
 #include <time.h>
 
 #define SAMPLE_LENGTH USEC_PER_SEC
+/* So much may be decoded only to reach a sample. */
+#define MAX_LEAD_IN (4 * USEC_PER_SEC)
 /* Shares of one core. Frames are converted on one thread, which needs room for the hard scenes; and
  * a lone core also has to draw the screen. */
 #define BUDGET 0.75
@@ -40,30 +42,47 @@ struct scaling clip_cost_copy_scaling(const struct painter *painter) {
     return (struct scaling){width, height, {0, 0, width, height}};
 }
 
-/* Unlike the clock, this hardly depends on what else the box is doing. */
-static usec processor_time(void) {
+/* Unlike the time of day, this hardly depends on what else the box is doing. */
+static usec processor_time(clockid_t clock) {
     struct timespec time = {0};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (time.tv_sec * USEC_PER_SEC) + (time.tv_nsec / 1000);
 }
 
-/* A clip that breaks off is left to do so when it plays. */
+/* With its decoder's threads, a clip may take up half of the cores. One that breaks off is left to
+ * do so when it plays. */
+static bool is_sample_over_budget(struct source *source, struct scaling scaling,
+                                  struct image *frame) {
+    int cores = (int)g_get_num_processors();
+    usec until = MIN(source->length, source->end + SAMPLE_LENGTH);
+    usec budget =
+        (usec)((cores > 1 ? BUDGET : BUDGET_OF_LONE_CORE) * (double)(until - source->end));
+    usec own_limit = processor_time(CLOCK_THREAD_CPUTIME_ID) + budget;
+    usec limit = processor_time(CLOCK_PROCESS_CPUTIME_ID) +
+                 (budget * MAX(1, MIN(source->video.threads, cores / 2)));
+    while (source->end < until) {
+        if (!source->kind->go_to(source, source->end, false, NULL) ||
+            !source_draw(source, scaling, 0, frame, NULL))
+            return false;
+        if (processor_time(CLOCK_THREAD_CPUTIME_ID) > own_limit ||
+            processor_time(CLOCK_PROCESS_CPUTIME_ID) > limit)
+            return true;
+    }
+    return false;
+}
+
+/* The middle too, since a title or a fade from black costs next to nothing. */
 static bool is_over_budget(struct source *source, struct scaling scaling) {
     scoped_image frame = {0};
     if (!canvas_create(&frame, scaling.crop.width, scaling.crop.height, 4, 0, NULL) ||
         !source_draw(source, scaling, 0, &frame, NULL))
         return false;
-    usec until = MIN(source->length, source->end + SAMPLE_LENGTH);
-    double share = g_get_num_processors() > 1 ? BUDGET : BUDGET_OF_LONE_CORE;
-    usec limit = processor_time() + (usec)(share * (double)(until - source->end));
-    while (source->end < until) {
-        if (!source->kind->go_to(source, source->end, false, NULL) ||
-            !source_draw(source, scaling, 0, &frame, NULL))
-            return false;
-        if (processor_time() > limit)
-            return true;
-    }
-    return false;
+    if (is_sample_over_budget(source, scaling, &frame))
+        return true;
+    usec middle = source->length / 2;
+    return middle > source->end &&
+           source->kind->go_to(source, middle, middle > source->end + MAX_LEAD_IN, NULL) &&
+           is_sample_over_budget(source, scaling, &frame);
 }
 
 enum copy_use clip_cost_judge(const struct painter *painter) {

@@ -14,14 +14,18 @@
 #include "media/worker/request_files.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define STEP_TIME USEC_PER_SEC
-/* This keeps every frame at 30 a second, and every other one at 50 or 60. */
-#define MIN_FRAME_GAP (31 * USEC_PER_MSEC)
-#define MAX_RATE 30
+/* Frames a second. A phone's 30 are only roughly that. */
+#define USUAL_RATE 30
+#define MAX_RATE 31
+#define MIN_SMOOTH_RATE 23.5
+/* One copy tries to leave the rest of the room to others. */
+#define SHARE_OF_ROOM 3
 /* For each pixel of a frame: at 1080p, 12 and 2 Mbit/s. */
 #define MAX_BITS_PER_SECOND 6.0
 #define MIN_BITS_PER_SECOND 1.0
@@ -47,7 +51,7 @@ static struct picture_request request;
 static struct source *source;
 static const struct copy_encoder *encoder;
 static struct image frame;
-static usec next_frame_at;
+static double frame_rate, next_turn; /* a turn is the time of one frame at that rate */
 static GByteArray *unsent;
 static int64_t sent_size;
 
@@ -158,9 +162,28 @@ static bool sum_copy(struct job *job, GError **error) {
     return !original_has_labelled_date() || conclude(job, COPY_GOOD);
 }
 
+/* Every second or third frame moves more evenly than a few more at uneven gaps. */
+static double choose_frame_rate(double rate) {
+    if (rate <= MAX_RATE)
+        return rate >= 1 ? rate : USUAL_RATE;
+    double even = rate / ceil(rate / MAX_RATE);
+    return even >= MIN_SMOOTH_RATE ? even : USUAL_RATE;
+}
+
+/* Half a frame is added, so that one that comes a little early is not taken for the one before. */
+static bool takes_frame(void) {
+    double rate = source->video.rate;
+    if (rate <= MAX_RATE)
+        return true;
+    double turn = floor((usec_to_seconds(source->start) + (0.5 / rate)) * frame_rate);
+    if (turn < next_turn)
+        return false;
+    next_turn = turn + 1;
+    return true;
+}
+
 static bool encode(struct job *job, GError **error) {
-    if (source->start >= next_frame_at) {
-        next_frame_at = source->start + MIN_FRAME_GAP;
+    if (takes_frame()) {
         if (!source_draw(source, label.scaling, 0, &frame, error))
             return false;
         image_extend_edges(&frame);
@@ -174,12 +197,19 @@ static bool encode(struct job *job, GError **error) {
     return encoder->end(error);
 }
 
-/* A long clip gives up some quality in order to fit. */
-static int64_t choose_bit_rate(uint64_t room) {
+/* A long clip gives up some quality in order to fit. One that might still not fit is refused now,
+ * before it has pushed anything out of the cache. */
+static bool choose_bit_rate(struct copy_format *format, uint64_t room, GError **error) {
     double pixels = (double)frame.width * frame.height;
-    double fitting = 8 * (double)room / usec_to_seconds(source->length);
+    /* The encoder may be a second ahead of its rate, and the index takes a little. */
+    double seconds = 1.05 * (usec_to_seconds(source->length) + 1);
+    double fitting = 8 * (double)room / SHARE_OF_ROOM / seconds;
     double rate = CLAMP(fitting, MIN_BITS_PER_SECOND * pixels, MAX_BITS_PER_SECOND * pixels);
-    return (int64_t)CLAMP(rate, LOWEST_BIT_RATE, HIGHEST_BIT_RATE);
+    format->max_bit_rate = (int64_t)CLAMP(rate, LOWEST_BIT_RATE, HIGHEST_BIT_RATE);
+    double size = (double)format->max_bit_rate * seconds / 8;
+    return size <= (double)room ||
+           refuse(error, "the cache is too full for it; raise $SWELTER_CACHE_MB by %.0f or more",
+                  ceil((size - (double)room) / 1e6));
 }
 
 static bool begin_making(struct painter *painter, uint64_t room, GError **error) {
@@ -201,15 +231,14 @@ static bool begin_making(struct painter *painter, uint64_t room, GError **error)
     struct rect crop = label.scaling.crop;
     if (!encoder || !canvas_create(&frame, crop.width, crop.height, 4, 1, error))
         return false;
-    double rate = source->video.rate;
+    frame_rate = choose_frame_rate(source->video.rate);
     struct copy_format format = {.width = crop.width + (crop.width % 2),
                                  .height = crop.height + (crop.height % 2),
-                                 .rate = rate >= 1 ? MIN(rate, MAX_RATE) : MAX_RATE,
-                                 .max_bit_rate = choose_bit_rate(room),
+                                 .rate = frame_rate,
                                  .length = source->length,
                                  .write = take_bytes};
     phase = encode;
-    return encoder->begin(&format, error);
+    return choose_bit_rate(&format, room, error) && encoder->begin(&format, error);
 }
 
 static struct file_sum begin_sum(const char *path) {

@@ -186,6 +186,7 @@ static struct video_facts facts_of(const struct video *video) {
         .depth = av_pix_fmt_desc_get(track->current->format)->comp[0].depth,
         .bit_rate = av_rescale(avio_size(file->format->pb), 8 * USEC_PER_SEC, track->length.time),
         .is_hdr = video->scaler.colour.is_hdr,
+        .threads = track->frames.decoder.context->thread_count,
         .is_converted = video->scaler.colour.map != NULL,
         .is_interlaced = track->frames.was_interlaced,
     };
