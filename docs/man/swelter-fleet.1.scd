@@ -54,7 +54,7 @@ name, *@*_GROUP_ or *@all*.
 	Dates of files are kept. What a folder of slides leaves out as hidden or junk, such as _.git_,
 	is left out. A symbolic link becomes a copy, and must lead to something in the folder. A
 	release has up to 20,000 files and folders, with names in UTF-8. It is refused if it has no
-	slide, or names a folder that is not there.
+	slide, names a folder that is not there, or has a picture or a clip that cannot play.
 
 	*--at* is _06:00_ for the next such time, _2027-01-02_ or _2027-01-02T06:00_. It is in this
 	computer's time zone, unless it ends in an offset such as _+01:00_ or _Z_. All boxes swap at

@@ -8,7 +8,7 @@ swelter - digital signage straight on the display
 
 *swelter run* [_SHOW_] [_OPTION_]...++
 *swelter render* _SHOW_ *-o* _OUT_ [_OPTION_]...++
-*swelter check* [_SHOW_] [*--strict*] [*--clock* _ISO8601_] [*--cache* _DIR_]++
+*swelter check* [_SHOW_] [*--strict*] [*--every-file*] [*--clock* _ISO8601_] [*--cache* _DIR_]++
 *swelter schedule* [_SHOW_] [*--date* _DATE_] [_OPTION_]...++
 *swelter outputs*++
 *swelter maps* _PICTURE_|_FOLDER_... [*--force*]++
@@ -128,6 +128,9 @@ zones always hide, and a binding that names no slide or zone. Warnings alone lea
 
 *--strict*
 	Fail on a warning too.
+
+*--every-file*
+	Fail if a picture, PDF or clip in a folder cannot play, which is otherwise a warning.
 
 A source with a *url* is read from the cache, here and in *render* and *schedule*. Run
 *swelter-fetch --once* first, or on a screen give *--cache /var/cache/swelter*.

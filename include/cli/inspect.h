@@ -8,6 +8,7 @@
 struct inspection {
     const char *config; /* as the user gave it */
     const struct show *show;
+    bool every_file; /* as in struct check_options */
     /* What is being inspected. */
     const struct show_files *files;
     const struct screen_spec *screen;

@@ -150,6 +150,7 @@ static void check_show(const struct check_options *options, struct show *show,
     usec wall = options->clock ? *options->clock : clock_wall();
     struct inspection inspection;
     inspection_init(&inspection, options->show_path, show, problems);
+    inspection.every_file = options->every_file;
     struct scope_request request = {show, NULL, options->cache, wall, wall};
     g_autoptr(Scope) scope = show_scope_read(&request, inspection.worker, problems);
     struct moment moment = {0, wall, local_time_at(wall), scope};

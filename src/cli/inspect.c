@@ -397,7 +397,10 @@ static void inspect_picture(struct inspection *inspection, const struct entry *e
             inspect_visibility(inspection, &request, &picture);
     } else {
         player_failed(player, entry, error_kind_of(error), error->message, moment);
-        problems_add(inspection->problems, entry->folder ? SEVERITY_WARNING : SEVERITY_ERROR,
+        bool must_play =
+            !entry->folder || (inspection->every_file && (file_is_named_like_media(entry->path) ||
+                                                          file_is_named(entry->path, "pdf")));
+        problems_add(inspection->problems, must_play ? SEVERITY_ERROR : SEVERITY_WARNING,
                      inspection->config, spec->place, "%s: %s", entry->path, error->message);
     }
     if (info.motion == MOTION_VIDEO && inspection->show->sync && !spec->own_duration &&

@@ -65,9 +65,11 @@ static int run(char **argv) {
 static int check(char **argv) {
     g_autofree char *clock = NULL;
     g_autofree char *cache = NULL;
-    gboolean strict = FALSE;
+    gboolean strict = FALSE, every_file = FALSE;
     const GOptionEntry entries[] = {
         {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Fail on warnings too", NULL},
+        {"every-file", 0, 0, G_OPTION_ARG_NONE, &every_file,
+         "Fail if a folder's picture or clip cannot play", NULL},
         {"cache", 0, 0, G_OPTION_ARG_FILENAME, &cache, "Where fetched sources are", "DIR"},
         {"clock", 0, 0, G_OPTION_ARG_STRING, &clock, "Say what is on at this time", "ISO8601"},
         {0},
@@ -78,9 +80,9 @@ static int check(char **argv) {
     usec wall_time = 0;
     int status = EXIT_USAGE;
     if (options_parse(&usage, argv, &common) && options_clock(clock, &wall_time))
-        status =
-            check_main(&(struct check_options){common.show ? common.show : SWELTER_DEFAULT_SHOW,
-                                               clock ? &wall_time : NULL, cache, strict});
+        status = check_main(
+            &(struct check_options){common.show ? common.show : SWELTER_DEFAULT_SHOW,
+                                    clock ? &wall_time : NULL, cache, strict, every_file});
     options_finish(&common);
     return status;
 }

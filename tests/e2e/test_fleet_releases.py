@@ -246,6 +246,8 @@ class Deploy(ReleaseCase):
         self.show("slides: [a.png, {folder: fotos}]", "typo/swelter.yaml")
         self.picture("typo/a.png", RED)
         reasons |= {"parent": "no slide to play", "typo": '"fotos", which is not there', "outside.png": "give the folder"}
+        self.write("half/b.png", self.picture("half/a.png", RED).read_bytes()[:80])
+        reasons |= {"half": "b.png"}
         self.write("notepad/swelter.yaml.txt", "slides: []")
         reasons |= {"notepad": "would not be read", "two": "name it swelter.yaml", "red": "is a link", "blue": "not a file", "absent": "No such file"}
         for folder, reason in reasons.items():

@@ -6,6 +6,7 @@
 #include "base/problem.h"
 #include "fleet/message.h"
 #include "fleet/rclone.h"
+#include "fleet/release/files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -16,8 +17,7 @@
 #define MONTHS_KEPT 14
 
 static bool write_file(const char *path, const char *text, GError **error) {
-    return g_file_set_contents_full(
-        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0644, error);
+    return files_replace(path, text, strlen(text), error);
 }
 
 /* NULL with no error if there is none, or only one that had to be put aside. */

@@ -7,11 +7,11 @@
 #include "fleet/plays/collect.h"
 #include "fleet/plays/tally.h"
 #include "fleet/rclone.h"
+#include "fleet/release/files.h"
 #include "fleet/topics.h"
 
 #include <csv.h>
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -97,10 +97,6 @@ static void add_box(struct report *report, const char *top, const char *box) {
     add_rows(report, box, days);
 }
 
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place) {
-    return remove(path);
-}
-
 static bool read_store(struct report *report, const char *store, GError **error) {
     g_autofree char *top = g_dir_make_tmp("swelter-plays-XXXXXX", error);
     if (!top)
@@ -112,7 +108,7 @@ static bool read_store(struct report *report, const char *store, GError **error)
         if (fleet_name_check(box, NULL))
             add_box(report, plays, box);
     }
-    nftw(top, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+    files_remove(top);
     return is_read;
 }
 

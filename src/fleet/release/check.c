@@ -154,7 +154,7 @@ static bool run_check(const char *folder, const struct manifest *manifest, GPtrA
     g_autofree char *prefix = g_strconcat(folder, "/", NULL);
     struct findings findings = {.prefix = prefix, .said = said};
     const char *arguments[] = {process_is_installed("cli", "swelter") ? built : "swelter", "check",
-                               show, NULL};
+                               "--every-file", show, NULL};
     /* It says nothing until it has opened every file. */
     usec patience = process_time_limit() * (manifest->files->len + 10);
     int status = program_run(
