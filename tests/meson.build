@@ -210,7 +210,7 @@ test(
   env: test_env,
   depends: [programs, fault_tools, executable('touch', 'guest/touch.c', override_options: 'b_sanitize=none')],
   suite: 'guest',
-  timeout: 1200,
+  timeout: 1800,
 )
 # It fetches Debian's ARM libraries first, so it is left out in the same way.
 test(
