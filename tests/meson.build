@@ -94,6 +94,7 @@ foreach name, suites : {
   'auto_depth.Cache': [],
   'auto_depth.Estimates': [],
   'auto_depth.FullModel': ['once', 'slow'],
+  'auto_depth.Idle': ['once'],
   'auto_depth.Maps': [],
   'auto_depth.Running': ['threaded'],
   'clips': [],
@@ -142,8 +143,8 @@ foreach name, suites : {
     env: test_env,
     depends: programs,
     suite: ['e2e', suites],
-    # Their maps and copies are made at idle priority, for which the other tests would leave no time.
-    is_parallel: name not in ['auto_depth.Running', 'heavy_clips'],
+    # Its map is made at idle priority, for which the other tests would leave no time.
+    is_parallel: name != 'auto_depth.Idle',
     timeout: 900,
   )
 endforeach

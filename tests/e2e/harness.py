@@ -60,6 +60,12 @@ def wait_for(condition, what="a condition", patience=PATIENCE, pause=0.02):
     return value
 
 
+def never_idle(env=None):
+    """An environment in which a busy machine cannot starve work that asks for idle priority."""
+    env = {"ASAN_OPTIONS": "verify_asan_link_order=0", **(env or {})}
+    return {**env, "LD_PRELOAD": f"{env.get('LD_PRELOAD', '')} {BUILD}/tests/media/never_idle.so"}
+
+
 def stop_cleanly(process, log):
     """A clean exit is part of every test: it is where the sanitizers report."""
     if process.returncode is not None:

@@ -13,7 +13,7 @@ import numpy
 from PIL import Image, ImageDraw, ImageFont
 
 from e2e.depth import HEIGHT, SIZE, WIDTH, DepthCase, disc, is_red, middle_of, psnr, scene, shift_between, tiny_model
-from e2e.harness import BUILD, SWELTER, pixels, wait_for
+from e2e.harness import BUILD, SWELTER, never_idle, pixels, wait_for
 from e2e.test_living import TITLE, is_green
 
 FULL_MODEL = os.environ.get("SWELTER_DEPTH_MODEL")
@@ -205,7 +205,7 @@ class Cache(Auto):
         self.assertSamePicture(leaving, self.frame(ALIVE), 1)
 
 
-class Running(Auto):
+class RunningCase(Auto):
     def play(self, slides=(ALIVE,), **options):
         return self.start(self.show({"slides": list(slides)}, "running.yaml"), size=SIZE, **options)
 
@@ -229,6 +229,8 @@ class Running(Auto):
         os.kill(pid, signal.SIGSTOP)
         return pid
 
+
+class Idle(RunningCase):
     def test_a_slide_plays_flat_while_a_confined_idle_process_makes_its_map(self):
         self.write("tiny.onnx", tiny_model(rounds=40))
         daemon = self.play()
@@ -242,6 +244,11 @@ class Running(Auto):
         self.wait_for_frame(daemon, self.alive())
         self.assertEqual((daemon.status()["maps"], problems(daemon)), ({"total": 1, "ready": 1, "failed": 0, "working": None}, ""))
         wait_for(lambda: not daemon.children(), "the model's process to end")
+
+
+class Running(RunningCase):
+    def start(self, show, *arguments, env=None, **options):
+        return super().start(show, *arguments, env=never_idle(env), **options)
 
     def test_it_stops_at_once_in_the_middle_of_a_map(self):
         self.write("tiny.onnx", tiny_model(rounds=40))

@@ -96,6 +96,9 @@ class Colour(FileCase):
         """`signal` has a row of red, green and blue from 0 to 1 for each of eight stripes."""
         frame = numpy.broadcast_to((signal * 65535).round().astype("<u2").repeat(WIDTH // 8, axis=0), (HEIGHT, WIDTH, 3))
         convert = f"scale=out_color_matrix={matrix}:flags=accurate_rnd+full_chroma_int,format=yuv420p10le"
+        # From version 7, the encoder takes these from the frames.
+        for tag in {"-color_primaries", "-color_trc"} & set(options):
+            convert += f",setparams={tag[1:]}={options[options.index(tag) + 1]}"
         self.ffmpeg("-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", SIZE, "-i", "-", "-vf", convert, *options, name, data=frame.tobytes())
         return (self.folder / name).read_bytes()
 
@@ -289,7 +292,7 @@ class Formats(FileCase):
             self.assertRegex(self.swelter("check", "d.mp4").stderr, r"\Ad\.mp4: a damaged or incomplete video")
 
     def test_check_tells_of_a_matrix_that_is_not_converted(self):
-        self.clip("a.mp4", flat(RED), *H264, "-colorspace", "ycgco")
+        self.clip("a.mp4", flat(RED), *H264, "-bsf:v", "h264_metadata=matrix_coefficients=8")
         self.assertIn("false colours", self.swelter("check", "a.mp4").stderr)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy
 
 from e2e.depth import tiny_model
-from e2e.harness import BLUE, BUILD, GREEN, RED, centre, photograph, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, centre, never_idle, photograph, wait_for
 from e2e.standin import StandIn
 
 SIZE = "128x72"
@@ -36,9 +36,8 @@ def open_files(pid):
 @unittest.skipUnless((BUILD / "src/media/worker/video.so").exists(), "built without video")
 class HeavyClips(StandIn):
     def start(self, show, *arguments, env=None, **options):
-        """The cache has room for an endless clip, and a busy machine cannot starve the work."""
-        env = {"SWELTER_CACHE_MB": "2000", "ASAN_OPTIONS": "verify_asan_link_order=0", **(env or {})}
-        env["LD_PRELOAD"] = f"{env.get('LD_PRELOAD', '')} {BUILD}/tests/media/never_idle.so"
+        """The cache has room for an endless clip."""
+        env = never_idle({"SWELTER_CACHE_MB": "2000", **(env or {})})
         return super().start(show, *arguments, env=env, **options)
 
     def ffmpeg(self, name, *arguments):
