@@ -106,7 +106,7 @@ struct answer {
      &(answer)->sprite.image}
 
 /* After REQUEST_CLIP, the daemon sends one of these for each slot that it is done with. */
-#define CLIP_SLOTS 3
+#define CLIP_SLOTS 4
 struct frame_order {
     usec time; /* frames that end before this are not worth drawing */
     int slot;
