@@ -116,7 +116,7 @@ static void a_show_names_nothing_outside_its_folder(void **state) {
 
 /* A letter is a release, a digit after it is its time, and "-" is a rollback. It is 5 o'clock,
  * and p plays. */
-static void assert_plan(const char *history, const char *expected) {
+static void assert_plan(const char *history, int64_t before, const char *expected) {
     g_autoptr(GArray) orders = orders_create();
     /* From the newest, and twice, as several topics may bring them. */
     for (int i = (int)(2 * strlen(history)) - 1; i >= 0; i--) {
@@ -127,7 +127,7 @@ static void assert_plan(const char *history, const char *expected) {
         if (!g_ascii_isdigit(*at))
             orders_add(orders, &order);
     }
-    struct plan plan = orders_plan(orders, INT64_MAX, "p", 5);
+    struct plan plan = orders_plan(orders, before, "p", 5);
     g_autoptr(GString) found = g_string_new(plan.due ? plan.due->release : "");
     for (unsigned i = 0; i < plan.steps_back; i++)
         g_string_append_c(found, '-');
@@ -147,7 +147,9 @@ static void the_newest_order_wins_and_a_rollback_takes_one_back(void **state) {
         {"-a-", "-"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_plan(cases[i][0], cases[i][1]);
+        assert_plan(cases[i][0], INT64_MAX, cases[i][1]);
+    /* The box has refused c, which cancelled b. */
+    assert_plan("ab6c", (5 * G_USEC_PER_SEC) + 3, "a");
 }
 
 static void malformed_orders_are_refused_whole(void **state) {

@@ -53,7 +53,7 @@ static bool download(const struct report *report, const char *store, const char 
     g_autofree char *filter = month_filter(report);
     g_autoptr(GError) failure = NULL;
     /* From its top, so that a store that is not there is an error, and one with no plays is not. */
-    const char *options[] = {"copy", filter, "--transfers=16", NULL};
+    const char *options[] = {"copy", filter, "--max-size=64M", "--transfers=16", NULL};
     if (rclone_run(&(struct rclone_call){.options = options, .from = store, .to = folder},
                    &failure))
         return true;

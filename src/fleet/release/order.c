@@ -112,10 +112,14 @@ static void cancel_waiting(GPtrArray *deploys, const struct release_order *newer
 struct plan orders_plan(const GArray *orders, int64_t before, const char *playing, int64_t now) {
     struct plan plan = {0};
     g_autoptr(GPtrArray) deploys = g_ptr_array_new();
-    for (guint i = 0; i < orders->len && order_at(orders, i)->sequence < before; i++) {
+    for (guint i = 0; i < orders->len; i++) {
         const struct release_order *order = order_at(orders, i);
-        if (!order_is_rollback(order)) {
+        /* The operator was told what it cancels, so that holds even if it is refused. */
+        if (!order_is_rollback(order))
             cancel_waiting(deploys, order);
+        if (order->sequence >= before)
+            continue;
+        if (!order_is_rollback(order)) {
             g_ptr_array_add(deploys, (void *)order);
         } else if (!take_back(deploys, order, plan.due ? "" : playing)) {
             plan.due = order;

@@ -205,6 +205,7 @@ static void list_pending(struct update *update, const struct release_order *olde
  * refused order stays to be carried out, and so does its error. */
 static void fall_back(struct update *update, const struct release_order *refused) {
     const char *id = update->id;
+    const struct release_order *newest = refused;
     while (!order_is_rollback(refused) && !update->has_passing_error) {
         struct plan plan = make_plan(update, refused->sequence);
         if (!plan.due)
@@ -217,6 +218,9 @@ static void fall_back(struct update *update, const struct release_order *refused
         update->has_passing_error = error && error_kind_of(error) != ERROR_LASTING;
         refused = plan.due;
     }
+    /* The earlier ones have had their try, and would be fetched again with each retry. */
+    if (!update->has_passing_error && newest != (void *)update->orders->data)
+        swap(update, update->installed, newest - 1, NULL);
     update->id = id;
     update->is_harmless = false;
 }
