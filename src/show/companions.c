@@ -64,8 +64,11 @@ static void add_photo(struct companions *companions, const char *given) {
     char *keys[] = {name, stem, bare_stem(companions, stem)};
     enum origin origin = ORIGIN_ANY + file_is_named(name, "heic heif") +
                          g_regex_match(companions->numbered, stem, 0, NULL);
+    /* IMG_1 (1) may be from another phone than IMG_1. */
+    enum origin origins[] = {origin, origin,
+                             strchr(stem, '(') ? MIN(origin, ORIGIN_PHONE) : origin};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        enum origin most = MAX(origin, origin_of(companions, keys[i]));
+        enum origin most = MAX(origins[i], origin_of(companions, keys[i]));
         g_hash_table_insert(companions->photos, keys[i], GUINT_TO_POINTER(most));
     }
 }
@@ -107,10 +110,10 @@ enum companion companions_judge(const struct companions *companions, const char 
     if (file_is_named(name, RAW))
         return origin ? COMPANION_YES : COMPANION_NO;
     /* An iPhone gives a photograph and a video of its own different numbers. */
-    if (origin == ORIGIN_IPHONE)
+    if (origin == ORIGIN_IPHONE && !strchr(stem, '('))
         return COMPANION_YES;
     /* promo.mp4 beside promo.jpg is a slide of its own. */
-    if (origin == ORIGIN_PHONE || (origin && strstr(stem, "hevc")) ||
+    if (origin >= ORIGIN_PHONE || (origin && strstr(stem, "hevc")) ||
         (file_is_named(name, "mov") && origin_of(companions, stem)))
         return COMPANION_IF_SHORT;
     return COMPANION_NO;
