@@ -4,8 +4,10 @@ import getpass
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
+from pathlib import Path
 
 from e2e.harness import BUILD, PATIENCE, SOURCE, Case, stop_cleanly, wait_for
 
@@ -141,7 +143,12 @@ class Agent:
         self.process.kill()
         self.process.wait()
 
+    def takes_signals(self):
+        caught = Path(f"/proc/{self.process.pid}/status").read_text().split("SigCgt:")[1].split()[0]
+        return int(caught, 16) >> (signal.SIGTERM - 1) & 1
+
     def stop(self):
+        wait_for(lambda: self.process.poll() is not None or self.takes_signals(), "the agent to start")
         stop_cleanly(self.process, self.log)
 
 

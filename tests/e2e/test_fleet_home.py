@@ -55,6 +55,7 @@ class HomeAssistant(FleetCase):
 
     def test_it_is_found_and_each_entity_works(self):
         box = self.start_box("shop")
+        box.daemon.screenshot()
         self.discover()
         self.assertEqual(len({config["unique_id"] for config in self.entities.values()}), 8)
         self.assertEqual({config["device"]["name"] for config in self.entities.values()}, {"shop"})
@@ -106,6 +107,7 @@ class HomeAssistant(FleetCase):
             ("power", {"format": 1, "state": "sideways"}),
         ):
             self.broker.publish(f"{commands}/{command}", payload, user=HOME)
+        daemon.screenshot()
         self.broker.publish(f"{commands}/picture", {"format": 1}, user=HOME)
         wait_for(lambda: self.retained(PICTURE), "the last command")
         self.assertEqual(daemon.status()["alert"]["text"], "Stay")

@@ -163,7 +163,7 @@ class Deploy(ReleaseCase):
         for name in "one", socket.gethostname():
             self.show({"variables": {"town": "York"}}, f"shop/shops/{name}.yaml")
         self.deploy("one", "shop")
-        self.assertEqual([slide["name"] for slide in box.daemon.do("list")["slides"]], ["b.png", "c.png", "a.png"])
+        wait_for(lambda: [slide["name"] for slide in box.daemon.send("list").get("slides", [])] == ["b.png", "c.png", "a.png"], "the order")
         self.show({"format": 1, "slides": ["c.png"]}, "shop/photos/playlist.yaml")
         # The box has all these pictures, so it has no need to ask for them.
         box.agent.stop()
@@ -384,6 +384,8 @@ class Faults(ReleaseCase):
         calls = self.folder / "calls"
         preload = {"LD_PRELOAD": str(BUILD / "tests/sudden_end.so"), "ASAN_OPTIONS": "verify_asan_link_order=0", "DISK_CALLS": str(calls)}
         for step in "orders.json", "manifest.json", manifest.stem, "show.yaml":
+            if step == manifest.stem:
+                self.broker.stop()  # The order is saved by now. Coming again, it would restart the update at some other step.
             box.agent.env = {**preload, "END_BEFORE": step}
             box.agent.start()
             wait_for(lambda: box.agent.process.poll() is not None, f"the kill before {step}")
@@ -397,6 +399,7 @@ class Faults(ReleaseCase):
         order = [r"fsync .*/files/green.png", r"fsync .*/files/swelter.yaml", r"fsync .*/files", r"fsync .*/manifest.json.*", r"fsync .*/new/release"]
         order += [f"rename .*/{manifest.stem}", "fsync .*/releases", "fsync .*/show.yaml.*", "rename .*/show.yaml", "fsync .*/releases"]
         self.assertRegex(calls.read_text(), r"\n(?:.*\n)*?".join(order) + "\n")
+        self.broker.start()
         box.agent.env = {}
         box.agent.start()
         self.wait_for_box("one", release=green, online=True, problems=[])

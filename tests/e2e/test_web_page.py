@@ -85,7 +85,7 @@ class Phone(BrowserCase):
     def test_the_owner_pairs_from_the_code_and_signs_in_again(self):
         self.colours()
         daemon = self.start(self.show(SHOW))
-        daemon.status()
+        daemon.screenshot()
         web = self.start_web(daemon)
         page = self.browser
         page.open(f"{web.url}/#pin={web.pin()}")
@@ -277,6 +277,7 @@ class Phone(BrowserCase):
 
         page.press("Slides")
         page.retry(lambda: page.element(".opener").click(), "the slide to open")
+        page.until("document.querySelector('.slide img.loaded') && document.querySelector('.sheet img.loaded')")
         page.press("Delete")
         page.see("This deletes the whole menu")
         self.assertTrue((self.folder / "pictures/Menu.csv").exists())
@@ -293,6 +294,7 @@ class Phone(BrowserCase):
         self.colours()
         page = self.visit("now")
         self.expect_refusal("", "(503|ERR_)")
+        self.expect_refusal("screen/picture", 422)  # One that is under way when the daemon stops.
         self.daemon.stop()
         page.see("The screen is not running")
         self.web.stop()

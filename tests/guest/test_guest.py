@@ -310,8 +310,8 @@ class Guest(GuestCase):
         expect_power("on")
         expect_heard("ACTIVE_SOURCE")
         self.assertIn("Television /dev/cec1: on", self.guest.sh("swelterctl status"))
-        answers = self.guest.sh(f"{television} -t4 --give-osd-name --give-device-power-status")
-        self.assertRegex(answers, r"(?s)name: Swelter.*pwr-state: on")
+        ask = f"{television} -t4 --give-osd-name --give-device-power-status || true"
+        wait_for(lambda: re.search(r"(?s)name: Swelter.*pwr-state: on", self.guest.sh(ask)), "its answers", PATIENCE, pause=0.5)
 
         # If the key counted twice, the slide would be b.png further on.
         self.guest.sh(f"{television} -t4 --user-control-pressed ui-cmd=right --user-control-released")
