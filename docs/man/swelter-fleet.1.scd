@@ -156,7 +156,7 @@ _TO/release_
 	"done", "retrying" or "refused". *next_release* and *next_at* are the soonest timed release.
 
 _box/NAME/reply/ID_
-	The daemon's reply to an order of those two kinds, or *ok* as false and *error*. A large *png*
+	The daemon's reply to a *command* or an *alert* order, or *ok* as false and *error*. A large *png*
 	comes in several replies. Each but the last has *more*, and *offset* counts the characters before it.
 
 _to/operator/marker_
@@ -177,7 +177,7 @@ _box/NAME/home/picture_
 
 *0*
 	Every box answered. For *deploy* and *rollback*, each plays the release, or is ready to at
-	its time. For *list*, see above.
+	its time. For *list*, *report* and *--wait 0*, see above.
 
 *1*
 	A box refused. Also an unknown target, or another failure.
