@@ -34,7 +34,7 @@ class Manual(DepthCase):
 
     def test_every_option(self):
         usage = "".join(self.swelter(command, "--help").stdout for command in ("run", "render", "check", "schedule", "outputs", "maps", "model"))
-        self.assertDocumented(re.findall(r"--[a-z0-9]+", usage), "swelter.1", 20)
+        self.assertDocumented(re.findall(r"--[a-z0-9][a-z0-9-]*", usage), "swelter.1", 20)
 
     def test_every_example_loads(self):
         examples = [text for page in GUIDES for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)]

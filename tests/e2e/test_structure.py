@@ -44,13 +44,11 @@ def includes():
 def symbols():
     """The units that define each global symbol, and those that need it."""
     defined, needed = defaultdict(set), defaultdict(set)
-    for command in json.loads((BUILD / "compile_commands.json").read_text()):
-        source = (BUILD / command["file"]).resolve()
-        if not source.is_relative_to(SOURCE / "src"):
-            continue
-        listing = subprocess.check_output(["nm", "--extern-only", "--portability", BUILD / command["output"]], text=True)
-        for name, kind, *_ in map(str.split, listing.splitlines()):
-            (needed if kind == "U" else defined)[name].add(unit_of(source))
+    built = {command["output"]: (BUILD / command["file"]).resolve() for command in json.loads((BUILD / "compile_commands.json").read_text())}
+    units = {output: unit_of(source) for output, source in built.items() if source.is_relative_to(SOURCE / "src")}
+    listing = subprocess.check_output(["nm", "--extern-only", "--portability", "--print-file-name", *units], cwd=BUILD, text=True)
+    for output, name, kind, *_ in map(str.split, listing.splitlines()):
+        (needed if kind == "U" else defined)[name].add(units[output.removesuffix(":")])
     return defined, needed
 
 
