@@ -122,6 +122,7 @@ bool picture_make(struct job *job, GError **error) {
         !make_backdrop(&painter, picture, error))
         return false;
     job->answer.copy_use = clip_cost_judge(&painter);
-    attachments_set_text(&job->sent, TEXT_NAME, request_files_cache_name());
+    if (job->answer.copy_use != COPY_UNWANTED)
+        attachments_set_text(&job->sent, TEXT_NAME, request_files_cache_name());
     return true;
 }

@@ -1,6 +1,7 @@
 #include "media/worker/request_files.h"
 
 #include "base/path.h"
+#include "base/random.h"
 #include "media/clip_copy.h"
 #include "media/depth_map.h"
 #include "media/worker/file_type.h"
@@ -8,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,6 +33,12 @@ struct request_file {
 
 static struct request_file files[FACTS_MAX_FILES];
 static size_t count;
+/* The request's clip, for which a copy's name is made only when it is needed. */
+static struct {
+    int fd;
+    off_t size;
+    char name_start[17];
+} clip = {.fd = -1};
 static char *cache_name, *cached_path;
 
 static int open_folder(const char *path, int flags) {
@@ -79,22 +87,36 @@ static char *name_by_content(int fd) {
 }
 
 /* Of its size and some pieces from its start to its end, since a clip may have gigabytes. */
-static char *name_by_sample(int fd, uint64_t shape) {
+static char *name_by_sample(int fd) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     uint8_t bytes[SAMPLE_SIZE];
-    struct stat status;
-    if (fstat(fd, &status) < 0)
-        return NULL;
-    const uint64_t numbers[] = {(uint64_t)status.st_size, shape};
-    g_checksum_update(checksum, (const uint8_t *)numbers, sizeof numbers);
-    off_t last = MAX(0, status.st_size - SAMPLE_SIZE);
+    off_t last = MAX(0, clip.size - SAMPLE_SIZE);
+    g_checksum_update(checksum, (const uint8_t *)clip.name_start, -1);
     for (int i = 0; i < SAMPLES; i++) {
         ssize_t size = pread(fd, bytes, sizeof bytes, last - (last / (SAMPLES - 1) * i));
         if (size < 0)
             return NULL;
         g_checksum_update(checksum, bytes, size);
     }
-    return g_strconcat(g_checksum_get_string(checksum), COPY_SUFFIX, NULL);
+    return g_strconcat(clip.name_start, g_checksum_get_string(checksum) + strlen(clip.name_start),
+                       COPY_SUFFIX, NULL);
+}
+
+/* Tells by the size alone, so that an ordinary clip on slow storage is not read all over. */
+static bool may_have_copy(const struct picture_request *picture) {
+    struct stat status = {0};
+    fstat(files->fd, &status);
+    clip.fd = fcntl(files->fd, F_DUPFD_CLOEXEC, 0);
+    clip.size = status.st_size;
+    g_snprintf(clip.name_start, sizeof clip.name_start, "%016" G_GINT64_MODIFIER "x",
+               random_mix(clip_copy_shape(picture), (uint64_t)clip.size));
+    g_autofree char *path = g_build_filename(picture->cache, COPY_CACHE_FOLDER, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        if (g_str_has_prefix(name, clip.name_start))
+            return true;
+    }
+    return false;
 }
 
 /* One that cannot be opened is as good as none. `unsaved` is -1, or stands in for the cache's. */
@@ -120,8 +142,7 @@ static void add_prepared(const struct worker_request *request, int unsaved_map) 
     if (!picture->cache || !picture->path || count == 0 || files->failure || !files->is_regular)
         return;
     if (files->type == FILE_VIDEO && picture->copy != COPY_NEVER) {
-        cache_name = name_by_sample(files->fd, clip_copy_shape(picture));
-        if (picture->copy != COPY_AFRESH)
+        if (may_have_copy(picture) && picture->copy != COPY_AFRESH && request_files_cache_name())
             add_cached(picture->cache, COPY_CACHE_FOLDER, -1);
     } else if (files->type == FILE_RASTER &&
                (request->kind == REQUEST_MAP_BEGIN ||
@@ -132,6 +153,8 @@ static void add_prepared(const struct worker_request *request, int unsaved_map) 
 }
 
 const char *request_files_cache_name(void) {
+    if (!cache_name && clip.fd >= 0)
+        cache_name = name_by_sample(clip.fd);
     return cache_name;
 }
 
@@ -163,6 +186,8 @@ void request_files_open(const struct worker_request *request, const struct attac
 }
 
 void request_files_close(void) {
+    if (clip.fd >= 0)
+        close(g_steal_fd(&clip.fd));
     g_clear_pointer(&cache_name, g_free);
     g_clear_pointer(&cached_path, g_free);
     for (; count > 0; count--) {
