@@ -64,7 +64,7 @@ static const char *plain_type(GBytes *bytes) {
         return png_is_plain(head, size) ? "image/png" : NULL;
     if (memcmp(head, "\xff\xd8\xff", 3) == 0)
         return jpeg_is_plain(head, size) ? "image/jpeg" : NULL;
-    g_autofree char *start = g_strndup(head, 256);
+    g_autofree char *start = g_strndup(head, MIN(size, 256));
     if (g_str_has_prefix(start, "\x1f\x8b") ||
         start[strspn(start, "\xef\xbb\xbf" CSS_SPACE)] == '<')
         return "image/svg+xml";
