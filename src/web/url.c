@@ -49,7 +49,9 @@ const char *url_parameter(const char *pattern, char *const *segments, const char
 bool url_host_is_ours(const char *host, char *const *names) {
     g_autofree char *name = g_strdup(host);
     char *colon = strrchr(name, ':');
-    if (colon && g_ascii_string_to_unsigned(colon + 1, 10, 0, 65535, NULL, NULL))
+    /* GLib lets a vertical tab stand before a number. */
+    if (colon && g_ascii_isdigit(colon[1]) &&
+        g_ascii_string_to_unsigned(colon + 1, 10, 0, 65535, NULL, NULL))
         *colon = '\0';
     struct in6_addr address;
     if (*name == '[' && g_str_has_suffix(name, "]")) {
