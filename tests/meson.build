@@ -94,9 +94,9 @@ foreach name, suites : {
   'auto_depth.Cache': [],
   'auto_depth.Estimates': [],
   'auto_depth.FullModel': ['once', 'slow'],
-  'auto_depth.Idle': ['once'],
+  'auto_depth.Idle': ['once', 'threaded'],
   'auto_depth.Maps': [],
-  'auto_depth.Running': ['threaded'],
+  'auto_depth.Running': [],
   'clips': [],
   'confinement': ['threaded'],
   'control': ['threaded'],
@@ -133,7 +133,7 @@ foreach name, suites : {
   'text': ['threaded'],
   'video': ['threaded'],
   'workers': [],
-  'zones': ['threaded'],
+  'zones': [],
   'zones_running': ['threaded'],
 }
   test(

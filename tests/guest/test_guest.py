@@ -297,7 +297,7 @@ class Guest(GuestCase):
         def expect_heard(message):
             wait_for(lambda: message in self.guest.sh("cat /run/heard"), message, PATIENCE, pause=0.5)
 
-        self.guest.sh("date -s '2037-01-07 12:00'; ln -sf /usr/share/zoneinfo/UTC /etc/localtime")
+        self.guest.sh("ln -sf /usr/share/zoneinfo/UTC /etc/localtime; date -s '2037-01-07 12:00'")
         self.play(f"{COLOURS}display: {{cec: true, when: {{hours: 07:00-22:00}}}}")
         self.wait_for_outputs(1)
         self.guest.sh("swelterctl goto r.png")
