@@ -30,6 +30,7 @@ struct output_context {
     sd_event *loop;
     const struct output_listener *listener;
     void *data;
+    GPtrArray *displays; /* all that have been added, which take turns on the loop */
 };
 
 struct display {
@@ -44,15 +45,17 @@ struct display {
     usec period;
     usec wanted, wanted_since; /* the request, or USEC_NEVER; and when it was first owed */
     usec unshown_since; /* when the oldest frame that has not arrived was owed, or USEC_NEVER */
+    usec requested_at;
     usec overdue_when_off;
-    usec draw_time;          /* of the last frame */
-    usec rest_until;         /* after a failure */
-    usec last_shown, vblank; /* `vblank` is any one of them, or 0 on a device that has none */
-    usec due, target;        /* of the frame in hand: its first chance, and its aim */
+    usec wait_time, draw_time; /* of the last frame */
+    usec rest_until;           /* after a failure */
+    usec last_shown, vblank;   /* `vblank` is any one of them, or 0 on a device that has none */
+    /* Of the frame in hand: when it should be seen, its first chance, and its aim. */
+    usec owed, due, target;
     bool in_motion, drawing;
     struct rect damage;
     int failures;
-    int recent_frames, recent_misses, easy_frames;
+    struct pace pace;
 };
 
 /* The caller has filled in `output.name`, which is taken over, the mode and the buffers. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/frame.h"
 #include "base/rect.h"
+#include "output/pace.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -32,7 +33,7 @@ struct output {
     struct mode larger_mode; /* offered by the panel, but passed over by default; else zero */
     int panel_rotation;      /* clockwise turn that makes the picture upright on this panel */
     bool powered;
-    int rate_divisor; /* above 1 while the box is too slow to draw every refresh */
+    struct pace_step step; /* how motion is drawn: more cheaply while the box is too slow */
     struct output_stats stats;
     void *data;
 };
@@ -57,6 +58,10 @@ struct output_listener {
 void output_request_frame(struct output *output, usec at);
 /* No `draw` while off. Coming on draws a frame. Before the first frame, off lights nothing. */
 void output_set_power(struct output *output, bool on);
+/* The frames a second at which motion is drawn. */
+double output_frame_rate(const struct output *output);
+/* A sentence for a person about its step, or NULL at the best one. The caller frees it. */
+char *output_describe_step(const struct output *output);
 /* For the watchdog: how long frames that are due have not reached the display. It is 0 while the
  * output is off, and carries on from where it was when it comes on again. */
 usec output_overdue(const struct output *output);

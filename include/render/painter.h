@@ -36,6 +36,7 @@ struct paint_context {
     const struct view *view;
     usec time;
     const struct scene *scene;
+    int origin;          /* the layer's x on the scene's turned canvas */
     size_t *cache_count; /* of the rows that each thread keeps; see render/scratch.h */
     GPtrArray *memory;   /* freed after the frame */
 };

@@ -67,6 +67,9 @@ struct scene {
     /* The sway, `drift_time` into its path, but for the share of it that is being steered. */
     double pointer_x, pointer_y, steering;
     usec drift_time;
+    /* Pictures may be sampled coarsely while they move. Parallax does not while the pointer is
+     * held. */
+    bool is_coarse, is_pointer_held;
     /* There is at least one. The first has the scene's view, and so covers the canvas. */
     const struct scene_layer *layers;
     size_t layer_count;
@@ -85,6 +88,8 @@ const struct picture *slide_picture(const struct scene_slide *slide);
 /* From 0 to 1. */
 double slide_zoom_progress(const struct scene_slide *slide, usec time);
 struct viewpoint slide_viewpoint(const struct scene_slide *slide, const struct scene *scene);
+/* A picture that has come to rest never is. */
+bool slide_is_coarse(const struct scene_slide *slide, const struct scene *scene);
 /* The part of the picture that the effects move. */
 struct rect slide_moving_area(const struct scene_slide *slide, const struct view *view);
 

@@ -45,7 +45,11 @@ static double powered(const struct screen *screen) {
 }
 
 static double frame_rate(const struct screen *screen) {
-    return screen->output ? screen->output->mode.refresh / MAX(1, screen->output->rate_divisor) : 0;
+    return screen->output ? output_frame_rate(screen->output) : 0;
+}
+
+static double detail_reduced(const struct screen *screen) {
+    return screen->output && screen->output->step.is_coarse;
 }
 
 static const struct {
@@ -58,6 +62,8 @@ static const struct {
     {"output_connected", "gauge", "Whether the display is connected.", connected},
     {"output_powered", "gauge", "Whether the display is on.", powered},
     {"output_frame_rate_hertz", "gauge", "The rate at which motion is drawn.", frame_rate},
+    {"output_detail_reduced", "gauge", "Whether moving pictures are drawn with less detail.",
+     detail_reduced},
 };
 
 static void add_histogram(GString *text, const struct screen *screen) {

@@ -403,6 +403,7 @@ static struct rect on_draw(void *screens, struct output *output, const struct fr
     screen->blank_since = MIN(screen->blank_since, shown_at);
     if (stage_compose(screen->stage, shown_at, &scene, &wake)) {
         screen->blank_since = USEC_NEVER;
+        scene.is_coarse = output->step.is_coarse;
         damage = compositor_draw(screen->compositor, &scene, frame);
         note_plays(screens, screen, &moment);
         if (scene_is_moving(&scene))

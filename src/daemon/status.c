@@ -111,10 +111,9 @@ static json_t *describe_warnings(const struct status_sources *sources) {
 static json_t *describe_notes(const struct output *output) {
     json_t *notes = json_array();
     const struct mode *larger = &output->larger_mode;
-    if (output->rate_divisor > 1)
-        json_array_append_new(
-            notes, json_sprintf("too slow for %.4g Hz, so drawing %.4g frames a second",
-                                output->mode.refresh, output->mode.refresh / output->rate_divisor));
+    g_autofree char *step = output_describe_step(output);
+    if (step)
+        json_array_append_new(notes, json_text(step));
     if (larger->width > 0)
         json_array_append_new(
             notes, json_sprintf("the panel also offers %dx%d@%.4g; set display.mode to use it",
@@ -157,13 +156,13 @@ static json_t *describe_zones(const struct screen *screen) {
 static json_t *describe_output(const struct screen *screen) {
     const struct output *output = screen->output;
     const struct zone *main = stage_main_zone(screen->stage);
-    return json_pack("{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:o, s:o}", "name",
-                     json_text(screen->name), "width", output->mode.width, "height",
+    return json_pack("{s:o, s:i, s:i, s:f, s:i, s:b, s:o, s:b, s:I, s:I, s:f, s:s, s:o, s:o}",
+                     "name", json_text(screen->name), "width", output->mode.width, "height",
                      output->mode.height, "refresh", output->mode.refresh, "rotate",
                      screen->view.rotation, "power", output->powered, "slide", slide_of(main),
                      "paused", is_paused(main), "frames", (json_int_t)output->stats.frames,
-                     "dropped", (json_int_t)output->stats.dropped, "fps",
-                     output->mode.refresh / MAX(1, output->rate_divisor), "notes",
+                     "dropped", (json_int_t)output->stats.dropped, "fps", output_frame_rate(output),
+                     "detail", output->step.is_coarse ? "reduced" : "full", "notes",
                      describe_notes(output), "zones", describe_zones(screen));
 }
 

@@ -187,7 +187,10 @@ struct backend *backend_create(sd_event *loop, const struct backend_options *opt
                                const struct output_listener *listener, void *data, GError **error) {
     bool automatic = g_str_equal(options->name, "auto");
     struct backend *backend = g_new(struct backend, 1);
-    *backend = (struct backend){.context = {.loop = loop, .listener = listener, .data = data},
+    *backend = (struct backend){.context = {.loop = loop,
+                                            .listener = listener,
+                                            .data = data,
+                                            .displays = g_ptr_array_new()},
                                 .device = options->device,
                                 .takes_kms = automatic || g_str_equal(options->name, "kms"),
                                 .takes_fbdev = automatic || g_str_equal(options->name, "fbdev"),
@@ -232,6 +235,7 @@ void backend_destroy(struct backend *backend) {
     sd_event_source_disable_unref(backend->udev_events);
     udev_monitor_unref(backend->monitor);
     udev_unref(backend->udev);
+    g_ptr_array_unref(backend->context.displays);
     g_free(backend->waiting_reason);
     g_free(backend);
 }

@@ -4,22 +4,17 @@
  *     refreshes   |       |       |       |
  *     divisor 2   [ draw ]..hold..[flip]  ^ target
  *
- * A device without vblank shows it at once, and the timer alone keeps the rate.
+ * A device without vblank shows it at once, and the timer alone keeps the rate. The divisor is
+ * chosen by output/pace.h.
  */
 #include "output/display.h"
 
 #include "base/alarm.h"
 #include "base/log.h"
 
-#include <math.h>
-
 #define MAX_REST USEC_PER_SEC
 /* Frames this close together are motion, in which a late one shows. */
 #define MOTION_GAP (100 * USEC_PER_MSEC)
-#define MAX_DIVISOR 4
-#define JUDGED_FRAMES 40
-#define TOLERATED_MISSES 12
-#define EASY_FRAMES 120
 
 const usec render_time_bounds[RENDER_TIME_BUCKETS] = {500,   1000,  2000,  4000,  8000,
                                                       12000, 16000, 33000, 66000, 250000};
@@ -29,7 +24,7 @@ static struct display *display_of(struct output *output) {
 }
 
 static usec step_of(const struct display *display) {
-    return display->period * (display->in_motion ? display->output.rate_divisor : 1);
+    return display->period * (display->in_motion ? display->output.step.divisor : 1);
 }
 
 /* The first refresh from `earliest` on. */
@@ -49,10 +44,12 @@ static void schedule(struct display *display) {
         return;
     }
     usec now = clock_monotonic();
-    usec earliest = MAX(MAX(display->wanted, display->rest_until), now + (display->period / 2));
-    display->in_motion = earliest - display->last_shown < MOTION_GAP;
-    display->due = refresh_after(
-        display, MAX(earliest, display->last_shown + step_of(display) - (display->period / 2)));
+    usec wanted = MAX(display->wanted, display->rest_until), soonest = now + (display->period / 2);
+    display->in_motion = MAX(wanted, soonest) - display->last_shown < MOTION_GAP;
+    usec turn =
+        MAX(display->last_shown, display->requested_at) + step_of(display) - (display->period / 2);
+    display->owed = refresh_after(display, MAX(wanted, turn));
+    display->due = refresh_after(display, MAX(MAX(wanted, turn), soonest));
     alarm_set(display->timer, display->due - step_of(display));
 }
 
@@ -64,7 +61,8 @@ void output_request_frame(struct output *output, usec at) {
     bool imminent =
         display->wanted != USEC_NEVER && display->due - step_of(display) <= clock_monotonic();
     display->wanted = at;
-    display->wanted_since = MIN(display->wanted_since, MAX(at, clock_monotonic()));
+    display->requested_at = clock_monotonic();
+    display->wanted_since = MIN(display->wanted_since, MAX(at, display->requested_at));
     if (!imminent)
         schedule(display);
 }
@@ -97,7 +95,10 @@ usec output_overdue(const struct output *output) {
     return output->powered ? MAX(0, clock_monotonic() - since) : 0;
 }
 
+/* Without vblank it is the last moment, since any earlier one would vary with the frame's cost. */
 static usec release_time(const struct display *display, usec target) {
+    if (!display->vblank && step_of(display) > display->period)
+        return target;
     return target - (display->period * 7 / 8);
 }
 
@@ -120,23 +121,37 @@ bool display_next_frame(const struct display *display, usec now, struct next_fra
     return display->wanted <= next->shown_at;
 }
 
-/* An even 30 frames a second looks better than 45 that come and go. */
-static void adapt_rate(struct display *display, bool missed) {
+double output_frame_rate(const struct output *output) {
+    return output->mode.refresh / output->step.divisor;
+}
+
+char *output_describe_step(const struct output *output) {
+    if (output->step.divisor > 1)
+        return g_strdup_printf("too slow for %.4g Hz, so drawing %.4g frames a second%s",
+                               output->mode.refresh, output_frame_rate(output),
+                               output->step.is_coarse ? ", and moving pictures with less detail"
+                                                      : "");
+    if (output->step.is_coarse)
+        return g_strdup_printf("too slow for %.4g Hz, so drawing moving pictures with less detail",
+                               output->mode.refresh);
+    return NULL;
+}
+
+static void adapt(struct display *display, usec shown_at, bool is_late) {
     struct output *output = &display->output;
-    int divisor = output->rate_divisor;
-    display->recent_misses += missed;
-    if (display->recent_misses > TOLERATED_MISSES)
-        divisor = MIN(divisor + 1, MAX_DIVISOR);
-    else if (display->easy_frames >= EASY_FRAMES)
-        divisor--;
-    if (++display->recent_frames == JUDGED_FRAMES || divisor != output->rate_divisor)
-        display->recent_frames = display->recent_misses = 0;
-    if (divisor > output->rate_divisor)
-        log_warning("%s: too slow for every refresh; drawing %.0f frames a second", output->name,
-                    output->mode.refresh / divisor);
-    if (divisor != output->rate_divisor)
-        display->easy_frames = 0;
-    output->rate_divisor = divisor;
+    int before = display->pace.current;
+    output->step =
+        pace_note(&display->pace, (struct pace_frame){.interval = shown_at - display->last_shown,
+                                                      .waited = display->wait_time,
+                                                      .drawing = display->draw_time,
+                                                      .is_late = is_late});
+    if (display->pace.current == before)
+        return;
+    g_autofree char *words = output_describe_step(output);
+    if (display->pace.current > before)
+        log_warning("%s: %s", output->name, words);
+    else
+        log_info("%s: %s", output->name, words ? words : "fast enough again");
 }
 
 static void note_shown(struct display *display, usec at) {
@@ -145,12 +160,12 @@ static void note_shown(struct display *display, usec at) {
         display->vblank = at;
     else
         at = display->target + (MAX(0, at - display->target + (period / 2)) / period * period);
-    usec late = MAX(0, at - display->due + (period / 2)) / period;
+    usec late = MAX(0, at - display->owed + (period / 2)) / period;
     display->output.stats.frames++;
     if (display->in_motion) {
-        display->output.stats.dropped +=
-            (uint64_t)((late + display->output.rate_divisor - 1) / display->output.rate_divisor);
-        adapt_rate(display, late > 0);
+        int divisor = display->output.step.divisor;
+        display->output.stats.dropped += (uint64_t)((late + divisor - 1) / divisor);
+        adapt(display, at, late > 0);
     }
     display->last_shown = at;
     display->failures = 0;
@@ -206,11 +221,7 @@ static void note_cost(struct display *display, usec started, usec finished) {
     stats->render_times[bucket]++;
     stats->render_time_total += finished - started;
     display->draw_time = finished - started;
-    /* From when it should have started, since other outputs share the loop. */
-    usec cost = finished - (display->due - step_of(display));
-    bool easy = cost < display->period * (display->output.rate_divisor - 1) * 3 / 4;
-    display->easy_frames =
-        easy ? display->easy_frames + 1 : MAX(0, display->easy_frames - (EASY_FRAMES / 4));
+    display->wait_time = MAX(0, started - (display->owed - step_of(display)));
 }
 
 static void skip_frame(struct display *display) {
@@ -230,8 +241,10 @@ static void draw(struct display *display) {
     /* A refresh rate is only known so well, so after a rest the device is asked where it is. */
     if (!display->in_motion && display->vblank)
         display->vblank = display->calls->last_vblank(display);
+    /* A frame that is sure to be late is drawn for when it will be seen. */
+    usec usual = step_of(display) > display->period ? pace_usual_drawing(&display->pace) : 0;
     usec earliest = MAX(display->due - (display->in_motion ? display->period / 2 : 0),
-                        now + (display->period / 8));
+                        now + MAX(display->period / 8, MIN(usual, display->draw_time)));
     display->target = refresh_after(display, earliest);
     display->unshown_since = MIN(display->unshown_since, display->wanted_since);
     display->wanted = display->wanted_since = USEC_NEVER;
@@ -267,10 +280,28 @@ static void check_pending(struct display *display) {
         display_failed(display);
 }
 
+/* Drawing takes the loop, so it first lets out another display's frame that it would hold up, as
+ * long as that leaves time for its own. */
+static void draw_in_turn(struct display *display) {
+    const GPtrArray *displays = display->context->displays;
+    usec now = clock_monotonic();
+    for (guint i = 0; i < displays->len; i++) {
+        const struct display *other = displays->pdata[i];
+        usec release = release_time(other, other->target);
+        if (other->state == DISPLAY_HOLDING &&
+            now + display->draw_time > release + (other->period / 2) &&
+            MAX(now, release) + display->draw_time < display->due) {
+            alarm_set(display->timer, MAX(now, release) + 1);
+            return;
+        }
+    }
+    draw(display);
+}
+
 static int on_timer(sd_event_source *source, uint64_t now, void *data) {
     struct display *display = data;
     if (display->state == DISPLAY_IDLE) {
-        draw(display);
+        draw_in_turn(display);
     } else if (display->state == DISPLAY_HOLDING) {
         present(display);
     } else {
@@ -285,10 +316,12 @@ void display_add(struct display *display, const struct display_calls *calls,
     display->calls = calls;
     display->context = context;
     display->timer = alarm_create(context->loop, on_timer, display);
-    display->period = llround(USEC_PER_SEC / output->mode.refresh);
+    pace_init(&display->pace, output->mode.refresh);
+    display->period = display->pace.period;
     display->wanted = display->wanted_since = display->unshown_since = USEC_NEVER;
     output->powered = true;
-    output->rate_divisor = 1;
+    output->step = display->pace.steps[0];
+    g_ptr_array_add(context->displays, display);
     log_info("%s: %dx%d at %.2f Hz", output->name, output->mode.width, output->mode.height,
              output->mode.refresh);
     context->listener->added(context->data, output);
@@ -296,6 +329,7 @@ void display_add(struct display *display, const struct display_calls *calls,
 
 void display_remove(struct display *display) {
     display->context->listener->removed(display->context->data, &display->output);
+    g_ptr_array_remove(display->context->displays, display);
     display->timer = sd_event_source_disable_unref(display->timer);
     g_clear_pointer(&display->output.name, g_free);
 }

@@ -6,6 +6,7 @@ output_lib = static_library(
     'console.c',
     'display.c',
     'fbdev.c',
+    'pace.c',
     'pipe.c',
     'virtual.c',
     'y4m.c',

@@ -2,10 +2,14 @@
 
 #include "render/damage.h"
 
+#include <math.h>
 #include <string.h>
 
 /* No output has more buffers. */
 #define MAX_AGE 3
+/* A pointer is held once it has stayed this long within this share of the screen. */
+#define HOLD_TIME (250 * USEC_PER_MSEC)
+#define HOLD_DISTANCE 0.001
 
 struct compositor {
     struct renderer *renderer;
@@ -13,6 +17,8 @@ struct compositor {
     struct rect tile;
     pixman_region32_t history[MAX_AGE]; /* what each frame changed, the newest first */
     int remembered;
+    struct point pointer;
+    usec pointer_since;
 };
 
 struct compositor *compositor_create(struct renderer *renderer) {
@@ -39,8 +45,18 @@ static void remember(struct compositor *compositor, const pixman_region32_t *cha
     compositor->remembered = MIN(compositor->remembered + 1, MAX_AGE);
 }
 
-struct rect compositor_draw(struct compositor *compositor, const struct scene *scene,
-                            const struct frame *frame) {
+static bool follow_pointer(struct compositor *compositor, const struct scene *scene) {
+    struct point last = compositor->pointer;
+    if (scene->steering < 1 ||
+        hypot(scene->pointer_x - last.x, scene->pointer_y - last.y) > HOLD_DISTANCE) {
+        compositor->pointer = (struct point){scene->pointer_x, scene->pointer_y};
+        compositor->pointer_since = scene->time;
+    }
+    return scene->time - compositor->pointer_since >= HOLD_TIME;
+}
+
+static struct rect draw_changes(struct compositor *compositor, const struct scene *scene,
+                                const struct frame *frame) {
     struct rect tile = view_turn(&scene->view, scene->view.tile);
     g_autoptr(GArray) before = compositor->description;
     compositor->description = damage_describe(scene);
@@ -61,4 +77,11 @@ struct rect compositor_draw(struct compositor *compositor, const struct scene *s
         pixman_region32_union(&owed, &owed, &compositor->history[age]);
     renderer_paint(compositor->renderer, scene, frame, tile, &owed);
     return rect_move(frame->age == 0 ? tile : region_bounds(&changed), -tile.x, -tile.y);
+}
+
+struct rect compositor_draw(struct compositor *compositor, const struct scene *scene,
+                            const struct frame *frame) {
+    struct scene seen = *scene;
+    seen.is_pointer_held = follow_pointer(compositor, scene);
+    return draw_changes(compositor, &seen, frame);
 }

@@ -35,6 +35,7 @@ render_lib = static_library(
   'render',
   files(
     'bitmap_font.c',
+    'coarse_painter.c',
     'compositor.c',
     'cpu.c',
     'damage.c',

@@ -1,5 +1,6 @@
 #include "render/picture_painter.h"
 
+#include "render/coarse_painter.h"
 #include "render/depth_painter.h"
 #include "render/grain.h"
 #include "render/sample_margin.h"
@@ -203,6 +204,8 @@ static void add_motion(struct picture_painter *painter, const struct paint_conte
         painter->warp = warp_create(context, &source, readable);
         painter->moved = &painter->warp->base;
     }
+    if (slide_is_coarse(slide, context->scene))
+        painter->moved = coarse_painter(context, painter->moved, readable);
     if (steams)
         painter->moved = steam_painter(context, painter->moved, painter->warp,
                                        hazy_part(painter, painter->moving), readable);

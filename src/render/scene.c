@@ -43,6 +43,14 @@ struct viewpoint slide_viewpoint(const struct scene_slide *slide, const struct s
     return viewpoint;
 }
 
+bool slide_is_coarse(const struct scene_slide *slide, const struct scene *scene) {
+    const struct effects *effects = &slide->effects;
+    bool zooms = effects->zoom.enabled &&
+                 (effects_push(effects) || scene->time - slide->began < slide->zoom_length);
+    bool sways = effects->parallax.strength > 0 && !scene->is_pointer_held;
+    return scene->is_coarse && (zooms || sways || effects->haze.preset != HAZE_NONE);
+}
+
 struct rect slide_moving_area(const struct scene_slide *slide, const struct view *view) {
     const struct picture *picture = slide_picture(slide);
     const struct effects *effects = &slide->effects;
@@ -228,7 +236,8 @@ static void visit_picture(const struct visit *visit, const struct scene_slide *s
                .moving = slide_moving_area(&later, visit->view),
                .hash = HASH(ROLE_EFFECTS, effects->haze.preset != HAZE_NONE ? (double)elapsed : 0,
                             effects->zoom.enabled ? slide_zoom_progress(slide, scene->time) : 0,
-                            parallax * from.x, parallax * from.y, parallax * from.push),
+                            parallax * from.x, parallax * from.y, parallax * from.push,
+                            slide_is_coarse(slide, scene)),
            });
     if (effects->grain > 0)
         report(visit, (struct scene_part){

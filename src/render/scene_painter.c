@@ -63,6 +63,7 @@ static const struct painter *placed_layer(const struct build *parent,
     build.context.view = &layer->view;
     build.x += rect.x;
     build.y += rect.y;
+    build.context.origin = build.x;
     region = rect_move(region, -rect.x, -rect.y);
     const struct painter *content = with_overlays(&build, slides_painter(&build, layer, region),
                                                   layer->overlays, layer->overlay_count, region);

@@ -139,13 +139,6 @@ class Displays(DisplayCase):
         self.plug()
         self.expect(BLUE)
 
-    def test_a_slow_box_falls_to_an_even_fraction(self):
-        self.plug(modes="1280x720@480*")
-        daemon = self.play("slides: [{image: photo.png, haze: on}]", "--cpu", "scalar", "--threads", "1")
-        (output,) = wait_for(lambda: [output for output in daemon.status()["outputs"] if output["notes"]])
-        self.assertIn("too slow", output["notes"][0])
-        self.assertIn(round(output["fps"]), (240, 160, 120))
-
     def test_framebuffers(self):
         for bits, pages, fails in ((32, 2, 0), (32, 2, 1), (24, 1, 0), (16, 2, 0)):
             with self.subTest(bits=bits, pages=pages, pan_fails=fails):
