@@ -193,7 +193,7 @@ gles = [dependency('egl', required: false), dependency('glesv2', required: false
 if gles[0].found() and gles[1].found()
   bench_frames = executable(
     'bench_frames',
-    files('bench/bench_frames.c', 'bench/rivals.c'),
+    files('bench/bench_frames.c', 'bench/rivals.c', 'bench/scenario.c'),
     dependencies: [fixtures, cairo, gles],
   )
   benchmark('frames', bench_frames, verbose: true, timeout: 1800)
@@ -201,6 +201,7 @@ endif
 
 fleet_boxes = executable('fleet_boxes', 'bench/fleet_boxes.c', dependencies: fleet)
 benchmark('fleet', python, args: ['-m', 'bench.fleet'], env: test_env, depends: [programs, fleet_boxes], verbose: true, timeout: 900)
+benchmark('arm', python, args: ['-m', 'bench.arm'], env: test_env, verbose: true, timeout: 900)
 benchmark('service', python, args: ['-m', 'bench.service'], env: test_env, depends: programs, verbose: true, timeout: 1800)
 
 # It needs the package, so scripts/test runs it and a plain `meson test` does not.
