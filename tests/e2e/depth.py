@@ -9,7 +9,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 
-from e2e.harness import Case, photograph
+from e2e.harness import Case, photograph, read_each
 
 WIDTH, HEIGHT = 640, 360
 SIZE = f"{WIDTH}x{HEIGHT}"
@@ -94,7 +94,7 @@ class DepthCase(Case):
         return self.render(self.show({"slides": [slide], **config}), *held, *arguments, size=size, env=env)
 
     def cached(self):
-        return {path.name: path.stat().st_mtime_ns for path in self.cache.glob("depth-1/*")}
+        return {path.name: status.st_mtime_ns for path, status in read_each(self.cache, "depth-1/*", os.stat).items()}
 
     def assertNear(self, found, expected, tolerance):
         self.assertLessEqual(numpy.abs(numpy.array(found) - expected).max(), tolerance, f"{found} is not {expected}")

@@ -5,22 +5,15 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 from pathlib import Path
 
-from e2e.harness import BUILD, PATIENCE, SOURCE, Case, stop_cleanly, wait_for
+from e2e.harness import BUILD, PATIENCE, SOURCE, Case, free_port, stop_cleanly, wait_for
 
 FLEET = BUILD / "src/fleet/swelter-fleet"
 MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin") or "mosquitto"
 SHIPPED = SOURCE / "config/mosquitto"
 SLIDES = {"defaults": {"duration": "1h", "transition": "cut"}, "slides": [{"name": name, "background": name} for name in ("red", "blue", "white")]}
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def make_certificate(stem, name="localhost"):
@@ -39,37 +32,28 @@ class Broker:
         self.ca = self.folder / "certs/broker.crt"
         self.operators = operators
         self.log_path = self.folder / "log"
-        self.settings = settings
         if self.is_secure:
             make_certificate(self.ca.with_suffix(""))
             shutil.copy(SHIPPED / "swelter.acl", self.folder)
             for file, names in ("swelter-boxes", users or ["nobody"]), ("swelter-operators", operators):
                 (self.folder / file).write_text("".join(f"{name}:secret of {name}\n" for name in names))
                 subprocess.run(["mosquitto_passwd", "-U", self.folder / file], check=True, capture_output=True)
-        # Another test may take a port between the choice and the start.
-        wait_for(self.start_on_new_ports, "the broker")
-
-    def start_on_new_ports(self):
         self.port = free_port()
         self.operator_port = free_port() if self.is_secure else self.port
         text = f"listener {self.port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n"
         if self.is_secure:
             text = (SHIPPED / "swelter.conf").read_text().replace("/etc/mosquitto", str(self.folder))
             text = text.replace("listener 8883", f"listener {self.port} 127.0.0.1").replace("listener 8884", f"listener {self.operator_port} 127.0.0.1")
-        text += f"user {getpass.getuser()}\npersistence true\npersistence_location {self.folder}/\n{self.settings}\n"
+        text += f"user {getpass.getuser()}\npersistence true\npersistence_location {self.folder}/\n{settings}\n"
         (self.folder / "conf").write_text(text)
-        return self.try_start()
+        self.start()
 
-    def try_start(self):
+    def start(self):
+        """After a stop, it comes back on the same ports."""
         with self.log_path.open("wb") as log:
             self.process = subprocess.Popen([MOSQUITTO, "-c", self.folder / "conf"], stderr=log, stdout=log)
         wait_for(lambda: " running" in self.log() or self.process.poll() is not None, "the broker to start")
-        assert self.process.poll() is None or "in use" in self.log(), self.log()
-        return self.process.poll() is None
-
-    def start(self):
-        """Again, on the same ports."""
-        wait_for(self.try_start, "the broker's port")
+        assert self.process.poll() is None, self.log()
 
     def stop(self):
         stop_cleanly(self.process, self.log)

@@ -1,9 +1,12 @@
 """Runs the real programs in a scratch folder."""
 
 import base64
+import contextlib
+import glob
 import io
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -58,6 +61,43 @@ def wait_for(condition, what="a condition", patience=PATIENCE, pause=0.02):
             raise AssertionError(f"gave up waiting for {what}")
         time.sleep(pause)
     return value
+
+
+def listed(folder, pattern="*"):
+    """For a folder that a running program writes to. Path.glob raises if a folder or a process goes meanwhile,
+    and would give GLib's temporary files, such as a.png.6RI003."""
+    names = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)
+    return sorted(Path(folder, name) for name in names if not re.search(r"\.[0-9A-Z]{6}$", name))
+
+
+def read_each(folder, pattern="*", read=Path.read_bytes):
+    """What `read` gives, by path, for each that is listed and is still there."""
+    found = {}
+    for path in listed(folder, pattern):
+        # /proc gives any of these for a process that has just ended.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+            found[path] = read(path)
+    return found
+
+
+def open_files(pid):
+    return list(read_each(f"/proc/{pid}/fd", read=os.readlink).values())
+
+
+def child_states(parent):
+    """The state of each child, such as Z, by its process id."""
+    fields = {int(path.parent.name): text.rpartition(b")")[2].split() for path, text in read_each("/proc", "[0-9]*/stat").items() if text}
+    return {pid: state.decode() for pid, (state, its_parent, *_) in sorted(fields.items()) if int(its_parent) == parent}
+
+
+def free_port():
+    """It stays bound, so that the kernel gives it to nobody else. A server that sets SO_REUSEADDR can listen on it."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    holder.detach()
+    return port
 
 
 def never_idle(env=None):
@@ -147,6 +187,12 @@ class Daemon:
     def status(self):
         return self.do("status")
 
+    def slides(self):
+        """What `list` gives. A daemon that has just started refuses that until a slow folder has been listed."""
+        reply = wait_for(lambda: "still being listed" not in (reply := self.send("list")).get("error", "") and reply, "the list")
+        assert reply["ok"], reply
+        return reply["slides"]
+
     def ctl(self, *words):
         command = [SWELTERCTL, "--socket", self.socket, *words]
         return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
@@ -167,15 +213,16 @@ class Daemon:
 
     def children(self, mapping=""):
         """The process ids of its workers, or of those that have mapped a file of that name."""
-        found = []
-        for path in Path("/proc").glob("[0-9]*/stat"):
+
+        def has_mapped(pid):
             try:
-                parent = int(path.read_text().rpartition(")")[2].split()[1])
-                if parent == self.process.pid and mapping in path.with_name("maps").read_text():
-                    found.append(int(path.parent.name))
-            except (OSError, IndexError):
-                continue
-        return found
+                # Until its exec, a child has all that the daemon has mapped. Under qemu-user, `exe` would not tell them apart.
+                is_worker = Path(f"/proc/{pid}/cmdline").read_bytes() != Path(f"/proc/{self.process.pid}/cmdline").read_bytes()
+                return is_worker and mapping.encode() in Path(f"/proc/{pid}/maps").read_bytes()
+            except OSError:
+                return False
+
+        return [pid for pid in child_states(self.process.pid) if not mapping or has_mapped(pid)]
 
     def kill(self):
         """A worker caught before its exec holds the socket open a little longer than the daemon."""

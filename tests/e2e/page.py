@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import jsonschema
 
-from e2e.harness import BUILD, PATIENCE, Case, stop_cleanly, wait_for
+from e2e.harness import BUILD, PATIENCE, Case, free_port, stop_cleanly, wait_for
 
 SWELTER_WEB = BUILD / "src/web/swelter-web"
 OWNER, STAFF, PASSWORD = "Olive", "Sam", "correct horse"
@@ -154,7 +154,7 @@ class Web:
         self.command = [SWELTER_WEB, "--socket", socket, "--state", self.state, "--print-pin", *arguments]
         self.popen = {"cwd": folder, "env": {**os.environ, **(env or {})}, **popen}
         self.certificate = certificate
-        self.port, self.description, self.owner = 0, None, None
+        self.port, self.description, self.owner = free_port(), None, None
         self.start()
         self.description = Description(self.client().get("/api/openapi.json"))
 
@@ -163,7 +163,6 @@ class Web:
         with self.log_path.open("wb") as log:
             self.process = subprocess.Popen([*self.command, "--listen", f"127.0.0.1:{self.port}"], stderr=log, **self.popen)
         self.url = self.wait_for_log(r"listening on (\S+)/\n")[0]
-        self.port = int(self.url.rpartition(":")[2])
 
     def log(self):
         return self.log_path.read_text(errors="replace")

@@ -255,7 +255,7 @@ class Running(RunningCase):
         daemon = self.play()
         pid = self.stop_the_model(daemon)
         daemon.stop()
-        wait_for(lambda: not Path(f"/proc/{pid}/exe").exists(), "the model's process to end")
+        wait_for(lambda: not os.path.exists(f"/proc/{pid}/exe"), "the model's process to end")
 
     def test_a_model_that_is_killed_is_named_and_tried_again(self):
         self.write("tiny.onnx", tiny_model(rounds=40))

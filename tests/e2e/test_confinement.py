@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from e2e.harness import BLUE, BUILD, GREEN, RED, SOURCE, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, SOURCE, child_states, read_each, wait_for
 from e2e.loading import LOAD_FILES, WORKER, LoadingCase, linking, svg
 
 LANDLOCK_CREATE_RULESET = 444
@@ -31,15 +31,7 @@ def live(colour):
 
 def workers_of(load):
     """Those that are alive."""
-    found = set()
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            state, parent = path.read_text().rpartition(")")[2].split()[:2]
-        except (OSError, ValueError):
-            continue
-        if int(parent) == load.process.pid and state != "Z":
-            found.add(int(path.parent.name))
-    return found
+    return {pid for pid, state in child_states(load.process.pid).items() if state not in "ZX"}
 
 
 class Forbidden(LoadingCase):
@@ -156,8 +148,8 @@ class Confined(LoadingCase):
             return int(re.search(r"Seccomp_filters:\s*(\d+)", status.read_text())[1])
 
         ours = filters(Path("/proc/self/status"))
-        wait_for(lambda: len(list(Path(f"/proc/{worker}/task").iterdir())) == 2, "pango's threads to end")
-        self.assertEqual([filters(path) for path in Path(f"/proc/{worker}/task").glob("*/status")], [ours + 1] * 2)
+        threads = wait_for(lambda: len(found := read_each(f"/proc/{worker}/task", "*/status", filters)) == 2 and found, "pango's threads to end")
+        self.assertEqual(list(threads.values()), [ours + 1] * 2)
 
     def test_one_worker_follows_links_and_replaced_files(self):
         load = self.loader()

@@ -11,7 +11,7 @@ import time
 
 from PIL import Image
 
-from e2e.harness import BLUE, GREEN, RED, SOURCE, SWELTERCTL, Case, Connection, centre, pixels, wait_for
+from e2e.harness import BLUE, GREEN, RED, SOURCE, SWELTERCTL, Case, Connection, centre, pixels, read_each, wait_for
 
 ALERT = (0xB3, 0x12, 0x1B)
 SHOW = """\
@@ -46,8 +46,10 @@ class Verbs(Running):
         for words, colour in ((["next"], GREEN), (["goto", "b.png"], BLUE), (["next"], RED), (["previous"], BLUE)):
             self.ctl(*words)
             self.daemon.wait_for_colour(colour)
-        self.ctl("goto", "secret")
-        self.daemon.wait_for_slide("secret")
+        with self.daemon.connect() as watch:
+            watch.send("watch")
+            self.ctl("goto", "secret")
+            wait_for(lambda: watch.read().get("slide") == "secret", "the hidden slide")
         self.daemon.wait_for_slide("r.png")
         self.assertRegex(self.ctl("list"), r"> +1h +r.png\n(.*\n){2} +1s +secret  \(skipped: hidden\)")
         result = self.daemon.ctl("goto", "secert")
@@ -272,11 +274,15 @@ class State(Running):
         self.assertGreater(acknowledged, 0)
 
     def test_it_is_written_only_on_change(self):
-        self.daemon.do("set", variables={"a": "1"})
-        before = [path.stat().st_mtime_ns for path in sorted(self.daemon.state.iterdir())]
+        def written():
+            return read_each(self.daemon.state, read=lambda path: path.stat().st_mtime_ns)
+
+        # The reply waits for a slow disk only so long.
+        wait_for(lambda: self.daemon.do("set", variables={"a": "1"}).get("stored", True), "the save")
+        before = written()
         self.daemon.do("reload")
         self.daemon.do("set", variables={"a": "1"})
-        self.assertEqual([path.stat().st_mtime_ns for path in sorted(self.daemon.state.iterdir())], before)
+        self.assertEqual(written(), before)
 
     def test_format_1_opens_whole(self):
         self.daemon.stop()

@@ -8,8 +8,8 @@ import threading
 import time
 import uuid
 
-from e2e.fleet import Agent, FleetCase, free_port, make_certificate
-from e2e.harness import BLUE, PATIENCE, RED, centre, photograph, pixels, wait_for
+from e2e.fleet import Agent, FleetCase, make_certificate
+from e2e.harness import BLUE, PATIENCE, RED, centre, free_port, photograph, pixels, wait_for
 
 PATIENTLY = ("--timeout", f"{PATIENCE}s")
 

@@ -15,7 +15,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from e2e.fleet import FleetCase
-from e2e.harness import BLUE, BUILD, GREEN, RED, WHITE, centre, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, WHITE, centre, listed, wait_for
 
 COLOURS = {"red": RED, "green": GREEN, "blue": BLUE, "white": WHITE}
 MEGABYTE = 1 << 20
@@ -86,7 +86,7 @@ class ReleaseCase(FleetCase):
         self.assertEqual(box.daemon.status()["slide"], f"{colour}.png")
 
     def installed(self, release, name="one"):
-        (folder,) = self.releases(name).glob(f"{release}*")
+        (folder,) = listed(self.releases(name), f"{release}*")
         return folder / "files"
 
 
@@ -117,7 +117,7 @@ class Deploy(ReleaseCase):
         box.daemon.do("power", state="auto")
         self.wait_for_box("one", slide="blue.png")
         self.deploy("one", self.make("white"))
-        self.assertEqual((len(list(self.releases().glob("*/files"))), list(self.releases().glob(f"{red}*"))), (3, []))
+        self.assertEqual((len(listed(self.releases(), "*/files")), listed(self.releases(), f"{red}*")), (3, []))
 
         shutil.rmtree(self.store)
         self.fleet("rollback", "@all", status=0)
@@ -170,7 +170,7 @@ class Deploy(ReleaseCase):
         self.order("one", "shop/photos")
         (self.store / "files" / sha256((self.folder / "shop/photos/a.png").read_bytes())).unlink()
         box.agent.start()
-        wait_for(lambda: [slide["name"] for slide in box.daemon.do("list")["slides"]] == ["c.png", "a.png", "b.png"], "the playlist")
+        wait_for(lambda: [slide["name"] for slide in box.daemon.slides()] == ["c.png", "a.png", "b.png"], "the playlist")
 
     def test_a_timed_release_is_fetched_ahead_and_swapped_with_no_broker(self):
         box = self.start_screen()
@@ -283,7 +283,7 @@ class Faults(ReleaseCase):
 
         self.forge({"swelter.yaml": b"slides: []", "../../../../escaped": b"text"})
         self.wait_for_problem("not a plain path")
-        self.assertEqual(list(self.folder.rglob("escaped")), [])
+        self.assertEqual(listed(self.folder, "**/escaped"), [])
         self.forge({"swelter.yaml": f"slides: [{self.folder}/green/green.png]".encode()})
         self.wait_for_problem("outside the folder")
         self.forge({"swelter.yaml": b"slides: [broken.png]", "broken.png": b"no picture"})
@@ -356,7 +356,7 @@ class Faults(ReleaseCase):
         line.allowance = 4 * MEGABYTE
         green = self.order("one", self.make("green", {"large.bin": large}))
         self.wait_for_problem("rclone: ")
-        (begun,) = self.releases().glob(f"downloads/{green}*/{sha256(large)}")
+        (begun,) = listed(self.releases(), f"downloads/{green}*/{sha256(large)}")
         first = begun.stat().st_size
         self.assertTrue(0 < first < len(large))
         line.allowance, line.breaks = 9 * MEGABYTE, False
@@ -439,10 +439,14 @@ class Faults(ReleaseCase):
         self.assertTrue(self.installed(red).exists())
         (disk / "other").unlink()
         self.wait_for_box("one", release=blue, problems=[])
-        self.assertEqual(list(self.releases().glob(f"{red}*")), [])
+        self.assertEqual(listed(self.releases(), f"{red}*"), [])
 
-        with contextlib.suppress(OSError):
-            (disk / "other").write_bytes(bytes(19 * MEGABYTE))
-        self.assertEqual(shutil.disk_usage(disk).free, 0)
+        def fill():
+            """A file that the agent replaces meanwhile gives its room back."""
+            with contextlib.suppress(OSError), (disk / "other").open("ab") as other:
+                other.write(bytes(19 * MEGABYTE))
+            return shutil.disk_usage(disk).free == 0
+
+        wait_for(fill, "a full disk")
         self.fleet("rollback", "one", "--wait", "2m", status=0)
         self.assertPlays(box, "green")

@@ -125,7 +125,7 @@ class Folders(Case):
         wait_for(lambda: "b.svg" in self.names(daemon))
 
         def kill_the_worker():
-            for worker in daemon.children():
+            for worker in daemon.children("swelter-worker"):
                 try:
                     os.kill(worker, signal.SIGKILL)
                 except ProcessLookupError:

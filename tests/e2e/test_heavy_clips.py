@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy
 
 from e2e.depth import tiny_model
-from e2e.harness import BLUE, BUILD, GREEN, RED, centre, never_idle, photograph, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, centre, never_idle, open_files, photograph, wait_for
 from e2e.standin import StandIn
 
 SIZE = "128x72"
@@ -23,14 +23,6 @@ MOVING = "testsrc2=size=256x144:rate=60:duration=1.25"
 
 def is_near(picture, colour):
     return numpy.abs(numpy.subtract(centre(picture), colour)).max() <= 8
-
-
-def open_files(pid):
-    paths = []
-    with suppress(OSError):
-        for link in Path(f"/proc/{pid}/fd").iterdir():
-            paths.append(os.readlink(link))
-    return paths
 
 
 @unittest.skipUnless((BUILD / "src/media/worker/video.so").exists(), "built without video")
@@ -70,6 +62,7 @@ class HeavyClips(StandIn):
         return self.start(self.config(*slides, **keys), "--cache", self.folder / "cache", size=size, env=env)
 
     def cached(self):
+        """A copy has no name until it is whole, so any other file here is a fault."""
         return sorted(self.folder.glob("cache/clips-1/*"))
 
     def wait_for_copies(self, daemon, **wanted):
@@ -283,7 +276,7 @@ class HeavyClips(StandIn):
             daemon = self.run_show("a.mp4", sync=sync)
             daemon.wait_for_picture(lambda shot: is_near(shot, RED), "the first frame")
             self.wait_for_copies(daemon, total=1, ready=0)
-            self.assertEqual(daemon.do("list")["slides"][0]["duration"], length)
+            wait_for(lambda daemon=daemon, length=length: daemon.slides()[0]["duration"] == length, f"a length of {length} s")
             daemon.stop()
 
     def test_a_new_size_gets_its_own_copy(self):

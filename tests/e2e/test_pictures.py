@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy
 from PIL import Image
 
-from e2e.harness import BLACK, BLUE, GREEN, RED, WHITE, Case, centre, photograph, wait_for
+from e2e.harness import BLACK, BLUE, GREEN, RED, WHITE, Case, centre, open_files, photograph, wait_for
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 16 9">{}</svg>'
 SLOW = SVG.format('<filter id="f"><feTurbulence baseFrequency=".1" numOctaves="9"/></filter>' + '<rect width="16" height="9" filter="url(#f)"/>' * 9000)
@@ -141,7 +141,7 @@ class Pictures(Case):
         def stop_once_it_watches_its_parent():
             os.kill(worker, signal.SIGSTOP)
             wait_for(lambda: "(stopped)" in Path(f"/proc/{worker}/status").read_text())
-            files = [os.readlink(path) for path in Path(f"/proc/{worker}/fd").iterdir()]
+            files = open_files(worker)
             return files if "anon_inode:[eventfd]" in files else os.kill(worker, signal.SIGCONT)
 
         inherited = wait_for(stop_once_it_watches_its_parent, "the worker's eventfd")

@@ -21,7 +21,7 @@ class PlaylistCase(Case):
         return self.write(name, data.getvalue())
 
     def names(self, daemon):
-        return [slide["name"] for slide in daemon.do("list")["slides"]]
+        return [slide["name"] for slide in daemon.slides()]
 
     def wait_for_names(self, daemon, names):
         wait_for(lambda: self.names(daemon) == names, f"the slides {names}")
@@ -115,7 +115,7 @@ class Folders(PlaylistCase):
         self.assertEqual(centre(self.render(show, "--clock", "2027-01-01T00:00:03.1Z")), RED)
         self.assertNotEqual(centre(self.render(show, "--clock", "2027-01-01T00:00:07.9Z")), RED)
         daemon = self.start(show)
-        wait_for(lambda: [slide["duration"] for slide in daemon.do("list")["slides"]] == [3, 2], "the clip's length")
+        wait_for(lambda: [slide["duration"] for slide in daemon.slides()] == [3, 2], "the clip's length")
 
 
 class Captions(PlaylistCase):

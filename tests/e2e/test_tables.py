@@ -2,7 +2,7 @@
 
 import numpy
 
-from e2e.harness import BLUE, GREEN, RED, Case, centre, long_menu, wait_for
+from e2e.harness import BLUE, GREEN, RED, Case, centre, long_menu, read_each, wait_for
 
 MENU = 'section,name,price\nCoffee,Flat white,"3,80"\nCoffee,Café crème,£4.50\nCake,Carrot cake,4\n'
 SIZE = "480x270"
@@ -108,10 +108,10 @@ class Running(TableCase):
         newer = MENU.replace("£4.50", "£4.75")
         board = self.board(newer)
         kept = self.folder / "cache/kept"
-        first = wait_for(lambda: [path.read_bytes() for path in kept.glob("[0-9a-f]*")], "the kept copy")
+        first = wait_for(lambda: read_each(kept), "the kept copy")
         (self.folder / "menu.csv").write_text(newer)
         self.wait_for_board(daemon, board)
-        wait_for(lambda: [path.read_bytes() for path in kept.glob("[0-9a-f]*")] != first, "the newer copy")
+        wait_for(lambda: read_each(kept) != first, "the newer copy")
         for broken, message in ((newer + 'Cake,"Lemon', "row 5"), (newer + "Cake,Bun,4,50\n", "row 5"), ("", "empty")):
             self.write("menu.csv", broken)
             daemon.do("reload")
@@ -140,11 +140,12 @@ class Running(TableCase):
 
     def test_sold_out_ends_by_itself(self):
         daemon = self.play("slides: [{table: menu.csv}]")
+        self.wait_for_board(daemon, plain := self.board(MENU))
         sold_out = self.board(MENU.replace("price\n", "price,sold out\n").replace('"3,80"', '"3,80",x'))
         self.assertNotIn("warnings", daemon.do("set", variables={"menu.Flat white.sold out": "yes"}, seconds=600))
         self.wait_for_board(daemon, sold_out)
         self.assertEqual(daemon.ctl("set", "menu.flat_white.sold_out=yes", "--for", "0.2s").returncode, 0)
-        self.wait_for_board(daemon, self.board(MENU))
+        self.wait_for_board(daemon, plain)
         self.assertIn("warnings", daemon.do("set", variables={"menu.Flat black.sold out": "yes"}))
 
     def test_its_pages_turn(self):

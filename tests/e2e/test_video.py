@@ -142,8 +142,9 @@ class Video(ClipCase):
         os.kill(decoder, signal.SIGSTOP)
         frames = daemon.status()["outputs"][0]["frames"]
         wait_for(lambda: daemon.status()["outputs"][0]["frames"] > frames + 60, "the ticker")
-        stalled = number_in(daemon.screenshot()[0])
+        # Before the screenshot, which may be slow: a clip is given up after a stall of 3 s.
         os.kill(decoder, signal.SIGCONT)
+        stalled = number_in(daemon.screenshot()[0])
         daemon.wait_for_picture(lambda shot: number_in(shot[0]) > stalled + 4)
         os.kill(decoder, signal.SIGKILL)
         daemon.wait_for_colour(GREEN)

@@ -13,7 +13,7 @@ import numpy
 from PIL import Image, ImageSequence
 
 from e2e.depth import disc, is_red, scene, tiny_model
-from e2e.harness import BLUE, BUILD, GREEN, RED, centre, photograph, pixels, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, centre, open_files, photograph, pixels, wait_for
 from e2e.page import PageCase
 
 MENU = b"name,price\nTea,2.50\nCake,3.00\n"
@@ -107,6 +107,10 @@ class Content(PageCase):
 
         wait_for(follows, f"{second} after {first}")
 
+    def wait_for_drafts_to_go(self):
+        """What was uploaded and not kept is removed only after the reply."""
+        wait_for(lambda: not any(".swelter-draft" in path for path in open_files(self.web.process.pid)), "the drafts to go")
+
     def hidden_files(self):
         return sorted(path.name for path in self.pictures.glob(".*"))
 
@@ -122,7 +126,7 @@ class Playlists(Content):
             [(one["name"], one["zone"], one["why_not"], one["count"]) for one in lists],
             [("pictures", None, None, 3), ("new", "side", None, 0), ("logo", "logo", "no_folder", 1)],
         )
-        self.assertEqual(self.names(), [slide["name"] for slide in self.daemon.do("list")["slides"]])
+        self.assertEqual(self.names(), [slide["name"] for slide in self.daemon.slides()])
         self.daemon.stop()
         self.path = "/api/playlists/" + lists[1]["id"]
         self.assertAlmostEqual(self.playlist()["aspect"], 80 / 180)
@@ -229,7 +233,7 @@ class Playlists(Content):
         self.begin()
         listed, unlisted = self.delete("b.png"), self.delete("a.png")
         self.assertEqual(sorted(path.name for path in self.pictures.glob("[!.]*")), ["c.png", "playlist.yaml"])
-        wait_for(lambda: len(self.daemon.do("list")["slides"]) == 1)
+        wait_for(lambda: len(self.daemon.slides()) == 1)
         self.web.stop()
         self.web.start()
         wait_for(lambda: not (self.pictures / ".swelter-trash/1000-old").exists())
@@ -301,6 +305,7 @@ class Uploads(Content):
         limits = self.owner.get("/api/limits")
         self.assertEqual(limits, {"upload_bytes": 4 << 30, "office": False})
         self.assertRefused(self.upload("x.mp4", b"", headers={"Content-Length": str(limits["upload_bytes"] + 1)}), 413, "too_large")
+        self.wait_for_drafts_to_go()
         connection = self.owner.connect()
         connection.request("PUT", self.path + "/files/x.png", png(RED), {**self.owner.headers(), "Content-Length": "999999"})
         wait_for(self.hidden_files)
@@ -319,6 +324,7 @@ class Uploads(Content):
         self.web.start()
 
     def upload_mebibytes(self, name, size):
+        self.wait_for_drafts_to_go()
         return self.upload(name, png(RED) + bytes(size << 20))
 
     def test_a_full_disk_gives_up_only_the_deletions_that_make_room(self):
@@ -368,6 +374,7 @@ class Uploads(Content):
         self.assertEqual(self.upload("Talk.odp", presentation("ff00ff", "00ffff")).json["name"], "Talk.pdf")
         self.go_to("Talk.pdf#2")
         self.daemon.wait_for_picture(lambda picture: centre(picture) == (0, 255, 255))
+        self.wait_for_drafts_to_go()
         self.assertEqual((self.hidden_files(), os.listdir(self.web.state / "work")), ([], []))
 
     def test_the_converter_sees_only_its_own_folder(self):

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 
-from e2e.harness import BLUE, BUILD, GREEN, RED, SOURCE, WHITE, centre, wait_for
+from e2e.harness import BLUE, BUILD, GREEN, RED, SOURCE, WHITE, centre, listed, wait_for
 from e2e.page import PASSWORD, PageCase
 
 MENU = "Name,Price,Sold out\nTea,2.50,\nBun,3.00,x\n"
@@ -309,7 +309,9 @@ class Plays(Manage):
 class Backups(Manage):
     def files(self):
         """All but what the programs keep for themselves, and what was moved aside."""
-        found = (path for path in self.folder.rglob("*") if path.is_file() and not re.search(r"\.state/|\.log$|before-restore/", str(path)))
+        # An upload is removed only after its reply.
+        wait_for(lambda: not listed(self.folder, "**/.swelter-draft*"), "the upload to be removed")
+        found = (path for path in listed(self.folder, "**") if path.is_file() and not re.search(r"\.state/|\.log$|before-restore/", str(path)))
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in found}
 
     def restore(self, data):
@@ -350,7 +352,7 @@ class Backups(Manage):
         self.assertEqual((status["variables"], list(status["ends"])), ({"ticker": "Hello", "soup": "Pea"}, ["soup"]))
 
         def aside():
-            return {path.name: path.read_bytes() for path in self.folder.glob("**/.swelter-before-restore/*/*")}
+            return {path.name: path.read_bytes() for path in listed(self.folder, "**/.swelter-before-restore/*/*")}
 
         self.assertEqual(aside(), {"own.png": own, "menu.csv": b"Name\nOld\n"})
         # As a desktop zips it again after unpacking it. Nothing differs, so nothing more is set aside.
@@ -383,7 +385,6 @@ class Backups(Manage):
         os.close(lock)
         away = self.daemon.socket.rename(self.folder / "away.socket")
         self.web.start()
-        wait_for(lambda: not list(self.folder.glob("*/.swelter-draft*")), "the upload to be removed")
         self.assertEqual(self.files(), files)
         away.rename(self.daemon.socket)
         wait_for(lambda: self.daemon.status()["variables"] == {"ticker": "Hello", "soup": "Leek"}, "the backup's variables")
@@ -438,7 +439,6 @@ class Backups(Manage):
             with self.subTest(number):
                 reply = self.restore(data)
                 self.assertRefused(reply, 422, code) if code else self.assertGreaterEqual(reply.status, 400)
-                wait_for(lambda: not list(self.folder.glob(".swelter-draft*")), "the upload to be removed")
                 self.assertEqual(self.files(), before)
         self.daemon.wait_for_colour(RED)
         self.assertRefused(self.owner.request("PUT", "/api/backup", data=b"", headers={"Content-Length": str(1 << 50)}), 507, "disk_full")

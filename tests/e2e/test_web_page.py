@@ -72,7 +72,7 @@ class BrowserCase(PageCase):
         return self.owner.get(self.playlist())["slides"]
 
     def wait_for_order(self, *names):
-        wait_for(lambda: [slide["name"] for slide in self.daemon.do("list")["slides"]] == list(names), f"the order {names}", 30)
+        wait_for(lambda: [slide["name"] for slide in self.daemon.slides()] == list(names), f"the order {names}", 30)
 
     def wait_for_change(self, before):
         return self.daemon.wait_for_picture(lambda shot: shot.shape != before.shape or differs(shot, before), "a change")
@@ -303,7 +303,7 @@ class Phone(BrowserCase):
         self.start(self.folder / "show.yaml").status()
         self.web.start()
         page.see("3 slides")
-        self.assertNotIn("Cannot reach", page.text())
+        page.wait(lambda: "Cannot reach" not in page.text(), "the warning to go")
 
 
 class Desktop(BrowserCase):
@@ -406,7 +406,7 @@ class Desktop(BrowserCase):
             self.assertUsable()
 
         page.press("Download a backup")
-        backup = wait_for(lambda: list(Path(page.downloads.name).glob("*.zip")), "the download")[0]
+        backup = wait_for(lambda: [path for path in Path(page.downloads.name).glob("*.zip") if zipfile.is_zipfile(path)], "the download")[0]
         self.assertTrue(any(name.endswith("a.png") for name in zipfile.ZipFile(backup).namelist()))
         self.picture("pictures/a.png", GREEN)
         self.daemon.wait_for_colour(GREEN)

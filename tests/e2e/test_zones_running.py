@@ -62,9 +62,11 @@ class Running(Files, StandIn):
         for colour in (GREEN, RED, GREEN, RED):
             self.expect(halves(colour, BLUE))
         daemon.do("pause", zone="a")
-        daemon.do("goto", zone="a", slide="g.png")
-        wait_for(lambda: self.zones(daemon)["a"]["slide"] == "g.png")
-        self.expect(halves(GREEN, BLUE))
+        # The pause may have come on either slide, so only the second of these is sure to be seen arriving.
+        for name, colour in (("r.png", RED), ("g.png", GREEN)):
+            daemon.do("goto", zone="a", slide=name)
+            wait_for(lambda name=name: self.zones(daemon)["a"]["slide"] == name)
+            self.expect(halves(colour, BLUE))
         frames = self.events("show")
         for _ in range(20):
             daemon.screenshot()

@@ -6,11 +6,10 @@ import os
 import resource
 import signal
 import subprocess
-from pathlib import Path
 
 from PIL import Image
 
-from e2e.harness import BUILD, wait_for
+from e2e.harness import BUILD, read_each, wait_for
 from e2e.standin import StandIn
 
 HAS_VIDEO = (BUILD / "src/media/worker/video.so").exists()
@@ -68,11 +67,9 @@ class Mount:
 
 def children(daemon):
     """Those that are stuck or dead too."""
-    found = []
-    for path in Path(f"/proc/{daemon.process.pid}/task").glob("*/children"):
-        with contextlib.suppress(OSError):
-            found += map(int, path.read_text().split())
-    return found
+    by_thread = read_each(f"/proc/{daemon.process.pid}/task", "*/children")
+    # The children of a thread that ends go to another, and so may be read twice.
+    return sorted({int(pid) for text in by_thread.values() for pid in text.split()})
 
 
 def kill_children(daemon):

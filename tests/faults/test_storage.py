@@ -246,6 +246,7 @@ class HungClips(Storage):
     def test_a_stop_does_not_wait_for_a_seek(self):
         wait_for(lambda: 3 < time.time() % 10 < 5)
         daemon = self.play("sync: true\nslides: [{video: share/clip.mp4, duration: 10s}]")
+        daemon.status()
         time.sleep(2)
         daemon.stop()
 

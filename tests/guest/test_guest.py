@@ -111,7 +111,8 @@ class Guest(GuestCase):
         print(report.strip(), file=sys.stderr)
         self.assertLessEqual(float(re.search(r": (\d+\.\d)", report)[1]), 2.0)
         self.assertEqual(self.guest.status()["confinement"], {"landlock": True, "seccomp": True})
-        self.assertEqual(self.guest.sh("ps -o user= -C swelter").split(), ["swelter"])
+        # Until its exec, a worker has that name too.
+        self.assertEqual(set(self.guest.sh("ps -o user= -C swelter").split()), {"swelter"})
         self.assertEqual(self.guest.sh("stat -c '%a %G' /run/swelter/control"), "660 swelter\n")
         self.assertRegex(self.guest.sh("swelter outputs"), r"Virtual-1: connected\n +640x480@")
 
@@ -345,7 +346,9 @@ class Guest(GuestCase):
         self.guest.sh("systemctl stop swelter")
         wait_for(lambda: "login:" in self.guest.sh("cat /dev/vcs1"), "the login prompt", PATIENCE)
         self.guest.wait_for_shot(lambda shot: 0 < shot.mean() < 10, "the login prompt")
-        self.guest.sh("systemd-run --unit=splash sh -c 'exec sleep 1000 <>$(echo /dev/dri/card*)'; sleep 1")
+        self.guest.sh("systemd-run --unit=splash sh -c 'exec sleep 1000 <>$(echo /dev/dri/card*)'")
+        splash_files = "ls -l /proc/$(systemctl show -P MainPID splash)/fd || true"
+        wait_for(lambda: "/dev/dri/card" in self.guest.sh(splash_files), "the card to be held", PATIENCE, pause=0.3)
         # Asking for the status starts the service, through its socket.
         self.assertIn("another program", self.guest.status()["waiting"])
         self.guest.sh("systemctl stop splash")
