@@ -29,9 +29,11 @@ foreach name, needs : {
   'cec/test_television': cec,
   'fleet/test_release': fleet,
   'input/test_gesture': input,
+  'output/test_pace': output,
   'player/test_player': player,
   'player/test_rotation': player,
   'render/check_kernels': render,
+  'render/test_coarse': fixtures,
   'render/test_compositor': fixtures,
   'render/test_depth': fixtures,
   'render/test_effects': fixtures,
@@ -72,6 +74,13 @@ programs += shared_module(
   name_prefix: '',
   include_directories: test_includes,
   dependencies: [glib, output.partial_dependency(compile_args: true, includes: true)],
+  override_options: 'b_sanitize=none',
+)
+programs += shared_module(
+  'slow_drawing',
+  'output/slow_drawing.c',
+  name_prefix: '',
+  dependencies: [glib, pixman],
   override_options: 'b_sanitize=none',
 )
 
@@ -119,6 +128,7 @@ foreach name, suites : {
   'living': [],
   'manual': ['once'],
   'model': [],
+  'pace': [],
   'pictures': [],
   'playlists': [],
   'releases': [],

@@ -43,13 +43,13 @@ static void schedule(struct display *display) {
         alarm_set(display->timer, USEC_NEVER);
         return;
     }
-    usec now = clock_monotonic();
-    usec wanted = MAX(display->wanted, display->rest_until), soonest = now + (display->period / 2);
-    display->in_motion = MAX(wanted, soonest) - display->last_shown < MOTION_GAP;
-    usec turn =
-        MAX(display->last_shown, display->requested_at) + step_of(display) - (display->period / 2);
+    usec half = display->period / 2, wanted = MAX(display->wanted, display->rest_until);
+    /* By the request and not by the clock, so that a loop that was held up finds its frame late. */
+    display->in_motion =
+        MAX(wanted, display->requested_at + half) - display->last_shown < MOTION_GAP;
+    usec turn = MAX(display->last_shown, display->requested_at) + step_of(display) - half;
     display->owed = refresh_after(display, MAX(wanted, turn));
-    display->due = refresh_after(display, MAX(MAX(wanted, turn), soonest));
+    display->due = refresh_after(display, MAX(MAX(wanted, turn), clock_monotonic() + half));
     alarm_set(display->timer, display->due - step_of(display));
 }
 

@@ -3,6 +3,7 @@
  *   atomic|legacy CARD MODE    a real modeset, and not a commit of the mode that was already set
  *   signal NAME ...            the settings of a connector that was lit by a modeset
  *   flip PERCENT NAME...       a non-blocking commit, and how far into the refresh it came
+ *   vblank NUMBER NAME         the refresh at which a flip landed
  *   show FILE ... NAME         a frame reached the display
  *   damage X Y W H NAME        what was sent to a display with memory of its own
  *   off NAME, restore          a CRTC went off, or the console came back
@@ -248,6 +249,9 @@ static void *land_flip(void *data) {
     pthread_mutex_lock(&lock);
     const struct flip *flip = &vblank->card->flips[vblank->crtc];
     sleep_unlocked(flip->lands_at - g_get_monotonic_time());
+    standin_note("vblank %" G_GINT64_FORMAT " %s\n",
+                 flip->lands_at / period_of(vblank->card, vblank->crtc),
+                 name_on(vblank->card, vblank->crtc));
     scan_out(vblank->card, vblank->crtc, flip->damage);
     end_flip(vblank->card, vblank->crtc);
     pthread_mutex_unlock(&lock);
