@@ -209,6 +209,8 @@ static void add_motion(struct picture_painter *painter, const struct paint_conte
     if (steams)
         painter->moved = steam_painter(context, painter->moved, painter->warp,
                                        hazy_part(painter, painter->moving), readable);
+    if (steams && slide_is_coarse(slide, context->scene))
+        painter->moved = coarse_painter(context, painter->moved, painter->moving);
 }
 
 const struct painter *picture_painter(const struct paint_context *context,
