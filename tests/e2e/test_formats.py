@@ -445,6 +445,13 @@ class Verdicts(Stills):
             said = self.swelter("render", show, "-o", "a.png", "--size", size).stderr
             self.assertEqual([name for name in files if f"{name}: " not in said], [], said)
 
+    def test_a_png_is_refused_if_its_pixels_are_damaged_but_not_if_its_comment_is(self):
+        png = saved(patches(), "PNG", compress_level=0)
+        middle, pixels_at = len(png) // 2, png.index(b"IDAT") - 4
+        self.assertIn("damaged", self.verdicts({"a.png": png[:middle] + bytes([png[middle] ^ 0x80]) + png[middle + 1 :]})["a.png"])
+        comment = chunk(b"tEXt", b"Comment\0a")[:-4] + bytes(4)
+        self.assertPatches({"before.png": png[:pixels_at] + comment + png[pixels_at:], "after.png": png[:-12] + comment + png[-12:]}, 0)
+
     def test_a_file_given_in_place_of_a_config_is_known_by_content(self):
         result = self.swelter("check", self.write("picture.dat", saved(patches(), "BMP")))
         self.assertEqual((result.returncode, result.stderr), (0, ""))

@@ -75,7 +75,9 @@ bool still_refuse(const struct still *still, GError **error) {
 static VipsImage *run_loader(const struct still *still, double shrink) {
     if (still->decoded)
         return g_object_ref(still->decoded);
-    g_autoptr(GString) options = g_string_new("access=sequential,fail_on=truncated");
+    g_autoptr(GString) options = g_string_new("access=sequential");
+    /* Below "error", libvips 8.16 ignores a PNG's checksums, and shows damaged pixels. */
+    g_string_append(options, still->format == FORMAT_PNG ? ",fail_on=error" : ",fail_on=truncated");
     g_string_append(options, loaders[still->format].options);
     if (still->format == FORMAT_TIFF || still->format == FORMAT_PDF)
         g_string_append_printf(options, ",page=%d", still->page);
