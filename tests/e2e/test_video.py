@@ -90,6 +90,17 @@ class Video(ClipCase):
                         frame = self.render("a.mp4", size=f"{WIDTH * scale}x{HEIGHT * scale}")
                         self.assertSamePicture(frame[30, 8 * scale :: 16 * scale], BARS, 3)
 
+    def test_greys_stay_grey_at_any_size(self):
+        greys = numpy.array([(level,) * 3 for level in (0, 16, 51, 100, 128, 191, 235, 255)])
+        frames = numpy.broadcast_to(greys.repeat(WIDTH // 8, axis=0), (1, HEIGHT, WIDTH, 3))
+        clips = [self.clip(f"{layout}.mkv", frames, "-sws_flags", "accurate_rnd", "-c:v", "libx264", "-qp", "0", "-pix_fmt", layout) for layout in ("yuv420p", "yuvj420p", "yuv420p10le")]
+        show = self.show({"defaults": {"duration": 1, "transition": "cut", "fit": "stretch"}, "slides": clips})
+        for width, height in (WIDTH, HEIGHT), (200, 100), (97, 55):
+            for clip, frame in zip(clips, self.film(show, "--size", f"{width}x{height}", "--frames", 3, fps=1), strict=True):
+                with self.subTest(clip=clip, width=width):
+                    self.assertEqual(numpy.ptp(frame, axis=2).max(), 0)
+                    self.assertSamePicture(frame[-1, [*(width * (2 * index + 1) // 16 for index in range(7)), -1]], greys, 2)
+
     def test_rotation_pixel_aspect_and_a_turned_screen(self):
         halves = numpy.zeros((3, HEIGHT, WIDTH, 3))
         halves[:, :, : WIDTH // 2], halves[:, :, WIDTH // 2 :] = RED, BLUE

@@ -6,13 +6,17 @@
 
 #include <libswscale/swscale.h>
 
+struct scale_step {
+    struct SwsContext *context;
+    int settings[8]; /* that `context` was made for */
+};
+
 struct video_scaler {
     struct video_colour colour; /* the caller keeps it up to date */
     bool flips;                 /* top to bottom */
-    struct SwsContext *context;
-    int settings[8]; /* that `context` was made for */
+    struct scale_step first, second;
     struct image spare;
-    AVFrame *deep; /* 16-bit RGB on its way to the colour map */
+    AVFrame *scaled; /* YUV for the second step, or 16-bit RGB for the colour map */
 };
 
 /* Any alpha stays straight. */
