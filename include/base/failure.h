@@ -28,3 +28,8 @@ bool failure_is_due(const struct failure *failure, usec now);
 bool failure_is_passing(const struct failure *failure);
 /* USEC_NEVER if there is no failure, or its try is due already. */
 usec failure_next_retry(const struct failure *failure, usec now);
+
+/* For what many boxes share, such as a broker: the pause after that many earlier failures in a row.
+ * It doubles from a second up to `longest`, and is cut at random, so that they do not all return at
+ * once. */
+usec failure_random_pause(unsigned failures, usec longest);

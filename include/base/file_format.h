@@ -78,6 +78,9 @@ enum file_format {
 /* Of a regular file. Leaves errno set when it cannot be read. */
 bool file_format_detect(int fd, enum file_format *format);
 
+/* In any encoding. */
+bool file_format_is_text(const char *bytes, size_t size);
+
 static inline bool file_format_is_clip(enum file_format format) {
     return format >= FORMAT_ANIMATED_PNG && format < FORMAT_EMPTY;
 }

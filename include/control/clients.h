@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/command.h"
+#include "command/json_text.h"
 
 #include <systemd/sd-event.h>
 
@@ -31,6 +32,3 @@ void reply_succeed(struct reply *reply, json_t *fields);
 void reply_succeed_with_text(struct reply *reply, const char *key, const GString *value);
 /* With a NULL `reply`, the message is logged. */
 void reply_fail(struct reply *reply, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* A JSON string for any bytes, such as a file's name; JSON null for NULL. */
-json_t *json_text(const char *text);

@@ -52,6 +52,3 @@ int broker_publish(struct broker *broker, const struct publication *publication,
 /* With `body` as the payload. */
 int broker_publish_json(struct broker *broker, struct publication publication, const json_t *body,
                         GError **error);
-
-/* The pause after that many failures in a row: random, so that boxes do not all return at once. */
-usec broker_retry_pause(unsigned failures);

@@ -35,5 +35,3 @@ json_int_t order_sequence(const json_t *order);
 
 /* The string under `key`, or NULL. */
 const char *message_text(const json_t *object, const char *key);
-/* A JSON string of any bytes; null for NULL. */
-json_t *message_string(const char *text);

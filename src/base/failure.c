@@ -47,3 +47,8 @@ bool failure_is_passing(const struct failure *failure) {
 usec failure_next_retry(const struct failure *failure, usec now) {
     return failure->message && failure->retry_at > now ? failure->retry_at : USEC_NEVER;
 }
+
+usec failure_random_pause(unsigned failures, usec longest) {
+    usec pause = MIN(USEC_PER_SEC << MIN(failures, 16), longest);
+    return (usec)((double)pause * g_random_double_range(0.25, 1));
+}

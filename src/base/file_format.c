@@ -320,10 +320,12 @@ static bool is_transport_stream(struct sample head) {
     return false;
 }
 
-static bool is_text(struct sample head) {
-    for (size_t i = 0; i < head.size; i++) {
-        if ((unsigned char)head.bytes[i] < ' ' && !g_ascii_isspace(head.bytes[i]))
-            return false;
+bool file_format_is_text(const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        /* UTF-16 has control characters, and is known by its mark. */
+        if ((unsigned char)bytes[i] < ' ' && !g_ascii_isspace(bytes[i]))
+            return match((struct sample){bytes, size}, signatures, G_N_ELEMENTS(signatures)) ==
+                   FORMAT_TEXT;
     }
     return true;
 }
@@ -345,7 +347,8 @@ static enum file_format tell_markup(struct sample head) {
 /* A config may well mention the header, but then it has no objects. */
 static bool is_pdf(struct sample head) {
     const char *header = pdf_find_header(head.bytes, head.size);
-    return header && (header == head.bytes || !is_text(head) || find(head, " 0 obj"));
+    return header && (header == head.bytes || !file_format_is_text(head.bytes, head.size) ||
+                      find(head, " 0 obj"));
 }
 
 static enum file_format tell_without_signature(int fd, struct sample head) {
@@ -357,7 +360,7 @@ static enum file_format tell_without_signature(int fd, struct sample head) {
     enum file_format format = tell_markup(head);
     if (format != FORMAT_UNKNOWN)
         return format;
-    if (is_text(head))
+    if (file_format_is_text(head.bytes, head.size))
         return FORMAT_TEXT;
     format = match(head, weak_signatures, G_N_ELEMENTS(weak_signatures));
     if (format != FORMAT_UNKNOWN)

@@ -2,17 +2,15 @@
 
 #include "command/command.h"
 #include "media/depth_map.h"
+#include "media/visibility.h"
 #include "render/region.h"
 #include "show/windows.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A picture is decoded whole at any size, and a small one is quicker to make. */
 #define PROBE_SIDE 256
 #define MAX_NAMES_LENGTH 200
-/* A colour this near to the background in each channel can hardly be seen. */
-#define FAINT 64
 #define BRIEF_PAGE (4 * USEC_PER_SEC)
 
 #define warn(inspection, place, ...)                                                               \
@@ -320,54 +318,11 @@ static void inspect_effects(struct inspection *inspection, const struct entry *e
              "none\"");
 }
 
-static uint32_t colour_at(const struct image *image, int index) {
-    return *(const uint32_t *)(const void *)image_at(image, index % image->width,
-                                                     index / image->width);
-}
-
-static int contrast(uint32_t first, uint32_t second) {
-    int most = 0;
-    for (int shift = 0; shift < 24; shift += 8)
-        most = MAX(most, abs((int)(first >> shift & 0xff) - (int)(second >> shift & 0xff)));
-    return most;
-}
-
-/* Whether nine tenths of a transparent picture's ink cannot be told from its background. `shown`
- * lies on that, and its transparency is found by laying it on `other` too. */
-static bool is_invisible(struct inspection *inspection, struct picture_request request,
-                         const struct image *shown, uint32_t other) {
-    uint32_t own = request.background;
-    int count = shown->width * shown->height, bare = 0, bright = 0;
-    for (int i = 0; i < count; i++) {
-        bare += contrast(colour_at(shown, i), own) == 0;
-        bright += contrast(colour_at(shown, i), own) > FAINT;
-    }
-    if (bare <= count / 10 || bright > count / 10)
-        return false;
-    request.background = other;
-    g_autoptr(GPtrArray) repeated = g_ptr_array_new_with_free_func(g_free);
-    request.context.warnings = repeated;
-    struct picture second = {0};
-    struct picture_info info = {0};
-    bool is_loaded = load_picture(inspection->worker, &request, &second, &info, NULL) &&
-                     second.colour.width == shown->width && second.colour.height == shown->height;
-    double ink = 0, seen = 0;
-    for (int i = 0; is_loaded && i < count; i++) {
-        uint32_t colour = colour_at(shown, i);
-        double opacity =
-            1 - ((double)contrast(colour, colour_at(&second.colour, i)) / contrast(own, other));
-        ink += opacity;
-        seen += contrast(colour, own) > FAINT * opacity ? opacity : 0;
-    }
-    picture_finish(&second);
-    picture_info_finish(&info);
-    return ink > 1 && ink < 0.9 * count && seen < 0.1 * ink;
-}
-
 static void inspect_visibility(struct inspection *inspection, const struct picture_request *request,
                                const struct picture *picture) {
     bool is_dark = (request->background >> 8 & 0xff) < 128;
-    if (is_invisible(inspection, *request, &picture->colour, is_dark ? 0xffffff : 0))
+    if (picture_is_invisible(inspection->worker, *request, &picture->colour,
+                             is_dark ? 0xffffff : 0))
         g_ptr_array_add(request->context.warnings,
                         g_strdup_printf("it is transparent, and can hardly be seen on the slide's "
                                         "background; give the slide \"background: %s\"",

@@ -255,8 +255,3 @@ void clients_destroy(struct clients *clients) {
     g_ptr_array_unref(clients->all);
     g_free(clients);
 }
-
-json_t *json_text(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}

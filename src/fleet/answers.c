@@ -2,6 +2,7 @@
 
 #include "base/problem.h"
 #include "base/text.h"
+#include "command/json_text.h"
 #include "ctl/print.h"
 
 #include <errno.h>
@@ -196,9 +197,8 @@ static void print_answer(const struct answers *answers, const struct answer *ans
 
 static json_t *describe(const struct answers *answers, const struct answer *answer) {
     return json_pack("{s:s, s:s, s:o, s:O*, s:o*}", "name", answer->box->name, "result",
-                     result_names[answer->result], "error",
-                     message_string(reason_of(answers, answer)), "reply", answer->reply, "file",
-                     answer->file ? message_string(answer->file) : NULL);
+                     result_names[answer->result], "error", json_text(reason_of(answers, answer)),
+                     "reply", answer->reply, "file", answer->file ? json_text(answer->file) : NULL);
 }
 
 int answers_print(const struct answers *answers) {

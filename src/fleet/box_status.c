@@ -1,6 +1,7 @@
 #include "fleet/box_status.h"
 
 #include "build_config.h"
+#include "command/json_text.h"
 #include "fleet/message.h"
 
 #include <glob.h>
@@ -32,7 +33,7 @@ static json_t *describe_displays(json_t *outputs) {
 static json_t *describe_problems(json_t *daemon, const char *failure) {
     json_t *problems = json_array(), *found = json_object_get(daemon, "problems");
     if (failure)
-        json_array_append_new(problems, message_string(failure));
+        json_array_append_new(problems, json_text(failure));
     if (message_text(daemon, "waiting"))
         json_array_append(problems, json_object_get(daemon, "waiting"));
     for (size_t i = 0; i < json_array_size(found); i++) {

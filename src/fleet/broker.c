@@ -1,6 +1,6 @@
 #include "fleet/broker.h"
 
-#include "base/problem.h"
+#include "base/failure.h"
 #include "fleet/dial.h"
 
 #include <errno.h>
@@ -11,7 +11,6 @@
 #include <time.h>
 
 #define TICK_SECONDS 2
-#define FIRST_PAUSE USEC_PER_SEC
 #define LONGEST_PAUSE (60 * USEC_PER_SEC)
 /* A connection that ends sooner counts as a failure, as when two boxes have one name. */
 #define STEADY (30 * USEC_PER_SEC)
@@ -46,11 +45,6 @@ static usec uptime(void) {
     return (now.tv_sec * USEC_PER_SEC) + (now.tv_nsec / 1000);
 }
 
-usec broker_retry_pause(unsigned failures) {
-    usec longest = MIN(FIRST_PAUSE << MIN(failures, 16), LONGEST_PAUSE);
-    return (usec)((double)longest * g_random_double_range(0.25, 1));
-}
-
 static bool is_steady(const struct broker *broker) {
     return broker->is_connected && uptime() - broker->connected_at > STEADY;
 }
@@ -71,7 +65,7 @@ static void fail(struct broker *broker, const char *fallback) {
     if (is_steady(broker))
         broker->failures = 0;
     close_client(broker);
-    usec pause = broker_retry_pause(broker->failures++);
+    usec pause = failure_random_pause(broker->failures++, LONGEST_PAUSE);
     broker->retry = g_timeout_add((guint)(pause / USEC_PER_MSEC), start_dial, broker);
     if (broker->options.lost)
         broker->options.lost(broker->options.data, why);

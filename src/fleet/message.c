@@ -52,10 +52,3 @@ json_int_t order_sequence(const json_t *order) {
 const char *message_text(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
-
-json_t *message_string(const char *text) {
-    if (!text)
-        return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}

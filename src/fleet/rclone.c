@@ -2,7 +2,7 @@
 
 #include "base/problem.h"
 #include "base/text.h"
-#include "fleet/release/files.h"
+#include "fleet/files.h"
 
 #include <jansson.h>
 #include <string.h>

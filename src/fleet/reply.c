@@ -1,6 +1,7 @@
 #include "fleet/reply.h"
 
 #include "base/problem.h"
+#include "command/json_text.h"
 
 static bool publish(struct agent *agent, const char *id, bool ok, json_t *fields, GError **error) {
     g_autofree char *kind = g_strconcat("reply/", id, NULL);
@@ -18,6 +19,6 @@ void reply_to_order(struct agent *agent, const char *id, json_t *fields) {
 }
 
 void refuse_order(struct agent *agent, const char *id, const char *why) {
-    json_auto_t *fields = json_pack("{s:o}", "error", message_string(why));
+    json_auto_t *fields = json_pack("{s:o}", "error", json_text(why));
     publish(agent, id, false, fields, NULL);
 }

@@ -1,7 +1,7 @@
 #include "fleet/state_file.h"
 
 #include "base/log.h"
-#include "fleet/release/files.h"
+#include "fleet/files.h"
 
 #include <string.h>
 

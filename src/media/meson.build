@@ -10,6 +10,7 @@ media_lib = static_library(
     'load.c',
     'message.c',
     'model_files.c',
+    'visibility.c',
     'wire.c',
     'worker.c',
   ),

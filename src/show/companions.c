@@ -46,8 +46,8 @@ bool file_is_junk(const char *name) {
 enum origin { ORIGIN_NONE, ORIGIN_ANY, ORIGIN_PHONE, ORIGIN_IPHONE };
 
 struct companions {
-    GHashTable *photos; /* their origins, by name, stem and bare stem, in folded case */
-    GRegex *numbered, *additions;
+    GHashTable *photos;           /* their origins, by name, stem and bare stem, in folded case */
+    GRegex *numbered, *additions; /* NULL until there is a photograph */
 };
 
 /* Without what exporters add for a size, a copy, a codec, or a Pixel's pair of RAW and JPEG. */
@@ -60,6 +60,13 @@ static enum origin origin_of(const struct companions *companions, const char *ke
 }
 
 static void add_photo(struct companions *companions, const char *given) {
+    if (!companions->numbered) {
+        companions->numbered = g_regex_new("(^|[^a-z])(img|mvimg|pxl)_e?\\d", 0, 0, NULL);
+        companions->additions =
+            g_regex_new("([_-]hevc.*|\\.raw-\\d.*|\\.(heic|jpg)| ?\\(\\d+\\)|(?<=\\d)_3|"
+                        "[_-](h264|live|motion|original|medium|thumb))+$",
+                        0, 0, NULL);
+    }
     char *name = text_fold_case(given), *stem = file_stem(name);
     char *keys[] = {name, stem, bare_stem(companions, stem)};
     enum origin origin = ORIGIN_ANY + file_is_named(name, "heic heif") +
@@ -73,17 +80,16 @@ static void add_photo(struct companions *companions, const char *given) {
     }
 }
 
+static bool may_be_companion(const char *name) {
+    return file_is_named(name, RAW " " LIVE_CLIPS);
+}
+
 struct companions *companions_create(const GPtrArray *names) {
-    struct companions *companions = g_new(struct companions, 1);
-    *companions = (struct companions){
-        .photos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .numbered = g_regex_new("(^|[^a-z])(img|mvimg|pxl)_e?\\d", 0, 0, NULL),
-        .additions = g_regex_new("([_-]hevc.*|\\.raw-\\d.*|\\.(heic|jpg)| ?\\(\\d+\\)|(?<=\\d)_3|"
-                                 "[_-](h264|live|motion|original|medium|thumb))+$",
-                                 0, 0, NULL)};
+    struct companions *companions = g_new0(struct companions, 1);
+    companions->photos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool has_others = false;
     for (guint i = 0; !has_others && i < names->len; i++)
-        has_others = file_is_named(names->pdata[i], RAW " " LIVE_CLIPS);
+        has_others = may_be_companion(names->pdata[i]);
     for (guint i = 0; has_others && i < names->len; i++) {
         if (file_is_named_like_photo(names->pdata[i]) && !file_map_kinds(names->pdata[i]))
             add_photo(companions, names->pdata[i]);
@@ -93,13 +99,13 @@ struct companions *companions_create(const GPtrArray *names) {
 
 void companions_destroy(struct companions *companions) {
     g_hash_table_unref(companions->photos);
-    g_regex_unref(companions->numbered);
-    g_regex_unref(companions->additions);
+    g_clear_pointer(&companions->numbered, g_regex_unref);
+    g_clear_pointer(&companions->additions, g_regex_unref);
     g_free(companions);
 }
 
 enum companion companions_judge(const struct companions *companions, const char *name) {
-    if (!file_is_named(name, RAW " " LIVE_CLIPS))
+    if (g_hash_table_size(companions->photos) == 0 || !may_be_companion(name))
         return COMPANION_NO;
     g_autofree char *folded = text_fold_case(name), *stem = file_stem(folded);
     g_autofree char *bare = bare_stem(companions, stem);

@@ -13,20 +13,11 @@ static struct place mark_place(const struct reader *reader, yaml_mark_t mark) {
     return (struct place){(int)mark.line + 1, (int)mark.column + 1, latest_file(reader)->name};
 }
 
-/* Text in another encoding has no control characters, unless it starts with UTF-16's mark. */
-static bool is_binary(const char *text, size_t length) {
-    for (size_t i = 0; i < length && (unsigned char)text[0] < 0xfe; i++) {
-        if (text[i] >= '\1' && text[i] < '\t')
-            return true;
-    }
-    return false;
-}
-
 static bool check_encoding(struct reader *reader, const char *text, size_t length) {
     const char *bad = NULL;
     if (g_utf8_validate_len(text, length, &bad))
         return true;
-    if (is_binary(text, length)) {
+    if (!file_format_is_text(text, length)) {
         reader_report(reader, SEVERITY_ERROR, (struct place){.file = latest_file(reader)->name},
                       "not a config, and %s", file_format_refusal(FORMAT_UNKNOWN));
         return false;

@@ -1,6 +1,6 @@
 #include "show/fetch_record.h"
 
-#include <jansson.h>
+#include "command/json_text.h"
 
 #define FORMAT 1
 #define MAX_SECONDS INT64_C(100000000000)
@@ -44,8 +44,7 @@ struct fetch_record fetch_record_parse(GBytes *text) {
 }
 
 static json_t *text_or_none(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return json_string(valid);
+    return text ? json_text(text) : NULL;
 }
 
 char *fetch_record_format(const struct fetch_record *record) {

@@ -4,9 +4,8 @@
 
 #define PHOTOS "jpg jpeg heic heif hif"
 #define CLIPS                                                                                      \
-    "mp4 m4v mov qt 3gp 3g2 mkv webm ts mts m2ts m2t mpg mpeg m2v vob mod tod avi divx y4m wmv "   \
-    "asf "                                                                                         \
-    "flv f4v ogv mxf dv h264 hevc"
+    "mp4 m4v mov qt 3gp 3g2 mkv webm ts mts m2ts m2t mpg mpeg m2v vob mod tod "                    \
+    "avi divx y4m wmv asf flv f4v ogv mxf dv h264 hevc"
 #define PICTURES "jpe jfif png apng webp gif tif tiff avif avifs jxl jp2 j2k bmp pnm ppm pgm pbm"
 #define MEDIA PHOTOS " " PICTURES " svg svgz " CLIPS
 

@@ -1,5 +1,5 @@
+#include "fleet/files.h"
 #include "fleet/release/check.h"
-#include "fleet/release/files.h"
 #include "fleet/release/order.h"
 #include "fleet/release/swap_time.h"
 #include "unit.h"

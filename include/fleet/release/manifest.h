@@ -5,11 +5,8 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "fleet/files.h"
 
-#define HASH_LENGTH 64
 /* As much of a release's id as people see. */
 #define SHORT_ID_LENGTH 12
 #define MANIFEST_MAX_BYTES ((size_t)8 << 20)
@@ -47,6 +44,9 @@ GBytes *manifest_dump(const struct manifest *manifest);
 struct manifest *manifest_verify(GBytes *text, const char *id, GError **error);
 /* Its name in the store. The caller frees it. */
 char *manifest_store_name(const char *id);
+
+/* Whether `path` is a plain file with the content of `file`. */
+bool release_file_matches(const char *path, const struct release_file *file);
 
 /* `text` may be NULL. */
 bool release_is_hash(const char *text);

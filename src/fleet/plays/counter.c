@@ -1,6 +1,7 @@
 #include "fleet/plays/counter.h"
 
 #include "base/log.h"
+#include "command/json_text.h"
 #include "command/slide_event.h"
 #include "fleet/plays/ledger.h"
 
@@ -62,9 +63,9 @@ static gboolean end_work(void *data) {
         json_t *reply = message_create();
         json_object_set(reply, "id", json_array_get(askers, i));
         json_object_set_new(reply, "error",
-                            message_string(error                   ? error->message
-                                           : counter->ledger.store ? NULL
-                                                                   : "its config has no store"));
+                            json_text(error                   ? error->message
+                                      : counter->ledger.store ? NULL
+                                                              : "its config has no store"));
         agent_publish(counter->agent, PLAYS_KIND, reply, false, NULL);
     }
     if (counter->saves_until_send <= 0)
@@ -122,7 +123,7 @@ static void on_event(void *data, json_t *event) {
 static void describe(void *data, json_t *status, json_t *problems) {
     const struct counter *counter = data;
     if (counter->problem)
-        json_array_append_new(problems, message_string(counter->problem));
+        json_array_append_new(problems, json_text(counter->problem));
 }
 
 static void *create(struct agent *agent) {

@@ -4,9 +4,9 @@
 
 #include "base/log.h"
 #include "base/problem.h"
+#include "fleet/files.h"
 #include "fleet/message.h"
 #include "fleet/rclone.h"
-#include "fleet/release/files.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,11 +3,11 @@
 #include "base/log.h"
 #include "base/problem.h"
 #include "base/text.h"
+#include "fleet/files.h"
 #include "fleet/operator.h"
 #include "fleet/plays/collect.h"
 #include "fleet/plays/tally.h"
 #include "fleet/rclone.h"
-#include "fleet/release/files.h"
 #include "fleet/topics.h"
 
 #include <csv.h>

@@ -1,8 +1,8 @@
 #include "fleet/release/download.h"
 
 #include "base/problem.h"
+#include "fleet/files.h"
 #include "fleet/rclone.h"
-#include "fleet/release/files.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -141,7 +141,7 @@ static bool fetch_file(struct transfer *transfer, const struct release_file *fil
     transfer->size = CLAMP(begun, 0, file->size);
     if (!fetch_rest(transfer, path, error))
         return false;
-    if (files_match(path, file))
+    if (release_file_matches(path, file))
         return true;
     if (unlink(path) < 0)
         return files_fail(error, "remove", path);

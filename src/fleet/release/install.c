@@ -1,10 +1,10 @@
 #include "fleet/release/install.h"
 
 #include "base/problem.h"
+#include "fleet/files.h"
 #include "fleet/rclone.h"
 #include "fleet/release/check.h"
 #include "fleet/release/download.h"
-#include "fleet/release/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,7 +49,7 @@ static void find_sources_in(struct work *work, const char *id, GHashTable *wante
         const struct release_file *file = g_hash_table_lookup(wanted, had->hash);
         g_autofree char *path =
             g_build_filename(work->folder, id, INSTALLED_FILES, had->path, NULL);
-        if (!file || !files_match(path, file))
+        if (!file || !release_file_matches(path, file))
             continue;
         /* A link of its own lets the other release be removed to make room. */
         g_autofree char *linked = g_build_filename(work->staging, file->hash, NULL);

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/problem.h"
-#include "fleet/release/files.h"
+#include "fleet/files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -83,7 +83,7 @@ bool installed_is_whole(const char *folder, const char *id, bool reads_all) {
     for (guint i = 0; manifest && i < manifest->files->len; i++) {
         const struct release_file *file = manifest_file(manifest, i);
         g_autofree char *path = g_build_filename(folder, id, INSTALLED_FILES, file->path, NULL);
-        if (reads_all ? !files_match(path, file) : files_size(path) != file->size)
+        if (reads_all ? !release_file_matches(path, file) : files_size(path) != file->size)
             return false;
     }
     return manifest != NULL;

@@ -166,3 +166,9 @@ struct manifest *manifest_verify(GBytes *text, const char *id, GError **error) {
     g_prefix_error(error, "the manifest: ");
     return NULL;
 }
+
+bool release_file_matches(const char *path, const struct release_file *file) {
+    char hash[HASH_LENGTH + 1] = "";
+    return files_size(path) == file->size && files_hash(path, hash, NULL) &&
+           g_str_equal(hash, file->hash);
+}

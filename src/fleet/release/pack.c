@@ -1,8 +1,8 @@
 #include "fleet/release/pack.h"
 
+#include "fleet/files.h"
 #include "fleet/rclone.h"
 #include "fleet/release/check.h"
-#include "fleet/release/files.h"
 #include "show/companions.h"
 #include "show/files.h"
 #include "show/listing.h"

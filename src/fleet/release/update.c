@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/problem.h"
 #include "base/text.h"
-#include "fleet/release/files.h"
+#include "fleet/files.h"
 #include "fleet/release/handover.h"
 #include "fleet/release/install.h"
 

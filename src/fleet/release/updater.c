@@ -1,6 +1,8 @@
 #include "fleet/release/updater.h"
 
+#include "base/failure.h"
 #include "base/log.h"
+#include "command/json_text.h"
 #include "fleet/program.h"
 #include "fleet/release/handover.h"
 #include "fleet/release/installed.h"
@@ -9,7 +11,6 @@
 #include <glib-unix.h>
 #include <string.h>
 
-#define FIRST_PAUSE USEC_PER_SEC
 #define LONGEST_PAUSE (300 * USEC_PER_SEC)
 /* In case a refusal was misjudged. */
 #define REFUSAL_PAUSE (USEC_PER_SEC * 6 * 3600)
@@ -36,8 +37,9 @@ struct updater {
     bool has_ended, starts_again;
 
     guint timer;
-    usec retry_at, pause; /* the pause is 0 unless the failure is a passing one */
-    usec swap_at;         /* on the wall clock */
+    usec retry_at;
+    unsigned failures; /* passing ones, in a row */
+    usec swap_at;      /* on the wall clock */
 };
 
 static void start_round(struct updater *updater);
@@ -74,12 +76,10 @@ static void note_result(struct updater *updater, json_t *error, bool is_passing)
     if (error && !json_equal(error, updater->error))
         log_error("%s", json_string_value(error));
     replace(&updater->error, error);
-    updater->pause = is_passing ? CLAMP(updater->pause * 2, FIRST_PAUSE, LONGEST_PAUSE) : 0;
-    /* At random, so that the boxes of a store that was down do not all return together. */
-    usec pause = is_passing ? updater->pause : REFUSAL_PAUSE;
-    updater->retry_at =
-        error ? clock_monotonic() + (usec)((double)pause * g_random_double_range(0.5, 1))
-              : USEC_NEVER;
+    usec pause = is_passing ? failure_random_pause(updater->failures, LONGEST_PAUSE)
+                            : failure_random_pause(G_MAXUINT, REFUSAL_PAUSE);
+    updater->failures = is_passing ? updater->failures + 1 : 0;
+    updater->retry_at = error ? clock_monotonic() + pause : USEC_NEVER;
     updater->has_ended = true;
     updater->is_harmless = false;
 }
@@ -94,7 +94,7 @@ static void take_report(struct updater *updater, const char *line) {
     if (json_object_get(updater->update, "bytes") &&
         json_integer_value(json_object_get(update, "bytes")) >
             json_integer_value(json_object_get(updater->update, "bytes")))
-        updater->pause = MIN(updater->pause, FIRST_PAUSE);
+        updater->failures = MIN(updater->failures, 1);
     json_t *release = json_object_get(report, "release");
     updater->has_old_slide |= json_is_string(release) && !json_equal(release, updater->release);
     replace(&updater->release, json_incref(release));
@@ -145,7 +145,7 @@ static void close_round(struct updater *updater) {
 static void note_breakdown(struct updater *updater, const GError *error) {
     g_autofree char *text = g_strconcat("the update broke off", error ? ": " : NULL,
                                         error ? error->message : NULL, NULL);
-    note_result(updater, message_string(text), true);
+    note_result(updater, json_text(text), true);
     json_object_set_new(updater->update, "state", json_string(UPDATE_RETRYING));
     set_timer(updater);
     agent_status_changed(updater->agent);
@@ -209,7 +209,7 @@ static void start_round(struct updater *updater) {
     }
     if (updater->has_news) {
         replace(&updater->error, NULL);
-        updater->pause = 0;
+        updater->failures = 0;
     }
     updater->has_news = updater->has_ended = false;
     g_autoptr(GError) error = NULL;
@@ -240,7 +240,7 @@ static void on_order(void *data, const struct message *message, json_t *body) {
 }
 
 static bool awaits_retry(const struct updater *updater) {
-    return !updater->child && updater->pause > 0;
+    return !updater->child && updater->failures > 0;
 }
 
 static void on_synced(void *data) {

@@ -1,5 +1,6 @@
 #include "web/content/describe.h"
 
+#include "command/json_text.h"
 #include "web/content/lettering.h"
 #include "web/content/spec_writer.h"
 
@@ -7,13 +8,8 @@
 #include <limits.h>
 #include <math.h>
 
-static json_t *text_or_null(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *take_text(char *text) {
-    json_t *value = text_or_null(text);
+    json_t *value = json_text(text);
     g_free(text);
     return value;
 }
@@ -123,7 +119,7 @@ static json_t *find_problem(const struct slides *slides, const struct slide *sli
         const json_t *problem = json_array_get(problems, i);
         const char *file = json_string_value(json_object_get(problem, "file"));
         if (file && g_ptr_array_find_with_equal_func(files, file, g_str_equal, NULL))
-            return text_or_null(json_string_value(json_object_get(problem, "error")));
+            return json_text(json_string_value(json_object_get(problem, "error")));
     }
     return json_null();
 }
@@ -144,7 +140,7 @@ json_t *describe_slide(const struct slides *slides, const struct slide *slide) {
     json_t *custom = json_array();
     json_t *described = json_pack(
         "{s:s, s:s, s:o, s:s, s:o, s:b, s:o, s:o}", "id", slide->id, "name", slide->entry->name,
-        "file", text_or_null(slide->file), "kind", kinds[slide->kind], "stamp",
+        "file", json_text(slide->file), "kind", kinds[slide->kind], "stamp",
         take_text(slide_stamp(slides, slide)), "enabled", !spec->hidden, "duration",
         spec->own_duration ? json_real(usec_to_seconds(spec->duration)) : json_null(), "problem",
         find_problem(slides, slide));
@@ -170,7 +166,7 @@ static json_t *describe_folder(const struct show_folder *folder) {
     const char *why_not = show_folder_why_not(folder);
     return json_pack("{s:s, s:s, s:s?, s:o, s:b, s:s?}", "id", folder->id, "name", folder->name,
                      "zone", folder->zone ? folder->zone->name : NULL, "path",
-                     text_or_null(folder->path), "writable", !why_not, "why_not", why_not);
+                     json_text(folder->path), "writable", !why_not, "why_not", why_not);
 }
 
 json_t *describe_slides(const struct slides *slides) {

@@ -1,4 +1,4 @@
-#include "fleet/release/files.h"
+#include "fleet/files.h"
 
 #include "base/problem.h"
 
@@ -51,12 +51,6 @@ bool files_hash(const char *path, char hash[HASH_LENGTH + 1], GError **error) {
 int64_t files_size(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
-}
-
-bool files_match(const char *path, const struct release_file *file) {
-    char hash[HASH_LENGTH + 1] = "";
-    return files_size(path) == file->size && files_hash(path, hash, NULL) &&
-           g_str_equal(hash, file->hash);
 }
 
 bool files_write_all(int file, const void *bytes, size_t size) {

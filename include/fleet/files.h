@@ -1,14 +1,17 @@
-/* Work on files for releases. It all blocks, and its errors are passing ones. */
+/* The fleet's work on local files. It all blocks, and its errors are passing ones. */
 #pragma once
 
-#include "fleet/release/manifest.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Of a SHA-256, in hexadecimal. */
+#define HASH_LENGTH 64
 
 /* Sets `error` from errno, as in "cannot `action` `path`: ...", and returns false. */
 bool files_fail(GError **error, const char *action, const char *path);
 
 bool files_hash(const char *path, char hash[HASH_LENGTH + 1], GError **error);
-/* Whether it is a plain file with the content of `file`. */
-bool files_match(const char *path, const struct release_file *file);
 /* -1 if it is no plain file. */
 int64_t files_size(const char *path);
 
