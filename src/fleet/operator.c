@@ -118,8 +118,10 @@ bool operator_publish(struct operator_link *link, struct publication publication
 }
 
 bool operator_stayed_connected(const struct operator_link *link, GError **error) {
-    return !link->failure || refuse_as(error, ERROR_PASSING, "the broker at %s: %s",
-                                       link->config->broker.url, link->failure);
+    if (link->failure)
+        return refuse_as(error, ERROR_PASSING, "the broker at %s: %s", link->config->broker.url,
+                         link->failure);
+    return true;
 }
 
 static void on_message(void *data, const struct message *message) {

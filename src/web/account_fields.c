@@ -24,8 +24,9 @@ char *account_field_name(struct web_exchange *exchange) {
 
 bool account_field_role(struct web_exchange *exchange, enum role *role) {
     *role = role_named(json_string_value(json_object_get(exchange_json(exchange), "role")));
-    return *role != ROLE_ANYONE ||
-           exchange_fail(exchange, 400, "bad_request", "\"role\" must be staff or owner.");
+    if (*role == ROLE_ANYONE)
+        return exchange_fail(exchange, 400, "bad_request", "\"role\" must be staff or owner.");
+    return true;
 }
 
 const char *account_field_password(struct web_exchange *exchange, const char *field) {

@@ -131,9 +131,10 @@ static bool parse_body(struct http_request *request) {
     json_decref(exchange->json);
     exchange->json =
         json_loadb(text + mark, request->body->len - mark, JSON_REJECT_DUPLICATES, &error);
-    return json_is_object(exchange->json) ||
-           exchange_fail(exchange, 400, "bad_request", "The body must be a JSON object%s%s.",
-                         exchange->json ? "" : ": ", exchange->json ? "" : error.text);
+    if (!json_is_object(exchange->json))
+        return exchange_fail(exchange, 400, "bad_request", "The body must be a JSON object%s%s.",
+                             exchange->json ? "" : ": ", exchange->json ? "" : error.text);
+    return true;
 }
 
 static void finish(struct http_request *request) {

@@ -55,8 +55,10 @@ static bool check_pin(struct web_exchange *exchange, json_t *accounts, const cha
         return false;
     bool is_right = pairing_try(&access->pairing, pin);
     access_end_guess(access, exchange, PIN_KEY, is_right);
-    return is_right ||
-           exchange_fail(exchange, 403, "wrong_pin", "That is not the PIN that the screen shows.");
+    if (!is_right)
+        return exchange_fail(exchange, 403, "wrong_pin",
+                             "That is not the PIN that the screen shows.");
+    return true;
 }
 
 static void make_owner(struct web_exchange *exchange, const char *name) {
@@ -133,8 +135,9 @@ static void log_in(struct web_exchange *exchange) {
 }
 
 static bool is_session(struct web_exchange *exchange) {
-    return exchange->identity.csrf ||
-           exchange_fail(exchange, 403, "not_for_tokens", "A token cannot do that. Log in.");
+    if (!exchange->identity.csrf)
+        return exchange_fail(exchange, 403, "not_for_tokens", "A token cannot do that. Log in.");
+    return true;
 }
 
 static void log_out(struct web_exchange *exchange) {

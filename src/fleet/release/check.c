@@ -99,8 +99,10 @@ static bool check_content(const struct bounds *bounds, bool is_loaded, GError **
     if (bounds->absent)
         return refuse(error, "the show names the folder \"%s\", which is not there",
                       bounds->absent);
-    return bounds->has_slide || refuse(error, "it has no slide to play; give the folder that has "
-                                              "swelter.yaml or the pictures directly in it");
+    if (!bounds->has_slide)
+        return refuse(error, "it has no slide to play; give the folder that has "
+                             "swelter.yaml or the pictures directly in it");
+    return true;
 }
 
 /* `later` gets a fault that counts only if `swelter check`, which says more, finds none. */
@@ -176,5 +178,7 @@ bool release_check(const char *folder, const struct manifest *manifest, GPtrArra
         return refuse(error, "the folder has no files");
     if (!check_bounds(folder, manifest, &later, error) || !run_check(folder, manifest, said, error))
         return false;
-    return !later || refuse(error, "%s", later->message);
+    if (later)
+        return refuse(error, "%s", later->message);
+    return true;
 }

@@ -30,9 +30,11 @@ bool installed_read(struct installed *installed, const char *folder, GError **er
     g_autofree char *path = g_build_filename(folder, INSTALLED_SHOW, NULL);
     g_autofree char *text = NULL;
     g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &failure))
-        return g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT) ||
-               refuse_as(error, ERROR_PASSING, "%s", failure->message);
+    if (!g_file_get_contents(path, &text, NULL, &failure)) {
+        if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+            return true;
+        return refuse_as(error, ERROR_PASSING, "%s", failure->message);
+    }
     json_auto_t *root = json_loads(text, 0, NULL);
     json_t *record = json_object_get(root, RECORD_KEY);
     if (json_integer_value(json_object_get(record, "format")) > FORMAT)
@@ -147,10 +149,10 @@ bool installed_start(const char *folder, GError **error) {
     if (!installed_write(&(struct installed){.folder = folder}, error))
         return false;
     /* The daemon is another user. The state folder's own mode keeps the rest out. */
+    if (chmod(folder, 0755) < 0 || chmod(path, 0644) < 0)
+        return files_fail(error, "share", folder);
     g_autofree char *parent = g_path_get_dirname(folder);
-    return ((chmod(folder, 0755) == 0 && chmod(path, 0644) == 0) ||
-            files_fail(error, "share", folder)) &&
-           files_sync(parent, error);
+    return files_sync(parent, error);
 }
 
 /* It loses its name first, so that a kill leaves no release with files missing. */

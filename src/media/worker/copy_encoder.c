@@ -39,7 +39,9 @@ static int64_t seek(void *data, int64_t offset, int whence) {
 }
 
 static bool check(int result, GError **error) {
-    return result >= 0 || refuse(error, "it cannot be encoded (%s)", av_err2str(result));
+    if (result < 0)
+        return refuse(error, "it cannot be encoded (%s)", av_err2str(result));
+    return true;
 }
 
 static int open_encoder(const AVCodec *codec) {

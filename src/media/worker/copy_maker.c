@@ -93,8 +93,9 @@ static bool conclude(struct job *job, enum copy_step step) {
 }
 
 static bool attach(struct job *job, const void *bytes, size_t size, GError **error) {
-    return attachments_add_bytes(&job->sent, bytes, size) ||
-           refuse_as(error, ERROR_PASSING, "cannot hand over the copy: %s", g_strerror(errno));
+    if (!attachments_add_bytes(&job->sent, bytes, size))
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the copy: %s", g_strerror(errno));
+    return true;
 }
 
 static bool take_bytes(int64_t offset, const uint8_t *bytes, size_t size) {
@@ -207,9 +208,11 @@ static bool choose_bit_rate(struct copy_format *format, uint64_t room, GError **
     double rate = CLAMP(fitting, MIN_BITS_PER_SECOND * pixels, MAX_BITS_PER_SECOND * pixels);
     format->max_bit_rate = (int64_t)CLAMP(rate, LOWEST_BIT_RATE, HIGHEST_BIT_RATE);
     double size = (double)format->max_bit_rate * seconds / 8;
-    return size <= (double)room ||
-           refuse(error, "the cache is too full for it; raise $SWELTER_CACHE_MB by %.0f or more",
-                  ceil((size - (double)room) / 1e6));
+    if (size > (double)room)
+        return refuse(error,
+                      "the cache is too full for it; raise $SWELTER_CACHE_MB by %.0f or more",
+                      ceil((size - (double)room) / 1e6));
+    return true;
 }
 
 static bool begin_making(struct painter *painter, uint64_t room, GError **error) {

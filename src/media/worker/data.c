@@ -48,6 +48,7 @@ bool data_make(struct job *job, GError **error) {
         return false;
     size_t size = 0;
     const void *packed = g_bytes_get_data(dataset_bytes(dataset), &size);
-    return attachments_add_bytes(&job->sent, packed, size) ||
-           refuse_as(error, ERROR_PASSING, "cannot hand over the data: %s", g_strerror(errno));
+    if (!attachments_add_bytes(&job->sent, packed, size))
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the data: %s", g_strerror(errno));
+    return true;
 }

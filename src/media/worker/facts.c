@@ -33,8 +33,9 @@ bool facts_make(struct job *job, GError **error) {
             .is_passing = error_kind_of(fault) != ERROR_LASTING};
         photo_finish(&photo);
     }
-    return attachments_add_bytes(&job->sent, answers, count * sizeof *answers) ||
-           refuse_as(error, ERROR_PASSING, "cannot hand over the facts: %s", g_strerror(errno));
+    if (!attachments_add_bytes(&job->sent, answers, count * sizeof *answers))
+        return refuse_as(error, ERROR_PASSING, "cannot hand over the facts: %s", g_strerror(errno));
+    return true;
 }
 
 /* A picture is worth showing without its caption, so a bad one is only warned of. */

@@ -312,8 +312,9 @@ static bool prepare(struct still *still, int fd, struct heif_layout *layout, GEr
         prepare_heif(still, layout);
         return true;
     default:
-        return loaders[still->format].name ||
-               refuse_as(error, ERROR_PASSING, "it changed while it was being read");
+        if (!loaders[still->format].name)
+            return refuse_as(error, ERROR_PASSING, "it changed while it was being read");
+        return true;
     }
 }
 
@@ -379,8 +380,9 @@ static bool read_stream_colour(struct still *still, const struct heif_stream *st
     heif_colour_reader *read_tags = module_load("video", "heif_colour_read", &absence);
     if (read_tags)
         read_tags(stream, &still->colour);
-    return error_kind_of(absence) == ERROR_LASTING ||
-           refuse_as(error, ERROR_PASSING, "%s", absence->message);
+    if (error_kind_of(absence) != ERROR_LASTING)
+        return refuse_as(error, ERROR_PASSING, "%s", absence->message);
+    return true;
 }
 
 static bool map_file(struct still *still, int fd, GError **error) {

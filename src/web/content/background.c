@@ -29,7 +29,9 @@ static bool take_turn(enum lane lane, GError **error) {
     bool has_turn = free_turns[lane] > 0;
     free_turns[lane] -= has_turn;
     g_mutex_unlock(&lock);
-    return has_turn || content_refuse(error, CONTENT_BUSY, "The box is too busy. Try again soon.");
+    if (!has_turn)
+        return content_refuse(error, CONTENT_BUSY, "The box is too busy. Try again soon.");
+    return true;
 }
 
 static void end_turn(enum lane lane) {

@@ -85,7 +85,9 @@ static bool read_days(const struct edit *edit, const json_t *days, unsigned *bit
             return invalid(edit, "Days are mon, tue, wed, thu, fri, sat and sun.");
         *bits |= 1U << day;
     }
-    return *bits || invalid(edit, "Choose at least one day.");
+    if (!*bits)
+        return invalid(edit, "Choose at least one day.");
+    return true;
 }
 
 static bool read_minute(const struct edit *edit, const json_t *time, int *minute) {

@@ -191,9 +191,12 @@ char *content_version(GBytes *content) {
 
 static bool check_version(int folder, const char *name, const char *version, GError **error) {
     g_autoptr(GBytes) content = folder_read(folder, name, MAX_VERSIONED_BYTES, error);
-    g_autofree char *current = content ? content_version(content) : NULL;
-    return current && (g_str_equal(current, version) ||
-                       content_refuse(error, CONTENT_CONFLICT, CHANGED_MEANWHILE));
+    if (!content)
+        return false;
+    g_autofree char *current = content_version(content);
+    if (!g_str_equal(current, version))
+        return content_refuse(error, CONTENT_CONFLICT, CHANGED_MEANWHILE);
+    return true;
 }
 
 bool folder_write(int folder, const char *name, GBytes *content, const char *version,
@@ -252,7 +255,9 @@ bool draft_publish(struct draft *draft, const char *name, bool replace, GError *
     if (renameat(draft->folder, draft->name, draft->folder, name) < 0)
         return content_refuse_errno(error, name);
     draft->name[0] = '\0';
-    return fsync(draft->folder) == 0 || content_refuse_errno(error, name);
+    if (fsync(draft->folder) != 0)
+        return content_refuse_errno(error, name);
+    return true;
 }
 
 void draft_destroy(struct draft *draft) {

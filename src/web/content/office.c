@@ -44,7 +44,9 @@ static bool copy_into(struct draft *draft, int from, GError **error) {
         if (!draft_append(draft, piece, (size_t)size, error))
             return false;
     }
-    return size == 0 || content_refuse_errno(error, "The file");
+    if (size != 0)
+        return content_refuse_errno(error, "The file");
+    return true;
 }
 
 struct conversion {

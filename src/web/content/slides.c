@@ -206,9 +206,10 @@ struct slides *slides_open(const struct web_site *site, const char *id, GError *
 }
 
 bool slides_check_unbroken(const struct slides *slides, GError **error) {
-    return !slides->error ||
-           content_refuse(error, CONTENT_BROKEN_PLAYLIST,
-                          "The playlist has to be mended by hand first. %s", slides->error);
+    if (slides->error)
+        return content_refuse(error, CONTENT_BROKEN_PLAYLIST,
+                              "The playlist has to be mended by hand first. %s", slides->error);
+    return true;
 }
 
 struct slides *slides_open_to_edit(const struct web_site *site, const char *id, const char *version,

@@ -78,8 +78,10 @@ static bool shrink(void *data, const struct scratch *scratch, GError **error) {
     picture_finish(&picture);
     picture_info_finish(&info);
     worker_destroy(worker);
-    return job->png || content_refuse(error, CONTENT_CANNOT_DRAW, "The slide cannot be drawn: %s.",
-                                      why ? why->message : "it is empty");
+    if (!job->png)
+        return content_refuse(error, CONTENT_CANNOT_DRAW, "The slide cannot be drawn: %s.",
+                              why ? why->message : "it is empty");
+    return true;
 }
 
 static GBytes *make(const struct web_site *site, const struct slides *slides,

@@ -104,8 +104,9 @@ static bool move_file(int folder, const char *relative, int deletion, guint numb
         return false;
     int result =
         back ? renameat(deletion, kept, parent, base) : renameat(parent, base, deletion, kept);
-    return (result == 0 && fsync(parent) == 0 && fsync(deletion) == 0) ||
-           content_refuse_errno(error, base);
+    if (result != 0 || fsync(parent) != 0 || fsync(deletion) != 0)
+        return content_refuse_errno(error, base);
+    return true;
 }
 
 /* All or none. */

@@ -28,15 +28,17 @@ struct upload {
 };
 
 static bool check_size(const struct upload *upload, int64_t size, GError **error) {
-    return size <= upload->limit ||
-           content_refuse(error, CONTENT_TOO_LARGE, "Such a file may be at most %d MiB.",
-                          (int)(upload->limit >> 20));
+    if (size > upload->limit)
+        return content_refuse(error, CONTENT_TOO_LARGE, "Such a file may be at most %d MiB.",
+                              (int)(upload->limit >> 20));
+    return true;
 }
 
 static bool check_room(const struct upload *upload, int64_t more, GError **error) {
-    return upkeep_make_room(upload->site, upload->fd, (uint64_t)more) ||
-           content_refuse(error, CONTENT_NO_SPACE,
-                          "There is no room for this file. Delete some slides first.");
+    if (!upkeep_make_room(upload->site, upload->fd, (uint64_t)more))
+        return content_refuse(error, CONTENT_NO_SPACE,
+                              "There is no room for this file. Delete some slides first.");
+    return true;
 }
 
 static bool check_kind(struct upload *upload, GError **error) {
@@ -118,10 +120,11 @@ static bool try_file(void *data, const struct scratch *scratch, GError **error) 
         return content_refuse(error, CONTENT_CANNOT_PLAY,
                               "This file is not UTF-8 text. Save it as \"CSV UTF-8\", and upload "
                               "that.");
-    return plays ||
-           content_refuse(error,
-                          error_kind_of(why) == ERROR_LASTING ? CONTENT_CANNOT_PLAY : CONTENT_BUSY,
-                          "This file cannot play: %s.", why->message);
+    if (!plays)
+        return content_refuse(
+            error, error_kind_of(why) == ERROR_LASTING ? CONTENT_CANNOT_PLAY : CONTENT_BUSY,
+            "This file cannot play: %s.", why->message);
+    return true;
 }
 
 static void rename_upload(struct upload *upload, char *name) {

@@ -238,8 +238,9 @@ static bool add_clean_row(json_t *grid, const json_t *row, size_t width, bool *i
     }
     if (has_text)
         json_array_append(grid, cells);
-    return json_array_size(grid) > 0 ||
-           manage_refuse(error, MANAGE_BAD_TABLE, "At least one column needs a name.");
+    if (json_array_size(grid) == 0)
+        return manage_refuse(error, MANAGE_BAD_TABLE, "At least one column needs a name.");
+    return true;
 }
 
 json_t *grid_from_request(const json_t *columns, const json_t *rows, GError **error) {

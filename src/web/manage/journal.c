@@ -21,10 +21,12 @@ bool journal_write(const char *state, json_t *journal, GError **error) {
 
 bool journal_advance(const char *state, GError **error) {
     g_auto(Descriptor) folder = folder_open(state, false, error);
-    return folder >= 0 &&
-           ((renameat(folder, names[JOURNAL_FILES], folder, names[JOURNAL_VARIABLES]) == 0 &&
-             fsync(folder) == 0) ||
-            content_refuse_errno(error, names[JOURNAL_FILES]));
+    if (folder < 0)
+        return false;
+    if (renameat(folder, names[JOURNAL_FILES], folder, names[JOURNAL_VARIABLES]) < 0 ||
+        fsync(folder) < 0)
+        return content_refuse_errno(error, names[JOURNAL_FILES]);
+    return true;
 }
 
 void journal_remove(const char *state) {

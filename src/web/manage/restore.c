@@ -39,9 +39,11 @@ static int open_roomy_folder(const struct web_site *site, GError **error) {
 }
 
 static bool check_room(const struct web_site *site, int folder, uint64_t bytes, GError **error) {
-    return upkeep_make_room(site, folder, bytes) ||
-           content_refuse(error, CONTENT_NO_SPACE,
-                          "There is no room to restore this backup, which takes twice its size.");
+    if (!upkeep_make_room(site, folder, bytes))
+        return content_refuse(
+            error, CONTENT_NO_SPACE,
+            "There is no room to restore this backup, which takes twice its size.");
+    return true;
 }
 
 void restore_begin(struct web_exchange *exchange) {

@@ -227,9 +227,10 @@ static bool check_file(const struct settings *settings, GError **error) {
         return manage_refuse(error, MANAGE_NOT_INCLUDED,
                              "The config does not include " SETTINGS_NAME
                              ", so settings would have no effect.");
-    return !format || g_str_equal(format, FORMAT) ||
-           manage_refuse(error, MANAGE_NEWER_FORMAT,
-                         "The settings were written by a later version of Swelter.");
+    if (format && !g_str_equal(format, FORMAT))
+        return manage_refuse(error, MANAGE_NEWER_FORMAT,
+                             "The settings were written by a later version of Swelter.");
+    return true;
 }
 
 GBytes *settings_compose(const struct settings *settings, json_t *wanted, GError **error) {

@@ -217,9 +217,9 @@ static bool apply(const struct swap *swap, const struct change *change, GError *
                                : renameat(parent, name, aside, name) == 0))
             return content_refuse_errno(error, name);
     }
-    return !*change->waiting ||
-           renameat(change->target->waiting, change->waiting, parent, name) == 0 ||
-           content_refuse_errno(error, name);
+    if (*change->waiting && renameat(change->target->waiting, change->waiting, parent, name) != 0)
+        return content_refuse_errno(error, name);
+    return true;
 }
 
 static bool undo(const struct swap *swap, const struct change *change) {

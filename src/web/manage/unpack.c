@@ -91,9 +91,10 @@ bool unpack_open(struct unpack *unpack, const struct web_site *site, int fd, GEr
                 return false;
         }
     }
-    return unpack->manifest ||
-           manage_refuse(error, MANAGE_BAD_BACKUP,
-                         "This is not a backup of Swelter's: it has no " MANIFEST_NAME ".");
+    if (!unpack->manifest)
+        return manage_refuse(error, MANAGE_BAD_BACKUP,
+                             "This is not a backup of Swelter's: it has no " MANIFEST_NAME ".");
+    return true;
 }
 
 void unpack_finish(struct unpack *unpack) {
@@ -137,7 +138,9 @@ static bool copy_entry(const struct web_site *site, struct archive *zip,
     /* A folder may play in the order of these. */
     struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = archive_entry_mtime(entry)}};
     futimens(fd, times);
-    return left == 0 || refuse_damaged(error);
+    if (left != 0)
+        return refuse_damaged(error);
+    return true;
 }
 
 int unpack_files(const struct unpack *unpack, const struct holdings *holdings, const GPtrArray *map,
