@@ -68,6 +68,8 @@ without it they mean the main playlist. An unknown field is an error.
 	screen's pixels. One that other zones cover, or that is on another tile of a
 	wall, is not *visible*.
 
+	A *slide* is the playlist's place, also under an alert or while the display is off.
+
 	Asked about a *zone*, the reply repeats it, and *slide* and *paused* are its own.
 
 *list*

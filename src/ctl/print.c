@@ -145,15 +145,24 @@ static void print_copies(json_t *copies) {
                   number_at(copies, "total"), rest->str);
 }
 
+bool displays_are_off(json_t *displays) {
+    for (size_t i = 0; i < json_array_size(displays); i++) {
+        if (flag_at(json_array_get(displays, i), "power"))
+            return false;
+    }
+    return json_array_size(displays) > 0;
+}
+
 static void print_status(json_t *status) {
     size_t index = 0;
     json_t *item = NULL;
     g_autofree char *zone = zone_of(status);
     bool has_zones = !*zone && json_array_size(json_object_get(status, "zones")) > 0;
     const char *absent = has_zones ? "those of the zones" : "none";
-    print_row("Slide", "%s%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : absent,
+    print_row("Slide", "%s%s%s%s%s", *text_at(status, "slide") ? text_at(status, "slide") : absent,
               zone, flag_at(status, "paused") ? " (paused)" : "",
-              flag_at(status, "sync") ? " (synchronised)" : "");
+              flag_at(status, "sync") ? " (synchronised)" : "",
+              displays_are_off(json_object_get(status, "outputs")) ? " (display off)" : "");
     if (json_is_object(json_object_get(status, "alert")))
         print_alert(json_object_get(status, "alert"));
     if (*text_at(status, "waiting"))

@@ -1,6 +1,7 @@
 #include "fleet/list.h"
 
 #include "base/text.h"
+#include "ctl/print.h"
 #include "fleet/release/follow.h"
 #include "fleet/roster.h"
 
@@ -41,11 +42,14 @@ static char **make_row(const struct box *box) {
         g_string_append_printf(groups, "%s@%s", i ? " " : "",
                                json_string_value(json_array_get(names, i)));
     bool has_alert = json_is_object(json_object_get(box->status, "alert"));
+    bool is_off = displays_are_off(json_object_get(box->status, "displays"));
     char **row = g_new0(char *, COLUMN_COUNT + 1);
     row[NAME] = cell_of(box->name);
     row[STATE] = cell_of(box->is_online ? "online" : "offline");
     row[RELEASE] = cell_of(message_text(box->status, "release"));
-    row[SLIDE] = cell_of(has_alert ? "(alert)" : message_text(box->status, "slide"));
+    row[SLIDE] = cell_of(is_off      ? "(display off)"
+                         : has_alert ? "(alert)"
+                                     : message_text(box->status, "slide"));
     row[GROUPS] = cell_of(groups->str);
     return row;
 }

@@ -137,6 +137,7 @@ class Verbs(Running):
             self.assertEqual(watch.read(), {"event": "slide", "output": "HEADLESS-1", "slide": "g.png"})
             self.ctl("power", "off")
             self.assertEqual(watch.read(), {"event": "output", "name": "HEADLESS-1", "state": "off"})
+            self.assertRegex(self.ctl("status"), r"Slide +g.png \(display off\)")
             self.show("slides: [")
             self.assertEqual(watch.read()["event"], "problem")
 

@@ -114,6 +114,7 @@ class Deploy(ReleaseCase):
         box.daemon.do("power", state="off")
         blue = self.deploy("one", self.make("blue"))
         self.wait_for_box("one", release=blue, slide=None)
+        self.assertIn(f"{blue}  (display off)", self.fleet("list").stdout)
         box.daemon.do("power", state="auto")
         self.wait_for_box("one", slide="blue.png")
         self.deploy("one", self.make("white"))
@@ -321,6 +322,23 @@ class Faults(ReleaseCase):
         self.assertPlays(box, "red")
         self.fleet("rollback", "@all", "--wait", "2m", status=0)
         self.wait_for_box("one", slide="red.png", problems=[])
+
+    def test_only_the_newest_refused_release_is_fetched_again(self):
+        line = self.enterContext(Line(self.serve_store()))
+        threading.Thread(target=line.serve_forever).start()
+        self.addCleanup(line.shutdown)
+        older, newest = (self.order("@all", self.make(colour)) for colour in ("green", "blue"))
+        for stored in (self.store / "files" / sha256((self.folder / name).read_bytes()) for name in ("green/green.png", "blue/blue.png")):
+            stored.write_bytes(stored.read_bytes()[::-1])
+        agent = self.start_screen(store=f":webdav,url='http://127.0.0.1:{line.server_address[1]}':").agent
+        wait_for(lambda: "blue.png is damaged" in agent.log(), "the refusal")
+        self.assertIn(f"GET /releases/{older}", line.requests.decode())
+        # The next try would be hours away, but a restart makes one too.
+        agent.stop()
+        line.requests, refusals = b"", agent.log().count("blue.png is damaged")
+        agent.start()
+        wait_for(lambda: agent.log().count("blue.png is damaged") > refusals, "the second refusal")
+        self.assertEqual(set(re.findall(r"GET /releases/(\w{12})", line.requests.decode())), {newest})
 
     def test_a_begun_download_outlasts_that_of_another_release(self):
         large = os.urandom(MEGABYTE)
