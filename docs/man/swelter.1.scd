@@ -118,12 +118,13 @@ are as above.
 
 Opens every file that the show names, reports each problem on standard error as
 _file_:_line_:_column_: _message_, and prints each playlist with its timing, as it
-is now or at *--clock*. It says how each table was read. Of a clip, only the first frame is decoded.
+is now or at *--clock*. It says how each table was read, and which RAW files and clips of
+Live Photos its folders leave out. Of a clip, only the first frame is decoded.
 
 It also warns of what would be drawn wrong without a word: SVG features that
 librsvg ignores, missing fonts and linked pictures, a map of another shape than
 its picture or with no picture, parallax with no depth map, a missing depth model, a variable that nothing
-sets, an absent folder, a zone that reaches past the screen, a zone or slides that
+sets, a date whose locale is not installed, an absent folder, a zone that reaches past the screen, a zone or slides that
 zones always hide, and a binding that names no slide or zone. Warnings alone leave the exit status 0.
 
 *--strict*

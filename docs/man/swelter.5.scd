@@ -619,6 +619,7 @@ Built in are *${time}*, *${date}*, *${time:*_FORMAT_*}* as in *strftime*(3),
 *${hostname}* and *${slide}*. A *$* before anything but *{* is itself, so
 *$${price}* shows $4.20, and *${$}* is a *$* too. Dates have the words and the order of the
 locale in *LANG* or *LC_TIME*, which must be installed: *dpkg-reconfigure locales*.
+Without it they are in British English, and *swelterctl status* says so.
 
 A source's name leads into its content, whatever the case, spaces and punctuation:
 

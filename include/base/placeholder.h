@@ -30,5 +30,8 @@ char *placeholder_expand(const char *text, const struct placeholder_values *valu
 /* The variables that `text` names, built-ins left out. The caller frees the vector. */
 char **placeholder_variables(const char *text);
 
+/* Whether `text` has a date, or a time in a format of its own. */
+bool placeholder_uses_locale(const char *text);
+
 /* The wall-clock time at which the clock may next change `text`, or USEC_NEVER. */
 usec placeholder_next_change(const char *text, usec wall_time);

@@ -17,9 +17,10 @@ struct inspection {
 
     struct worker *worker;
     GPtrArray *problems;
-    GPtrArray *remarks;   /* lines to print after the playlists */
-    bool knows_model;     /* it has been looked for */
-    GHashTable *settable; /* the variables that the config or one of its bindings sets */
+    GPtrArray *remarks;    /* lines to print after the playlists */
+    GPtrArray *companions; /* as in struct file_source */
+    bool knows_model;      /* it has been looked for */
+    GHashTable *settable;  /* the variables that the config or one of its bindings sets */
 };
 
 void inspection_init(struct inspection *inspection, const char *config, const struct show *show,

@@ -27,6 +27,7 @@ struct file_source {
     /* Fills in what it knows, given `path` and `file`. */
     void (*find_facts)(void *data, struct file_facts *files, size_t count);
     void *data;
+    GPtrArray *companions; /* if not NULL, gains the paths that folders leave out as such */
 };
 
 void file_summary_add(struct file_summary *summary, const struct listed_file *file);

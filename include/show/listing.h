@@ -32,13 +32,14 @@ struct listed_file {
 
 struct listing {
     bool is_folder;
-    bool is_absent;      /* a text, or a folder, that is not there; the folder is then empty */
-    bool incomplete;     /* a part could not be read, for a passing reason */
-    GArray *files;       /* in natural order, without junk; just one if it is no folder */
-    GString *paths;      /* end to end, each with its terminator */
-    GPtrArray *folders;  /* that were entered */
-    GPtrArray *problems; /* errors all */
-    GBytes *text;        /* of a config, a text or a folder's playlist; or NULL */
+    bool is_absent;        /* a text, or a folder, that is not there; the folder is then empty */
+    bool incomplete;       /* a part could not be read, for a passing reason */
+    GArray *files;         /* in natural order, without junk; just one if it is no folder */
+    GString *paths;        /* end to end, each with its terminator */
+    GPtrArray *folders;    /* that were entered */
+    GPtrArray *companions; /* the paths that are left out as such; they are not packed */
+    GPtrArray *problems;   /* errors all */
+    GBytes *text;          /* of a config, a text or a folder's playlist; or NULL */
 };
 
 /* Asked before each path is touched. Returns its file system, or 0 if it must be left alone. */

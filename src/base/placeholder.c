@@ -169,6 +169,11 @@ char **placeholder_variables(const char *text) {
     return g_strv_builder_end(names);
 }
 
+bool placeholder_uses_locale(const char *text) {
+    return strstr(text, "${date}") || strstr(text, "${time:") ||
+           strstr(text, "${" PHOTO_PREFIX "date");
+}
+
 static bool shows_seconds(const char *format) {
     for (const char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
         at += 1 + strspn(at + 1, "_-^#0123456789EO");

@@ -120,6 +120,7 @@ static void check_screen(struct inspection *inspection, struct show *show,
     bool sideways = screen->rotate % 180 != 0;
     struct view view = screen_view(&upright, sideways ? 1080 : 1920, sideways ? 1920 : 1080, 0);
     struct file_source source = load_file_source(inspection->worker);
+    source.companions = inspection->companions;
     struct show_files *files = show_files_create(show);
     show_files_add_screen(files, screen, &source);
     inspection->files = files;
@@ -145,6 +146,18 @@ static void check_screen(struct inspection *inspection, struct show *show,
     show_files_unref(files);
 }
 
+static void print_companions(GPtrArray *paths) {
+    if (paths->len > 0)
+        puts("Left out, as the RAW file or the Live Photo clip of a photograph (to play a clip, "
+             "rename it):");
+    file_names_sort(paths);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *path = text_printable(paths->pdata[i]);
+        if (i == 0 || !g_str_equal(paths->pdata[i], paths->pdata[i - 1]))
+            printf("  %s\n", path);
+    }
+}
+
 static void check_show(const struct check_options *options, struct show *show,
                        GPtrArray *problems) {
     usec wall = options->clock ? *options->clock : clock_wall();
@@ -165,6 +178,7 @@ static void check_show(const struct check_options *options, struct show *show,
         g_autofree char *line = text_printable(inspection.remarks->pdata[i]);
         puts(line);
     }
+    print_companions(inspection.companions);
     inspection_finish(&inspection);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/inspect.h"
 
+#include "base/date.h"
 #include "command/command.h"
 #include "media/depth_map.h"
 #include "media/visibility.h"
@@ -37,6 +38,7 @@ void inspection_init(struct inspection *inspection, const char *config, const st
                                       .worker = worker_create(),
                                       .problems = problems,
                                       .remarks = g_ptr_array_new_with_free_func(g_free),
+                                      .companions = g_ptr_array_new_with_free_func(g_free),
                                       .settable = variables_create()};
     variables_overlay(inspection->settable, show->variables);
     g_hash_table_foreach(show->input.keys, note_setter, inspection->settable);
@@ -49,6 +51,7 @@ void inspection_finish(struct inspection *inspection) {
     worker_destroy(inspection->worker);
     g_hash_table_unref(inspection->settable);
     g_ptr_array_unref(inspection->remarks);
+    g_ptr_array_unref(inspection->companions);
 }
 
 static struct load_context context_for(const struct inspection *inspection, struct view view,
@@ -83,6 +86,9 @@ static void pass_on(struct inspection *inspection, struct place place, const cha
     g_autofree char *prefix = file ? g_strconcat(file, ": ", NULL) : g_strdup("");
     for (guint i = 0; i < warnings->len; i++)
         warn(inspection, place, "%s%s", prefix, (const char *)warnings->pdata[i]);
+    g_autofree char *missing = date_locale_problem();
+    if (missing && live_text && placeholder_uses_locale(live_text))
+        warn(inspection, (struct place){0}, "%s", missing);
     g_auto(GStrv) names = placeholder_variables(live_text ? live_text : "");
     for (char **name = names; *name; name++) {
         struct scope *scope = inspection->moment->scope;

@@ -1,3 +1,4 @@
+#include "base/date.h"
 #include "base/log.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -11,7 +12,6 @@
 #include "media/model_files.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -56,6 +56,9 @@ static int run(char **argv) {
                                          common.cache,
                                          output,
                                          common.renderer};
+        g_autofree char *missing = date_locale_problem();
+        if (missing)
+            log_warning("%s", missing);
         status = daemon_run(&options);
     }
     options_finish(&common);
@@ -123,9 +126,7 @@ static const char help[] =
     "`swelter COMMAND --help` lists the options, and swelter(5) describes the config.\n";
 
 int main(int argc, char **argv) {
-    (void)setlocale(LC_ALL, "");
-    /* Metrics, the journal and the config have a point in their numbers in every country. */
-    (void)setlocale(LC_NUMERIC, "C");
+    date_set_locale();
     g_set_prgname("swelter");
     if (argc < 2) {
         (void)fputs(help, stderr);

@@ -151,7 +151,10 @@ static void find_documents(struct config_snapshot *snapshot, GHashTable *listing
 void config_snapshot_build(struct config_snapshot *snapshot, const struct known_files *known) {
     struct show *show = snapshot->show;
     struct building building = {known, snapshot->wanted_facts};
-    struct file_source source = {find_listing, find_page_count, find_facts, &building};
+    struct file_source source = {.list = find_listing,
+                                 .count_pages = find_page_count,
+                                 .find_facts = find_facts,
+                                 .data = &building};
     show_files_unref(snapshot->files);
     snapshot->files = show_files_create(show);
     show_files_add_screen(snapshot->files, &show->display, &source);

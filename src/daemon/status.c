@@ -1,5 +1,6 @@
 #include "daemon/status.h"
 
+#include "base/date.h"
 #include "build_config.h"
 #include "media/worker.h"
 
@@ -96,6 +97,9 @@ json_t *status_problems(const struct status_sources *sources) {
 
 static json_t *describe_warnings(const struct status_sources *sources) {
     json_t *notes = json_array();
+    g_autofree char *missing = date_locale_problem();
+    if (missing)
+        json_array_append_new(notes, json_text(missing));
     g_autoptr(GPtrArray) found = problems_create();
     store_add_problems(sources->store, found);
     config_snapshot_add_playlist_problems(config_current(sources->config), found);

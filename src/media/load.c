@@ -307,5 +307,8 @@ static void find_facts(void *worker, struct file_facts *files, size_t count) {
 }
 
 struct file_source load_file_source(struct worker *worker) {
-    return (struct file_source){listing_source_direct, count_pages, find_facts, worker};
+    return (struct file_source){.list = listing_source_direct,
+                                .count_pages = count_pages,
+                                .find_facts = find_facts,
+                                .data = worker};
 }

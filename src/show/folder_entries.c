@@ -221,6 +221,11 @@ static bool is_live_clip(const struct member *member) {
            member->facts.clip_length <= LIVE_CLIP_MAX_SECONDS * USEC_PER_SEC;
 }
 
+static void note_companion(const struct builder *builder, const char *path) {
+    if (builder->source->companions)
+        g_ptr_array_add(builder->source->companions, g_strdup(path));
+}
+
 static int compare_dates(const void *a, const void *b, void *order) {
     const struct member *first = a, *second = b;
     int64_t one = first->facts.taken ? first->facts.taken : first->facts.file.changed;
@@ -316,7 +321,11 @@ void folder_add_entries(const struct builder *builder, const struct slide_spec *
         const struct member *member = &g_array_index(members, struct member, i);
         if (!is_live_clip(member))
             add_member(&folder, member, common);
+        else
+            note_companion(builder, listing_path(listing, member->file - 1));
     }
+    for (guint i = 0; i < listing->companions->len; i++)
+        note_companion(builder, listing->companions->pdata[i]);
     group.count = builder->entries->len - group.first;
     g_array_append_val(playlist->groups, group);
     playlist->rotates |= spec->rotation.take > 0 || spec->rotation.order == ORDER_SHUFFLE ||

@@ -22,6 +22,7 @@ static struct listing *listing_create(void) {
     listing->files = g_array_new(FALSE, FALSE, sizeof(struct listed_file));
     listing->paths = g_string_new(NULL);
     listing->folders = g_ptr_array_new_with_free_func(g_free);
+    listing->companions = g_ptr_array_new_with_free_func(g_free);
     listing->problems = problems_create();
     return listing;
 }
@@ -31,6 +32,7 @@ static void listing_finish(void *data) {
     g_array_unref(listing->files);
     g_string_free(listing->paths, TRUE);
     g_ptr_array_unref(listing->folders);
+    g_ptr_array_unref(listing->companions);
     g_ptr_array_unref(listing->problems);
     g_bytes_unref(listing->text);
 }
@@ -218,7 +220,9 @@ static int walk_folder(const struct walk *walk, const char *path, uint64_t stora
             add_gap(listing, child, g_strerror(errno));
         } else if (!S_ISDIR(status.st_mode)) {
             enum companion companion = companions_judge(companions, names->pdata[i]);
-            if (companion != COMPANION_YES)
+            if (companion == COMPANION_YES)
+                g_ptr_array_add(listing->companions, g_strdup(child));
+            else
                 add_file(listing, child,
                          (struct listed_file){.storage = child_storage,
                                               .may_be_live = companion == COMPANION_IF_SHORT});

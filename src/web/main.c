@@ -1,3 +1,4 @@
+#include "base/date.h"
 /* swelter-web. It is a program of its own, so that the screen does not depend on it. */
 #include "base/log.h"
 #include "base/problem.h"
@@ -11,7 +12,6 @@
 
 #include <errno.h>
 #include <grp.h>
-#include <locale.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
@@ -188,8 +188,7 @@ static int run(struct web_options *options, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    (void)setlocale(LC_ALL, "");
-    (void)setlocale(LC_NUMERIC, "C");
+    date_set_locale();
     g_set_prgname("swelter-web");
     /* Else each thread keeps a heap of its own, and large blocks are not given back. */
     mallopt(M_ARENA_MAX, 1);

@@ -23,6 +23,9 @@ SOURCE = Path(os.environ["SWELTER_SOURCE"])
 SWELTER = BUILD / "src/cli/swelter"
 SWELTERCTL = BUILD / "src/ctl/swelterctl"
 PATIENCE = 60
+# Swelter warns of a locale that is not installed.
+os.environ.pop("LC_ALL", None)
+os.environ["LC_TIME"] = "C"
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)

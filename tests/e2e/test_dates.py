@@ -18,10 +18,18 @@ class Dates(Case):
             with self.subTest(locale):
                 if locale != "C":
                     subprocess.run(["localedef", "-i", locale, "-f", "UTF-8", self.folder / f"{locale}.UTF-8"], check=True)
-                env = {"LOCPATH": str(self.folder), "LC_ALL": "", "LANG": "C", "LC_TIME": f"{locale}.UTF-8" if locale != "C" else "C"}
+                env = {"LOCPATH": str(self.folder), "LC_ALL": "", "LANG": "C", "LC_PAPER": "absent", "LC_TIME": f"{locale}.UTF-8" if locale != "C" else "C"}
                 pictures = [
                     self.render(self.show({"slides": [{"overlays": [{"text": text, "size": 16}]}]}), "--clock", "2026-12-31T12:00", env=env)
                     for text in ("${date}", date)
                 ]
                 self.assertGreater(pictures[0].std(), 1)
                 self.assertSamePicture(*pictures)
+
+    def test_a_locale_that_is_not_installed_is_named(self):
+        env, warning = {"LC_TIME": "", "LANG": "xx_XX.UTF-8"}, "the locale xx_XX.UTF-8 in $LANG is not installed"
+        self.assertEqual(self.swelter("check", self.show('slides: [overlays: [text: "${time}"]]'), env=env).stderr, "")
+        show = self.show('slides: [overlays: [text: "${date}", text: "${time:%A}"]]')
+        self.assertEqual(self.swelter("check", show, env=env).stderr.count(warning), 1)
+        self.assertEqual(self.swelter("check", show, env={**env, "LANG": "C.UTF-8"}).stderr, "")
+        self.assertIn(warning, "".join(self.start(show, env=env).status()["notes"]))

@@ -57,7 +57,10 @@ class Folders(Case):
             self.picture(f"in/{name}.JPG", RED, (8, 8))
             source = ["-f", "lavfi", "-i", f"color=size=32x32:rate=1:duration={seconds}"]
             subprocess.run(["ffmpeg", "-v", "error", *source, self.folder / f"in/{name}.MOV"], check=True)
-        self.assertEqual(re.findall(r"DSC_\d.MOV", self.swelter("check", "in").stdout)[:2], ["DSC_1.MOV"])
+        self.write("in/DSC_1.NEF", "")
+        played, _, left_out = self.swelter("check", "in").stdout.partition("Left out")
+        self.assertEqual(re.findall(r"DSC_\d.MOV", played), ["DSC_1.MOV"])
+        self.assertEqual(re.findall(r"DSC_.*", left_out), ["DSC_1.NEF", "DSC_2.MOV"])
         daemon = self.start("in")
         wait_for(lambda: self.names(daemon) == ["DSC_1.JPG", "DSC_1.MOV", "DSC_2.JPG"])
 

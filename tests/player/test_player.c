@@ -35,7 +35,7 @@ static struct playlist *playlist_of(const char *config) {
         fail_msg("%s", problem_format(problems_first_error(problems)));
         abort();
     }
-    struct file_source files = {listing_source_direct, one_page, NULL, NULL};
+    struct file_source files = {.list = listing_source_direct, .count_pages = one_page};
     struct playlist *playlist = playlist_build(show, show->display.slides, &files);
     show_unref(show);
     return playlist;

@@ -39,7 +39,8 @@ static struct playlist *playlist_of(const char *config, const char *folder_playl
         fail_msg("%s", problem_format(problems->pdata[0]));
         abort();
     }
-    struct file_source source = {listing_source_direct, two_pages, find_facts, NULL};
+    struct file_source source = {
+        .list = listing_source_direct, .count_pages = two_pages, .find_facts = find_facts};
     struct playlist *playlist = playlist_build(show, show->display.slides, &source);
     show_unref(show);
     return playlist;

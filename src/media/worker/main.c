@@ -1,3 +1,4 @@
+#include "base/date.h"
 /* swelter-worker: answers requests on the socket that it inherits. Only swelter starts it. */
 #include "media/wire.h"
 #include "media/worker/card.h"
@@ -16,7 +17,6 @@
 #include "media/worker/sprite.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -109,8 +109,7 @@ static void discard_log(const char *domain, GLogLevelFlags level, const char *me
 int main(void) {
     if (!job_has_socket("swelter-worker"))
         return 2;
-    (void)setlocale(LC_ALL, "");
-    (void)setlocale(LC_NUMERIC, "C");
+    date_set_locale();
     /* GIO would otherwise look for a desktop's network file systems. */
     g_setenv("GIO_USE_VFS", "local", TRUE);
     /* libvips 8.14 compiles its vector code as it runs. That aborts in the service's sandbox when

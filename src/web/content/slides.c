@@ -116,7 +116,8 @@ static char *unique_id(const struct slide *slide, GHashTable *taken) {
 
 static void find_slides(struct slides *slides) {
     const struct show_folder *folder = slides->folder;
-    struct file_source source = {listing_source_direct, one_page, no_facts, NULL};
+    struct file_source source = {
+        .list = listing_source_direct, .count_pages = one_page, .find_facts = no_facts};
     slides->playlist = playlist_build(slides->live->show, folder->list, &source);
     slides->items = g_new0(struct slide, slides->playlist->slide_count + 1);
     g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
