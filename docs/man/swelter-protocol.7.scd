@@ -57,7 +57,8 @@ without it they mean the main playlist. An unknown field is an error.
 
 	*outputs*: each with *name*, *width*, *height*, *refresh*, *rotate*, *power*
 	(a boolean), *slide*, *paused*, *frames*, *dropped*, *fps* (the rate at which
-	motion is drawn), *notes* (sentences for a person) and *zones*.
+	motion is drawn), *detail* ("full", or "reduced" while a box that is too slow
+	draws moving pictures with less), *notes* (sentences for a person) and *zones*.
 
 	*televisions*: one for each CEC adapter in use, with its *adapter* (a path), *output*
 	(null if the adapter does not say) and *power*: "on", "standby", "turning on",

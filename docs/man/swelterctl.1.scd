@@ -36,7 +36,8 @@ swelterctl - control a running Swelter
 	The slide, the outputs and their zones, each television's power, any alert,
 	the variables, the sources, the
 	progress of depth maps and of lighter copies of clips, and the problems.
-	It says so if the box is too slow for every refresh, a panel offers a
+	If the box is too slow, it gives the rate at which motion is drawn, and says
+	whether moving pictures have less detail. It also says if a panel offers a
 	larger mode, a value that was set hides the config's, a folder is absent, a
 	state file was set aside, or the kernel cannot confine the decoders.
 

@@ -137,14 +137,28 @@ char *output_describe_step(const struct output *output) {
     return NULL;
 }
 
+/* Displays that take turns may not wait for each other now, but would at a higher rate. */
+static usec drawing_of_others(const struct display *display, usec now) {
+    const GPtrArray *displays = display->context->displays;
+    usec total = 0;
+    for (guint i = 0; i < displays->len; i++) {
+        const struct display *other = displays->pdata[i];
+        if (other != display && other->in_motion && now - other->last_shown < 2 * MOTION_GAP)
+            total += other->draw_time;
+    }
+    return total;
+}
+
 static void adapt(struct display *display, usec shown_at, bool is_late) {
     struct output *output = &display->output;
     int before = display->pace.current;
-    output->step =
-        pace_note(&display->pace, (struct pace_frame){.interval = shown_at - display->last_shown,
-                                                      .waited = display->wait_time,
-                                                      .drawing = display->draw_time,
-                                                      .is_late = is_late});
+    struct pace_frame frame = {
+        .interval = shown_at - display->last_shown,
+        .waited = MAX(display->wait_time, drawing_of_others(display, shown_at)),
+        .drawing = display->draw_time,
+        .is_late = is_late,
+    };
+    output->step = pace_note(&display->pace, frame);
     if (display->pace.current == before)
         return;
     g_autofree char *words = output_describe_step(output);
