@@ -207,6 +207,12 @@ if gles[0].found() and gles[1].found()
     dependencies: [fixtures, cairo, gles],
   )
   benchmark('frames', bench_frames, verbose: true, timeout: 1800)
+  bench_rounds = executable(
+    'bench_rounds',
+    files('bench/bench_rounds.c', 'bench/rivals.c', 'bench/scenario.c'),
+    dependencies: [fixtures, cairo, gles],
+  )
+  benchmark('release', python, args: ['-m', 'bench.release'], env: test_env, depends: [programs, bench_rounds], verbose: true, timeout: 3600)
 endif
 
 fleet_boxes = executable('fleet_boxes', 'bench/fleet_boxes.c', dependencies: fleet)

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 
-from bench.first_release import HOME, SOURCE
+from bench.first_release import HOME, SOURCE, ninja
 
 TRIPLET = "aarch64-linux-gnu"
 
@@ -74,9 +74,6 @@ def build(tree):
         "build traced_frames: link main.o scenario.o setup.o parts.a\n",
     ]
     (folder / "build.ninja").write_text("\n".join(lines))
-    # The linker warns of GLib's name lookups, which are never called.
-    result = subprocess.run(["ninja", "-C", folder, "--quiet"], stdout=subprocess.PIPE, text=True)
-    if result.returncode:
-        raise SystemExit(result.stdout)
+    ninja(folder)
     start, size = (int(number, 16) for number in re.search(r"^ \.text\s+0x(\w+)\s+0x(\w+) setup.o$", (folder / "link.map").read_text(), re.MULTILINE).groups())
     return folder / "traced_frames", range(start, start + size)

@@ -17,6 +17,7 @@ static const struct comparison {
     double least, most;
 } comparisons[] = {
     {"wave and parallax, llvmpipe", "wave and parallax", 0, INFINITY},
+    {"layered parallax, ray marching", "layered parallax alone", 0, INFINITY},
     {"melt of stills, cairo", "melt of stills", 3, INFINITY},
     {"doom of stills, cairo", "doom of stills", 3, INFINITY},
     {"drip of stills", "melt of stills", 0, 2},
@@ -50,15 +51,12 @@ static double percentile(double *values, int count, double share) {
 }
 
 static double time_frame(struct bench *bench, struct compositor *compositor, int index) {
-    const struct scene *scene = &bench->scene;
     struct frame frame = bench_seek(bench, index);
     usec start = clock_monotonic();
-    if (bench->scenario->painter == LLVMPIPE)
-        shader_draw(scene);
-    else if (bench->scenario->painter == CAIRO)
-        cairo_melt(scene, &bench->buffers[index % 2]);
+    if (bench->scenario->drawer == COMPOSITOR)
+        compositor_draw(compositor, &bench->scene, &frame);
     else
-        compositor_draw(compositor, scene, &frame);
+        rival_draw(bench, &bench->buffers[index % 2]);
     return (double)(clock_monotonic() - start) / USEC_PER_MSEC;
 }
 
@@ -71,13 +69,14 @@ static double time_copy(const struct bench *bench, int index) {
 
 static bool draws_the_same(struct bench *bench, int index) {
     time_frame(bench, NULL, index);
-    if (bench->scenario->painter == LLVMPIPE)
-        shader_read(&bench->buffers[index % 2]);
+    rival_read(bench, &bench->buffers[index % 2]);
     struct image ours = draw_once(bench->renderer, &bench->scene);
     double psnr = psnr_between(&ours, &bench->buffers[index % 2]);
     image_finish(&ours);
     printf(isinf(psnr) ? "  the same pixels" : "  agrees to %.1f dB", psnr);
-    return bench->scenario->painter == LLVMPIPE ? psnr >= 45 : isinf(psnr);
+    /* The ray marcher stretches what the layers fill in. */
+    return bench->scenario->drawer == LLVMPIPE ? psnr >= (bench->scenario->layers ? 25 : 45)
+                                               : isinf(psnr);
 }
 
 /* The worst frame is the slowest by its median over the rounds, which leaves out the scheduler. */
@@ -85,7 +84,7 @@ static bool run(struct bench *bench) {
     static double all[ROUNDS * MAX_FRAMES], by_frame[MAX_FRAMES][ROUNDS], copies[ROUNDS * COPIES];
     const struct scenario *scenario = bench->scenario;
     int frames = bench_frame_count(bench);
-    int rounds = scenario->painter == COMPOSITOR && !scenario->cpu ? ROUNDS : 3;
+    int rounds = scenario->drawer == COMPOSITOR && !scenario->cpu ? ROUNDS : 3;
     int first = bench->plan ? 0 : 2;
     int count = 0;
     for (int round = 0; round < rounds; round++) {
@@ -108,7 +107,7 @@ static bool run(struct bench *bench) {
     if (scenario->target > 0)
         printf("  %-4g %s", scenario->target,
                (scenario->title ? worst : median) / copy <= scenario->target ? "met" : "MISSED");
-    bool sound = scenario->painter == COMPOSITOR || draws_the_same(bench, frames / 2);
+    bool sound = scenario->drawer == COMPOSITOR || draws_the_same(bench, frames / 3);
     puts("");
     return sound;
 }
@@ -141,8 +140,8 @@ int main(int argc, char **argv) {
             scenario, .renderer = renderer_create(MAX(1, scenario->threads), scenario->cpu)};
         if (!bench.renderer)
             continue;
-        bench_prepare(&bench);
-        if (scenario->painter == LLVMPIPE && !shader_start(bench.artwork))
+        bench_prepare(&bench, generated_artwork);
+        if (!rival_start(&bench))
             printf("%-38s is not available\n", scenario->name);
         else
             sound = run(&bench) && sound;

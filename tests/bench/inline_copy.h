@@ -1,4 +1,5 @@
-/* For the fixtures under arm.py: they copy pixel by pixel, which in the C library would be traced. */
+/* For the fixtures under arm.py: they copy pixel by pixel, which in the C library would be traced.
+ */
 #pragma once
 
 #include <string.h>

@@ -1,12 +1,11 @@
-/* What one would use instead of the compositor. */
+/* The same effects as others would draw them: shaders on Mesa's llvmpipe, on one thread, and
+ * transitions as cairo fills. The scenario's drawer chooses. */
 #pragma once
 
-#include "render/fixtures.h"
+#include "bench/scenario.h"
 
-/* `wave` and parallax as a GLES fragment shader on Mesa's llvmpipe, on one thread. */
-bool shader_start(const struct artwork *artwork);
-void shader_draw(const struct scene *scene);
-void shader_read(struct image *out);
-
-/* A melt of two stills as one cairo fill for each column. */
-void cairo_melt(const struct scene *scene, const struct image *out);
+/* False if this machine has no llvmpipe and the scenario needs it. */
+bool rival_start(const struct bench *bench);
+void rival_draw(const struct bench *bench, const struct image *out);
+/* A shader leaves its frame in a texture until this is called. */
+void rival_read(const struct bench *bench, const struct image *out);

@@ -62,9 +62,10 @@ const struct scenario scenarios[] = {
      .threads = 2},
     {"wave and parallax, SSE2", 0, HAZE_WAVE, .parallax = true, .cpu = "sse2"},
     {"wave and parallax, C reference", 0, HAZE_WAVE, .parallax = true, .cpu = "scalar"},
-    {"wave and parallax, llvmpipe", 0, HAZE_WAVE, .parallax = true, .painter = LLVMPIPE},
-    {"melt of stills, cairo", 0, .changes = true, .painter = CAIRO},
-    {"doom of stills, cairo", 0, .changes = true, .type = TRANSITION_DOOM, .painter = CAIRO},
+    {"wave and parallax, llvmpipe", 0, HAZE_WAVE, .parallax = true, .drawer = LLVMPIPE},
+    {"layered parallax, ray marching", 0, .parallax = true, .layers = true, .drawer = LLVMPIPE},
+    {"melt of stills, cairo", 0, .changes = true, .drawer = CAIRO},
+    {"doom of stills, cairo", 0, .changes = true, .type = TRANSITION_DOOM, .drawer = CAIRO},
     {0},
 };
 
@@ -75,7 +76,7 @@ const struct scenario *scenario_named(const char *name) {
     return scenario->name ? scenario : NULL;
 }
 
-static const struct artwork *artwork_of(int width, int height) {
+const struct artwork *generated_artwork(int width, int height) {
     static struct artwork made[16];
     struct artwork *artwork = made;
     while (artwork->colour.pixels && artwork->colour.width != width)
@@ -133,7 +134,7 @@ static void make_overlays(struct bench *bench, const struct view *view, const st
         (struct scene_overlay){.sprite = &bench->ticker, .opacity = 1, .scroll = 110};
 }
 
-void bench_prepare(struct bench *bench) {
+void bench_prepare(struct bench *bench, artwork_source *source) {
     const struct scenario *scenario = bench->scenario;
     int width = scenario->large ? 3840 : 1920, height = width * 9 / 16;
     struct view view = view_for_panel(width, height, scenario->rotation,
@@ -145,8 +146,7 @@ void bench_prepare(struct bench *bench) {
     effects.zoom = (struct zoom){scenario->zoom, 1, 1.1, 0.7, 0.4};
     double oversample = add_later_effects(scenario, &effects);
     double scale = scenario->zoom ? 1.1 : oversample;
-    if (!bench->artwork)
-        bench->artwork = artwork_of((int)(view.width * scale), (int)(view.height * scale));
+    bench->artwork = source((int)(view.width * scale), (int)(view.height * scale));
     for (int i = 0; i < 2; i++) {
         if (i == 0 || scenario->changes)
             bench->pictures[i] = picture_from(bench->artwork, &view, &effects);

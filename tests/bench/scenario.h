@@ -3,7 +3,7 @@
 
 #include "render/fixtures.h"
 
-enum painter { COMPOSITOR, LLVMPIPE, CAIRO };
+enum drawer { COMPOSITOR, LLVMPIPE, CAIRO };
 
 struct scenario {
     const char *name;
@@ -13,7 +13,7 @@ struct scenario {
     enum transition_type type;
     int rotation, threads;
     const char *cpu;
-    enum painter painter;
+    enum drawer drawer;
 };
 
 /* Ends with one that has no name. */
@@ -34,11 +34,16 @@ struct bench {
 #endif
     struct scene scene;
     struct image buffers[2], still;
-    const struct artwork *artwork; /* made up, unless it is set before bench_prepare */
+    const struct artwork *artwork;
 };
 
+/* The artwork must outlast the bench. */
+typedef const struct artwork *artwork_source(int width, int height);
+
+artwork_source generated_artwork;
+
 /* Fills in all but the scenario and the renderer. */
-void bench_prepare(struct bench *bench);
+void bench_prepare(struct bench *bench, artwork_source *source);
 void bench_finish(struct bench *bench);
 
 /* The frames of a round: a whole transition, or else a sample of the drift. */

@@ -28,8 +28,10 @@ LIVE = f"{{haze: heat, parallax: on, maps: maps.png, overlays: [{{svg: {TITLE}, 
 FRAME_MB = 1920 * 1080 * 4 / 1e6
 
 
-def report(name, value, unit, most=None):
+def report(name, value, unit, most=None, least=None):
     verdict = "" if most is None else f"at most {most:.4g}: {'met' if value <= most else 'MISSED'}"
+    if least is not None:
+        verdict = f"at least {least:.4g}: {'met' if value >= least else 'MISSED'}"
     print(f"{name:<64} {value:8.2f} {unit:<3} {verdict}", flush=True)
 
 

@@ -15,7 +15,7 @@ int main(int argc, char **argv) {
     bench.renderer = renderer_create(1, "neon");
     if (!bench.renderer)
         return EXIT_FAILURE;
-    bench_prepare(&bench);
+    bench_prepare(&bench, generated_artwork);
     struct compositor *compositor = compositor_create(bench.renderer);
     for (int i = 2; i < argc; i++) {
         struct frame frame = bench_seek(&bench, (int)g_ascii_strtoll(argv[i], NULL, 10));

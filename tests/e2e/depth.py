@@ -68,6 +68,17 @@ def shift_between(first, second, box, reach=40):
     return numpy.array(min(shifts, key=lambda s: numpy.abs(second[top + s[1] : bottom + s[1], left + s[0] : right + s[0]] - part).sum()))
 
 
+def true_disparity(path):
+    """Of a Middlebury pair. Where it is unknown, it is the farther of its neighbours in the row."""
+    with Image.open(path) as image:
+        disparity = numpy.array(image.convert("L"), int)
+    for row in disparity:
+        known = numpy.flatnonzero(row)
+        after = numpy.searchsorted(known, numpy.arange(len(row)))
+        row[:] = numpy.where(row > 0, row, numpy.minimum(row[known[(after - 1).clip(0)]], row[known[after.clip(max=len(known) - 1)]]))
+    return disparity
+
+
 def psnr(first, second):
     return 10 * numpy.log10(255**2 / max(1e-9, ((first - second) ** 2.0).mean()))
 

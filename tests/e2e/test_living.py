@@ -6,9 +6,20 @@ import unittest
 from pathlib import Path
 
 import numpy
-from PIL import Image
 
-from e2e.depth import HEIGHT, SIZE, WIDTH, DepthCase, disc, is_red, middle_of, psnr, scene, shift_between
+from e2e.depth import (
+    HEIGHT,
+    SIZE,
+    WIDTH,
+    DepthCase,
+    disc,
+    is_red,
+    middle_of,
+    psnr,
+    scene,
+    shift_between,
+    true_disparity,
+)
 from e2e.harness import pixels, wait_for
 
 TITLE = {"text": "\u2588" * 12, "size": 180, "color": "#00ff00", "background": "#00ff00", "width": "90%", "height": "20%"}
@@ -248,12 +259,7 @@ class Stereo(Living):
         old, new = ("im2", "im6", "disp2", 4), ("view1", "view5", "disp1", 3)
         for name, (left, right, truth, unit), least in (("art", new, 24.7), ("moebius", new, 29.8), ("cones", old, 25.8), ("teddy", old, 28.2)):
             folder = Path(os.environ["SWELTER_CORPUS"]) / "stereo" / name
-            with Image.open(folder / f"{truth}.png") as image:
-                disparity = numpy.array(image.convert("L"), int)
-            for row in disparity:
-                known = numpy.flatnonzero(row)
-                after = numpy.searchsorted(known, numpy.arange(len(row)))
-                row[:] = numpy.where(row > 0, row, numpy.minimum(row[known[(after - 1).clip(0)]], row[known[after.clip(max=len(known) - 1)]]))
+            disparity = true_disparity(folder / f"{truth}.png")
             (height, width), most = disparity.shape, disparity.max()
             self.save("left.png", numpy.pad(pixels(folder / f"{left}.png"), ((0, 0), (0, 1536 - width), (0, 0)), "edge"))
             self.save("depth.png", numpy.pad((disparity * 255 / most).round(), ((0, 0), (0, 1536 - width)), "edge"))
