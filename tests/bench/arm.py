@@ -3,7 +3,7 @@
 The real compositor draws whole 1080p frames under qemu-user, which logs each block that it runs.
 That gives the exact count of instructions. Stretches of that trace, evenly spread, then go through
 llvm-mca, for the cycles that an instruction takes. The model has no cache misses and no mispredicted
-branches, so it gives no frame rate.
+branches, so it gives no frame rate. It is LLVM 19's: version 14 gives the A72 a third more cycles.
 """
 
 import argparse
@@ -98,7 +98,7 @@ class Trace:
     def cycles(self, core):
         """For a pixel, and the standard error of that."""
         regions = ("# LLVM-MCA-BEGIN\n" + "".join(f"{text}\n" for _, text in stretch) + "# LLVM-MCA-END\n" for stretch in self.stretches())
-        command = ["llvm-mca", "-mtriple=aarch64", f"-mcpu={core}", "-iterations=1", "-all-views=false", "-summary-view"]
+        command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={core}", "-iterations=1", "-all-views=false", "-summary-view"]
         result = subprocess.run(command, input="target:\n" + "".join(regions), capture_output=True, text=True)
         counts = numpy.array(re.findall(r"Instructions: +(\d+)\nTotal Cycles: +(\d+)", result.stdout), float)
         if result.returncode or "error:" in result.stderr or len(counts) != STRETCHES:

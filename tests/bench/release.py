@@ -175,7 +175,8 @@ class Release(Case):
         report(f"a turned ticker: {turned.mean():.3f} ms, upright {new.mean():.3f}; {OLD} {old_turned.mean() / old.mean():.2f} x", turned.mean() / new.mean(), "x", 1.5)
 
     def layered(self, file):
-        """Each daemon has its own defaults for the same picture and depth. The ray marcher meets ours at its strongest."""
+        """Each daemon has its own defaults for the same picture and depth. The ray marcher has the greatest
+        automatic strength, and is set against the slower of the daemon and the compositor at that strength."""
         name = Path(file).stem
         slide = {"image": file, "fit": "cover", "parallax": True}
         old, new = self.daemons_in_turn({**slide, "maps": {"depth": f"{name}.depth.png"}}, {**slide, "maps": "auto"})
@@ -187,7 +188,7 @@ class Release(Case):
         ours, shader = self.drawer("layered parallax alone", *files), self.drawer("layered parallax, ray marching", *files)
         self.in_turn(ours, shader, rounds=options.rounds)
         agreement = psnr(ours.frame(), shader.frame())
-        report(f"  drawing {ours.mean():.2f} ms, ray marching {shader.mean():.1f}, agreeing to {agreement:.1f} dB", shader.mean() / ours.mean(), "x", least=10)
+        report(f"  drawing {ours.mean():.2f} ms, ray marching {shader.mean():.1f}, agreeing to {agreement:.1f} dB", shader.mean() / max(new, ours.mean()), "x", least=10)
         self.assertGreater(agreement, 25)
 
     def corpus(self, part):
