@@ -47,7 +47,7 @@ static void remember(struct compositor *compositor, const pixman_region32_t *cha
 
 static bool follow_pointer(struct compositor *compositor, const struct scene *scene) {
     struct point last = compositor->pointer;
-    if (scene->steering < 1 ||
+    if (1 - scene->steering > HOLD_DISTANCE ||
         hypot(scene->pointer_x - last.x, scene->pointer_y - last.y) > HOLD_DISTANCE) {
         compositor->pointer = (struct point){scene->pointer_x, scene->pointer_y};
         compositor->pointer_since = scene->time;
