@@ -130,7 +130,7 @@ class Pictures(Case):
         for recursive, more in (("no", []), ("yes", ["sub/3.png"])):
             result = self.swelter("check", self.show(f"slides: [{{folder: in, recursive: {recursive}}}]"))
             self.assertEqual(result.stderr, "")
-            self.assertEqual([line.split()[2] for line in result.stdout.splitlines()[2:-1]], ["2.png", "10.png", "IMG_1.JPG", *more])
+            self.assertEqual([line.split()[2] for line in result.stdout.partition("One loop")[0].splitlines()[2:]], ["2.png", "10.png", "IMG_1.JPG", *more])
 
     def test_a_hung_worker_costs_one_slide_holds_nothing_and_delays_no_alert(self):
         self.write("slow.svg", SLOW)
