@@ -10,34 +10,48 @@
 #define SUBPIXEL_BITS 6
 #define SUBPIXELS (1 << SUBPIXEL_BITS)
 /* A warp may read this many entries past the end of its tables and maps. */
-#define WARP_OVERRUN 16
+#define WARP_OVERRUN 64
+#define WARP_BLOCK 16
 
 /*
  * How far each pixel of a row looks along one axis:
  *
- *     wave  = row_wave + wave[x] + (cross[x] * row_cross >> 16)
+ *     wave  = row.wave + wave[x] + (cross[x] * row.cross >> 16)
  *     shift = start + (wave * haze[x] >> 9) + (parallax * depth[x] >> 9)
  *
  * Along x, `start` and `parallax` are tables too. `wave` and `parallax` are thus in 128ths of a
  * pixel, and everything fits 16-bit lanes.
  */
-struct warp_axis {
-    const int16_t *wave, *cross;
-    int16_t row_wave, row_cross;
+struct warp_columns {
+    const int16_t *skip; /* whole pixels that a zoom adds */
+    const int16_t *start, *parallax, *wave[2], *cross;
+};
+
+/*
+ * Where the shift changes slowly, neighbouring pixels share the one at their middle, which is found
+ * from the means of the maps. Such a group is a shifted blend of pixels that lie side by side.
+ *
+ * A map's change within a group is the sum of the differences between its pixels that lie half a
+ * group apart. If any is above the limit, as at an outline, each pixel of that WARP_BLOCK looks for
+ * itself. So do those after the row's last whole block.
+ */
+struct warp_groups {
+    int size;                                  /* 2 or 4 */
+    uint8_t max_haze_change, max_depth_change; /* below 255 */
+    struct warp_columns columns;               /* an entry for each group */
 };
 
 struct warp_row {
     const uint32_t *source; /* what the first pixel shows when nothing moves it */
-    int16_t stride;         /* in pixels */
-    const int16_t *skip;    /* whole pixels that a zoom adds to each column */
-    const int16_t *start_x, *parallax_x;
-    int16_t start_y, parallax_y;
-    struct warp_axis x, y;
     const uint8_t *haze, *depth;
+    int x; /* the first pixel's entry in `columns`; with `groups`, the start of a block */
+    const struct warp_columns *columns;
+    const struct warp_groups *groups; /* or NULL */
+    int16_t stride;                   /* in pixels */
+    int16_t start_y, parallax_y, wave[2], cross[2];
+    bool is_calm; /* `haze` and the waves are ignored */
     /* Distances to what will be read a few rows later, so that it can be prefetched. */
     ptrdiff_t source_ahead, map_ahead;
-    /* Only for speed: all the wave tables are zero, and `skip` is not. */
-    bool is_calm, is_scaled;
 };
 
 struct kernels {
@@ -58,21 +72,8 @@ struct kernels {
 
 extern const struct kernels kernels_scalar, kernels_sse2, kernels_avx2, kernels_neon;
 
-/*
- * The vector warps work through a row in batches, each in two passes. The first finds, in 16-bit
- * lanes, where every pixel looks and how its four neighbours weigh. The second fetches the two
- * neighbouring pairs with plain 64-bit loads, so no gather instruction is needed.
+/* The reference for pixels `first` to `end` without groups. It finishes the vector kernels' rows.
  */
-#define WARP_BATCH 128
-
-struct warp_batch {
-    _Alignas(32) int32_t offset[WARP_BATCH]; /* from the pixel's own place in the source */
-    /* The left neighbour's weight, then the right one's. All four add up to SUBPIXELS. */
-    _Alignas(32) uint8_t upper[WARP_BATCH][2];
-    _Alignas(32) uint8_t lower[WARP_BATCH][2];
-};
-
-/* The reference for pixels `first` to `end`, which finishes the vector kernels' rows. */
 void warp_pixels(uint32_t *out, const struct warp_row *row, int first, int end);
 
 struct map_view {
@@ -81,7 +82,8 @@ struct map_view {
     const uint8_t *table; /* if not NULL, each value is looked up in it first */
 };
 
-/* The same warp of a grey map. It is for small parts of a frame, and has no vector version. */
+/* The same warp of a grey map, without groups. It is for small parts of a frame, and has no vector
+ * version. */
 void warp_map(uint8_t *out, const struct warp_row *row, struct map_view map, int count);
 
 /* Addresses are added as integers, since those ahead may lie past the image. */

@@ -20,12 +20,15 @@ struct span {
 
 struct scene;
 struct scratch;
+struct painter;
+
+/* `out` is only written, from left to right. */
+typedef void paint_function(const struct painter *painter, struct scratch *scratch,
+                            struct span span, uint32_t *out);
 
 /* The first member of each kind of painter. */
 struct painter {
-    /* `out` is only written, from left to right. */
-    void (*paint)(const struct painter *painter, struct scratch *scratch, struct span span,
-                  uint32_t *out);
+    paint_function *paint;
     /* Optional: the span's pixels if they already lie in a picture, else NULL. */
     const uint32_t *(*find)(const struct painter *painter, struct span span);
     ptrdiff_t stride; /* of that picture, for prefetching */

@@ -15,6 +15,7 @@ struct warp_source {
     double seconds, zoom_progress;
     struct viewpoint viewpoint;
     double overscan; /* enlarges it about its centre; 0 is 1 */
+    bool exact;      /* no pixels share a lookup, as lettering needs */
     double shift[2]; /* moves it by less than a pixel along each turned axis */
 };
 
@@ -25,6 +26,11 @@ struct warp_tables {
     double step; /* the image's pixels for each of the screen's */
 };
 
+/* Columns of the screen that are neighbours in the image too: 16 at most. */
+struct warp_run {
+    int32_t x, source;
+};
+
 /* Painters that draw other pixels in the same way read it, and change nothing. */
 struct warp {
     struct painter base;
@@ -32,19 +38,28 @@ struct warp {
     struct rect rect;
     struct warp_tables axes[2];
     int crossed; /* the axis that the product of the `cross` tables moves */
-    int16_t *skip;
-    uint8_t *run; /* how many columns from each on are neighbours in the image too */
+    struct warp_columns columns;
+    const struct warp_groups *groups; /* or NULL */
+    /* NULL unless the image is scaled. Each block starts a run, and one more block ends them. */
+    const struct warp_run *runs;
+    const int *first_runs;
     uint8_t *white;
 };
 
-/* `region` is not empty. */
+/* `region` is not empty. Unless the warp is `exact`, it is widened to whole blocks. Those are
+ * counted from the picture's edge, so that every part of a frame has the same ones. */
 const struct warp *warp_create(const struct paint_context *context,
                                const struct warp_source *source, struct rect region);
+
+/* Paints any span with `paint_whole`, which is given only spans that split no block. */
+void warp_paint_blocks(const struct warp *warp, const struct painter *painter,
+                       paint_function *paint_whole, struct scratch *scratch, struct span span,
+                       uint32_t *out);
 
 /* A map of the image under `span`; white for NULL. `staging` is a scratch row that may be used. */
 const uint8_t *warp_map_row(const struct warp *warp, const struct image *map, struct span span,
                             void *staging);
-/* All but the maps of the row that draws `span`. */
+/* All but the maps and the groups of the row that draws `span`. */
 struct warp_row warp_row_of(const struct warp *warp, struct span span);
 
 /* Turns it to another span of that row, drawn from `image`, in which the source lies at x, y. */
@@ -56,12 +71,7 @@ static inline void warp_row_aim(struct warp_row *row, const struct warp *warp, s
                             y + warp->axes[1].source[span.y - warp->rect.y]);
     row->stride = (int16_t)(image->stride / 4);
     row->source_ahead = WARP_ROWS_AHEAD * image->stride;
-    row->skip = warp->skip + at;
-    row->start_x = columns->start + at;
-    row->parallax_x = columns->parallax + at;
-    row->x.wave = columns->wave[0] + at;
-    row->y.wave = columns->wave[1] + at;
-    row->x.cross = row->y.cross = columns->cross + at;
+    row->x = at;
 }
 
 /* For drawing the same from a map that is padded as the image is. */

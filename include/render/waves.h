@@ -37,3 +37,5 @@ struct waves waves_at(struct waves waves, double seconds);
 struct wave_sample waves_sample(const struct waves *waves, int axis, double position);
 /* The largest displacement along an axis, as a share of the canvas. */
 double waves_max_offset(const struct waves *waves, int axis);
+/* How fast the offset on axis `moves` can change along the other given, which may be the same. */
+double waves_max_slope(const struct waves *waves, int along, int moves);

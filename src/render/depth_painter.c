@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { WIDE = LAYER_BLOCK_WIDTH, HIGH = LAYER_BLOCK_HEIGHT };
+G_STATIC_ASSERT(WIDE == WARP_BLOCK);
 
 /* Up to this, a block's depths are read as they lie, and are never more than a pixel out. */
 #define MAX_PLAIN_STEP_ERROR 0.13
@@ -357,10 +358,11 @@ static void prefetch_next_blocks(const struct depth_painter *painter, struct spa
     }
 }
 
-static void paint(const struct painter *base, struct scratch *scratch, struct span span,
-                  uint32_t *out) {
+static void paint_blocks(const struct painter *base, struct scratch *scratch, struct span span,
+                         uint32_t *out) {
     const struct depth_painter *painter = (const void *)base;
     struct line line = line_begin(painter, scratch, span);
+    line.row.groups = painter->warp->groups;
     for (const struct segment *segment = line.segments; segment < line.end; segment++) {
         struct span part = span_of_blocks(painter, span, segment->first, segment->end);
         uint32_t *place = out + (part.x - span.x);
@@ -374,6 +376,11 @@ static void paint(const struct painter *base, struct scratch *scratch, struct sp
     }
     line_end(scratch);
     prefetch_next_blocks(painter, span);
+}
+
+static void paint(const struct painter *base, struct scratch *scratch, struct span span,
+                  uint32_t *out) {
+    warp_paint_blocks(depth_painter_warp(base), base, paint_blocks, scratch, span, out);
 }
 
 static void mask_run(struct line *line, const struct run *run, struct span part,

@@ -1,46 +1,73 @@
-#include "render/kernels.h"
+#include "render/vector_warp.h"
 
 #include <immintrin.h>
-
-#define INLINE static inline __attribute__((always_inline))
 
 INLINE __m256i load(const void *at) {
     return _mm256_loadu_si256(at);
 }
 
-INLINE __m256i load_map(const uint8_t *at) {
-    return _mm256_slli_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)at)), 7);
+INLINE __m256i load_lanes(const void *low, const void *high) {
+    return _mm256_loadu2_m128i(high, low);
 }
 
-INLINE __m256i haze_shift(const struct warp_axis *axis, int x, __m256i haze) {
-    __m256i wave = _mm256_add_epi16(_mm256_set1_epi16(axis->row_wave), load(axis->wave + x));
-    if (axis->row_cross)
-        wave = _mm256_add_epi16(
-            wave, _mm256_mulhi_epi16(_mm256_set1_epi16(axis->row_cross), load(axis->cross + x)));
-    return _mm256_mulhi_epi16(wave, haze);
+INLINE __m256i distance(__m256i a, __m256i b) {
+    return _mm256_or_si256(_mm256_subs_epu8(a, b), _mm256_subs_epu8(b, a));
 }
 
-INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x,
-                   bool is_calm) {
-    __m256i depth = load_map(row->depth + x);
-    __m256i dx = _mm256_add_epi16(load(row->start_x + x),
-                                  _mm256_mulhi_epi16(load(row->parallax_x + x), depth));
-    __m256i dy = _mm256_add_epi16(_mm256_set1_epi16(row->start_y),
-                                  _mm256_mulhi_epi16(_mm256_set1_epi16(row->parallax_y), depth));
-    if (!is_calm) {
-        __m256i haze = load_map(row->haze + x);
-        prefetch_ahead(row->haze + x, row->map_ahead);
-        dx = _mm256_add_epi16(dx, haze_shift(&row->x, x, haze));
-        dy = _mm256_add_epi16(dy, haze_shift(&row->y, x, haze));
+/* The means of 16 groups, in 128ths of a level. Marks in `rough` those that change too much. */
+INLINE __m256i load_map(const uint8_t *at, int size, __m256i max_change, __m256i *rough) {
+    if (size == 1)
+        return _mm256_slli_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)at)), 7);
+    __m256i mean, change;
+    if (size == 2) {
+        mean = _mm256_maddubs_epi16(load(at), _mm256_set1_epi8(64));
+        change = _mm256_abs_epi16(_mm256_maddubs_epi16(load(at), _mm256_set1_epi16(0x01ff)));
+    } else {
+        const __m256i halves =
+            _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15, 0, 1, 4, 5, 8, 9,
+                             12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+        __m256i even = _mm256_shuffle_epi8(load_lanes(at, at + 32), halves);
+        __m256i odd = _mm256_shuffle_epi8(load_lanes(at + 16, at + 48), halves);
+        __m256i left = _mm256_unpacklo_epi64(even, odd), right = _mm256_unpackhi_epi64(even, odd);
+        mean = _mm256_add_epi16(_mm256_maddubs_epi16(left, _mm256_set1_epi8(32)),
+                                _mm256_maddubs_epi16(right, _mm256_set1_epi8(32)));
+        change = _mm256_maddubs_epi16(distance(left, right), _mm256_set1_epi8(1));
     }
+    *rough = _mm256_or_si256(*rough, _mm256_cmpgt_epi16(change, max_change));
+    return mean;
+}
 
-    __m256i columns = _mm256_add_epi16(_mm256_srai_epi16(dx, SUBPIXEL_BITS), load(row->skip + x));
+/* A bit for each block. */
+INLINE uint32_t rough_blocks(__m256i rough, int size) {
+    __m256i smooth = _mm256_cmpeq_epi64(rough, _mm256_setzero_si256());
+    uint32_t bits = (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(smooth)) ^ 0xf;
+    return size == 4 ? bits : ((bits & 3) != 0) | (bits > 3) << 1;
+}
+
+INLINE __m256i wave_of(const struct warp_columns *columns, size_t i, int axis, int16_t wave,
+                       int16_t cross) {
+    __m256i sum = _mm256_add_epi16(_mm256_set1_epi16(wave), load(columns->wave[axis] + i));
+    if (!cross)
+        return sum;
+    return _mm256_add_epi16(sum,
+                            _mm256_mulhi_epi16(_mm256_set1_epi16(cross), load(columns->cross + i)));
+}
+
+/* Stores lookups 0 to 3 and 8 to 11 from `low`, and the others from `high`. */
+INLINE void store_in_order(void *to, __m256i low, __m256i high) {
+    __m128i *quarters = to;
+    _mm256_storeu2_m128i(quarters + 2, quarters, low);
+    _mm256_storeu2_m128i(quarters + 3, quarters + 1, high);
+}
+
+INLINE void store_lookups(struct batch *batch, size_t i, __m256i dx, __m256i dy, __m256i skip,
+                          int16_t stride) {
+    __m256i columns = _mm256_add_epi16(_mm256_srai_epi16(dx, SUBPIXEL_BITS), skip);
     __m256i rows = _mm256_srai_epi16(dy, SUBPIXEL_BITS);
-    __m256i steps = _mm256_set1_epi32(row->stride << 16 | 1);
-    _mm256_storeu2_m128i((void *)&batch->offset[i + 8], (void *)&batch->offset[i],
-                         _mm256_madd_epi16(_mm256_unpacklo_epi16(columns, rows), steps));
-    _mm256_storeu2_m128i((void *)&batch->offset[i + 12], (void *)&batch->offset[i + 4],
-                         _mm256_madd_epi16(_mm256_unpackhi_epi16(columns, rows), steps));
+    __m256i steps = _mm256_set1_epi32(stride << 16 | 1);
+    store_in_order(batch->offset + i,
+                   _mm256_madd_epi16(_mm256_unpacklo_epi16(columns, rows), steps),
+                   _mm256_madd_epi16(_mm256_unpackhi_epi16(columns, rows), steps));
 
     __m256i right = _mm256_and_si256(dx, _mm256_set1_epi16(SUBPIXELS - 1));
     __m256i down = _mm256_and_si256(dy, _mm256_set1_epi16(SUBPIXELS - 1));
@@ -49,113 +76,97 @@ INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, 
     __m256i lower = _mm256_add_epi16(down, _mm256_mullo_epi16(both, _mm256_set1_epi16(255)));
     __m256i whole = _mm256_add_epi16(_mm256_set1_epi16(SUBPIXELS),
                                      _mm256_mullo_epi16(right, _mm256_set1_epi16(255)));
-    _mm256_store_si256((void *)batch->upper[i], _mm256_sub_epi16(whole, lower));
-    _mm256_store_si256((void *)batch->lower[i], lower);
+    _mm256_store_si256((void *)(batch->weights + weights_at(i, false)),
+                       _mm256_sub_epi16(whole, lower));
+    _mm256_store_si256((void *)(batch->weights + weights_at(i, true)), lower);
+}
+
+INLINE uint32_t locate(struct batch *batch, const struct warp_row *given, int x, int count,
+                       int size) {
+    /* Copies, which the stores cannot alias, stay in registers. */
+    const struct warp_row row = *given;
+    const struct warp_columns columns = columns_from(given, x, size);
+    __m256i max_haze = _mm256_set1_epi16(size > 1 ? row.groups->max_haze_change : 0);
+    __m256i max_depth = _mm256_set1_epi16(size > 1 ? row.groups->max_depth_change : 0);
+    uint32_t blocks = 0;
+    for (size_t i = 0, at = 0; at < (size_t)count; i += 16, at += 16 * (size_t)size) {
+        __m256i rough = _mm256_setzero_si256();
+        __m256i depth = load_map(row.depth + x + at, size, max_depth, &rough);
+        __m256i dx = _mm256_add_epi16(load(columns.start + i),
+                                      _mm256_mulhi_epi16(load(columns.parallax + i), depth));
+        __m256i dy = _mm256_add_epi16(_mm256_set1_epi16(row.start_y),
+                                      _mm256_mulhi_epi16(_mm256_set1_epi16(row.parallax_y), depth));
+        if (!row.is_calm) {
+            __m256i haze = load_map(row.haze + x + at, size, max_haze, &rough);
+            dx = _mm256_add_epi16(
+                dx, _mm256_mulhi_epi16(wave_of(&columns, i, 0, row.wave[0], row.cross[0]), haze));
+            dy = _mm256_add_epi16(
+                dy, _mm256_mulhi_epi16(wave_of(&columns, i, 1, row.wave[1], row.cross[1]), haze));
+        }
+        store_lookups(batch, i, dx, dy, load(columns.skip + i), row.stride);
+        if (size > 1)
+            blocks |= rough_blocks(rough, size) << at / WARP_BLOCK;
+    }
+    return blocks;
 }
 
 INLINE __m256i load_pair(const uint32_t *at) {
     return _mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)at));
 }
 
-/* Pixels 0, 1, 4 and 5, each with its channels interleaved with its right neighbour's. That is the
- * order in which unpacking leaves them, and in which packing wants them. */
-INLINE __m256i fetch(const uint32_t *source, const int32_t *offset) {
-    const __m256i interleave = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15));
+/* Pixels `first` and the next, and the two that are four further, each with its channels
+ * interleaved with its right neighbour's. That is the order in which packing wants them. */
+INLINE __m256i fetch(const uint32_t *source, const int32_t *offset, int first, int size) {
+    const uint32_t *at = source + first;
+    offset += first / size;
+    if (size == 4) {
+        const uint32_t *low = source + offset[0], *high = source + 4 + offset[1];
+        __m256i left = load_lanes(low, high), right = load_lanes(low + 1, high + 1);
+        return first == 0 ? _mm256_unpacklo_epi8(left, right) : _mm256_unpackhi_epi8(left, right);
+    }
+    if (size == 2) {
+        const __m256i overlapping =
+            _mm256_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 4, 8, 5, 9, 6, 10, 7, 11, 0, 4, 1, 5, 2, 6, 3,
+                             7, 4, 8, 5, 9, 6, 10, 7, 11);
+        return _mm256_shuffle_epi8(load_lanes(at + offset[0], at + 4 + offset[2]), overlapping);
+    }
+    const __m256i apart = _mm256_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15, 0,
+                                           4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
     __m256i low =
-        _mm256_blend_epi32(load_pair(source + offset[0]), load_pair(source + offset[1] + 1), 0x0c);
-    __m256i high = _mm256_blend_epi32(load_pair(source + offset[4] + 4),
-                                      load_pair(source + offset[5] + 5), 0xc0);
-    return _mm256_shuffle_epi8(_mm256_blend_epi32(low, high, 0xf0), interleave);
+        _mm256_blend_epi32(load_pair(at + offset[0]), load_pair(at + 1 + offset[1]), 0x0c);
+    __m256i high =
+        _mm256_blend_epi32(load_pair(at + 4 + offset[4]), load_pair(at + 5 + offset[5]), 0xc0);
+    return _mm256_shuffle_epi8(_mm256_blend_epi32(low, high, 0xf0), apart);
 }
 
-INLINE __m256i weigh(__m256i upper, __m256i lower, const struct warp_batch *batch, int i,
-                     short first) {
-    short a = (short)(0x0100 + (first * 0x0202));
-    short b = (short)(a + 0x0202), c = (short)(a + 0x0808), d = (short)(b + 0x0808);
-    __m256i spread = _mm256_setr_epi16(a, a, a, a, b, b, b, b, c, c, c, c, d, d, d, d);
-    __m256i above = _mm256_broadcastsi128_si256(_mm_load_si128((const void *)batch->upper[i]));
-    __m256i below = _mm256_broadcastsi128_si256(_mm_load_si128((const void *)batch->lower[i]));
-    __m256i sum = _mm256_add_epi16(_mm256_maddubs_epi16(upper, _mm256_shuffle_epi8(above, spread)),
-                                   _mm256_maddubs_epi16(lower, _mm256_shuffle_epi8(below, spread)));
-    return _mm256_mulhrs_epi16(sum, _mm256_set1_epi16(1 << (15 - SUBPIXEL_BITS)));
+/* The weights of the same four pixels, once for each channel. */
+INLINE __m256i spread(const uint8_t *pairs, int first, int size) {
+    const int64_t start = 0x0100010001000100, step = 0x0202020202020202;
+    __m256i order = _mm256_setr_epi64x(
+        start + (first / size * step), start + ((first + 1) / size * step),
+        start + ((first + 4) / size * step), start + ((first + 5) / size * step));
+    __m256i eight = size == 1   ? _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)pairs))
+                    : size == 2 ? _mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)pairs))
+                                : _mm256_broadcastd_epi32(_mm_loadu_si32(pairs));
+    return _mm256_shuffle_epi8(eight, order);
 }
 
-/* Two of each lane's pixels, as `fetch` gives them, from four that lie side by side. `further` has
- * a 4 for each pixel that looks one further to the right. */
-INLINE __m256i weigh_run(const uint32_t *at, int stride, __m256i further,
-                         const struct warp_batch *batch, int i, char first) {
-    const __m256i pairs = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 4, 8, 5, 9, 6, 10, 7, 11));
-    int64_t own = 0x0404040404040404 * first, next = own + 0x0404040404040404;
-    __m256i order = _mm256_add_epi8(
-        pairs, _mm256_shuffle_epi8(further, _mm256_setr_epi64x(own, next, own, next)));
-    return weigh(_mm256_shuffle_epi8(load(at + first), order),
-                 _mm256_shuffle_epi8(load(at + first + stride), order), batch, i, first);
-}
-
-INLINE __m256i sample(const uint32_t *source, int stride, const struct warp_batch *batch, int i,
-                      bool is_scaled) {
+INLINE __m256i weigh(const uint32_t *source, ptrdiff_t stride, const struct batch *batch, size_t i,
+                     int first, int size) {
     const int32_t *offset = batch->offset + i;
-    int least = is_scaled && offset[7] < offset[0] ? offset[7] : offset[0];
-    const uint32_t *at = source + least;
-    __m256i further = _mm256_sub_epi32(load(offset), _mm256_set1_epi32(least));
-    __m256i first, second;
-    /* Maps are mostly smooth, so eight pixels mostly look the same whole number of pixels away. In
-     * a picture that is scaled a little, some look one further. */
-    if (!_mm256_testz_si256(further, _mm256_set1_epi32(is_scaled ? ~1 : ~0))) {
-        const uint32_t *below = source + stride;
-        first = weigh(fetch(source, offset), fetch(below, offset), batch, i, 0);
-        second = weigh(fetch(source + 2, offset + 2), fetch(below + 2, offset + 2), batch, i, 2);
-    } else if (is_scaled) {
-        further = _mm256_slli_epi32(further, 2);
-        first = weigh_run(at, stride, further, batch, i, 0);
-        second = weigh_run(at, stride, further, batch, i, 2);
-    } else {
-        __m256i a = load(at), b = load(at + 1), c = load(at + stride), d = load(at + stride + 1);
-        first = weigh(_mm256_unpacklo_epi8(a, b), _mm256_unpacklo_epi8(c, d), batch, i, 0);
-        second = weigh(_mm256_unpackhi_epi8(a, b), _mm256_unpackhi_epi8(c, d), batch, i, 2);
-    }
-    return _mm256_packus_epi16(first, second);
+    __m256i upper =
+        _mm256_maddubs_epi16(fetch(source, offset, first, size),
+                             spread(batch->weights + weights_at(i, false), first, size));
+    __m256i lower = _mm256_maddubs_epi16(fetch(source + stride, offset, first, size),
+                                         spread(batch->weights + weights_at(i, true), first, size));
+    return _mm256_mulhrs_epi16(_mm256_add_epi16(upper, lower),
+                               _mm256_set1_epi16(1 << (15 - SUBPIXEL_BITS)));
 }
 
-INLINE void locate_batch(struct warp_batch *batch, const struct warp_row *row, int x, int size,
-                         bool is_calm) {
-    for (int i = 0; i < size; i += 16) {
-        prefetch_ahead(row->depth + x + i, row->map_ahead);
-        locate(batch, i, row, x + i, is_calm);
-    }
-}
-
-INLINE void sample_batch(uint32_t *out, const struct warp_batch *batch, const struct warp_row *row,
-                         int x, int size, bool is_scaled) {
-    /* Copies, which the stores cannot alias, stay in registers. */
-    const uint32_t *source = row->source + x;
-    ptrdiff_t ahead = row->source_ahead;
-    int stride = row->stride;
-    for (int i = 0; i < size; i += 8) {
-        prefetch_ahead(source + i + batch->offset[i], ahead);
-        prefetch_ahead(out + i, 1024);
-        _mm256_storeu_si256((void *)(out + i), sample(source + i, stride, batch, i, is_scaled));
-    }
-}
-
-static void warp(uint32_t *out, const struct warp_row *row, int count) {
-    struct warp_batch batch;
-    int end = count & ~7;
-    for (int x = 0; x < end; x += WARP_BATCH) {
-        int size = end - x < WARP_BATCH ? end - x : WARP_BATCH;
-        if (row->is_calm)
-            locate_batch(&batch, row, x, size, true);
-        else
-            locate_batch(&batch, row, x, size, false);
-        if (row->is_scaled)
-            sample_batch(out + x, &batch, row, x, size, true);
-        else
-            sample_batch(out + x, &batch, row, x, size, false);
-    }
-    if (end < count)
-        warp_pixels(out, row, end, count);
+INLINE void sample(uint32_t *out, const uint32_t *source, ptrdiff_t stride,
+                   const struct batch *batch, size_t i, int size) {
+    _mm256_storeu_si256((void *)out, _mm256_packus_epi16(weigh(source, stride, batch, i, 0, size),
+                                                         weigh(source, stride, batch, i, 2, size)));
 }
 
 /* Each byte of `pixels` times the 16-bit lanes of `by`, over 255. Both lanes of a pixel agree. */

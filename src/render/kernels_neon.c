@@ -1,83 +1,147 @@
 /* Only what 32-bit and 64-bit ARM have in common. */
-#include "render/kernels.h"
+#include "render/vector_warp.h"
 
 #include <arm_neon.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
-/* The doubling multiply keeps the product's bits from 15 up, so maps are shifted by 6, not 7. */
-INLINE int16x8_t load_map(const uint8_t *at) {
-    return vreinterpretq_s16_u16(vshll_n_u8(vld1_u8(at), 6));
+/* The means of 8 groups. The doubling multiply keeps a product's bits from 15 up, so they are in
+ * 64ths of a level, not 128ths. Marks in `rough` those that change too much. */
+INLINE int16x8_t load_map(const uint8_t *at, int size, uint8x8_t max_change, uint8x8_t *rough) {
+    if (size == 1)
+        return vreinterpretq_s16_u16(vshll_n_u8(vld1_u8(at), 6));
+    uint16x8_t mean;
+    uint8x8_t change;
+    if (size == 2) {
+        uint8x8x2_t map = vld2_u8(at);
+        mean = vshlq_n_u16(vaddl_u8(map.val[0], map.val[1]), 5);
+        change = vabd_u8(map.val[0], map.val[1]);
+    } else {
+        uint8x8x4_t map = vld4_u8(at);
+        mean = vshlq_n_u16(
+            vaddq_u16(vaddl_u8(map.val[0], map.val[1]), vaddl_u8(map.val[2], map.val[3])), 4);
+        change = vqadd_u8(vabd_u8(map.val[0], map.val[2]), vabd_u8(map.val[1], map.val[3]));
+    }
+    *rough = vorr_u8(*rough, vcgt_u8(change, max_change));
+    return vreinterpretq_s16_u16(mean);
 }
 
-INLINE int16x8_t shift_of(const struct warp_axis *axis, int x, int16x8_t start, int16x8_t parallax,
-                          int16x8_t haze, int16x8_t depth) {
-    int16x8_t wave = vaddq_s16(vdupq_n_s16(axis->row_wave), vld1q_s16(axis->wave + x));
-    if (axis->row_cross)
-        wave = vsraq_n_s16(wave, vqdmulhq_n_s16(vld1q_s16(axis->cross + x), axis->row_cross), 1);
-    return vaddq_s16(vaddq_s16(start, vqdmulhq_s16(depth, parallax)), vqdmulhq_s16(wave, haze));
+/* A bit for each block. */
+INLINE uint32_t rough_blocks(uint8x8_t rough, int size) {
+    uint64_t bytes = vget_lane_u64(vreinterpret_u64_u8(rough), 0);
+    return size == 2 ? bytes != 0 : ((uint32_t)bytes != 0) | (bytes > UINT32_MAX) << 1;
 }
 
-INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x) {
-    int16x8_t haze = load_map(row->haze + x);
-    int16x8_t depth = load_map(row->depth + x);
-    int16x8_t dx = shift_of(&row->x, x, vld1q_s16(row->start_x + x), vld1q_s16(row->parallax_x + x),
-                            haze, depth);
-    int16x8_t dy =
-        shift_of(&row->y, x, vdupq_n_s16(row->start_y), vdupq_n_s16(row->parallax_y), haze, depth);
+INLINE int16x8_t wave_of(const struct warp_columns *columns, size_t i, int axis,
+                         const struct warp_row *row, bool crosses) {
+    int16x8_t sum = vaddq_s16(vdupq_n_s16(row->wave[axis]), vld1q_s16(columns->wave[axis] + i));
+    if (!crosses)
+        return sum;
+    return vsraq_n_s16(sum, vqdmulhq_n_s16(vld1q_s16(columns->cross + i), row->cross[axis]), 1);
+}
 
-    int16x8_t columns = vsraq_n_s16(vld1q_s16(row->skip + x), dx, SUBPIXEL_BITS);
+INLINE void store_lookups(struct batch *batch, size_t i, int16x8_t dx, int16x8_t dy, int16x8_t skip,
+                          int16_t stride) {
+    int16x8_t columns = vsraq_n_s16(skip, dx, SUBPIXEL_BITS);
     int16x8_t rows = vshrq_n_s16(dy, SUBPIXEL_BITS);
     vst1q_s32(&batch->offset[i],
-              vmlal_n_s16(vmovl_s16(vget_low_s16(columns)), vget_low_s16(rows), row->stride));
+              vmlal_n_s16(vmovl_s16(vget_low_s16(columns)), vget_low_s16(rows), stride));
     vst1q_s32(&batch->offset[i + 4],
-              vmlal_n_s16(vmovl_s16(vget_high_s16(columns)), vget_high_s16(rows), row->stride));
+              vmlal_n_s16(vmovl_s16(vget_high_s16(columns)), vget_high_s16(rows), stride));
 
     int16x8_t right = vandq_s16(dx, vdupq_n_s16(SUBPIXELS - 1));
     int16x8_t down = vandq_s16(dy, vdupq_n_s16(SUBPIXELS - 1));
     int16x8_t both = vrshrq_n_s16(vmulq_s16(right, down), SUBPIXEL_BITS);
-    int16x8_t lower = vmlaq_n_s16(down, both, 255);
-    int16x8_t whole = vmlaq_n_s16(vdupq_n_s16(SUBPIXELS), right, 255);
-    vst1q_u8(batch->upper[i], vreinterpretq_u8_s16(vsubq_s16(whole, lower)));
-    vst1q_u8(batch->lower[i], vreinterpretq_u8_s16(lower));
+    int16x8_t lower = vsliq_n_s16(vsubq_s16(down, both), both, 8);
+    int16x8_t whole = vsliq_n_s16(vsubq_s16(vdupq_n_s16(SUBPIXELS), right), right, 8);
+    vst1q_u8(batch->weights + weights_at(i, false), vreinterpretq_u8_s16(vsubq_s16(whole, lower)));
+    vst1q_u8(batch->weights + weights_at(i, true), vreinterpretq_u8_s16(lower));
+}
+
+/* The loop has no branches, so that the compiler can order it for a core that cannot. */
+INLINE uint32_t locate_as(struct batch *batch, const struct warp_row *given, int x, int count,
+                          int size, bool is_calm, bool crosses) {
+    /* Copies, which the stores cannot alias, stay in registers. */
+    const struct warp_row row = *given;
+    const struct warp_columns columns = columns_from(given, x, size);
+    uint8x8_t max_haze = vdup_n_u8(size > 1 ? row.groups->max_haze_change : 0);
+    uint8x8_t max_depth = vdup_n_u8(size > 1 ? row.groups->max_depth_change : 0);
+    uint32_t blocks = 0;
+    for (size_t i = 0, at = 0; at < (size_t)count; i += 8, at += 8 * (size_t)size) {
+        uint8x8_t rough = vdup_n_u8(0);
+        int16x8_t depth = load_map(row.depth + x + at, size, max_depth, &rough);
+        int16x8_t dx = vaddq_s16(vld1q_s16(columns.start + i),
+                                 vqdmulhq_s16(vld1q_s16(columns.parallax + i), depth));
+        int16x8_t dy = vaddq_s16(vdupq_n_s16(row.start_y), vqdmulhq_n_s16(depth, row.parallax_y));
+        if (!is_calm) {
+            int16x8_t haze = load_map(row.haze + x + at, size, max_haze, &rough);
+            dx = vaddq_s16(dx, vqdmulhq_s16(wave_of(&columns, i, 0, &row, crosses), haze));
+            dy = vaddq_s16(dy, vqdmulhq_s16(wave_of(&columns, i, 1, &row, crosses), haze));
+        }
+        store_lookups(batch, i, dx, dy, vld1q_s16(columns.skip + i), row.stride);
+        if (size > 1)
+            blocks |= rough_blocks(rough, size) << at / WARP_BLOCK;
+    }
+    return blocks;
+}
+
+INLINE uint32_t locate(struct batch *batch, const struct warp_row *row, int x, int count,
+                       int size) {
+    if (row->is_calm)
+        return locate_as(batch, row, x, count, size, true, false);
+    if (row->cross[0] || row->cross[1])
+        return locate_as(batch, row, x, count, size, false, true);
+    return locate_as(batch, row, x, count, size, false, false);
+}
+
+INLINE uint8x8_t load_two(const uint32_t *at) {
+    return vld1_u8((const uint8_t *)at);
 }
 
 /* Pixel `k` of four: its left column's sum in the low half, and its right one's in the high. */
-INLINE uint16x4_t weigh(const uint32_t *at, int stride, uint8x8_t upper, uint8x8_t lower, int k) {
+INLINE uint16x4_t weigh_one(const uint32_t *at, ptrdiff_t stride, uint8x8_t upper, uint8x8_t lower,
+                            int k) {
     uint8x8_t spread = vcreate_u8(0x0101010100000000 + (0x0202020202020202 * (uint64_t)k));
-    uint16x8_t sum = vmull_u8(vld1_u8((const uint8_t *)at), vtbl1_u8(upper, spread));
-    sum = vmlal_u8(sum, vld1_u8((const uint8_t *)(at + stride)), vtbl1_u8(lower, spread));
+    uint16x8_t sum = vmull_u8(load_two(at), vtbl1_u8(upper, spread));
+    sum = vmlal_u8(sum, load_two(at + stride), vtbl1_u8(lower, spread));
     return vadd_u16(vget_low_u16(sum), vget_high_u16(sum));
 }
 
-INLINE uint8x16_t sample(const uint32_t *source, int stride, const struct warp_batch *batch,
-                         int i) {
+/* Two pixels side by side. */
+INLINE uint16x8_t weigh_two(const uint32_t *at, ptrdiff_t stride, const struct batch *batch,
+                            size_t i) {
+    uint8x8x2_t upper = vld2_dup_u8(batch->weights + weights_at(i, false));
+    uint8x8x2_t lower = vld2_dup_u8(batch->weights + weights_at(i, true));
+    uint16x8_t sum = vmull_u8(load_two(at), upper.val[0]);
+    sum = vmlal_u8(sum, load_two(at + 1), upper.val[1]);
+    sum = vmlal_u8(sum, load_two(at + stride), lower.val[0]);
+    return vmlal_u8(sum, load_two(at + stride + 1), lower.val[1]);
+}
+
+INLINE uint8x16_t sample_four(const uint32_t *source, ptrdiff_t stride, const struct batch *batch,
+                              size_t i, int size) {
     const int32_t *offset = batch->offset + i;
-    uint8x8_t upper = vld1_u8(batch->upper[i]), lower = vld1_u8(batch->lower[i]);
-    uint16x8_t first = vcombine_u16(weigh(source + offset[0], stride, upper, lower, 0),
-                                    weigh(source + offset[1] + 1, stride, upper, lower, 1));
-    uint16x8_t second = vcombine_u16(weigh(source + offset[2] + 2, stride, upper, lower, 2),
-                                     weigh(source + offset[3] + 3, stride, upper, lower, 3));
+    uint16x8_t first, second;
+    if (size > 1) {
+        size_t next = size == 2;
+        first = weigh_two(source + offset[0], stride, batch, i);
+        second = weigh_two(source + offset[next] + 2, stride, batch, i + next);
+    } else {
+        uint8x8_t upper = vld1_u8(batch->weights + weights_at(i, false));
+        uint8x8_t lower = vld1_u8(batch->weights + weights_at(i, true));
+        first = vcombine_u16(weigh_one(source + offset[0], stride, upper, lower, 0),
+                             weigh_one(source + offset[1] + 1, stride, upper, lower, 1));
+        second = vcombine_u16(weigh_one(source + offset[2] + 2, stride, upper, lower, 2),
+                              weigh_one(source + offset[3] + 3, stride, upper, lower, 3));
+    }
     return vcombine_u8(vrshrn_n_u16(first, SUBPIXEL_BITS), vrshrn_n_u16(second, SUBPIXEL_BITS));
 }
 
-static void warp(uint32_t *out, const struct warp_row *given, int count) {
-    const struct warp_row row = *given;
-    struct warp_batch batch;
-    int end = count & ~3;
-    for (int x = 0; x < end; x += WARP_BATCH) {
-        int size = end - x < WARP_BATCH ? end - x : WARP_BATCH;
-        for (int i = 0; i < size; i += 8) {
-            prefetch_ahead(row.haze + x + i, row.map_ahead);
-            prefetch_ahead(row.depth + x + i, row.map_ahead);
-            locate(&batch, i, &row, x + i);
-        }
-        for (int i = 0; i < size; i += 4) {
-            prefetch_ahead(row.source + x + i + batch.offset[i], row.source_ahead);
-            vst1q_u8((uint8_t *)(out + x + i), sample(row.source + x + i, row.stride, &batch, i));
-        }
-    }
-    warp_pixels(out, given, end, count);
+/* Both are loaded before either is stored, so that their work can be interleaved. */
+INLINE void sample(uint32_t *out, const uint32_t *source, ptrdiff_t stride,
+                   const struct batch *batch, size_t i, int size) {
+    uint8x16_t first = sample_four(source, stride, batch, i, size);
+    uint8x16_t second = sample_four(source + 4, stride, batch, i + (size_t)(4 / size), size);
+    vst1q_u8((uint8_t *)out, first);
+    vst1q_u8((uint8_t *)(out + 4), second);
 }
 
 INLINE uint8x8_t scale(uint8x8_t value, uint8x8_t by) {

@@ -1,10 +1,8 @@
 /* With no byte shuffle or byte multiply, pixels are split into even and odd channels. Each pixel
  * then has two 16-bit lanes, which share its weight. */
-#include "render/kernels.h"
+#include "render/vector_warp.h"
 
 #include <emmintrin.h>
-
-#define INLINE static inline __attribute__((always_inline))
 
 INLINE __m128i load(const void *at) {
     return _mm_loadu_si128(at);
@@ -18,32 +16,61 @@ INLINE __m128i odd(__m128i pixels) {
     return _mm_srli_epi16(pixels, 8);
 }
 
-INLINE __m128i load_map(const uint8_t *at) {
-    __m128i bytes = _mm_loadl_epi64((const void *)at);
-    return _mm_slli_epi16(_mm_unpacklo_epi8(bytes, _mm_setzero_si128()), 7);
+INLINE __m128i distance(__m128i a, __m128i b) {
+    return _mm_or_si128(_mm_subs_epu8(a, b), _mm_subs_epu8(b, a));
 }
 
-INLINE __m128i shift_of(const struct warp_axis *axis, int x, __m128i start, __m128i parallax,
-                        __m128i haze, __m128i depth) {
-    __m128i wave = _mm_add_epi16(_mm_set1_epi16(axis->row_wave), load(axis->wave + x));
-    if (axis->row_cross)
-        wave = _mm_add_epi16(
-            wave, _mm_mulhi_epi16(_mm_set1_epi16(axis->row_cross), load(axis->cross + x)));
-    parallax = _mm_mulhi_epi16(parallax, depth);
-    return _mm_add_epi16(_mm_add_epi16(start, parallax), _mm_mulhi_epi16(wave, haze));
+/* For each of 8 groups of 4, the sum of the two 16-bit lanes that it has in `low` or `high`. */
+INLINE __m128i add_pairs(__m128i low, __m128i high) {
+    const __m128i ones = _mm_set1_epi16(1);
+    return _mm_packs_epi32(_mm_madd_epi16(low, ones), _mm_madd_epi16(high, ones));
 }
 
-INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, int x) {
-    __m128i haze = load_map(row->haze + x);
-    __m128i depth = load_map(row->depth + x);
-    __m128i dx =
-        shift_of(&row->x, x, load(row->start_x + x), load(row->parallax_x + x), haze, depth);
-    __m128i dy = shift_of(&row->y, x, _mm_set1_epi16(row->start_y), _mm_set1_epi16(row->parallax_y),
-                          haze, depth);
+INLINE __m128i add_bytes(__m128i bytes) {
+    return _mm_add_epi16(even(bytes), odd(bytes));
+}
 
-    __m128i columns = _mm_add_epi16(_mm_srai_epi16(dx, SUBPIXEL_BITS), load(row->skip + x));
+/* In the low 16 bits of each group of 4. */
+INLINE __m128i change_of(__m128i bytes) {
+    return add_bytes(_mm_srli_epi32(distance(bytes, _mm_slli_epi32(bytes, 16)), 16));
+}
+
+/* The means of 8 groups, in 128ths of a level. Marks in `rough` those that change too much. */
+INLINE __m128i load_map(const uint8_t *at, int size, __m128i max_change, __m128i *rough) {
+    __m128i bytes = load(at), mean, change;
+    if (size == 1)
+        return _mm_slli_epi16(_mm_unpacklo_epi8(bytes, _mm_setzero_si128()), 7);
+    if (size == 2) {
+        mean = _mm_slli_epi16(add_bytes(bytes), 6);
+        change = distance(even(bytes), odd(bytes));
+    } else {
+        __m128i more = load(at + 16);
+        mean = _mm_slli_epi16(add_pairs(add_bytes(bytes), add_bytes(more)), 5);
+        change = _mm_packs_epi32(change_of(bytes), change_of(more));
+    }
+    *rough = _mm_or_si128(*rough, _mm_cmpgt_epi16(change, max_change));
+    return mean;
+}
+
+/* A bit for each block. */
+INLINE uint32_t rough_blocks(__m128i rough, int size) {
+    int bits = _mm_movemask_epi8(rough);
+    return size == 2 ? bits != 0 : ((bits & 0xff) != 0) | (bits > 0xff) << 1;
+}
+
+INLINE __m128i wave_of(const struct warp_columns *columns, size_t i, int axis, int16_t wave,
+                       int16_t cross) {
+    __m128i sum = _mm_add_epi16(_mm_set1_epi16(wave), load(columns->wave[axis] + i));
+    if (!cross)
+        return sum;
+    return _mm_add_epi16(sum, _mm_mulhi_epi16(_mm_set1_epi16(cross), load(columns->cross + i)));
+}
+
+INLINE void store_lookups(struct batch *batch, size_t i, __m128i dx, __m128i dy, __m128i skip,
+                          int16_t stride) {
+    __m128i columns = _mm_add_epi16(_mm_srai_epi16(dx, SUBPIXEL_BITS), skip);
     __m128i rows = _mm_srai_epi16(dy, SUBPIXEL_BITS);
-    __m128i steps = _mm_set1_epi32(row->stride << 16 | 1);
+    __m128i steps = _mm_set1_epi32(stride << 16 | 1);
     _mm_store_si128((void *)&batch->offset[i],
                     _mm_madd_epi16(_mm_unpacklo_epi16(columns, rows), steps));
     _mm_store_si128((void *)&batch->offset[i + 4],
@@ -53,66 +80,102 @@ INLINE void locate(struct warp_batch *batch, int i, const struct warp_row *row, 
     __m128i down = _mm_and_si128(dy, _mm_set1_epi16(SUBPIXELS - 1));
     __m128i both = _mm_srli_epi16(
         _mm_add_epi16(_mm_mullo_epi16(right, down), _mm_set1_epi16(SUBPIXELS / 2)), SUBPIXEL_BITS);
+    /* Adding 255 times a weight moves it from a pair's low byte to its high one. */
     __m128i lower = _mm_add_epi16(down, _mm_mullo_epi16(both, _mm_set1_epi16(255)));
     __m128i whole =
         _mm_add_epi16(_mm_set1_epi16(SUBPIXELS), _mm_mullo_epi16(right, _mm_set1_epi16(255)));
-    _mm_store_si128((void *)batch->upper[i], _mm_sub_epi16(whole, lower));
-    _mm_store_si128((void *)batch->lower[i], lower);
+    _mm_store_si128((void *)(batch->weights + weights_at(i, false)), _mm_sub_epi16(whole, lower));
+    _mm_store_si128((void *)(batch->weights + weights_at(i, true)), lower);
+}
+
+INLINE uint32_t locate(struct batch *batch, const struct warp_row *given, int x, int count,
+                       int size) {
+    /* Copies, which the stores cannot alias, stay in registers. */
+    const struct warp_row row = *given;
+    const struct warp_columns columns = columns_from(given, x, size);
+    __m128i max_haze = _mm_set1_epi16(size > 1 ? row.groups->max_haze_change : 0);
+    __m128i max_depth = _mm_set1_epi16(size > 1 ? row.groups->max_depth_change : 0);
+    uint32_t blocks = 0;
+    for (size_t i = 0, at = 0; at < (size_t)count; i += 8, at += 8 * (size_t)size) {
+        __m128i rough = _mm_setzero_si128();
+        __m128i depth = load_map(row.depth + x + at, size, max_depth, &rough);
+        __m128i dx = _mm_add_epi16(load(columns.start + i),
+                                   _mm_mulhi_epi16(load(columns.parallax + i), depth));
+        __m128i dy = _mm_add_epi16(_mm_set1_epi16(row.start_y),
+                                   _mm_mulhi_epi16(_mm_set1_epi16(row.parallax_y), depth));
+        if (!row.is_calm) {
+            __m128i haze = load_map(row.haze + x + at, size, max_haze, &rough);
+            dx = _mm_add_epi16(
+                dx, _mm_mulhi_epi16(wave_of(&columns, i, 0, row.wave[0], row.cross[0]), haze));
+            dy = _mm_add_epi16(
+                dy, _mm_mulhi_epi16(wave_of(&columns, i, 1, row.wave[1], row.cross[1]), haze));
+        }
+        store_lookups(batch, i, dx, dy, load(columns.skip + i), row.stride);
+        if (size > 1)
+            blocks |= rough_blocks(rough, size) << at / WARP_BLOCK;
+    }
+    return blocks;
 }
 
 struct sums {
     __m128i even, odd;
 };
 
-INLINE struct sums add_row(struct sums sums, __m128i left, __m128i right, const void *pairs) {
-    __m128i weights = _mm_loadl_epi64(pairs);
-    weights = _mm_unpacklo_epi16(weights, weights);
-    sums.even = _mm_add_epi16(sums.even, _mm_mullo_epi16(even(left), even(weights)));
-    sums.even = _mm_add_epi16(sums.even, _mm_mullo_epi16(even(right), odd(weights)));
-    sums.odd = _mm_add_epi16(sums.odd, _mm_mullo_epi16(odd(left), even(weights)));
-    sums.odd = _mm_add_epi16(sums.odd, _mm_mullo_epi16(odd(right), odd(weights)));
-    return sums;
-}
-
-INLINE __m128 load_pairs(const uint32_t *first, const uint32_t *second) {
+INLINE __m128 load_two(const uint32_t *first, const uint32_t *second) {
     return _mm_loadh_pi(_mm_castsi128_ps(_mm_loadl_epi64((const void *)first)),
                         (const void *)second);
 }
 
-INLINE struct sums fetch_row(struct sums sums, const uint32_t *source, const int32_t *offset,
-                             const void *pairs) {
-    __m128 low = load_pairs(source + offset[0], source + offset[1] + 1);
-    __m128 high = load_pairs(source + offset[2] + 2, source + offset[3] + 3);
-    return add_row(sums, _mm_castps_si128(_mm_shuffle_ps(low, high, 0x88)),
-                   _mm_castps_si128(_mm_shuffle_ps(low, high, 0xdd)), pairs);
+/* Adds one row of four pixels' neighbours. `pairs` has the left one's weight and the right one's.
+ */
+INLINE struct sums add_row(struct sums sums, const uint32_t *source, const int32_t *offset,
+                           __m128i pairs, int size) {
+    const uint32_t *at = source + offset[0];
+    __m128i left, right;
+    if (size == 4) {
+        left = load(at);
+        right = load(at + 1);
+    } else if (size == 2) {
+        left = _mm_castps_si128(load_two(at, source + 2 + offset[1]));
+        right = _mm_castps_si128(load_two(at + 1, source + 3 + offset[1]));
+    } else {
+        __m128 low = load_two(at, source + 1 + offset[1]);
+        __m128 high = load_two(source + 2 + offset[2], source + 3 + offset[3]);
+        left = _mm_castps_si128(_mm_shuffle_ps(low, high, 0x88));
+        right = _mm_castps_si128(_mm_shuffle_ps(low, high, 0xdd));
+    }
+    sums.even = _mm_add_epi16(sums.even, _mm_mullo_epi16(even(left), even(pairs)));
+    sums.even = _mm_add_epi16(sums.even, _mm_mullo_epi16(even(right), odd(pairs)));
+    sums.odd = _mm_add_epi16(sums.odd, _mm_mullo_epi16(odd(left), even(pairs)));
+    sums.odd = _mm_add_epi16(sums.odd, _mm_mullo_epi16(odd(right), odd(pairs)));
+    return sums;
 }
 
-INLINE __m128i sample(const uint32_t *source, int stride, const struct warp_batch *batch, int i) {
+/* The pairs of weights for four pixels, each in both of its pixel's lanes. */
+INLINE __m128i spread(const uint8_t *pairs, int size) {
+    __m128i four = _mm_loadl_epi64((const void *)pairs);
+    four = _mm_unpacklo_epi16(four, four);
+    return size == 1   ? four
+           : size == 2 ? _mm_shuffle_epi32(four, 0x50)
+                       : _mm_shuffle_epi32(four, 0);
+}
+
+INLINE __m128i sample_four(const uint32_t *source, ptrdiff_t stride, const struct batch *batch,
+                           size_t i, int size) {
+    __m128i upper = spread(batch->weights + weights_at(i, false), size);
+    __m128i lower = spread(batch->weights + weights_at(i, true), size);
     struct sums sums = {_mm_set1_epi16(SUBPIXELS / 2), _mm_set1_epi16(SUBPIXELS / 2)};
-    sums = fetch_row(sums, source, batch->offset + i, batch->upper[i]);
-    sums = fetch_row(sums, source + stride, batch->offset + i, batch->lower[i]);
+    sums = add_row(sums, source, batch->offset + i, upper, size);
+    sums = add_row(sums, source + stride, batch->offset + i, lower, size);
     return _mm_or_si128(_mm_srli_epi16(sums.even, SUBPIXEL_BITS),
                         _mm_slli_epi16(_mm_srli_epi16(sums.odd, SUBPIXEL_BITS), 8));
 }
 
-static void warp(uint32_t *out, const struct warp_row *given, int count) {
-    const struct warp_row row = *given;
-    struct warp_batch batch;
-    int end = count & ~3;
-    for (int x = 0; x < end; x += WARP_BATCH) {
-        int size = end - x < WARP_BATCH ? end - x : WARP_BATCH;
-        for (int i = 0; i < size; i += 8) {
-            prefetch_ahead(row.haze + x + i, row.map_ahead);
-            prefetch_ahead(row.depth + x + i, row.map_ahead);
-            locate(&batch, i, &row, x + i);
-        }
-        for (int i = 0; i < size; i += 4) {
-            prefetch_ahead(row.source + x + i + batch.offset[i], row.source_ahead);
-            _mm_storeu_si128((void *)(out + x + i),
-                             sample(row.source + x + i, row.stride, &batch, i));
-        }
-    }
-    warp_pixels(out, given, end, count);
+INLINE void sample(uint32_t *out, const uint32_t *source, ptrdiff_t stride,
+                   const struct batch *batch, size_t i, int size) {
+    _mm_storeu_si128((void *)out, sample_four(source, stride, batch, i, size));
+    _mm_storeu_si128((void *)(out + 4),
+                     sample_four(source + 4, stride, batch, i + (size_t)(4 / size), size));
 }
 
 INLINE __m128i scale_lanes(__m128i lanes, __m128i by) {

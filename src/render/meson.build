@@ -61,6 +61,7 @@ render_lib = static_library(
     'steam.c',
     'transition.c',
     'warp.c',
+    'warp_groups.c',
     'waves.c',
   ),
   glyphs,

@@ -69,6 +69,7 @@ static const struct painter *shimmer_painter(const struct paint_context *context
         .source_rect = {0, 0, sprite->area.width, sprite->area.height},
         .overhang = sprite->image.pad / 2,
         .haze_share = overlay->haze,
+        .exact = true,
         .effects.haze = slide->effects.haze,
         .seconds = usec_to_seconds(MAX(0, context->time - slide->began)),
     };

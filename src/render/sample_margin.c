@@ -1,6 +1,7 @@
 #include "render/sample_margin.h"
 
 #include "base/picture.h"
+#include "render/kernels.h"
 #include "render/waves.h"
 
 #include <math.h>
@@ -48,8 +49,8 @@ struct sample_margin sample_margin_of_picture(const struct effects *effects,
     double oversample = MAX(1, MIN(closest, widest / (finer * overscan)));
     if (effects_push(effects) && !zoom->enabled)
         closest = PUSH_ZOOM;
-    /* Layers are drawn in whole blocks, and steam looks aside for its blur. */
-    int beyond = (is_on && parallax->layers ? 2 * LAYER_BLOCK_WIDTH : 0) +
+    /* Pictures are drawn in whole blocks, and steam looks aside for its blur. */
+    int beyond = (is_on && parallax->layers ? 2 * LAYER_BLOCK_WIDTH : WARP_BLOCK) +
                  (effects->haze.preset == HAZE_STEAM ? sample_margin_of_steam(view) : 0);
     struct rect region =
         grow_for_zoom(rect_grow(drawn, beyond), view, 1 - (1 / (closest * overscan)));

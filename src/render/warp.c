@@ -3,12 +3,12 @@
 #include "base/picture.h"
 #include "render/sample_margin.h"
 #include "render/scratch.h"
+#include "render/warp_groups.h"
 #include "render/waves.h"
 
 #include <math.h>
 #include <string.h>
 
-#define RUN 16
 /* The kernels take a map's 255 for 255/256. */
 #define TABLE_UNITS (2.0 * SUBPIXELS * 256 / 255)
 
@@ -117,10 +117,6 @@ static void fill_waves(struct warp *warp, const struct view *view, const struct 
     }
 }
 
-static bool is_scaled(const struct warp *warp) {
-    return warp->run != NULL;
-}
-
 const uint8_t *warp_map_row(const struct warp *warp, const struct image *map, struct span span,
                             void *staging) {
     if (!map || !map->pixels)
@@ -128,7 +124,7 @@ const uint8_t *warp_map_row(const struct warp *warp, const struct image *map, st
     int x = span.x - warp->rect.x;
     const int32_t *columns = warp->axes[0].source + x;
     const uint8_t *row = image_at(map, 0, warp->axes[1].source[span.y - warp->rect.y]);
-    if (!is_scaled(warp))
+    if (!warp->runs)
         return row + columns[0];
     uint8_t *zoomed = staging;
     if (fabs(warp->axes[0].step - 1) > 0.25) {
@@ -136,24 +132,28 @@ const uint8_t *warp_map_row(const struct warp *warp, const struct image *map, st
             zoomed[i] = row[columns[i]];
         return zoomed;
     }
-    /* A gentle zoom seldom skips a pixel. Each copy writes over the spare end of the last. */
-    for (int i = 0; i < span.count; i += warp->run[x + i]) {
+    for (int i = 0; i < span.count; i += 48)
         prefetch_ahead(row + columns[i], WARP_ROWS_AHEAD * map->stride);
-        memcpy(zoomed + i, row + columns[i], RUN);
-    }
-    return zoomed;
+    /* A gentle zoom seldom skips a pixel. Each copy writes over the spare end of the last. */
+    const struct warp_run *run = warp->runs + warp->first_runs[x / WARP_BLOCK];
+    const struct warp_run *end =
+        warp->runs + warp->first_runs[(x + span.count + WARP_BLOCK - 1) / WARP_BLOCK];
+    int32_t first = run->x;
+#pragma GCC unroll 4
+    for (; run < end; run++)
+        memcpy(zoomed + (run->x - first), row + run->source, WARP_BLOCK);
+    return zoomed + (x - first);
 }
 
 struct warp_row warp_row_of(const struct warp *warp, struct span span) {
     const struct warp_tables *rows = &warp->axes[1];
     int y = span.y - warp->rect.y;
-    struct warp_row row = {.start_y = rows->start[y],
+    struct warp_row row = {.columns = &warp->columns,
+                           .start_y = rows->start[y],
                            .parallax_y = rows->parallax[y],
-                           .x.row_wave = rows->wave[0][y],
-                           .y.row_wave = rows->wave[1][y],
-                           .is_calm = warp->source.effects.haze.preset == HAZE_NONE,
-                           .is_scaled = is_scaled(warp)};
-    (warp->crossed == 0 ? &row.x : &row.y)->row_cross = rows->cross[y];
+                           .wave = {rows->wave[0][y], rows->wave[1][y]},
+                           .is_calm = warp->source.effects.haze.preset == HAZE_NONE};
+    row.cross[warp->crossed] = rows->cross[y];
     warp_row_aim(&row, warp, span, warp->source.colour, 0, 0);
     return row;
 }
@@ -166,38 +166,114 @@ struct map_view warp_map_view(const struct warp *warp, struct span span, const s
         .stride = map->stride};
 }
 
-static void paint(const struct painter *base, struct scratch *scratch, struct span span,
-                  uint32_t *out) {
+static void paint_blocks(const struct painter *base, struct scratch *scratch, struct span span,
+                         uint32_t *out) {
     const struct warp *warp = (const void *)base;
     const struct warp_source *source = &warp->source;
     const struct image *map = source->haze ? source->haze : source->depth;
     struct warp_row row = warp_row_of(warp, span);
     row.haze = warp_map_row(warp, source->haze, span, scratch_take_row(scratch));
     row.depth = warp_map_row(warp, source->depth, span, scratch_take_row(scratch));
-    row.map_ahead = map && !is_scaled(warp) ? WARP_ROWS_AHEAD * map->stride : 0;
+    row.groups = warp->groups;
+    row.map_ahead = map && !warp->runs ? WARP_ROWS_AHEAD * map->stride : 0;
     scratch->kernels->warp(out, &row, span.count);
     scratch_return_rows(scratch, 2);
 }
 
-static void fill_columns(struct warp *warp, const struct paint_context *context) {
-    const int32_t *columns = warp->axes[0].source;
-    int count = warp->rect.width;
-    size_t width = (size_t)count + WARP_OVERRUN;
-    warp->white = memset(paint_allocate(context, width, 1), 0xff, width);
-    warp->skip = paint_allocate(context, width, sizeof *warp->skip);
-    bool skips = false;
-    for (int i = 0; i < count; i++) {
-        warp->skip[i] = (int16_t)(columns[i] - columns[0] - i);
-        skips = skips || warp->skip[i] != 0;
+void warp_paint_blocks(const struct warp *warp, const struct painter *painter,
+                       paint_function *paint_whole, struct scratch *scratch, struct span span,
+                       uint32_t *out) {
+    int right = warp->rect.x + warp->rect.width;
+    while (span.count > 0) {
+        int end = span.x + span.count;
+        int before = warp->groups ? (span.x - warp->rect.x) % WARP_BLOCK : 0;
+        int beyond = warp->groups && end < right ? (end - warp->rect.x) % WARP_BLOCK : 0;
+        struct span part = {span.x, span.y, span.count - beyond};
+        if (before == 0 && part.count > 0) {
+            paint_whole(painter, scratch, part, out);
+        } else {
+            uint32_t pixels[WARP_BLOCK];
+            struct span block = {span.x - before, span.y, MIN(WARP_BLOCK, right - span.x + before)};
+            paint_whole(painter, scratch, block, pixels);
+            part.count = MIN(span.count, block.count - before);
+            memcpy(out, pixels + before, (size_t)part.count * sizeof *out);
+        }
+        out += part.count;
+        span = span_after(span, part);
     }
-    warp->run = skips ? paint_allocate(context, width, 1) : NULL;
-    for (int i = count - 1; skips && i >= 0; i--)
-        warp->run[i] =
-            (uint8_t)(columns[i + 1] == columns[i] + 1 ? MIN(RUN, warp->run[i + 1] + 1) : 1);
+}
+
+static void paint(const struct painter *base, struct scratch *scratch, struct span span,
+                  uint32_t *out) {
+    warp_paint_blocks((const void *)base, base, paint_blocks, scratch, span, out);
+}
+
+static void fill_runs(struct warp *warp, const struct paint_context *context) {
+    const int32_t *columns = warp->axes[0].source;
+    int width = warp->rect.width, blocks = (width + WARP_BLOCK - 1) / WARP_BLOCK, count = 0;
+    struct warp_run *runs = paint_allocate(context, (size_t)width, sizeof *runs);
+    int *first_runs = paint_allocate(context, (size_t)blocks + 1, sizeof *first_runs);
+    for (int x = 0; x < width; x++) {
+        if (x % WARP_BLOCK == 0 || columns[x] != columns[x - 1] + 1)
+            runs[count++] = (struct warp_run){x, columns[x]};
+        first_runs[(x / WARP_BLOCK) + 1] = count;
+    }
+    warp->runs = runs;
+    warp->first_runs = first_runs;
+}
+
+static void fill_columns(struct warp *warp, const struct paint_context *context) {
+    const struct warp_tables *tables = &warp->axes[0];
+    size_t width = (size_t)warp->rect.width + WARP_OVERRUN;
+    warp->white = memset(paint_allocate(context, width, 1), 0xff, width);
+    int16_t *skip = paint_allocate(context, width, sizeof *skip);
+    bool skips = false;
+    for (int i = 0; i < warp->rect.width; i++) {
+        skip[i] = (int16_t)(tables->source[i] - tables->source[0] - i);
+        skips = skips || skip[i] != 0;
+    }
+    warp->columns = (struct warp_columns){
+        skip, tables->start, tables->parallax, {tables->wave[0], tables->wave[1]}, tables->cross};
+    if (skips)
+        fill_runs(warp, context);
+}
+
+/* From the settings and not from the tables, so that every part of a frame has the same. */
+static struct warp_slopes slopes_of(const struct warp_source *source, const struct view *view,
+                                    const struct waves *waves) {
+    const struct parallax *parallax = &source->effects.parallax;
+    struct axis along = view_axis(view, 0);
+    struct warp_slopes slopes = {.scale = step_of(source, 0) - 1};
+    for (int turned = 0; turned < 2; turned++) {
+        struct axis axis = view_axis(view, turned);
+        double reach = source->haze_share * waves_max_offset(waves, axis.viewer);
+        double gain = fabs(gain_of(source, view, turned, reach));
+        slopes.haze = hypot(slopes.haze, gain * reach / 255);
+        slopes.waves = hypot(slopes.waves, gain * source->haze_share *
+                                               waves_max_slope(waves, along.viewer, axis.viewer) /
+                                               along.length);
+        int start = start_of(source->area, turned), end = start + size_of(source->area, turned);
+        double offset =
+            MAX(fabs(viewpoint_offset(&source->viewpoint, axis, source->area, turned, start)),
+                fabs(viewpoint_offset(&source->viewpoint, axis, source->area, turned, end)));
+        slopes.depth =
+            hypot(slopes.depth, parallax->strength * offset *
+                                    gain_of(source, view, turned, parallax->strength / 2) / 255);
+    }
+    return slopes;
+}
+
+static struct rect whole_blocks(struct rect region, struct rect area) {
+    int left = region.x - ((region.x - area.x) % WARP_BLOCK), right = region.x + region.width;
+    int width = (right - left + WARP_BLOCK - 1) / WARP_BLOCK * WARP_BLOCK;
+    width = MIN(width, MAX(right, area.x + area.width) - left);
+    return (struct rect){left, region.y, width, region.height};
 }
 
 const struct warp *warp_create(const struct paint_context *context,
                                const struct warp_source *source, struct rect region) {
+    if (!source->exact)
+        region = whole_blocks(region, source->area);
     struct warp *warp = paint_allocate(context, 1, sizeof *warp);
     *warp = (struct warp){.base.paint = paint,
                           .source = *source,
@@ -221,5 +297,8 @@ const struct warp *warp_create(const struct paint_context *context,
             fill_waves(warp, context->view, &waves, turned);
     }
     fill_columns(warp, context);
+    if (!source->exact)
+        warp->groups = warp_groups_create(context, &warp->columns, region.width,
+                                          slopes_of(source, context->view, &waves));
     return warp;
 }

@@ -119,3 +119,15 @@ double waves_max_offset(const struct waves *waves, int axis) {
         reach += waves->items[i].moves == axis ? waves->items[i].amplitude : 0;
     return reach;
 }
+
+double waves_max_slope(const struct waves *waves, int along, int moves) {
+    /* Ripples crowd together without limit toward the horizon. */
+    if (waves->water && along == AXIS_V)
+        return INFINITY;
+    double slope = 0;
+    for (const struct wave *wave = waves->items; wave < waves->items + waves->count; wave++)
+        slope += wave->along == along && wave->moves == moves
+                     ? fabs(wave->amplitude * wave->frequency)
+                     : 0;
+    return slope;
+}

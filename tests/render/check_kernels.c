@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST = 400, ROOM = LONGEST + 64, REACH = 520, SKIP = 50, ROUNDS = 5000, KERNELS = 5 };
+enum { LONGEST = 600, ROOM = LONGEST + 128, REACH = 520, SKIP = 50, ROUNDS = 5000, KERNELS = 5 };
 enum { WIDEST = LONGEST + 2 * (REACH + SKIP) + 40, ROWS = 2 * REACH + 2 };
 
 static uint64_t seed = 1;
@@ -20,46 +20,56 @@ static int pick(int low, int high) {
     return random_between(&seed, low, high);
 }
 
-/* A small `step` gives runs that look the same way, and a large one gives none. */
+/* A small `step` gives smooth blocks, and a large one gives none. */
 static int wander(int from, int step, int low, int high) {
     int to = from + pick(-step, step);
     return to < low ? low : to > high ? high : to;
 }
 
-static struct warp_axis random_axis(int first_table, int limit) {
-    return (struct warp_axis){tables[first_table] + pick(0, 7),
-                              tables[first_table + 1] + pick(0, 7), (int16_t)pick(-limit, limit),
-                              (int16_t)(pick(0, 1) ? pick(-32767, 32767) : 0)};
+static struct warp_columns random_columns(void) {
+    return (struct warp_columns){.skip = tables[5] + pick(0, 7),
+                                 .start = tables[4] + pick(0, 7),
+                                 .parallax = tables[6] + pick(0, 7),
+                                 .wave = {tables[0] + pick(0, 7), tables[1] + pick(0, 7)},
+                                 .cross = tables[2] + pick(0, 7)};
+}
+
+static uint8_t random_limit(void) {
+    return (uint8_t)(pick(0, 3) ? pick(0, 12) : pick(0, 254));
+}
+
+static int16_t random_cross(void) {
+    return (int16_t)(pick(0, 1) ? pick(-32767, 32767) : 0);
 }
 
 static struct warp_row random_row(void) {
     int limit = pick(0, 1) ? 300 : 12000, step = pick(0, 1) ? 1 : 30000;
     for (int i = 1; i < ROOM; i++) {
-        for (int k = 0; k < 4; k++)
+        for (int k = 0; k < 3; k++)
             tables[k][i] = (int16_t)wander(tables[k][i - 1], step, -limit, limit);
         tables[4][i] = (int16_t)wander(tables[4][i - 1], step, -limit / 3, limit / 3);
         tables[5][i] = (int16_t)wander(tables[5][i - 1], pick(0, 7) ? step / 2 : step, -SKIP, SKIP);
         tables[6][i] = (int16_t)wander(tables[6][i - 1], step, -2 * limit, 2 * limit);
         for (int k = 0; k < 2; k++)
-            maps[k][i] = (uint8_t)wander(maps[k][i - 1], step, 0, 255);
+            maps[k][i] = (uint8_t)wander(maps[k][i - 1], pick(0, 99) ? step : 90, 0, 255);
     }
     int stride = WIDEST - pick(0, 31);
-    static const int16_t zeros[ROOM];
-    const struct warp_axis calm = {.wave = zeros, .cross = zeros};
-    bool is_calm = pick(0, 3) == 0;
+    static struct warp_columns columns;
+    static struct warp_groups groups;
+    columns = random_columns();
+    groups = (struct warp_groups){2 * pick(1, 2), random_limit(), random_limit(), random_columns()};
     return (struct warp_row){.source = source + (REACH * stride) + REACH + SKIP,
-                             .stride = (int16_t)stride,
-                             .skip = tables[5],
-                             .start_x = tables[4],
-                             .parallax_x = tables[6],
-                             .start_y = (int16_t)pick(-limit / 3, limit / 3),
-                             .parallax_y = (int16_t)pick(-2 * limit, 2 * limit),
-                             .x = is_calm ? calm : random_axis(0, limit),
-                             .y = is_calm ? calm : random_axis(2, limit),
                              .haze = maps[0] + pick(0, 7),
                              .depth = maps[1] + pick(0, 7),
-                             .is_calm = is_calm,
-                             .is_scaled = pick(0, 1)};
+                             .x = WARP_BLOCK * pick(0, 2),
+                             .columns = &columns,
+                             .groups = pick(0, 2) ? &groups : NULL,
+                             .stride = (int16_t)stride,
+                             .start_y = (int16_t)pick(-limit / 3, limit / 3),
+                             .parallax_y = (int16_t)pick(-2 * limit, 2 * limit),
+                             .wave = {(int16_t)pick(-limit, limit), (int16_t)pick(-limit, limit)},
+                             .cross = {random_cross(), random_cross()},
+                             .is_calm = pick(0, 3) == 0};
 }
 
 static bool agrees(const struct kernels *kernels, int round) {
