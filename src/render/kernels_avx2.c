@@ -1,3 +1,4 @@
+#define LANES 16
 #include "render/vector_warp.h"
 
 #include <immintrin.h>
@@ -15,7 +16,7 @@ INLINE __m256i distance(__m256i a, __m256i b) {
 }
 
 /* The means of 16 groups, in 128ths of a level. Marks in `rough` those that change too much. */
-INLINE __m256i load_map(const uint8_t *at, int size, __m256i max_change, __m256i *rough) {
+INLINE __m256i load_map(const uint8_t *at, int size, uint8_t max_change, __m256i *rough) {
     if (size == 1)
         return _mm256_slli_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)at)), 7);
     __m256i mean, change;
@@ -33,31 +34,31 @@ INLINE __m256i load_map(const uint8_t *at, int size, __m256i max_change, __m256i
                                 _mm256_maddubs_epi16(right, _mm256_set1_epi8(32)));
         change = _mm256_maddubs_epi16(distance(left, right), _mm256_set1_epi8(1));
     }
-    *rough = _mm256_or_si256(*rough, _mm256_cmpgt_epi16(change, max_change));
+    *rough = _mm256_or_si256(*rough, _mm256_cmpgt_epi16(change, _mm256_set1_epi16(max_change)));
     return mean;
 }
 
 /* A bit for each block. */
-INLINE uint32_t rough_blocks(__m256i rough, int size) {
+INLINE uint64_t rough_blocks(__m256i rough, int size) {
     __m256i smooth = _mm256_cmpeq_epi64(rough, _mm256_setzero_si256());
     uint32_t bits = (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(smooth)) ^ 0xf;
     return size == 4 ? bits : ((bits & 3) != 0) | (bits > 3) << 1;
 }
 
-INLINE __m256i wave_of(const struct warp_columns *columns, size_t i, int axis, int16_t wave,
-                       int16_t cross) {
-    __m256i sum = _mm256_add_epi16(_mm256_set1_epi16(wave), load(columns->wave[axis] + i));
-    if (!cross)
+INLINE __m256i wave_of(const struct warp_row *row, const struct warp_columns *columns, size_t i,
+                       int axis, bool crosses) {
+    __m256i sum =
+        _mm256_add_epi16(_mm256_set1_epi16(row->wave[axis]), load(columns->wave[axis] + i));
+    if (!crosses)
         return sum;
-    return _mm256_add_epi16(sum,
-                            _mm256_mulhi_epi16(_mm256_set1_epi16(cross), load(columns->cross + i)));
+    return _mm256_add_epi16(
+        sum, _mm256_mulhi_epi16(_mm256_set1_epi16(row->cross[axis]), load(columns->cross + i)));
 }
 
 /* Stores lookups 0 to 3 and 8 to 11 from `low`, and the others from `high`. */
 INLINE void store_in_order(void *to, __m256i low, __m256i high) {
-    __m128i *quarters = to;
-    _mm256_storeu2_m128i(quarters + 2, quarters, low);
-    _mm256_storeu2_m128i(quarters + 3, quarters + 1, high);
+    _mm256_store_si256(to, _mm256_permute2x128_si256(low, high, 0x20));
+    _mm256_store_si256((__m256i *)to + 1, _mm256_permute2x128_si256(low, high, 0x31));
 }
 
 INLINE void store_lookups(struct batch *batch, size_t i, __m256i dx, __m256i dy, __m256i skip,
@@ -81,33 +82,23 @@ INLINE void store_lookups(struct batch *batch, size_t i, __m256i dx, __m256i dy,
     _mm256_store_si256((void *)(batch->weights + weights_at(i, true)), lower);
 }
 
-INLINE uint32_t locate(struct batch *batch, const struct warp_row *given, int x, int count,
-                       int size) {
-    /* Copies, which the stores cannot alias, stay in registers. */
-    const struct warp_row row = *given;
-    const struct warp_columns columns = columns_from(given, x, size);
-    __m256i max_haze = _mm256_set1_epi16(size > 1 ? row.groups->max_haze_change : 0);
-    __m256i max_depth = _mm256_set1_epi16(size > 1 ? row.groups->max_depth_change : 0);
-    uint32_t blocks = 0;
-    for (size_t i = 0, at = 0; at < (size_t)count; i += 16, at += 16 * (size_t)size) {
-        __m256i rough = _mm256_setzero_si256();
-        __m256i depth = load_map(row.depth + x + at, size, max_depth, &rough);
-        __m256i dx = _mm256_add_epi16(load(columns.start + i),
-                                      _mm256_mulhi_epi16(load(columns.parallax + i), depth));
-        __m256i dy = _mm256_add_epi16(_mm256_set1_epi16(row.start_y),
-                                      _mm256_mulhi_epi16(_mm256_set1_epi16(row.parallax_y), depth));
-        if (!row.is_calm) {
-            __m256i haze = load_map(row.haze + x + at, size, max_haze, &rough);
-            dx = _mm256_add_epi16(
-                dx, _mm256_mulhi_epi16(wave_of(&columns, i, 0, row.wave[0], row.cross[0]), haze));
-            dy = _mm256_add_epi16(
-                dy, _mm256_mulhi_epi16(wave_of(&columns, i, 1, row.wave[1], row.cross[1]), haze));
-        }
-        store_lookups(batch, i, dx, dy, load(columns.skip + i), row.stride);
-        if (size > 1)
-            blocks |= rough_blocks(rough, size) << at / WARP_BLOCK;
+INLINE uint64_t locate(struct batch *batch, size_t i, const struct warp_row *row,
+                       const struct warp_columns *columns, size_t x, struct warp_mode mode) {
+    __m256i rough = _mm256_setzero_si256();
+    __m256i depth = load_map(row->depth + x, mode.size, mode.max_depth_change, &rough);
+    __m256i dx = _mm256_add_epi16(load(columns->start + i),
+                                  _mm256_mulhi_epi16(load(columns->parallax + i), depth));
+    __m256i dy = _mm256_add_epi16(_mm256_set1_epi16(row->start_y),
+                                  _mm256_mulhi_epi16(_mm256_set1_epi16(row->parallax_y), depth));
+    if (!mode.is_calm) {
+        __m256i haze = load_map(row->haze + x, mode.size, mode.max_haze_change, &rough);
+        dx = _mm256_add_epi16(dx,
+                              _mm256_mulhi_epi16(wave_of(row, columns, i, 0, mode.crosses), haze));
+        dy = _mm256_add_epi16(dy,
+                              _mm256_mulhi_epi16(wave_of(row, columns, i, 1, mode.crosses), haze));
     }
-    return blocks;
+    store_lookups(batch, i, dx, dy, load(columns->skip + i), row->stride);
+    return mode.size > 1 ? rough_blocks(rough, mode.size) : 0;
 }
 
 INLINE __m256i load_pair(const uint32_t *at) {

@@ -1,11 +1,12 @@
 /* Only what 32-bit and 64-bit ARM have in common. */
+#define LANES 8
 #include "render/vector_warp.h"
 
 #include <arm_neon.h>
 
 /* The means of 8 groups. The doubling multiply keeps a product's bits from 15 up, so they are in
  * 64ths of a level, not 128ths. Marks in `rough` those that change too much. */
-INLINE int16x8_t load_map(const uint8_t *at, int size, uint8x8_t max_change, uint8x8_t *rough) {
+INLINE int16x8_t load_map(const uint8_t *at, int size, uint8_t max_change, uint8x8_t *rough) {
     if (size == 1)
         return vreinterpretq_s16_u16(vshll_n_u8(vld1_u8(at), 6));
     uint16x8_t mean;
@@ -20,18 +21,18 @@ INLINE int16x8_t load_map(const uint8_t *at, int size, uint8x8_t max_change, uin
             vaddq_u16(vaddl_u8(map.val[0], map.val[1]), vaddl_u8(map.val[2], map.val[3])), 4);
         change = vqadd_u8(vabd_u8(map.val[0], map.val[2]), vabd_u8(map.val[1], map.val[3]));
     }
-    *rough = vorr_u8(*rough, vcgt_u8(change, max_change));
+    *rough = vorr_u8(*rough, vcgt_u8(change, vdup_n_u8(max_change)));
     return vreinterpretq_s16_u16(mean);
 }
 
 /* A bit for each block. */
-INLINE uint32_t rough_blocks(uint8x8_t rough, int size) {
+INLINE uint64_t rough_blocks(uint8x8_t rough, int size) {
     uint64_t bytes = vget_lane_u64(vreinterpret_u64_u8(rough), 0);
     return size == 2 ? bytes != 0 : ((uint32_t)bytes != 0) | (bytes > UINT32_MAX) << 1;
 }
 
-INLINE int16x8_t wave_of(const struct warp_columns *columns, size_t i, int axis,
-                         const struct warp_row *row, bool crosses) {
+INLINE int16x8_t wave_of(const struct warp_row *row, const struct warp_columns *columns, size_t i,
+                         int axis, bool crosses) {
     int16x8_t sum = vaddq_s16(vdupq_n_s16(row->wave[axis]), vld1q_s16(columns->wave[axis] + i));
     if (!crosses)
         return sum;
@@ -52,87 +53,97 @@ INLINE void store_lookups(struct batch *batch, size_t i, int16x8_t dx, int16x8_t
     int16x8_t both = vrshrq_n_s16(vmulq_s16(right, down), SUBPIXEL_BITS);
     int16x8_t lower = vsliq_n_s16(vsubq_s16(down, both), both, 8);
     int16x8_t whole = vsliq_n_s16(vsubq_s16(vdupq_n_s16(SUBPIXELS), right), right, 8);
-    vst1q_u8(batch->weights + weights_at(i, false), vreinterpretq_u8_s16(vsubq_s16(whole, lower)));
-    vst1q_u8(batch->weights + weights_at(i, true), vreinterpretq_u8_s16(lower));
+    int16x8x2_t pairs = vzipq_s16(vsubq_s16(whole, lower), lower);
+    vst1q_u8(&batch->weights[4 * i], vreinterpretq_u8_s16(pairs.val[0]));
+    vst1q_u8(&batch->weights[4 * (i + 4)], vreinterpretq_u8_s16(pairs.val[1]));
 }
 
-/* The loop has no branches, so that the compiler can order it for a core that cannot. */
-INLINE uint32_t locate_as(struct batch *batch, const struct warp_row *given, int x, int count,
-                          int size, bool is_calm, bool crosses) {
-    /* Copies, which the stores cannot alias, stay in registers. */
-    const struct warp_row row = *given;
-    const struct warp_columns columns = columns_from(given, x, size);
-    uint8x8_t max_haze = vdup_n_u8(size > 1 ? row.groups->max_haze_change : 0);
-    uint8x8_t max_depth = vdup_n_u8(size > 1 ? row.groups->max_depth_change : 0);
-    uint32_t blocks = 0;
-    for (size_t i = 0, at = 0; at < (size_t)count; i += 8, at += 8 * (size_t)size) {
-        uint8x8_t rough = vdup_n_u8(0);
-        int16x8_t depth = load_map(row.depth + x + at, size, max_depth, &rough);
-        int16x8_t dx = vaddq_s16(vld1q_s16(columns.start + i),
-                                 vqdmulhq_s16(vld1q_s16(columns.parallax + i), depth));
-        int16x8_t dy = vaddq_s16(vdupq_n_s16(row.start_y), vqdmulhq_n_s16(depth, row.parallax_y));
-        if (!is_calm) {
-            int16x8_t haze = load_map(row.haze + x + at, size, max_haze, &rough);
-            dx = vaddq_s16(dx, vqdmulhq_s16(wave_of(&columns, i, 0, &row, crosses), haze));
-            dy = vaddq_s16(dy, vqdmulhq_s16(wave_of(&columns, i, 1, &row, crosses), haze));
-        }
-        store_lookups(batch, i, dx, dy, vld1q_s16(columns.skip + i), row.stride);
-        if (size > 1)
-            blocks |= rough_blocks(rough, size) << at / WARP_BLOCK;
+INLINE uint64_t locate(struct batch *batch, size_t i, const struct warp_row *row,
+                       const struct warp_columns *columns, size_t x, struct warp_mode mode) {
+    uint8x8_t rough = vdup_n_u8(0);
+    int16x8_t depth = load_map(row->depth + x, mode.size, mode.max_depth_change, &rough);
+    int16x8_t dx = vaddq_s16(vld1q_s16(columns->start + i),
+                             vqdmulhq_s16(vld1q_s16(columns->parallax + i), depth));
+    int16x8_t dy = vaddq_s16(vdupq_n_s16(row->start_y), vqdmulhq_n_s16(depth, row->parallax_y));
+    if (!mode.is_calm) {
+        int16x8_t haze = load_map(row->haze + x, mode.size, mode.max_haze_change, &rough);
+        dx = vaddq_s16(dx, vqdmulhq_s16(wave_of(row, columns, i, 0, mode.crosses), haze));
+        dy = vaddq_s16(dy, vqdmulhq_s16(wave_of(row, columns, i, 1, mode.crosses), haze));
     }
-    return blocks;
-}
-
-INLINE uint32_t locate(struct batch *batch, const struct warp_row *row, int x, int count,
-                       int size) {
-    if (row->is_calm)
-        return locate_as(batch, row, x, count, size, true, false);
-    if (row->cross[0] || row->cross[1])
-        return locate_as(batch, row, x, count, size, false, true);
-    return locate_as(batch, row, x, count, size, false, false);
+    store_lookups(batch, i, dx, dy, vld1q_s16(columns->skip + i), row->stride);
+    return mode.size > 1 ? rough_blocks(rough, mode.size) : 0;
 }
 
 INLINE uint8x8_t load_two(const uint32_t *at) {
     return vld1_u8((const uint8_t *)at);
 }
 
-/* Pixel `k` of four: its left column's sum in the low half, and its right one's in the high. */
-INLINE uint16x4_t weigh_one(const uint32_t *at, ptrdiff_t stride, uint8x8_t upper, uint8x8_t lower,
-                            int k) {
-    uint8x8_t spread = vcreate_u8(0x0101010100000000 + (0x0202020202020202 * (uint64_t)k));
-    uint16x8_t sum = vmull_u8(load_two(at), vtbl1_u8(upper, spread));
-    sum = vmlal_u8(sum, load_two(at + stride), vtbl1_u8(lower, spread));
-    return vadd_u16(vget_low_u16(sum), vget_high_u16(sum));
+INLINE uint8x16_t load_four(const uint32_t *at) {
+    return vld1q_u8((const uint8_t *)at);
 }
 
-/* Two pixels side by side. */
-INLINE uint16x8_t weigh_two(const uint32_t *at, ptrdiff_t stride, const struct batch *batch,
+/* Each of four weights in every lane. */
+INLINE uint8x16x4_t spread(const uint8_t *weights) {
+#ifdef __aarch64__
+    return vld4q_dup_u8(weights);
+#else
+    return (uint8x16x4_t){{vld1q_dup_u8(weights), vld1q_dup_u8(weights + 1),
+                           vld1q_dup_u8(weights + 2), vld1q_dup_u8(weights + 3)}};
+#endif
+}
+
+INLINE uint8x16_t narrow(uint16x8_t first, uint16x8_t second) {
+    return vcombine_u8(vrshrn_n_u16(first, SUBPIXEL_BITS), vrshrn_n_u16(second, SUBPIXEL_BITS));
+}
+
+/* Pixel `k` of two: its left column's sum in the low half, and its right one's in the high. */
+INLINE uint16x8_t weigh_columns(const uint32_t *at, ptrdiff_t stride, uint8x8_t weights, int k) {
+    uint64_t upper = 0x0101010100000000 + (0x0404040404040404 * (uint64_t)k);
+    uint16x8_t sum = vmull_u8(load_two(at), vtbl1_u8(weights, vcreate_u8(upper)));
+    return vmlal_u8(sum, load_two(at + stride),
+                    vtbl1_u8(weights, vcreate_u8(upper + 0x0202020202020202)));
+}
+
+/* Two pixels with a lookup each. */
+INLINE uint16x8_t weigh_apart(const uint32_t *source, ptrdiff_t stride, const struct batch *batch,
+                              size_t i) {
+    uint8x8_t weights = vld1_u8(&batch->weights[4 * i]);
+    uint16x8_t first = weigh_columns(source + batch->offset[i], stride, weights, 0);
+    uint16x8_t second = weigh_columns(source + batch->offset[i + 1] + 1, stride, weights, 1);
+    return vaddq_u16(vcombine_u16(vget_low_u16(first), vget_low_u16(second)),
+                     vcombine_u16(vget_high_u16(first), vget_high_u16(second)));
+}
+
+INLINE uint16x8_t weigh_two(const uint32_t *source, ptrdiff_t stride, const struct batch *batch,
                             size_t i) {
-    uint8x8x2_t upper = vld2_dup_u8(batch->weights + weights_at(i, false));
-    uint8x8x2_t lower = vld2_dup_u8(batch->weights + weights_at(i, true));
-    uint16x8_t sum = vmull_u8(load_two(at), upper.val[0]);
-    sum = vmlal_u8(sum, load_two(at + 1), upper.val[1]);
-    sum = vmlal_u8(sum, load_two(at + stride), lower.val[0]);
-    return vmlal_u8(sum, load_two(at + stride + 1), lower.val[1]);
+    const uint32_t *at = source + batch->offset[i];
+    uint8x8x4_t weights = vld4_dup_u8(&batch->weights[4 * i]);
+    uint16x8_t sum = vmull_u8(load_two(at), weights.val[0]);
+    sum = vmlal_u8(sum, load_two(at + 1), weights.val[1]);
+    sum = vmlal_u8(sum, load_two(at + stride), weights.val[2]);
+    return vmlal_u8(sum, load_two(at + stride + 1), weights.val[3]);
 }
 
 INLINE uint8x16_t sample_four(const uint32_t *source, ptrdiff_t stride, const struct batch *batch,
                               size_t i, int size) {
-    const int32_t *offset = batch->offset + i;
-    uint16x8_t first, second;
-    if (size > 1) {
-        size_t next = size == 2;
-        first = weigh_two(source + offset[0], stride, batch, i);
-        second = weigh_two(source + offset[next] + 2, stride, batch, i + next);
-    } else {
-        uint8x8_t upper = vld1_u8(batch->weights + weights_at(i, false));
-        uint8x8_t lower = vld1_u8(batch->weights + weights_at(i, true));
-        first = vcombine_u16(weigh_one(source + offset[0], stride, upper, lower, 0),
-                             weigh_one(source + offset[1] + 1, stride, upper, lower, 1));
-        second = vcombine_u16(weigh_one(source + offset[2] + 2, stride, upper, lower, 2),
-                              weigh_one(source + offset[3] + 3, stride, upper, lower, 3));
+    if (size == 1)
+        return narrow(weigh_apart(source, stride, batch, i),
+                      weigh_apart(source + 2, stride, batch, i + 2));
+    if (size == 2)
+        return narrow(weigh_two(source, stride, batch, i),
+                      weigh_two(source + 2, stride, batch, i + 1));
+    const uint32_t *at = source + batch->offset[i];
+    const uint8x16_t pixels[] = {load_four(at), load_four(at + 1), load_four(at + stride),
+                                 load_four(at + stride + 1)};
+    uint8x16x4_t weights = spread(&batch->weights[4 * i]);
+    uint16x8_t first = vmull_u8(vget_low_u8(pixels[0]), vget_low_u8(weights.val[0]));
+    uint16x8_t second = vmull_u8(vget_high_u8(pixels[0]), vget_high_u8(weights.val[0]));
+#pragma GCC unroll 3
+    for (int k = 1; k < 4; k++) {
+        first = vmlal_u8(first, vget_low_u8(pixels[k]), vget_low_u8(weights.val[k]));
+        second = vmlal_u8(second, vget_high_u8(pixels[k]), vget_high_u8(weights.val[k]));
     }
-    return vcombine_u8(vrshrn_n_u16(first, SUBPIXEL_BITS), vrshrn_n_u16(second, SUBPIXEL_BITS));
+    return narrow(first, second);
 }
 
 /* Both are loaded before either is stored, so that their work can be interleaved. */

@@ -1,5 +1,6 @@
 /* With no byte shuffle or byte multiply, pixels are split into even and odd channels. Each pixel
  * then has two 16-bit lanes, which share its weight. */
+#define LANES 8
 #include "render/vector_warp.h"
 
 #include <emmintrin.h>
@@ -36,7 +37,7 @@ INLINE __m128i change_of(__m128i bytes) {
 }
 
 /* The means of 8 groups, in 128ths of a level. Marks in `rough` those that change too much. */
-INLINE __m128i load_map(const uint8_t *at, int size, __m128i max_change, __m128i *rough) {
+INLINE __m128i load_map(const uint8_t *at, int size, uint8_t max_change, __m128i *rough) {
     __m128i bytes = load(at), mean, change;
     if (size == 1)
         return _mm_slli_epi16(_mm_unpacklo_epi8(bytes, _mm_setzero_si128()), 7);
@@ -48,22 +49,23 @@ INLINE __m128i load_map(const uint8_t *at, int size, __m128i max_change, __m128i
         mean = _mm_slli_epi16(add_pairs(add_bytes(bytes), add_bytes(more)), 5);
         change = _mm_packs_epi32(change_of(bytes), change_of(more));
     }
-    *rough = _mm_or_si128(*rough, _mm_cmpgt_epi16(change, max_change));
+    *rough = _mm_or_si128(*rough, _mm_cmpgt_epi16(change, _mm_set1_epi16(max_change)));
     return mean;
 }
 
 /* A bit for each block. */
-INLINE uint32_t rough_blocks(__m128i rough, int size) {
+INLINE uint64_t rough_blocks(__m128i rough, int size) {
     int bits = _mm_movemask_epi8(rough);
     return size == 2 ? bits != 0 : ((bits & 0xff) != 0) | (bits > 0xff) << 1;
 }
 
-INLINE __m128i wave_of(const struct warp_columns *columns, size_t i, int axis, int16_t wave,
-                       int16_t cross) {
-    __m128i sum = _mm_add_epi16(_mm_set1_epi16(wave), load(columns->wave[axis] + i));
-    if (!cross)
+INLINE __m128i wave_of(const struct warp_row *row, const struct warp_columns *columns, size_t i,
+                       int axis, bool crosses) {
+    __m128i sum = _mm_add_epi16(_mm_set1_epi16(row->wave[axis]), load(columns->wave[axis] + i));
+    if (!crosses)
         return sum;
-    return _mm_add_epi16(sum, _mm_mulhi_epi16(_mm_set1_epi16(cross), load(columns->cross + i)));
+    return _mm_add_epi16(
+        sum, _mm_mulhi_epi16(_mm_set1_epi16(row->cross[axis]), load(columns->cross + i)));
 }
 
 INLINE void store_lookups(struct batch *batch, size_t i, __m128i dx, __m128i dy, __m128i skip,
@@ -88,33 +90,21 @@ INLINE void store_lookups(struct batch *batch, size_t i, __m128i dx, __m128i dy,
     _mm_store_si128((void *)(batch->weights + weights_at(i, true)), lower);
 }
 
-INLINE uint32_t locate(struct batch *batch, const struct warp_row *given, int x, int count,
-                       int size) {
-    /* Copies, which the stores cannot alias, stay in registers. */
-    const struct warp_row row = *given;
-    const struct warp_columns columns = columns_from(given, x, size);
-    __m128i max_haze = _mm_set1_epi16(size > 1 ? row.groups->max_haze_change : 0);
-    __m128i max_depth = _mm_set1_epi16(size > 1 ? row.groups->max_depth_change : 0);
-    uint32_t blocks = 0;
-    for (size_t i = 0, at = 0; at < (size_t)count; i += 8, at += 8 * (size_t)size) {
-        __m128i rough = _mm_setzero_si128();
-        __m128i depth = load_map(row.depth + x + at, size, max_depth, &rough);
-        __m128i dx = _mm_add_epi16(load(columns.start + i),
-                                   _mm_mulhi_epi16(load(columns.parallax + i), depth));
-        __m128i dy = _mm_add_epi16(_mm_set1_epi16(row.start_y),
-                                   _mm_mulhi_epi16(_mm_set1_epi16(row.parallax_y), depth));
-        if (!row.is_calm) {
-            __m128i haze = load_map(row.haze + x + at, size, max_haze, &rough);
-            dx = _mm_add_epi16(
-                dx, _mm_mulhi_epi16(wave_of(&columns, i, 0, row.wave[0], row.cross[0]), haze));
-            dy = _mm_add_epi16(
-                dy, _mm_mulhi_epi16(wave_of(&columns, i, 1, row.wave[1], row.cross[1]), haze));
-        }
-        store_lookups(batch, i, dx, dy, load(columns.skip + i), row.stride);
-        if (size > 1)
-            blocks |= rough_blocks(rough, size) << at / WARP_BLOCK;
+INLINE uint64_t locate(struct batch *batch, size_t i, const struct warp_row *row,
+                       const struct warp_columns *columns, size_t x, struct warp_mode mode) {
+    __m128i rough = _mm_setzero_si128();
+    __m128i depth = load_map(row->depth + x, mode.size, mode.max_depth_change, &rough);
+    __m128i dx = _mm_add_epi16(load(columns->start + i),
+                               _mm_mulhi_epi16(load(columns->parallax + i), depth));
+    __m128i dy = _mm_add_epi16(_mm_set1_epi16(row->start_y),
+                               _mm_mulhi_epi16(_mm_set1_epi16(row->parallax_y), depth));
+    if (!mode.is_calm) {
+        __m128i haze = load_map(row->haze + x, mode.size, mode.max_haze_change, &rough);
+        dx = _mm_add_epi16(dx, _mm_mulhi_epi16(wave_of(row, columns, i, 0, mode.crosses), haze));
+        dy = _mm_add_epi16(dy, _mm_mulhi_epi16(wave_of(row, columns, i, 1, mode.crosses), haze));
     }
-    return blocks;
+    store_lookups(batch, i, dx, dy, load(columns->skip + i), row->stride);
+    return mode.size > 1 ? rough_blocks(rough, mode.size) : 0;
 }
 
 struct sums {
