@@ -217,6 +217,8 @@ endif
 
 fleet_boxes = executable('fleet_boxes', 'bench/fleet_boxes.c', dependencies: fleet)
 benchmark('fleet', python, args: ['-m', 'bench.fleet'], env: test_env, depends: [programs, fleet_boxes], verbose: true, timeout: 900)
+# The model cross-compiles its own. This one keeps the file building.
+executable('traced_frames', files('bench/traced_frames.c', 'bench/scenario.c'), dependencies: fixtures)
 benchmark('arm', python, args: ['-m', 'bench.arm'], env: test_env, verbose: true, timeout: 900)
 benchmark('service', python, args: ['-m', 'bench.service'], env: test_env, depends: programs, verbose: true, timeout: 1800)
 
