@@ -448,7 +448,9 @@ class Verdicts(Stills):
     def test_a_png_is_refused_if_its_pixels_are_damaged_but_not_if_its_comment_is(self):
         png = saved(patches(), "PNG", compress_level=0)
         middle, pixels_at = len(png) // 2, png.index(b"IDAT") - 4
-        self.assertIn("damaged", self.verdicts({"a.png": png[:middle] + bytes([png[middle] ^ 0x80]) + png[middle + 1 :]})["a.png"])
+        damaged = {f"{at}.png": png[:at] + bytes([png[at] ^ 0x80]) + png[at + 1 :] for at in (middle, len(png) - 13)}
+        for name, verdict in self.verdicts(damaged).items():
+            self.assertIn("damaged", verdict, name)
         comment = chunk(b"tEXt", b"Comment\0a")[:-4] + bytes(4)
         self.assertPatches({"before.png": png[:pixels_at] + comment + png[pixels_at:], "after.png": png[:-12] + comment + png[-12:]}, 0)
 

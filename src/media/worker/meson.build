@@ -108,6 +108,7 @@ modules = {
       'heif_depth.c',
       'jpeg_structure.c',
       'jxl_frames.c',
+      'png_checksums.c',
       'raster.c',
       'still.c',
       'still_colour.c',
@@ -121,6 +122,7 @@ modules = {
       dependency('libjxl', include_type: 'system'),
       dependency('libheif', include_type: 'system'),
       dependency('libwebpdemux', include_type: 'system'),
+      dependency('zlib', include_type: 'system'),
     ],
   },
 }

@@ -9,6 +9,7 @@
 #include "media/worker/jxl_frames.h"
 #include "media/worker/module.h"
 #include "media/worker/pdf_trim.h"
+#include "media/worker/png_checksums.h"
 #include "media/worker/source.h"
 
 #include <errno.h>
@@ -75,9 +76,7 @@ bool still_refuse(const struct still *still, GError **error) {
 static VipsImage *run_loader(const struct still *still, double shrink) {
     if (still->decoded)
         return g_object_ref(still->decoded);
-    g_autoptr(GString) options = g_string_new("access=sequential");
-    /* Below "error", libvips 8.16 ignores a PNG's checksums, and shows damaged pixels. */
-    g_string_append(options, still->format == FORMAT_PNG ? ",fail_on=error" : ",fail_on=truncated");
+    g_autoptr(GString) options = g_string_new("access=sequential,fail_on=truncated");
     g_string_append(options, loaders[still->format].options);
     if (still->format == FORMAT_TIFF || still->format == FORMAT_PDF)
         g_string_append_printf(options, ",page=%d", still->page);
@@ -160,6 +159,14 @@ static bool jpeg_lacks_pixels(const struct still *still) {
     return true;
 }
 
+static bool png_is_damaged(const struct still *still) {
+    if (still->format != FORMAT_PNG || png_checksums_match(still->bytes))
+        return false;
+    vips_error_clear();
+    vips_error("PNG", "its pixels do not match their checksum");
+    return true;
+}
+
 bool still_read_to_end(struct still *still) {
     g_autoptr(Vips) image = g_steal_pointer(&still->loaded);
     if (image && !still->is_known_whole) {
@@ -167,7 +174,7 @@ bool still_read_to_end(struct still *still) {
         for (int y = still->rows_read; y < image->Ysize && !still->has_failed; y += STRIP_ROWS)
             still->has_failed =
                 vips_region_prepare(region, &(VipsRect){0, y, image->Xsize, STRIP_ROWS}) != 0;
-        still->has_failed = still->has_failed || jpeg_lacks_pixels(still);
+        still->has_failed = still->has_failed || jpeg_lacks_pixels(still) || png_is_damaged(still);
         g_object_unref(region);
         still->is_known_whole = !still->has_failed;
     }
