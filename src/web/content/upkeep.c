@@ -10,6 +10,8 @@
 #define INTERVAL G_TIME_SPAN_HOUR
 /* While the show is not known, as when the daemon is still starting. */
 #define RETRY_INTERVAL (10 * G_TIME_SPAN_SECOND)
+#define ROOM_PATIENCE (5 * G_TIME_SPAN_SECOND)
+#define ROOM_POLL_INTERVAL (10 * G_TIME_SPAN_MILLISECOND)
 
 struct upkeep {
     const struct web_site *site;
@@ -98,6 +100,18 @@ static uint64_t measure_spare(const struct spare *spare, dev_t disk) {
     return store < 0 ? 0 : folder_measure(store, spare->name);
 }
 
+/* The kernel may free a removed file's space a moment later, as when a confined worker has just
+ * read it. */
+static bool wait_for_room(int folder, uint64_t bytes) {
+    gint64 deadline = g_get_monotonic_time() + ROOM_PATIENCE;
+    while (!folder_has_room(folder, bytes)) {
+        if (g_get_monotonic_time() > deadline)
+            return false;
+        g_usleep(ROOM_POLL_INTERVAL);
+    }
+    return true;
+}
+
 bool upkeep_make_room(const struct web_site *site, int folder, uint64_t bytes) {
     uint64_t shortage = folder_shortage(folder, bytes), found = 0;
     struct stat status;
@@ -108,12 +122,14 @@ bool upkeep_make_room(const struct web_site *site, int folder, uint64_t bytes) {
     guint count = 0;
     while (count < spares->len && found < shortage)
         found += measure_spare(&g_array_index(spares, struct spare, count++), status.st_dev);
-    for (guint i = 0; found >= shortage && i < count; i++) {
+    if (found < shortage)
+        return folder_has_room(folder, bytes);
+    for (guint i = 0; i < count; i++) {
         const struct spare *spare = &g_array_index(spares, struct spare, i);
         if (spare->status.st_dev == status.st_dev)
             remove_spare(spare);
     }
-    return folder_has_room(folder, bytes);
+    return wait_for_room(folder, bytes);
 }
 
 static bool tidy(const struct web_site *site) {
