@@ -48,6 +48,7 @@ render_lib = static_library(
     'kernels.c',
     'layer_painter.c',
     'melt.c',
+    'melt_painter.c',
     'overlay_painter.c',
     'picture_painter.c',
     'plain_card.c',
