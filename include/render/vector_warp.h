@@ -69,11 +69,10 @@ INLINE uint64_t locate_batch(struct batch *batch, const struct warp_row *row, in
     return locate_as(batch, row, x, count, (struct warp_mode){.size = size});
 }
 
-INLINE void prefetch_maps(const struct warp_row *row, int x, int count) {
-    for (int i = x; row->map_ahead && i < x + count; i += 64) {
-        prefetch_ahead(row->haze + i, row->map_ahead);
-        prefetch_ahead(row->depth + i, row->map_ahead);
-    }
+/* For pixel `x` and what is near it. Spread through the second pass, these hold nothing up. */
+INLINE void prefetch_rest(const uint32_t *out, const struct warp_row *row, size_t x) {
+    prefetch_ahead(out + x, 1024);
+    prefetch_ahead((x & WARP_BLOCK ? row->haze : row->depth) + x, row->map_ahead);
 }
 
 static void warp_singly(uint32_t *out, const struct warp_row *row, int first, int end) {
@@ -83,13 +82,11 @@ static void warp_singly(uint32_t *out, const struct warp_row *row, int first, in
     for (int x = first; x < whole; x += WARP_BATCH) {
         int count = whole - x < WARP_BATCH ? whole - x : WARP_BATCH;
         const uint32_t *source = row->source + x;
-        if (!row->groups)
-            prefetch_maps(row, x, count);
         locate_batch(&batch, row, x, count, 1);
         for (size_t i = 0; i < (size_t)count; i += 8) {
             /* Two rows, since waves this steep may skip one. */
             prefetch_ahead(source + i + batch.offset[i], ahead + (i & 8 ? 4 * stride : 0));
-            prefetch_ahead(out + x + i, 1024);
+            prefetch_rest(out, row, (size_t)x + i);
             sample(out + x + i, source + i, stride, &batch, i, 1);
         }
     }
@@ -102,7 +99,6 @@ INLINE void warp_in_groups(uint32_t *out, const struct warp_row *row, int end, i
     ptrdiff_t stride = row->stride, ahead = row->source_ahead;
     for (int x = 0; x < end; x += size * WARP_BATCH) {
         int count = end - x < size * WARP_BATCH ? end - x : size * WARP_BATCH;
-        prefetch_maps(row, x, count);
         uint64_t past = UINT64_C(1) << count / WARP_BLOCK;
         uint64_t rough = locate_batch(&batch, row, x, count, size) & (past - 1);
         const uint32_t *source = row->source + x;
@@ -112,7 +108,7 @@ INLINE void warp_in_groups(uint32_t *out, const struct warp_row *row, int end, i
             for (; group < smooth_end; group += per_block) {
                 size_t i = group * (size_t)size;
                 prefetch_ahead(source + i + batch.offset[group], ahead);
-                prefetch_ahead(out + x + i, 1024);
+                prefetch_rest(out, row, (size_t)x + i);
                 sample(out + x + i, source + i, stride, &batch, group, size);
                 sample(out + x + i + 8, source + i + 8, stride, &batch, group + (per_block / 2),
                        size);
