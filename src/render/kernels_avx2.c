@@ -193,7 +193,8 @@ static void blend(uint32_t *under, const uint32_t *over, int count, uint8_t opac
         _mm256_storeu_si256((void *)(under + x),
                             _mm256_blendv_epi8(ground, sum, _mm256_set1_epi32(0xffffff)));
     }
-    kernels_scalar.blend(under + x, over + x, count - x, opacity, behind);
+    if (x < count)
+        kernels_scalar.blend(under + x, over + x, count - x, opacity, behind);
 }
 
 INLINE __m256i mix_lanes(__m256i a, __m256i b, uint8_t weight) {
@@ -212,7 +213,8 @@ static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, 
         _mm256_storeu_si256((void *)(out + x), _mm256_or_si256(_mm256_srli_epi16(even, 8),
                                                                _mm256_andnot_si256(low, odd)));
     }
-    kernels_scalar.mix(out + x, a + x, b + x, count - x, weight);
+    if (x < count)
+        kernels_scalar.mix(out + x, a + x, b + x, count - x, weight);
 }
 
 INLINE __m256i cover_lanes(__m256i under, __m256i over, __m256i clear) {

@@ -10,6 +10,8 @@
 
 /* An overlay at a depth fades out over this many levels of what is nearer. */
 #define DEPTH_SOFTNESS 4
+/* The pixels of the widest kernels' vectors. */
+#define VECTOR 8
 
 struct overlay {
     const struct sprite *sprite;
@@ -25,7 +27,7 @@ struct overlay {
     bool scrolls;
     int axis, shift;
     uint8_t fraction;
-    uint32_t *band;
+    uint32_t *band; /* as wide as `bounds`, and then clear for a VECTOR */
 };
 
 struct overlay_painter {
@@ -49,7 +51,7 @@ static void prepare_ticker(struct overlay *ticker, const struct paint_context *c
     ticker->fraction = (uint8_t)moved;
     if (!sprite->band)
         return;
-    ticker->band = paint_allocate(context, (size_t)ticker->bounds.width, sizeof(uint32_t));
+    ticker->band = paint_allocate(context, (size_t)ticker->bounds.width + VECTOR, sizeof(uint32_t));
     for (int x = 0; x < ticker->bounds.width; x++)
         ticker->band[x] = sprite->band;
 }
@@ -142,9 +144,16 @@ struct overlay_stack overlays_prepare_slide(const struct paint_context *context,
 
 /* The place within one lap, from -1: the pixel before the image is already blended with it. */
 static int lap_position(int position, int period) {
-    return ((((position + 1) % period) + period) % period) - 1;
+    int place = (position + 1) % period;
+    return (place < 0 ? place + period : place) - 1;
 }
 
+static int whole_vectors(int count) {
+    return (count + VECTOR - 1) & -VECTOR;
+}
+
+/* A turned ticker has many short rows, whose last few pixels would take as long as the rest. So
+ * whole vectors are blended, which end in clear pixels. */
 static void blend_ticker(const struct overlay *ticker, const struct kernels *kernels,
                          struct span span, uint32_t *staging, uint32_t *row) {
     const struct sprite *sprite = ticker->sprite;
@@ -152,7 +161,8 @@ static void blend_ticker(const struct overlay *ticker, const struct kernels *ker
     bool across = ticker->axis == 0;
     struct rect ink = {-across, -!across, image->width + across, image->height + !across};
     if (ticker->band)
-        kernels->blend(row, ticker->band, span.count, ticker->opacity, ticker->behind);
+        kernels->blend(row, ticker->band + (ticker->bounds.width - span.count),
+                       whole_vectors(span.count), ticker->opacity, ticker->behind);
 
     struct span from = {span.x - sprite->area.x, span.y - sprite->area.y, span.count};
     if (across)
@@ -163,10 +173,11 @@ static void blend_ticker(const struct overlay *ticker, const struct kernels *ker
         struct span part = span_within(from, ink);
         if (part.count > 0) {
             kernels->mix(staging, pixels_at(image, part.x, part.y),
-                         pixels_at(image, part.x + across, part.y + !across), part.count,
-                         ticker->fraction);
-            kernels->blend(row + (part.x - from.x), staging, part.count, ticker->opacity,
-                           ticker->behind);
+                         pixels_at(image, part.x + across, part.y + !across),
+                         whole_vectors(part.count), ticker->fraction);
+            memset(staging + part.count, 0, VECTOR * sizeof *staging);
+            kernels->blend(row + (part.x - from.x), staging, whole_vectors(part.count),
+                           ticker->opacity, ticker->behind);
         }
         from.x -= sprite->period;
     } while (across && from.x + from.count > ink.x);

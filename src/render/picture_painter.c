@@ -25,9 +25,10 @@ typedef void part_painter(const struct picture_painter *painter, struct scratch 
                           struct span span, uint32_t *out);
 
 /* Paints `inside` where the span crosses `rect`, and `outside` on either side of that. */
-static void paint_split(struct rect rect, part_painter *inside, part_painter *outside,
-                        const struct picture_painter *painter, struct scratch *scratch,
-                        struct span span, uint32_t *out) {
+static inline __attribute__((always_inline)) void
+paint_split(struct rect rect, part_painter *inside, part_painter *outside,
+            const struct picture_painter *painter, struct scratch *scratch, struct span span,
+            uint32_t *out) {
     struct span middle = span_within(span, rect);
     if (middle.count == 0) {
         outside(painter, scratch, span, out);
