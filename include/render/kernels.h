@@ -61,7 +61,8 @@ struct kernels {
     /* Premultiplied `over` onto `under`, whose top bytes stay. With `behind`, those bytes hide
      * that share of `over`. */
     void (*blend)(uint32_t *under, const uint32_t *over, int count, uint8_t opacity, bool behind);
-    /* `weight` 256ths of the way from `a` to `b`. `out` is only written, and in order. */
+    /* `weight` 256ths of the way from `a` to `b`. Halfway is the quickest. `out` is only written,
+     * and in order. */
     void (*mix)(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, uint8_t weight);
     /* `over`, whose alpha is straight, onto `under`, whose top bytes stay. */
     void (*cover)(uint32_t *under, const uint32_t *over, int count);

@@ -23,18 +23,6 @@ static void paint_even(const struct painter *base, struct scratch *scratch, stru
     painter_paint(((const struct even_painter *)(const void *)base)->ground, scratch, span, out);
 }
 
-/* What the `mix` kernel gives halfway, with no multiplication. */
-static void average(uint32_t *out, const uint32_t *a, const uint32_t *b, int count) {
-    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
-    int x = 0;
-    for (; x + 4 <= count; x += 4) {
-        four first = *(const four *)(a + x), second = *(const four *)(b + x);
-        *(four *)(out + x) = (first | second) - ((first ^ second) >> 1 & 0x7f7f7f7f);
-    }
-    for (; x < count; x++)
-        out[x] = pixel_mix(a[x], b[x], 128);
-}
-
 static void paint(const struct painter *base, struct scratch *scratch, struct span span,
                   uint32_t *out) {
     const struct coarse_painter *painter = (const void *)base;
@@ -48,7 +36,8 @@ static void paint(const struct painter *base, struct scratch *scratch, struct sp
     if (above == below)
         memcpy(out, rows.rows[0] + rows.skip, (size_t)span.count * sizeof *out);
     else
-        average(out, rows.rows[0] + rows.skip, rows.rows[1] + rows.skip, span.count);
+        scratch->kernels->mix(out, rows.rows[0] + rows.skip, rows.rows[1] + rows.skip, span.count,
+                              128);
 }
 
 const struct painter *coarse_painter(const struct paint_context *context,

@@ -206,6 +206,8 @@ INLINE __m256i mix_lanes(__m256i a, __m256i b, uint8_t weight) {
 static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, uint8_t weight) {
     const __m256i low = _mm256_set1_epi16(0xff);
     int x = 0;
+    for (; weight == 128 && x + 8 <= count; x += 8)
+        _mm256_storeu_si256((void *)(out + x), _mm256_avg_epu8(load(a + x), load(b + x)));
     for (; x + 8 <= count; x += 8) {
         __m256i from = load(a + x), to = load(b + x);
         __m256i even = mix_lanes(_mm256_and_si256(from, low), _mm256_and_si256(to, low), weight);

@@ -187,6 +187,8 @@ INLINE uint8x8_t mix_half(uint8x8_t a, uint8x8_t b, uint8x8_t weight) {
 static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, uint8_t weight) {
     uint8x8_t weights = vdup_n_u8(weight);
     int x = 0;
+    for (; weight == 128 && x + 4 <= count; x += 4)
+        vst1q_u8((uint8_t *)(out + x), vrhaddq_u8(load_four(a + x), load_four(b + x)));
     for (; x + 4 <= count; x += 4) {
         uint8x16_t from = vld1q_u8((const uint8_t *)(a + x)),
                    to = vld1q_u8((const uint8_t *)(b + x));

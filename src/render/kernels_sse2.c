@@ -211,6 +211,8 @@ INLINE __m128i mix_lanes(__m128i a, __m128i b, uint8_t weight) {
 
 static void mix(uint32_t *out, const uint32_t *a, const uint32_t *b, int count, uint8_t weight) {
     int x = 0;
+    for (; weight == 128 && x + 4 <= count; x += 4)
+        _mm_storeu_si128((void *)(out + x), _mm_avg_epu8(load(a + x), load(b + x)));
     for (; x + 4 <= count; x += 4) {
         __m128i from = load(a + x), to = load(b + x);
         _mm_storeu_si128((void *)(out + x),

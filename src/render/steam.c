@@ -26,6 +26,7 @@ struct steam_painter {
     struct rect nodes; /* in steps of `spacing` across the turned canvas */
     uint8_t *density;
     uint32_t ink[256]; /* premultiplied, by density */
+    uint8_t blur_share[256];
 };
 
 static float lattice(uint32_t x, uint32_t y) {
@@ -105,7 +106,7 @@ static void make_wisps(const struct steam_painter *painter, struct span span, co
         for (int end = MIN(span.count, i + spacing - across); i < end; i++, value += slope) {
             int density = (value >> 8) * map[i] >> 16;
             ink[i] = painter->ink[density];
-            blurred[i] = (blurred[i] & 0xffffff) | (uint32_t)MIN(255, 3 * density) << 24;
+            ((uint8_t *)&blurred[i])[3] = painter->blur_share[density];
         }
     }
 }
@@ -190,7 +191,9 @@ const struct painter *steam_painter(const struct paint_context *context,
     painter->density = paint_allocate(context, (size_t)painter->nodes.width, painter->nodes.height);
     fill_nodes(painter, context->view);
     double thickness = warp->source.effects.haze.opacity;
-    for (int density = 0; density < 256; density++)
+    for (int density = 0; density < 256; density++) {
         painter->ink[density] = pixel_mix(0, 0xff000000 | COLOUR, (uint32_t)(density * thickness));
+        painter->blur_share[density] = (uint8_t)MIN(255, 3 * density);
+    }
     return &painter->base;
 }

@@ -77,7 +77,7 @@ static bool agrees(const struct kernels *kernels, int round) {
     uint32_t out[2][ROOM];
     struct warp_row row = random_row();
     int count = pick(0, round % 2 ? 20 : LONGEST), start = pick(1, 16);
-    uint8_t amount = (uint8_t)(pick(0, 2) ? pick(0, 255) : 255);
+    uint8_t amount = (uint8_t)(pick(0, 1) ? pick(0, 255) : pick(0, 1) ? 128 : 255);
     bool behind = pick(0, 1);
     for (int i = 0; i < ROOM; i++) {
         ink[i] = i / 24 % 3 ? (uint32_t)random_next(&seed) : 0;
