@@ -246,7 +246,7 @@ class TwoHeads(DriverCase):
                 self.wait_for_shared_commits()
 
     def test_a_head_waits_neither_for_a_still_one_nor_for_another_rate(self):
-        still = f"outputs: {{{SECOND}: {{slides: [r.png]}}}}"
+        still = f"outputs: {{{SECOND}: {{slides: [{{image: r.png, transition: cut}}]}}}}"
         for rate, config in ((20, still), (21, "")):
             with self.variant(rate=rate):
                 self.plug(connectors="HDMI-A HDMI-A", modes=self.TINY, modes2=f"48x28@{rate}*", phase2=15_000)
