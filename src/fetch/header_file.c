@@ -56,7 +56,9 @@ static bool read_headers(const char *path, GStrvBuilder *headers, GError **error
         g_strv_builder_add(headers, header);
         has_header = true;
     }
-    return has_header || refuse(error, "it has no \"Name: value\" line");
+    if (!has_header)
+        return refuse(error, "it has no \"Name: value\" line");
+    return true;
 }
 
 GStrv header_file_read(const char *path, GError **error) {

@@ -31,7 +31,9 @@ bool route_start(struct route *route, const char *url, GError **error) {
     if (result != CURLUE_OK)
         return refuse(error, "the url is not valid: %s", curl_url_strerror(result));
     route->origin = origin_of(route->url);
-    return route->origin || refuse(error, "the url is not http or https");
+    if (!route->origin)
+        return refuse(error, "the url is not http or https");
+    return true;
 }
 
 bool route_follow(struct route *route, const char *location, GError **error) {

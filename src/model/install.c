@@ -54,12 +54,15 @@ static bool find_origin(const char *source, const char *sha256, struct origin *o
         origin->url = g_build_path("/", mirror && *mirror ? mirror : HUB, DEFAULT_PATH, NULL);
         origin->sha256 = DEFAULT_SHA256;
         origin->max_size = DEFAULT_SIZE;
-        return !sha256 || g_ascii_strcasecmp(sha256, DEFAULT_SHA256) == 0 ||
-               refuse(error, "the checksum of " DEFAULT_MODEL " is " DEFAULT_SHA256);
+        if (sha256 && g_ascii_strcasecmp(sha256, DEFAULT_SHA256) != 0)
+            return refuse(error, "the checksum of " DEFAULT_MODEL " is " DEFAULT_SHA256);
+        return true;
     }
     if (g_str_has_prefix(source, "http://") || g_str_has_prefix(source, "https://")) {
         origin->url = g_strdup(source);
-        return sha256 || refuse(error, "a model from a URL needs its checksum; add --sha256");
+        if (!sha256)
+            return refuse(error, "a model from a URL needs its checksum; add --sha256");
+        return true;
     }
     if (!g_file_test(source, G_FILE_TEST_IS_REGULAR))
         return refuse(error,

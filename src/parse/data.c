@@ -105,7 +105,9 @@ static bool decode(GString *text, const char *encoding, GError **error) {
                       "line %d: it has NUL bytes, so it is half-written, or not text, or needs "
                       "an `encoding:` such as utf-16le",
                       line_at(text->str, strlen(text->str)));
-    return text->str[strspn(text->str, SPACES)] || refuse(error, "it is empty");
+    if (text->str[strspn(text->str, SPACES)] == '\0')
+        return refuse(error, "it is empty");
+    return true;
 }
 
 /* What XML says of itself, if that is other than UTF-8. */

@@ -146,9 +146,10 @@ static void start_part(struct feed *feed, const struct xml_element *element) {
 static bool start_root(struct feed *feed, const struct xml_name *name, GError **error) {
     feed->is_atom = g_str_equal(name->local, "feed");
     feed->item_uri = name->uri;
-    return feed->is_atom || g_str_equal(name->local, "rss") || g_str_equal(name->local, "RDF") ||
-           refuse(error, "it is XML that starts with <%.*s>, not an RSS or Atom feed",
-                  g_str_is_ascii(name->local) ? 40 : 0, name->local);
+    if (!feed->is_atom && !g_str_equal(name->local, "rss") && !g_str_equal(name->local, "RDF"))
+        return refuse(error, "it is XML that starts with <%.*s>, not an RSS or Atom feed",
+                      g_str_is_ascii(name->local) ? 40 : 0, name->local);
+    return true;
 }
 
 static bool on_start(void *data, const struct xml_element *element, GError **error) {

@@ -115,7 +115,9 @@ static bool read_components(char *text, struct ical_component *root, GError **er
     if (depth > 0)
         return refuse(error, "it has no END:VCALENDAR after its last event, so it may be "
                              "half-written");
-    return count > 0 || refuse(error, "it has no BEGIN:VCALENDAR, so it is not a calendar");
+    if (count == 0)
+        return refuse(error, "it has no BEGIN:VCALENDAR, so it is not a calendar");
+    return true;
 }
 
 struct ical_component *ical_read(char *text, GError **error) {

@@ -205,8 +205,9 @@ static GArray *find_offsets(const struct rule *rule) {
 
 bool recurrence_spend(int64_t *steps, int64_t more, int line, GError **error) {
     *steps += more;
-    return *steps <= RECURRENCE_MAX_STEPS ||
-           refuse(error, "line %d: its events repeat too often to be worked out", line);
+    if (*steps > RECURRENCE_MAX_STEPS)
+        return refuse(error, "line %d: its events repeat too often to be worked out", line);
+    return true;
 }
 
 static bool expand(const struct rule *rule, const struct recurrence *recurrence, GArray *times,

@@ -64,8 +64,9 @@ static bool check_tag(const char *at, GError **error) {
         if (is_doctype && *at == '<')
             return refuse(error, "its DOCTYPE is not valid");
     }
-    return values <= MAX_ATTRIBUTES ||
-           refuse(error, "a tag has more than %d attributes", MAX_ATTRIBUTES);
+    if (values > MAX_ATTRIBUTES)
+        return refuse(error, "a tag has more than %d attributes", MAX_ATTRIBUTES);
+    return true;
 }
 
 /* Escapes each & and < that cannot be markup, and takes out what XML does not allow. */

@@ -128,6 +128,47 @@ static void test_threads_kernels_ages_and_tiles_change_nothing(void **state) {
     artwork_finish(&art[1]);
 }
 
+static struct picture frozen(struct renderer *renderer, const struct scene *scene,
+                             struct scene_slide slide) {
+    struct scene_layer layer = {.view = scene->view, .slide = slide};
+    struct scene alone = scene_of(&layer, scene->time);
+    struct picture still;
+    assert_true(renderer_freeze(renderer, &alone, scene->view.tile, &still));
+    return still;
+}
+
+/* Of live slides only what is in view is painted, while stills are read where they lie. */
+static void test_a_melt_of_live_slides_is_that_of_their_stills(void **state) {
+    struct artwork art[] = {artwork_create(WIDTH, HEIGHT, 1), artwork_create(WIDTH, HEIGHT, 9)};
+    struct renderer *renderer = renderer_create(2, NULL);
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        struct set set;
+        set_init(&set, art, seed);
+        struct transition transition = transition_of(seed % 2 ? TRANSITION_DOOM : TRANSITION_MELT);
+        transition.direction = (enum direction)(seed / 2 % 4);
+        transition.column_width = 5;
+        transition_plan_destroy(set.plan);
+        set.layer.transition = set.plan =
+            transition_plan_create(&transition, &set.scene.view, seed, USEC_PER_SEC);
+        struct scene scene = scene_of(&set.layer, 50000 + ((usec)seed * 38000));
+        struct picture old = frozen(renderer, &scene, set.layer.old),
+                       new = frozen(renderer, &scene, set.layer.slide);
+        struct image live = draw_once(renderer, &scene);
+        set.layer.old = (struct scene_slide){.picture = &old};
+        set.layer.slide = (struct scene_slide){.picture = &new};
+        struct image still = draw_once(renderer, &scene);
+        assert_same_view(&live, &scene.view, &still, &scene.view);
+        image_finish(&live);
+        image_finish(&still);
+        picture_finish(&old);
+        picture_finish(&new);
+        set_finish(&set);
+    }
+    renderer_destroy(renderer);
+    artwork_finish(&art[0]);
+    artwork_finish(&art[1]);
+}
+
 static void test_a_ticker_moves_left_and_alone_is_redrawn(void **state) {
     for (int rotation = 0; rotation < 360; rotation += 90) {
         struct view view = {
@@ -193,6 +234,7 @@ static void test_the_order_of_bytes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_threads_kernels_ages_and_tiles_change_nothing),
+        cmocka_unit_test(test_a_melt_of_live_slides_is_that_of_their_stills),
         cmocka_unit_test(test_a_ticker_moves_left_and_alone_is_redrawn),
         cmocka_unit_test(test_dithering_keeps_each_level_on_average),
         cmocka_unit_test(test_the_order_of_bytes),

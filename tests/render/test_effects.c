@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum { WIDTH = 640, HEIGHT = 360 };
-#define MIN_PSNR 45
+#define MIN_PSNR 55
 #define YEAR (USEC_PER_SEC * 365 * 86400)
 
 struct shift {
@@ -191,12 +191,40 @@ static void test_no_wave_folds_the_picture(void **state) {
     artwork_finish(&art);
 }
 
+/* The blue of this picture says where each pixel looked. */
+static void test_shared_lookups_keep_outlines_and_thin_lines(void **state) {
+    struct view view = view_for_panel(256, 32, 0, NULL);
+    struct artwork art = artwork_create(256, 32, 0);
+    for (int i = 0; i < 256 * 32; i++) {
+        int x = i % 256, y = i / 256;
+        *pixel_of(&art.colour, x, y) = (uint32_t)x;
+        *image_at(&art.depth, x, y) = x == 40 + y || (x > 100 + y && x < 200 - y) ? 255 : 0;
+    }
+    struct effects effects = effects_with(HAZE_NONE, 1.0 / 16);
+    struct picture picture = picture_from(&art, &view, &effects);
+    struct scene_layer layer = {.view = view, .slide = {.picture = &picture, .effects = effects}};
+    struct scene scene = scene_of(&layer, 0);
+    scene.pointer_x = 1;
+    scene.pointer_y = 0.5;
+    struct renderer *renderer = renderer_create(1, NULL);
+    struct image frame = draw_once(renderer, &scene);
+    for (int i = 0; i < 256 * 32; i++) {
+        int x = i % 256, y = i / 256;
+        assert_int_equal(seen_at(&frame, &view, x, y), x + (*image_at(&art.depth, x, y) ? 8 : 0));
+    }
+    image_finish(&frame);
+    renderer_destroy(renderer);
+    picture_finish(&picture);
+    artwork_finish(&art);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_preset_in_every_rotation),
         cmocka_unit_test(test_phases_hold_after_a_year),
         cmocka_unit_test(test_the_strongest_parallax_with_a_focus),
         cmocka_unit_test(test_zoom_alone_and_with_the_rest),
+        cmocka_unit_test(test_shared_lookups_keep_outlines_and_thin_lines),
         cmocka_unit_test(test_no_wave_folds_the_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
