@@ -17,9 +17,9 @@ absent the last good one holds. SIGHUP loads it, and tries the failing sources,
 at once.
 
 Each source is fetched on its own *every*, also across restarts, with a
-conditional request where the server allows one. After a failure the pause
-doubles from 1 second up to *every*, but that limit is between 1 and 15 minutes,
-and is 1 minute while no connection can be made. Retry-After is obeyed up to an
+conditional request where the server allows one. After a failure, the pause
+doubles from 1 second up to a limit. The limit is *every*, kept between 1 and 15 minutes,
+or 1 minute while no connection can be made. Retry-After is obeyed up to an
 hour. Up to a quarter is added to each such pause at random.
 
 A reply replaces the copy only if its status is 200, it comes whole within
@@ -70,7 +70,7 @@ _DIR/sources/HASH.json_ is its record, an object with these fields:
 	The number 1. A record with any other counts as absent.
 
 *checked*, *tried*
-	When the server last vouched for the copy, or 0, and when it was last asked,
+	When the server last confirmed the copy, or 0, and when it was last asked,
 	in seconds since 1970.
 
 *failures*, *error*

@@ -49,7 +49,7 @@ name, *@*_GROUP_ or *@all*.
 
 *deploy* _TARGET_ _FOLDER_ [*--at* _TIME_] [*--wait* _TIME_] [*--hostname* _NAME_] [*--new*] [*--repair*]
 	Check the folder, put it in the store as a release, have those boxes play it, and print
-	how each gets on. The order also holds for boxes that connect later. The config is the
+	their progress. The order also holds for boxes that connect later. The config is the
 	folder's _swelter.yaml_, or else its only YAML file; with none, the folder itself plays.
 	Dates of files are kept. What a folder of slides leaves out as hidden or junk, such as _.git_,
 	is left out. A symbolic link becomes a copy, and must lead to something in the folder. A
@@ -83,8 +83,8 @@ name, *@*_GROUP_ or *@all*.
 	Print the plays of those days, both included, as CSV with the columns _label_, _box_,
 	_day_ and _plays_. A date is written as 2027-03-01, and a day is the box's own. It first asks
 	the boxes for their latest plays, waits up to 30 seconds, and warns of those that
-	may be missing; *--stored* only reads the store. *--bom* marks the text as UTF-8, without
-	which Excel spoils accents. A label that starts like a formula gets an apostrophe before it.
+	may be missing; *--stored* only reads the store. *--bom* marks the text as UTF-8, which
+	Excel needs for accents. A label that starts like a formula gets an apostrophe before it.
 	The status is 1 if the store, or a file in it, cannot be read, and else 0.
 
 # CONFIG
@@ -113,7 +113,7 @@ The config is YAML. A relative path starts from the config's folder.
 	A list of up to 32 names.
 
 *store*
-	Where releases lie: an rclone remote, or a path.
+	Where releases are kept: an rclone remote, or a path.
 
 *home_assistant*
 	*true* by default: the box announces itself under _homeassistant/_, and takes its

@@ -8,8 +8,8 @@ swelter-protocol - the messages on Swelter's control socket
 
 The daemon listens on a Unix stream socket of mode 0660: the one that systemd
 passes (_/run/swelter/control_), else *--socket*, else $SWELTER_SOCKET, else
-_$XDG_RUNTIME_DIR/swelter/control_. A stale socket is replaced, and a live one
-makes a second daemon exit.
+_$XDG_RUNTIME_DIR/swelter/control_. A socket that nobody listens on is replaced. If
+another daemon has it, the new one exits.
 
 Each line, either way, is one JSON object in UTF-8. A request has a *command*, and
 may have an *id* of any type, which its reply repeats. Replies come in the order
@@ -145,7 +145,7 @@ Each has *event*, which is one of:
 # LIMITS
 
 A request is at most 64 KiB. There are at most 64 clients, and two screenshots
-under way. At most 1000 variables can be set, with names of 64 bytes and values of
+under way. At most 1000 variables can be set, with names of 200 bytes and values of
 4096; an alert's text has the same limit as a value. Past any of these, the reply
 is an error.
 

@@ -39,19 +39,19 @@ Each folder of the show is a playlist, and the page keeps its order and its slid
 folder's _playlist.yaml_. Keys that it does not know stay. If the file had comments, it is first copied to
 a hidden _.playlist-DATE_ file beside it. A slide with a caption holds a copy of the config's default overlays.
 A folder with *order* *oldest* or *newest* is listed by date changed, and the slides that are
-edited there are pinned first.
+edited there play first.
 
-A menu is saved into its CSV file, in that file's own style. A cell that a spreadsheet would run
+A menu is saved into its CSV file, in that file's own style. A cell that looks like a formula
 gains an apostrophe, which the screen does not show. Sold out is a variable that ends at 04:00.
 
 The settings go in _web-settings.yaml_, in whichever folder the config includes it from. The
-package's config has this line, and another needs it added:
+package's config has this line. Add it to any other config:
 
 ```
 include: [{file: /var/lib/swelter/content/web-settings.yaml, optional: true}]
 ```
 
-The config's own keys outrank that file, and the page says where they do. A layout's side panel
+The config's own keys override that file, and the page says where they do. A layout's side panel
 plays a folder beside it, and its scrolling line shows the variable _ticker_.
 
 A backup has the playlists' files, the menus, the settings and the variables, but no link, config or
@@ -99,7 +99,7 @@ runs, saved hourly, and kept for 400 days.
 
 A password has 8 to 256 characters, and is kept as an Argon2id hash. An address
 has 10 wrong tries, and then one every 30 seconds. A name has 30, and then one
-every 15 seconds, but that limit spares the last 8 addresses that it logged in from.
+every 15 seconds, but that limit does not apply to the last 8 addresses that it logged in from.
 
 A session ends after 30 days unused or 90 in all, and a token after a year unused.
 A person's sessions and the tokens that they made end when their password changes
@@ -112,7 +112,7 @@ Past 64 connections, those that are idle or have no login make way for new ones.
 
 _/var/lib/swelter-web/accounts.json_
 	People, and the hashes of their secrets. If it is damaged, nobody can log in
-	or pair until *reset*.
+	or use a PIN until *reset*.
 
 _/var/lib/swelter/pictures_, _/var/lib/swelter/content_
 	The only content that the service may change. For another folder, let the

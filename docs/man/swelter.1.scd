@@ -27,13 +27,10 @@ Plays the show until SIGTERM or SIGINT, and takes commands from *swelterctl*(1).
 
 The show is read again on SIGHUP, and whenever the config or a file that it
 names changes. On network mounts that takes up to 20 seconds. A good config keeps
-the place in the playlist. A bad one leaves the running show untouched, and
-appears in the log and in *swelterctl status*. If the config is bad at the start,
-the last one that loaded plays; with none, a card names the problem.
+the place in the playlist. _deploying.md_ says what happens with a bad config, a bad slide
+or another fault.
 
-A slide that cannot be shown is skipped with no gap, logged once and tried again.
-_deploying.md_, in _/usr/share/doc/swelter_, says what happens on each kind of
-fault. The first 4 KB that a decoding process prints are logged after *decoder:*
+The first 4 KB that a decoding process prints are logged after *decoder:*
 when it ends.
 
 *--backend* *auto*|*kms*|*fbdev*|*headless*|*pipe*
@@ -64,7 +61,7 @@ when it ends.
 	Threads to draw with. The default is one for each core, up to four.
 
 *--cpu* *scalar*|*sse2*|*avx2*|*neon*
-	The kernels to draw with. The default is the fastest that the processor has.
+	The processor instructions to draw with. The default is the fastest available.
 	All give the same picture.
 
 # RENDER
@@ -121,11 +118,13 @@ _file_:_line_:_column_: _message_, and prints each playlist with its timing, as 
 is now or at *--clock*. It says how each table was read, and which RAW files and clips of
 Live Photos its folders leave out. Of a clip, only the first frame is decoded.
 
-It also warns of what would be drawn wrong without a word: SVG features that
-librsvg ignores, missing fonts and linked pictures, a map of another shape than
-its picture or with no picture, parallax with no depth map, a missing depth model, a variable that nothing
-sets, a date whose locale is not installed, an absent folder, a zone that reaches past the screen, a zone or slides that
-zones always hide, and a binding that names no slide or zone. Warnings alone leave the exit status 0.
+It also gives these warnings, which leave the exit status 0:
+
+- SVG features that are not drawn, missing fonts and missing linked pictures.
+- A map with no picture or of another shape, parallax with no depth map, and a missing depth model.
+- A variable that nothing sets, a locale that is not installed, and an absent folder.
+- A zone that reaches past the screen, and a zone or slides that are always covered.
+- A key or touch command that names no slide or zone.
 
 *--strict*
 	Fail on a warning too.
@@ -138,8 +137,8 @@ A source with a *url* is read from the cache, here and in *render* and *schedule
 
 # SCHEDULE
 
-Prints a whole day before it happens: each stretch of time, with the slides, zones and scheduled
-overlays that it has, or that the display is off. Calendars are read for that day; other sources, and the
+Prints the plan for a day: each period with its slides, zones and scheduled overlays, or that
+the display is off. Calendars are read for that day; other sources, and the
 config's variables, are as they are now. *--set*, *--output* and *--cache* are as for *render*.
 
 *--date* _DATE_
@@ -165,9 +164,9 @@ _x.jpg.depth.png_. A picture that is newer than its map gets a warning.
 # MODEL
 
 Manages the depth models of *maps: auto*. It comes with the package *swelter-depth*.
-Run it with *sudo* for the service, which finds it within ten seconds if it had
-none that works.
-Without *sudo*, a model is for your own *render*, *maps* and *run*.
+With *sudo*, a model is for the service. If that had no working model, it finds the new
+one within ten seconds. Without *sudo*, a model is for your own *render*, *maps* and
+*run*.
 
 *install* [_NAME_|_FILE_|_URL_]
 	The default, and the only name, is *depth-anything-v2-small*: 99 MB, under the
@@ -180,7 +179,7 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 	Any ONNX model with Depth Anything's interface will do: one picture in, as planes of
 	32-bit floats with ImageNet's normalisation, and inverse depth out.
 
-	The default model has not been tried with Swelter yet; see _effects.md_.
+	The default model is untried; see _effects.md_.
 
 *--sha256* _HEX_
 	The checksum that the file must have. A _URL_ needs it.
@@ -193,6 +192,8 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 
 # ENVIRONMENT
 
+For the service, set these with *Environment=* in *systemctl edit swelter*.
+
 *SWELTER_SOCKET*
 	The default for *--socket*.
 
@@ -204,14 +205,15 @@ Without *sudo*, a model is for your own *render*, *maps* and *run*.
 	map may take 30 times that in processor time.
 
 *SWELTER_DEPTH_MODEL*
-	A model's file, which outranks the installed ones.
+	A model's file, which overrides the installed ones.
 
 *SWELTER_CACHE_MB*
 	The most that the cached depth maps and lighter copies of clips may take together. The
-	default of 512 holds about 1,500 maps, or at least 5 minutes of clips at 1080p. At the limit, a new
-	file pushes out those unused for longest, but no copy that the show plays. A copy pushes out no map that
-	was used in the last three days. A map that no screen needs yet takes only the place of files unused
-	for that long; failing that, no more are made ahead, and *status* says so.
+	default of 512 holds about 1,500 maps, or at least 5 minutes of clips at 1080p. At the
+	limit, a new file replaces those unused for longest, but not a copy that the show
+	plays. A copy replaces no map that was used in the last three days. A map that no
+	screen needs yet replaces no file used in that time. With no room left, no more maps
+	are made in advance, and *status* says so.
 
 *SWELTER_ONNXRUNTIME*
 	The path of an ONNX Runtime library, 1.17 or later, to use instead of the packaged one.
@@ -245,7 +247,7 @@ _/var/lib/swelter/state_
 	cannot be parsed is renamed to _NAME.unread-N_, never overwritten.
 
 _/var/lib/swelter/models_, _$XDG_DATA_HOME/swelter/models_
-	The system's depth models, and a user's, which outrank them.
+	The system's depth models, and a user's, which override them.
 
 _/var/cache/swelter/depth-1_
 	The service's depth maps, in version 1 of their format: grey PNGs, each named by

@@ -62,7 +62,7 @@ _colour_
 	A list of slides. A bare path is a picture, a clip, a PDF or a folder.
 
 *defaults*
-	Slide keys that hold wherever a slide does not give its own.
+	Slide keys for every slide that does not set them itself.
 
 *overlays*
 	A list of overlays above every slide and transition.
@@ -78,7 +78,7 @@ _colour_
 	Names and their values, kept as typed: 4.20 stays 4.20.
 
 *sources*
-	Files and addresses that feed texts and tables; see *SOURCES*.
+	Files and URLs with data for texts and tables; see *SOURCES*.
 
 *include*
 	More config files; see *INCLUDE*.
@@ -92,10 +92,10 @@ _colour_
 	mirror the show.
 
 *shuffle*: _switch_
-	Play each slide once a pass, in an order that differs from pass to pass.
+	Play the slides in a new order each round. A round is one pass through a playlist.
 
 *sync*: _switch_
-	Take the place in the loop from the wall clock; see *SYNC*.
+	Follow the time of day, so that several boxes agree; see *SYNC*.
 
 *proof_of_play*: _switch_
 	Write a journal entry for each slide that a real display has shown. On by
@@ -120,9 +120,9 @@ _colour_
 	gains " (2)".
 
 *duration*: _time_
-	10 s by default, including the transition into the slide. A video lasts as
-	long as it is, unless this very slide, and not its folder or *defaults*, gives
-	a duration; it then loops or is cut.
+	10 s by default, including the transition into the slide. A clip plays for
+	its own length. With a duration on its own slide, it loops or is cut; that of its
+	folder or of *defaults* does not count.
 
 *fit*
 	*contain* (the default), *cover*, *stretch*, or *none* for the picture's own
@@ -137,10 +137,8 @@ _colour_
 	Behind transparency, and in the bars. The default is black.
 
 *lighter_copy*: *auto*, *always* or *never*
-	Whether a video plays from a copy that is easier to decode. The copy has the size at which
-	the video is shown and at most 30 frames a second, and is kept in the cache. With *auto*, the
-	default, it is made if the video needs more than three quarters of a processor core, or half
-	of the only core. Until it is ready, the first frame stands still.
+	Whether a clip plays from a copy that is easier to decode. With *auto*, the default,
+	a copy is made if the box is too slow; see _formats.md_.
 
 *transition*
 	The way into this slide; see *TRANSITIONS*.
@@ -161,16 +159,15 @@ _colour_
 	Show it only by *goto* or an alert. After its duration the loop goes on.
 
 *hardware_decoding*: _switch_
-	Decode clips through VA-API or V4L2, or else in software with the reason in the
-	log. Off by default, and untried on real hardware. _formats.md_ in the manual says
-	what the service needs for it.
+	Decode clips through VA-API or V4L2. Off by default, and untried on real hardware;
+	see _formats.md_.
 
 *recursive*: _switch_
 	Include a folder's subfolders.
 
 *every*: _N_
-	Play on the first round, and then once in every _N_ rounds, up to 100. Meanwhile a slide that
-	is left alone stays up for those rounds.
+	Play on the first round, and then once in every _N_ rounds, up to 100. If only one
+	slide is left to play in those rounds, it stays on screen.
 
 *take*: _N_
 	Play only a folder's next _N_ files each time. A PDF counts as one, and files that
@@ -184,41 +181,33 @@ _colour_
 *label*
 	Any text, which need not be unique. It goes into proof of play.
 
-The first slide appears at once, and a lone slide never transitions into itself.
+The first slide appears at once, and a playlist of one slide has no transitions.
 
 # FILES AND FOLDERS
 
-Pictures are JPEG, PNG, WebP, GIF, TIFF, HEIC, AVIF, JPEG XL, JPEG 2000, BMP, PNM,
-SVG and SVGZ, known by their content. They are turned upright and converted to
-sRGB. A PDF or a TIFF plays as one slide a page, and an animation loops for the
-slide's duration. _formats.md_ in the manual has the details, and says what to do
-with other files.
+_formats.md_ lists the pictures, documents and clips that play. A PDF or a TIFF
+is one slide a page. Clips need the package *swelter-video*, and are silent. A damaged
+clip ends its slide early.
 
-An SVG may have a CSS background colour, CSS variables, and its own fonts and
-pictures, embedded or in its folder. *swelter check* names what will not be drawn
-as in a browser, with the export setting that avoids it.
+Each file in a folder is a slide with the folder's keys, and Swelter notices changes.
+Files play in natural order, 2 before 10. An absent folder counts as empty. A name with
+accents is found in either Unicode form, such as a Mac's.
 
-Clips are MP4, MOV, MKV, WebM, MPEG-TS, AVI, WMV and the like, and are silent. They
-need the package *swelter-video*. They are turned upright, deinterlaced and converted to
-sRGB, and HDR is tone-mapped. A clip that breaks off ends its slide early.
+These files are left out. To play one, rename it.
 
-A folder is followed as files come, go and change, and each file is a slide with
-the folder's keys. Files play in natural order, 2 before 10. These are left out: hidden files,
-sidecars, junk such as _Thumbs.db_, unfinished downloads, and what a NAS keeps for itself, such as
-_#recycle_. So are a RAW file beside its JPEG, and the clip of a Live Photo. That is _x.mov_ beside _x.jpg_,
-and beside a HEIC file or a name such as _IMG\_1.jpg_ also _x.mp4_, _x\_HEVC.mov_ and the like. It does play if it
-is longer than 5 seconds, except beside an iPhone's _IMG\_1.HEIC_. To play any of them, rename it.
-A name with accents is found whether a Mac or a keyboard spelled it. An absent folder is an empty one until it appears or is mounted. In a
-folder, _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any
-extension, are the maps of _x.jpg_, as are _x.jpg.depth.png_ and the like. A map
-with no picture gets a warning.
+- Hidden files, metadata (sidecar) files, unfinished downloads, and system files such as _Thumbs.db_ or _#recycle_.
+- A RAW file beside its JPEG.
+- The clip of a Live Photo: _x.mov_ beside _x.jpg_. Beside a HEIC file or a name such as _IMG\_1.jpg_, also _x.mp4_, _x\_HEVC.mov_ and similar names. A clip of over 5 seconds does play, except beside an iPhone's _IMG\_1.HEIC_.
+- Maps. _x.maps.png_, _x.depth.png_, _x.haze.png_ and _x.occlusion.png_, with any extension, belong to _x.jpg_. So do names such as _x.jpg.depth.png_. A map with no picture gets a warning.
 
-A folder may hold _playlist.yaml_, with a *format* of 1, *defaults* and *slides*. What it
-lists plays first, in that order, and then the files that it leaves out. Its slides
-start from the folder's keys, and the folder's *when* holds for them too. They need
-no file, can name only files inside the folder, and have no zones. Their *every* counts the
-rounds of the folder. The files that they use, such as a logo, are no slides themselves. A
-listed file that has gone is left out. A slide's own *overlays* replace the folder's. While the playlist is broken, its last good version plays.
+A folder may hold _playlist.yaml_, with a *format* of 1, *defaults* and *slides*. Its
+slides play first, in that order, and then the other files. While it is broken, its last
+good version plays. For its slides:
+
+- The folder's keys and *when* apply. A slide's own *overlays* replace the folder's.
+- They need no file, can name only files inside the folder, and have no zones.
+- *every* counts the rounds of the folder.
+- A file that one uses, such as a logo, is not a slide itself. A listed file that is gone is skipped.
 
 # TABLES
 
@@ -236,17 +225,18 @@ a translucent panel, which fills the screen inside its margin unless it has a *w
 The headers say what each column is, in any letter case:
 
 - *name*, *item*, *dish* or *product*; and *size*, which goes after it in brackets.
-- *price*, or several such as _price small_ and _Large price_, whose other words head their columns. So are _small_, _medium_, _large_, _regular_, _glass_, _bottle_ and _pint_, but not a _cost price_.
-- *section* or *category*. An empty cell continues the section above. Without this column, a menu that opens with a name alone has every such row as a heading.
+- *price*, or several such as _price small_ and _Large price_, whose other words become the headings. _small_, _medium_, _large_, _regular_, _glass_, _bottle_ and _pint_ are prices too, but _cost price_ is not.
+- *section* or *category*. An empty cell continues the section above. Without this column, if the first row has only a name, every such row is a heading.
 - *description*.
 - *tags*, *allergens* or *dietary*.
-- *sold out* and *hidden*, which hold for any cell that is not empty, a dash, 0, or *no* or *false* in a European language.
+- *sold out* and *hidden*, which are true unless the cell is empty, a dash, 0, or *no* or *false* in a European language.
 
-With a name and a price it is a menu, which leaves other columns out. So is a table with a name and
-no other columns than these, or with prices and just one other column. Anything else is a plain grid, such as a
-timetable. *swelter check* says which it is, and what is left out. A feed shows its titles and descriptions, and a calendar its times, titles and places.
+A table is a menu if it has a name and a price, or a name and only the columns above, or
+prices and just one other column. A menu leaves other columns out. Anything else is a
+plain grid, such as a timetable. *swelter check* says which it is, and what is left out.
+A feed shows its titles and descriptions, and a calendar its times, titles and places.
 
-The lettering grows to fill the board. What does not fit at the least *size* goes to
+The text grows to fill the board. What does not fit at the smallest *size* goes to
 further pages, and the slide lasts until all have been shown. A table with no rows, or whose
 source is stale or has never been read, is skipped.
 
@@ -291,7 +281,7 @@ source is stale or has never been read, is skipped.
 	is never changed, nor is a price with anything else in it.
 
 *logo*, *backdrop*: _path_
-	Pictures: one by the title, in its own colours, and one that covers the board under a veil.
+	Pictures: one by the title, in its own colours, and one that is shown faintly behind the whole board.
 
 *color*, *heading_color*, *accent*, *background*, *font*, *heading_font*
 	In place of the theme's. A panel is 86% opaque, unless *background* has an alpha.
@@ -299,10 +289,10 @@ source is stale or has never been read, is skipped.
 	whose names mostly run from right to left is mirrored.
 
 *size*: _length_
-	The least size of a name; 32 by default. Only an item that is taller than a column,
+	The smallest size of a name; 32 by default. Only an item that is taller than a column,
 	or a grid that would have to break words, is set smaller.
 
-A variable outranks one cell, whether or not the file has its column:
+A variable overrides one cell, whether or not the file has its column:
 *swelterctl set "menu.Flat white.sold out=yes" --until 18:00*. Of two with one name,
 _menu.Curry.Chicken.sold out_ is the one in that section, and
 _menu.Latte.Large.sold out_ the one of that size.
@@ -318,18 +308,18 @@ zones:
   news: {y: 90%, height: 10%, overlays: [{text: "${news.title}", scroll: 120}]}
 ```
 
-A source is read again when it changes. While it is broken or half written, its last good
-content stays, and *swelterctl status* names the row or line. That outlives a restart, except for a file
-that is a calendar or has *stale*. A file that has lost its header, or a column that a table names, counts as
-broken.
+A source is read again when it changes. While it is broken or half written, its last
+good content stays, and *swelterctl status* names the row or line. That content is kept
+through a restart, except for a file that is a calendar or has *stale*. A file that has
+lost its header, or a column that a table names, counts as broken.
 
 *file*, *url*
 	Exactly one, or just that value in place of the mapping. *swelter-fetch*(1) fetches the
-	addresses, so that the daemon stays off the network.
+	URLs, so that the daemon stays off the network.
 
 *stale*: _time_
-	Hide the content once the file was changed, or the server last answered well, this long
-	ago. By default it never is.
+	Hide the content when it is this old. Its age counts from the file's last change, or the
+	server's last good answer. By default it is never hidden.
 
 *format*
 	*auto* (the default), *csv*, *json*, *feed* or *calendar*.
@@ -344,11 +334,12 @@ broken.
 	For a *url*: how often to ask (15 min), how long a fetch may take (30 s), a file of secret
 	_Name: value_ headers, and a file of the certificates to trust instead of the system's.
 
-A CSV file may have commas, semicolons or tabs, title rows above its header, and empty rows
-and columns. A row with more cells than the header is refused, as is a bare _4,50_ that would
-spill into the next column of a file with commas. Beside another column of numbers that cannot be
-told, so quote it, as spreadsheets do. A file that is cut off at the end of a row, or in its last cell, looks whole.
-An apostrophe that keeps a cell from being a formula, as in _'+0.50_, is dropped. Save an _.xlsx_ or _.ods_ file as CSV.
+A CSV file may have commas, semicolons or tabs, title rows above its header, and empty
+rows and columns. A row with more cells than the header is refused. In a file with
+commas, put _4,50_ in quotes, as spreadsheets do. Without them it is refused, or misread
+if the next column also has numbers. Swelter cannot detect a file that is cut off at the
+end of a row, or in its last cell. An apostrophe that keeps a cell from being a formula,
+as in _'+0.50_, is dropped. Save an _.xlsx_ or _.ods_ file as CSV.
 
 JSON keeps its numbers as typed.
 
@@ -362,11 +353,11 @@ to "this and future" events, and rules that are not Gregorian are not followed.
 
 # INCLUDE
 
-*include* is a file or a list of them, which are configs too. Later ones outrank earlier ones, and the
-file that includes them outranks them all. Mappings merge key by key; a list, a *when*, a source
+*include* is a file or a list of them, which are configs too. Later ones override earlier ones, and the
+file that includes them overrides them all. Mappings merge key by key; a list, a *when*, a source
 and an empty mapping replace the earlier one whole. A name may have *${hostname}* in it. A file
-that may be absent is written as a mapping of *file* and *optional*: true. Each is watched, and a circle
-is refused.
+that may be absent is written as a mapping of *file* and *optional*: true. Changes to each file take effect.
+Files that include each other are refused.
 
 # TRANSITIONS
 
@@ -384,7 +375,7 @@ A *type* alone, or a mapping of these:
 	For *melt*, *doom* and *drip*: *down* (the default), *up*, *left* or *right*.
 
 *seed*
-	A whole number that gives other patterns. They differ from pass to pass, and
+	A whole number that gives other patterns. They differ from round to round, and
 	are the same on every run and every machine.
 
 *column_width*, *spread*, *roughness*, *speed*
@@ -397,12 +388,11 @@ A *type* alone, or a mapping of these:
 
 # EFFECTS
 
-_effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
+_effects.md_ has pictures and formulas.
 
 *maps*
-	*auto* works out a photograph's depth; see *AUTOMATIC DEPTH*. *none* takes a
-	default back. Or one packed
-	picture, whose red is depth, green is haze and blue is occlusion. Or a mapping of
+	*auto* works out a photograph's depth; see *AUTOMATIC DEPTH*. *none* cancels a
+	default. Or one picture, whose red is depth, green is haze and blue is occlusion. Or a mapping of
 	*depth*, *haze* and *occlusion*, each a path or a mapping of *file*, *channel*
 	(*grey*, *red*, *green*, *blue* or *alpha*) and *invert*. There, *depth* can be
 	*auto* too.
@@ -413,14 +403,13 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 	(up to 1000), *speed* (-200 to 200), *area*, for water *horizon* (a share; 50%),
 	and for steam *opacity* (a share; 70%).
 
-	An *area* is a soft ellipse that stands in for a haze map: a mapping of *x* and *y*,
+	An *area* is a soft ellipse that is used as a haze map: a mapping of *x* and *y*,
 	its centre (50%), *width* (30%) and *height* (50%), in shares of the whole picture
-	before it is cropped. It may be a list of up to eight. A haze map outranks it.
+	before it is cropped. It may be a list of up to eight. A haze map overrides it.
 
 *parallax*
 	A switch, a *path*, or a mapping of the five keys below.
-	The first default is for a map that
-	you give, and the second for *auto* depth.
+	Where two defaults are shown, the first is for your own map, and the second for *auto* depth.
 
 *strength*: 0.015; *auto*
 	Up to 0.1. *auto* is 0.03, and less for a picture with many edges or between bars.
@@ -452,22 +441,22 @@ _effects.md_, in _/usr/share/doc/swelter_, has pictures and formulas.
 # AUTOMATIC DEPTH
 
 *maps: auto* needs the package *swelter-depth* and a model; see *MODEL* in
-*swelter*(1). Without them a photograph plays flat, and *swelterctl status* says what
+*swelter*(1). Without them a photograph plays flat (with no depth), and *swelterctl status* says what
 to install. A picture's depth is the first of these that there is:
 
 - A map beside it, such as *swelter maps* writes. For a slide that is one file, that is _x.depth.png_ or _x.jpg.depth.png_.
 - A map in the cache, which knows pictures by their content.
 - The depth that a phone stored in a HEIC file. That in a JPEG is not read.
-- The model's estimate, snapped to the picture's edges.
+- The model's estimate, aligned with the picture's edges.
 
 Posters, screenshots, text, pictures with transparent parts, SVG, PDF and clips stay
-flat, unless a map lies beside them. Lettering is told by its sharp, straight edges,
-so a picture can be misjudged: give its slide *maps: none* and no parallax, or
+flat, unless a map lies beside them. Text is recognised by its sharp, straight edges,
+so this can go wrong. Then give its slide *maps: none* and no parallax, or
 put a map of your own beside it. A black one keeps it flat.
 
-Maps are made one at a time, with the processor time that nothing else wants: first
+Maps are made one at a time, with spare processor time: first
 for the slides that are due, and then for the rest of the show. Until its map is
-ready a slide plays flat, and then it fades to life.
+ready a slide plays flat, and then its depth fades in.
 
 # OVERLAYS
 
@@ -621,7 +610,7 @@ Built in are *${time}*, *${date}*, *${time:*_FORMAT_*}* as in *strftime*(3),
 locale in *LANG* or *LC_TIME*, which must be installed: *dpkg-reconfigure locales*.
 Without it they are in British English, and *swelterctl status* says so.
 
-A source's name leads into its content, whatever the case, spaces and punctuation:
+A source's name gives its content. Letter case, spaces and punctuation do not matter:
 
 - *${weather.current.temperature}* is a field, and *${weather.days.0.high}* counts from 0.
 - *${weather.current.temperature:round}* is the nearest whole number.
@@ -632,20 +621,20 @@ A source's name leads into its content, whatever the case, spaces and punctuatio
 *${photo.date:*_FORMAT_*}* are those of the slide's picture, from its XMP, IPTC or EXIF. The text of
 _x.txt_ beside _x.jpg_, in UTF-8, is its description.
 
-A variable of the same name outranks any of these. One that has nothing to say takes the
-separator before it along, and a line in which all are empty is left out, so that no empty box is drawn.
+A variable of the same name overrides any of these. If a value is empty, the separator
+before it is left out too. So is a line whose values are all empty.
 
 # SCHEDULES
 
 A *when* is a mapping of these, all of which must hold, or a list of such
-mappings, of which any one must. A slide whose window ends leaves at that moment.
+mappings, of which any one must. A slide leaves at the moment when its time ends.
 
 *days*
 	Such as *mon-fri*, *[sat, sun]* or *weekends*.
 
 *hours*
 	Such as *07:00-22:00* or *9am-5pm*, or a list. The start is included and the
-	end is not. A window past midnight belongs to the day on which it starts, and
+	end is not. A period past midnight belongs to the day on which it starts, and
 	equal times mean 24 hours. What could mean two things, such as *9-5*, is refused.
 
 *from*, *until*
@@ -668,8 +657,8 @@ mappings, of which any one must. A slide whose window ends leaves at that moment
 	*{hostname: [leeds-1, york-2]}*, in any letter case. A variable that lists several with
 	commas matches each of them, and *true* and *false* match all the ways to write those.
 
-Schedules follow what the local clock reads, through steps and changes of time
-zone; durations do not. When daylight saving skips an hour, the minutes in it
+Schedules follow what the local clock reads, also when it is set or its time
+zone changes; durations do not. When daylight saving skips an hour, the minutes in it
 never come, so 01:30-03:00 starts when the clock jumps to 02:00. When it repeats
 an hour, they hold both times.
 
@@ -708,11 +697,12 @@ With *sync*, the place in the loop is Unix time modulo the loop's length. The
 shuffle, the melt patterns, the effects, the drift and the tickers follow from the
 clock too, so boxes with the same show and the same time agree.
 
-The loop is the slides that are scheduled now, so it may jump when a schedule
-changes. A table's pages share its slide's *duration*. Give each box the same files, with their dates
-if *order* goes by those. A clip that a box cannot open counts there as its *duration*. Any other broken file's slot
-holds the picture before it, and a slide that loads late joins in phase. Each zone
-has its own loop; that of a slide's zone counts only the time that the slide is up.
+The loop is the slides that are scheduled now, so it may jump when a schedule changes. A
+table's pages share its slide's *duration*. Give each box the same files, with their
+dates if *order* goes by those. A clip that a box cannot open counts there as its
+*duration*. During any other broken file's time, the picture before it stays. A slide
+that loads late starts where the other boxes are. Each zone has its own loop; that of a
+slide's zone counts only the time that the slide is up.
 
 *next*, *previous* and *goto* show their slide for its duration on this box, which
 then rejoins the others. *pause* holds this box's slide, and *resume* rejoins.
@@ -773,5 +763,5 @@ slides:
 
 # SEE ALSO
 
-*swelter*(1), *swelterctl*(1), *swelter-fetch*(1), _recipes.md_ in _/usr/share/doc/swelter_, and
+*swelter*(1), *swelterctl*(1), *swelter-fetch*(1), the _.md_ guides in _/usr/share/doc/swelter_, and
 the examples in _/usr/share/swelter/examples_.

@@ -18,12 +18,12 @@ swelterctl - control a running Swelter
 	Print the reply as it came; see *swelter-protocol*(7).
 
 *--output* _NAME_
-	Aim a verb about slides, power or screenshots at one screen. A mirror that is
-	given slide commands of its own leaves the others until the config changes.
+	Send a verb about slides, power or screenshots to one screen. After a verb about
+	slides, that screen stops mirroring the others until the config changes.
 
 *--zone* _NAME_
-	Aim *status*, *list*, *next*, *previous*, *goto*, *pause*, *resume* or *toggle*
-	at that zone. Without it they mean the main playlist alone. If several slides
+	Send *status*, *list*, *next*, *previous*, *goto*, *pause*, *resume* or *toggle*
+	to that zone. Without it they mean the main playlist alone. If several slides
 	have a zone of this name, it means the one that is playing, or else all of them;
 	*resume* means all of them.
 
@@ -57,7 +57,7 @@ swelterctl - control a running Swelter
 	that hangs; those files join the show later.
 
 *set* _NAME_=_VALUE_... [*--for* _TIME_|*--until* _HH:MM_]
-	Change variables, all in one frame. They outrank the config's values, and are
+	Change variables, all in one frame. They override the config's values, and are
 	on disk when the command returns. A name that nothing in the show uses is set
 	too, with a warning, unless the show has over 200 SVG files or some that cannot
 	be read within a second.
@@ -76,11 +76,11 @@ swelterctl - control a running Swelter
 	If it cannot be shown, the text is, or else the slide's name.
 
 *dismiss* [*--priority* _N_]
-	End the alert. This and *alert* are refused below the priority of the one that
-	is up. The default priority is 0.
+	End the alert. This and *alert* are refused if the current alert has a higher
+	priority. The default priority is 0.
 
 *notice* _TEXT_ [*--qr* _TEXT_] [*--for* _TIME_]
-	Show a quiet card on every screen, for 10 s by default, with the first line as its title and
+	Show a card on every screen, for 10 s by default, with the first line as its title and
 	perhaps a QR code of up to 500 bytes. It replaces the one before, lies under any alert, and
 	does not survive a restart.
 
