@@ -181,7 +181,7 @@ _colour_
 *label*
 	Any text, which need not be unique. It goes into proof of play.
 
-The first slide appears at once, and a playlist of one slide has no transitions.
+A show's first slide, and a playlist of one slide, have no transition.
 
 # FILES AND FOLDERS
 
