@@ -5,8 +5,8 @@
 
 /* The most by which a shift changes, in the image's pixels. */
 struct warp_slopes {
-    double scale, waves; /* from one pixel of a row to the next */
-    double haze, depth;  /* for one level of that map */
+    double scale, waves[2]; /* from one pixel of a row to the next; the waves on each turned axis */
+    double haze, depth;     /* for one level of that map */
 };
 
 /* NULL if each pixel needs its own. */

@@ -143,7 +143,9 @@ INLINE struct sums add_row(struct sums sums, const uint32_t *source, const int32
 
 /* The pairs of weights for four pixels, each in both of its pixel's lanes. */
 INLINE __m128i spread(const uint8_t *pairs, int size) {
-    __m128i four = _mm_loadl_epi64((const void *)pairs);
+    __m128i four = size == 1   ? _mm_loadl_epi64((const void *)pairs)
+                   : size == 2 ? _mm_loadu_si32(pairs)
+                               : _mm_loadu_si16(pairs);
     four = _mm_unpacklo_epi16(four, four);
     return size == 1   ? four
            : size == 2 ? _mm_shuffle_epi32(four, 0x50)

@@ -249,9 +249,8 @@ static struct warp_slopes slopes_of(const struct warp_source *source, const stru
         double reach = source->haze_share * waves_max_offset(waves, axis.viewer);
         double gain = fabs(gain_of(source, view, turned, reach));
         slopes.haze = hypot(slopes.haze, gain * reach / 255);
-        slopes.waves = hypot(slopes.waves, gain * source->haze_share *
-                                               waves_max_slope(waves, along.viewer, axis.viewer) /
-                                               along.length);
+        slopes.waves[turned] = gain * source->haze_share *
+                               waves_max_slope(waves, along.viewer, axis.viewer) / along.length;
         int start = start_of(source->area, turned), end = start + size_of(source->area, turned);
         double offset =
             MAX(fabs(viewpoint_offset(&source->viewpoint, axis, source->area, turned, start)),

@@ -11,11 +11,13 @@ static double spread_of(int size) {
 }
 
 static int group_size(struct warp_slopes slopes) {
-    double slope = hypot(slopes.scale, slopes.waves * M_SQRT1_2);
-    /* A scale's error is the same all over the picture, and so is kept smaller. */
-    if (slopes.scale == 0 && slope * spread_of(4) <= MAX_ERROR)
+    double along = hypot(slopes.scale, slopes.waves[0] * M_SQRT1_2),
+           across = slopes.waves[1] * M_SQRT1_2;
+    /* A scale's error is the same all over the picture, and an error across the row makes steps in
+     * a straight edge. Both are seen sooner. */
+    if (slopes.scale == 0 && hypot(along, 2 * across) * spread_of(4) <= MAX_ERROR)
         return 4;
-    return slope * spread_of(2) <= MAX_ERROR ? 2 : 1;
+    return hypot(along, across) * spread_of(2) <= MAX_ERROR ? 2 : 1;
 }
 
 static uint8_t max_change(double per_level, int size) {

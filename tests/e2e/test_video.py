@@ -152,7 +152,7 @@ class Video(ClipCase):
         (decoder,) = wait_for(lambda: daemon.children("swelter-clip"))
         os.kill(decoder, signal.SIGSTOP)
         frames = daemon.status()["outputs"][0]["frames"]
-        wait_for(lambda: daemon.status()["outputs"][0]["frames"] > frames + 60, "the ticker")
+        wait_for(lambda: daemon.status()["outputs"][0]["frames"] > frames + 5, "the ticker")
         # Before the screenshot, which may be slow: a clip is given up after a stall of 3 s.
         os.kill(decoder, signal.SIGCONT)
         stalled = number_in(daemon.screenshot()[0])

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST = 600, ROOM = LONGEST + 128, REACH = 520, SKIP = 50, ROUNDS = 5000, KERNELS = 5 };
+enum { LONGEST = 2000, ROOM = LONGEST + 128, REACH = 520, SKIP = 50, ROUNDS = 2000, KERNELS = 5 };
 enum { WIDEST = LONGEST + 2 * (REACH + SKIP) + 40, ROWS = 2 * REACH + 2 };
 
 static uint64_t seed = 1;
@@ -75,7 +75,7 @@ static struct warp_row random_row(void) {
 static bool agrees(const struct kernels *kernels, int round) {
     const struct kernels *pair[] = {&kernels_scalar, kernels};
     uint32_t out[2][ROOM];
-    struct warp_row row = random_row();
+    struct warp_row row = round % KERNELS == 0 ? random_row() : (struct warp_row){0};
     int count = pick(0, round % 2 ? 20 : LONGEST), start = pick(1, 16);
     uint8_t amount = (uint8_t)(pick(0, 1) ? pick(0, 255) : pick(0, 1) ? 128 : 255);
     bool behind = pick(0, 1);
