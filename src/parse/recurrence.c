@@ -76,27 +76,52 @@ static void add_defaults(struct rule *rule, civil start) {
         add(&rule->seconds, (int)(start % CIVIL_MINUTE));
 }
 
-static struct icalrecurrencetype parse_rule(const char *value) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *at = value; *at; at++) {
-        if (*at != ' ' && (*at != ';' || at[1]))
-            g_string_append_c(text, g_ascii_toupper(*at));
+static bool read_positive(const char *text, int *number) {
+    int64_t value = g_ascii_strtoll(text, NULL, 10);
+    *number = (int)CLAMP(value, 0, INT_MAX);
+    return *number > 0;
+}
+
+/* Reads COUNT, which libical refuses beside UNTIL, and INTERVAL, which it cuts to 16 bits. `rest`
+ * gets the other parts, less the slips for which libical would refuse them all. */
+static bool split_rule(const char *value, struct rule *rule, GString *rest) {
+    g_autoptr(GString) part = g_string_new(NULL);
+    rule->interval = 1;
+    for (const char *at = value; *at; at += *at == ';') {
+        for (g_string_truncate(part, 0); *at && *at != ';'; at++) {
+            if (*at != ' ')
+                g_string_append_c(part, g_ascii_toupper(*at));
+        }
+        if (part->len == 0 || g_str_has_prefix(part->str, "X-") || g_str_has_suffix(part->str, "="))
+            continue;
+        if (g_pattern_match_simple("UNTIL=????????Z", part->str))
+            g_string_truncate(part, part->len - 1);
+        int *number = g_str_has_prefix(part->str, "COUNT=")      ? &rule->count
+                      : g_str_has_prefix(part->str, "INTERVAL=") ? &rule->interval
+                                                                 : NULL;
+        if (!number)
+            g_string_append_printf(rest, "%s%s", rest->len > 0 ? ";" : "", part->str);
+        else if (!read_positive(strchr(part->str, '=') + 1, number))
+            return false;
     }
-    return icalrecurrencetype_from_string(text->str);
+    return true;
 }
 
 static bool read_rule(const char *value, struct rule *rule, civil *utc_until) {
     static const civil lengths[] = {1, CIVIL_MINUTE, CIVIL_HOUR, CIVIL_DAY, CIVIL_WEEK, 0, 0};
-    struct icalrecurrencetype parts = parse_rule(value);
+    g_autoptr(GString) rest = g_string_new(NULL);
+    if (!split_rule(value, rule, rest))
+        return false;
+    struct icalrecurrencetype parts = icalrecurrencetype_from_string(rest->str);
     bool is_gregorian = !parts.rscale || g_str_equal(parts.rscale, "GREGORIAN");
     free(parts.rscale);
-    if (parts.freq > ICAL_YEARLY_RECURRENCE || parts.interval < 1)
+    if (parts.freq > ICAL_YEARLY_RECURRENCE)
         return false;
     rule->frequency = parts.freq;
     rule->length = lengths[parts.freq];
-    rule->interval = parts.interval;
     /* Other calendars' months are not known, so only the first time is. */
-    rule->count = is_gregorian ? parts.count : 1;
+    if (!is_gregorian)
+        rule->count = 1;
     /* Julian day 7 is a Sunday, which is libical's day 1. */
     rule->week_shift = (8 - (int)parts.week_start) % 7 * CIVIL_DAY;
     struct icaltimetype last = parts.until;

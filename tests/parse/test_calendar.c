@@ -130,6 +130,17 @@ static void test_zones(void **state) {
                   in_london(TUESDAY, 1), "line 4: the time zone \"Mars/Base\"");
 }
 
+/* These need tzdata-legacy on Debian 13. ICU gives Asia/Calcutta for India's Windows name. */
+static void test_old_zone_names(void **state) {
+    // clang-format off
+    check_listed(CALENDAR(
+        EVENT("a", "DTSTART;TZID=India Standard Time:20261229T180000")
+        EVENT("b", "DTSTART;TZID=US/Eastern:20261229T090000")
+        EVENT("c", "DTSTART;TZID=CET:20261229T180000")),
+        TUESDAY, 1, "12-29 12:30 a;12-29 14:00 b;12-29 17:00 c;");
+    // clang-format on
+}
+
 static void test_clock_changes(void **state) {
     // clang-format off
     check_listed(CALENDAR(
@@ -149,6 +160,12 @@ static void test_rules(void **state) {
         {"freq=weekly;byday=tu, we;bysetpos=2", "12-30 09:00 a;"},
         {"FREQ=DAILY;COUNT=364", "12-29 09:00 a;12-30 09:00 a;"},
         {"FREQ=DAILY;UNTIL=20261229", "12-29 09:00 a;"},
+        {"FREQ=DAILY;UNTIL=20261229Z", "12-29 09:00 a;"},
+        {"FREQ=DAILY;COUNT=364;UNTIL=20261229T090000Z", "12-29 09:00 a;"},
+        {"FREQ=DAILY;UNTIL=20270201T000000Z;COUNT=363", "12-29 09:00 a;"},
+        {"X-NAME=1;FREQ=WEEKLY;;BYDAY=;", "12-31 09:00 a;"},
+        {"FREQ=MINUTELY;INTERVAL=524160", "12-31 09:00 a;"},
+        {"FREQ=DAILY;INTERVAL=4294967297", ""},
         {"FREQ=HOURLY;INTERVAL=100", "12-29 21:00 a;01-03 01:00 a;"},
         {"FREQ=SECONDLY;BYMONTH=2;BYMONTHDAY=30", ""},
         {"FREQ=MONTHLY;BYDAY=MO;BYSETPOS=9;COUNT=5", ""},
@@ -211,6 +228,10 @@ static void test_refusals(void **state) {
     check_refused(CALENDAR(EVENT("a", "DTSTART:20260230")), options, "line 4: DTSTART:20260230");
     check_refused(CALENDAR(EVENT("a", "DTSTART:20261229\nRRULE:FREQ=OFTEN")), options,
                   "line 5: RRULE");
+    check_refused(CALENDAR(EVENT("a", "DTSTART:20261229\nRRULE:FREQ=DAILY;INTERVAL=0")), options,
+                  "line 5: RRULE");
+    check_refused(CALENDAR(EVENT("a", "DTSTART:20261229\nRRULE:COUNT=2")), options,
+                  "line 5: RRULE");
     check_refused(CALENDAR(EVENT("a", "DTSTART:19700101T000000\nRRULE:FREQ=SECONDLY")), options,
                   "line 5: its events repeat too often");
     check_refused(
@@ -226,7 +247,7 @@ int main(void) {
         cmocka_unit_test(test_days_and_order), cmocka_unit_test(test_exceptions),
         cmocka_unit_test(test_zones),          cmocka_unit_test(test_clock_changes),
         cmocka_unit_test(test_rules),          cmocka_unit_test(test_rules_agree_with_libical),
-        cmocka_unit_test(test_refusals),
+        cmocka_unit_test(test_refusals),       cmocka_unit_test(test_old_zone_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
