@@ -111,6 +111,7 @@ class Pictures(Case):
             self.write("unwritten.jpg", whole[: len(whole) // 2].ljust(len(whole), b"\0")): "incomplete",
             self.write("page.svg", "<menu></menu>"): "not an SVG",
             self.write("half.svg", SVG[:60]): "not a whole SVG",
+            self.write("unclosed.svg", "<svg>\n<text>a<br>b</text>\n<g/>\n</svg>\n"): "line 2: .* br ",
             self.write("huge.png", png_claiming(20000, 20000)): "256 megapixels",
             self.write("greedy.png", png_claiming(15900, 15900, True)): "damaged|memory",
             self.folder / "other.png": "not a JPEG",

@@ -15,6 +15,17 @@
 /* An entity that is empty still takes time. */
 #define ENTITY_OVERHEAD 32
 
+#if LIBXML_VERSION >= 21200
+typedef const xmlError reported_error;
+#else
+typedef xmlError reported_error;
+#endif
+
+struct reading {
+    size_t entity_bytes;
+    xmlError fault;
+};
+
 GBytes *svg_read(int fd, GError **error) {
     g_autoptr(GInputStream) file = g_unix_input_stream_new(fd, FALSE);
     g_autoptr(GZlibDecompressor) gzip = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
@@ -58,7 +69,7 @@ static void add_size(const xmlEntity *entity, int depth, size_t *total) {
 
 /* libxml2's own limit is off, since it comes with one on the size of an embedded picture. */
 static xmlEntity *count_entity(xmlParserCtxt *parser, xmlEntity *entity) {
-    size_t *total = parser->_private;
+    size_t *total = &((struct reading *)parser->_private)->entity_bytes;
     if (entity && entity->etype != XML_INTERNAL_PREDEFINED_ENTITY)
         add_size(entity, 0, total);
     if (*total <= MAX_ENTITY_BYTES)
@@ -76,10 +87,18 @@ static xmlEntity *get_parameter_entity(void *parser, const xmlChar *name) {
     return count_entity(parser, xmlSAX2GetParameterEntity(parser, name));
 }
 
+/* libxml2 reads on after a fault, and its later errors only follow from the first. */
+static void keep_first_fault(void *parser, reported_error *fault) {
+    struct reading *reading = ((xmlParserCtxt *)parser)->_private;
+    if (fault->level == XML_ERR_FATAL && reading->fault.code == XML_ERR_OK)
+        xmlCopyError(fault, &reading->fault);
+}
+
 xmlDoc *svg_parse(GBytes *text, GError **error) {
-    size_t entity_bytes = 0;
+    struct reading reading = {0};
     xmlParserCtxt *parser = xmlNewParserCtxt();
-    parser->_private = &entity_bytes;
+    parser->_private = &reading;
+    parser->sax->serror = keep_first_fault;
     parser->sax->entityDecl = declare_entity;
     parser->sax->getEntity = get_entity;
     parser->sax->getParameterEntity = get_parameter_entity;
@@ -88,14 +107,15 @@ xmlDoc *svg_parse(GBytes *text, GError **error) {
         XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE | XML_PARSE_NOERROR |
             XML_PARSE_NOWARNING);
     xmlFreeParserCtxt(parser);
-    const xmlError *fault = xmlGetLastError();
-    if (entity_bytes > MAX_ENTITY_BYTES) {
+    g_autofree char *message = g_strdup(reading.fault.message ? reading.fault.message : "");
+    int line = MAX(1, reading.fault.line);
+    xmlResetError(&reading.fault);
+    if (reading.entity_bytes > MAX_ENTITY_BYTES) {
         g_set_error(error, SWELTER_ERROR, 0,
                     "an SVG's entities may expand to at most 32 MiB, and nest 8 deep");
     } else if (!document) {
-        g_autofree char *message = g_strdup(fault && fault->message ? fault->message : "");
-        g_set_error(error, SWELTER_ERROR, 0, "not a whole SVG; line %d: %s",
-                    fault ? fault->line : 1, g_strstrip(message));
+        g_set_error(error, SWELTER_ERROR, 0, "not a whole SVG; line %d: %s", line,
+                    g_strstrip(message));
     } else if (!svg_is(xmlDocGetRootElement(document), "svg")) {
         g_set_error(error, SWELTER_ERROR, 0, "a web page or other XML, not an SVG");
     } else {
