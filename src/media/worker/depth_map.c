@@ -29,12 +29,16 @@ static void append(png_structp png, png_bytep bytes, size_t size) {
     g_byte_array_append(png_get_io_ptr(png), bytes, (guint)size);
 }
 
+/* Without this, libpng would take the array for a FILE. */
+static void flush_nothing(png_structp png) {
+}
+
 /* libpng aborts on an error, of which it can have none here but a lack of memory. */
 static bool send_map(struct job *job, const struct image *map, const char *origin, GError **error) {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
-    png_set_write_fn(png, bytes, append, NULL);
+    png_set_write_fn(png, bytes, append, flush_nothing);
     png_set_IHDR(png, info, (png_uint_32)map->width, (png_uint_32)map->height, 8,
                  PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
