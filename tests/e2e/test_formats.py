@@ -249,6 +249,21 @@ class Colour(Stills):
         }
         self.assertPatches(files, 8)
 
+    def test_a_grey_profile_is_not_applied_to_rgb(self):
+        grey = Image.open(io.BytesIO(self.converted("vips", "copy", str(FIXTURES / "anim-grey.jxl"), "x.tif"))).info["icc_profile"]
+        files = {
+            "grey.webp": saved(patches(), "WebP", lossless=True, icc_profile=grey),
+            "grey.jpg": saved(patches(), "JPEG", quality=95, icc_profile=grey),
+        }
+        self.assertPatches(files, 4)
+
+    def test_a_grey_or_premultiplied_jpeg_xl_is_not_darkened(self):
+        """Each stores 120, and the premultiplied ones have half alpha over black."""
+        files = {name: fixture(name) for name in ("anim-grey.jxl", "anim-premultiplied.jxl", "premultiplied.jxl")}
+        for name, frame in zip(files, self.frames(self.slides(files), len(files), "16x16")):
+            with self.subTest(name=name):
+                self.assertSamePicture(frame, numpy.full_like(frame, 120), 2)
+
     def test_hdr_is_tone_mapped_however_it_is_tagged(self):
         files = {name: fixture(name) for name in ("hdr-hlg.avif", "hlg.jxl", "pq.jxl", "pq-floats.jxl")}
         for transfer in (PQ, HLG):

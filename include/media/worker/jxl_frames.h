@@ -7,6 +7,8 @@
 
 /* Whether frames are missing. A cut inside the last one shows only when that is decoded. */
 bool jxl_is_cut_short(GBytes *file);
+/* Whether its colours are stored multiplied by its alpha. */
+bool jxl_is_premultiplied(GBytes *file);
 /* Each frame's milliseconds (int). Empty for a still. */
 GArray *jxl_list_delays(GBytes *file);
 

@@ -33,12 +33,22 @@ bool jxl_is_cut_short(GBytes *file) {
     return status == JXL_DEC_NEED_MORE_INPUT;
 }
 
+static bool read_info(JxlDecoder *decoder, JxlBasicInfo *info) {
+    return decoder && JxlDecoderProcessInput(decoder) == JXL_DEC_BASIC_INFO &&
+           JxlDecoderGetBasicInfo(decoder, info) == JXL_DEC_SUCCESS;
+}
+
+bool jxl_is_premultiplied(GBytes *file) {
+    g_autoptr(JxlDecoder) decoder = start_decoder(file, JXL_DEC_BASIC_INFO);
+    JxlBasicInfo info;
+    return read_info(decoder, &info) && info.alpha_premultiplied;
+}
+
 GArray *jxl_list_delays(GBytes *file) {
     GArray *delays = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(JxlDecoder) decoder = start_decoder(file, JXL_DEC_BASIC_INFO | JXL_DEC_FRAME);
     JxlBasicInfo info;
-    if (!decoder || JxlDecoderProcessInput(decoder) != JXL_DEC_BASIC_INFO ||
-        JxlDecoderGetBasicInfo(decoder, &info) != JXL_DEC_SUCCESS || !info.have_animation)
+    if (!read_info(decoder, &info) || !info.have_animation)
         return delays;
     double tick = 1000.0 * info.animation.tps_denominator / MAX(1, info.animation.tps_numerator);
     JxlFrameHeader frame;

@@ -1,9 +1,11 @@
 #include "media/worker/still_colour.h"
 
 #include "media/worker/jpeg_structure.h"
+#include "media/worker/jxl_frames.h"
 
 #include <lcms2.h>
 #include <math.h>
+#include <stddef.h>
 #include <string.h>
 
 /* The thumbnail call has no black point compensation, and so shows the blackest ink as grey. */
@@ -101,17 +103,41 @@ static VipsImage *floats_to_words(VipsImage *image) {
     return out;
 }
 
+/* Neither libvips nor jxl_frames asks libjxl for straight alpha. */
+static VipsImage *straighten_jxl(GBytes *file, VipsImage *image) {
+    g_autoptr(Vips) whole =
+        image->BandFmt == VIPS_FORMAT_FLOAT ? floats_to_words(image) : g_object_ref(image);
+    if (!whole || !jxl_is_premultiplied(file))
+        return g_steal_pointer(&whole);
+    g_autoptr(Vips) straight = NULL;
+    VipsImage *out = NULL;
+    if (vips_unpremultiply(whole, &straight, NULL) ||
+        vips_cast(straight, &out, whole->BandFmt, NULL))
+        return NULL;
+    return out;
+}
+
+/* libvips would apply a grey or CMYK profile to RGB, and take the wrong band for alpha. A grey WebP
+ * or animation is decoded as RGB, and a converted file may keep the profile that it had. */
+static bool profile_suits(const VipsArea *profile, const VipsImage *image) {
+    size_t at = offsetof(cmsICCHeader, colorSpace);
+    return image->Bands < 3 || (profile->length >= sizeof(cmsICCHeader) &&
+                                memcmp((const char *)profile->data + at, "RGB ", 4) == 0);
+}
+
 VipsImage *still_colour_prepare(const struct still *still, VipsImage *image, double shrink) {
     if (image->Type == VIPS_INTERPRETATION_CMYK)
         return cmyk_to_rgb(still, image, shrink);
-    bool has_floats = still->format == FORMAT_JXL && image->BandFmt == VIPS_FORMAT_FLOAT;
-    g_autoptr(Vips) whole = has_floats ? floats_to_words(image) : g_object_ref(image);
+    g_autoptr(Vips) whole =
+        still->format == FORMAT_JXL ? straighten_jxl(still->bytes, image) : g_object_ref(image);
     if (!whole)
         return NULL;
     struct colour_tags tags = still->colour;
     /* A PNG's numbers count before its profile, and a HEIC's only if they say HDR. */
     bool numbers_win = colour_tags_are_hdr(&tags) || (still->format == FORMAT_PNG && tags.transfer);
     VipsArea *profile = numbers_win ? NULL : VIPS_AREA(find_profile(still->header));
+    if (profile && !profile_suits(profile, whole))
+        g_clear_pointer(&profile, vips_area_unref);
     if (profile)
         tags = colour_tags_of_profile(profile->data, profile->length);
     bool uses_profile = profile && !colour_tags_are_hdr(&tags);
