@@ -175,9 +175,11 @@ static enum television_power reported_power(const struct cec_msg *message) {
 static void take_outcome(struct television *television, const struct cec_msg *message, usec now) {
     bool is_question =
         message->rx_status || cec_msg_opcode(message) == CEC_MSG_GIVE_DEVICE_POWER_STATUS;
+    /* The kernel leaves the bits of failed attempts set when a later one succeeds. */
+    bool is_absent =
+        (message->tx_status & (CEC_TX_STATUS_OK | CEC_TX_STATUS_NACK)) == CEC_TX_STATUS_NACK;
     if (is_question && television->step == STEP_AWAIT_ANSWER)
-        take_answer(television, reported_power(message), message->tx_status & CEC_TX_STATUS_NACK,
-                    now);
+        take_answer(television, reported_power(message), is_absent, now);
 }
 
 static void follow_route(struct television *television, const uint8_t *address) {

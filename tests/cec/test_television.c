@@ -20,6 +20,7 @@ static struct {
     GString *sent;
     int report; /* a CEC_OP_POWER_STATUS_*, or one of the above */
     bool is_asked;
+    bool misses_once; /* the next question gets through only at the second attempt */
     usec now;
     int wakeups;
 } bus;
@@ -45,6 +46,9 @@ static void reply(void) {
     outcome.sequence = 1;
     outcome.msg[2] = (uint8_t)bus.report;
     outcome.tx_status = bus.report == NO_ACKNOWLEDGEMENT ? CEC_TX_STATUS_NACK : CEC_TX_STATUS_OK;
+    if (bus.misses_once)
+        outcome.tx_status |= CEC_TX_STATUS_NACK;
+    bus.misses_once = false;
     if (bus.report < 0)
         outcome.rx_status = bus.report == NO_REPLY ? CEC_RX_STATUS_TIMEOUT : 0;
     bus.is_asked = false;
@@ -133,6 +137,13 @@ static void a_person_has_the_last_word_and_rest_costs_a_wakeup_a_minute(void **s
     pass(60);
     assert_sent(ASK ASK);
     assert_int_equal(television_power(bus.television), TELEVISION_ON);
+}
+
+static void a_question_that_was_repeated_is_not_a_power_cut(void **state) {
+    bus.report = CEC_OP_POWER_STATUS_STANDBY;
+    bus.misses_once = true;
+    pass(180);
+    assert_sent(ASK ASK ASK);
 }
 
 static void one_that_never_reports_keeps_its_input_after_five_tries(void **state) {
@@ -232,6 +243,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BUS(a_slow_television_is_given_our_input_once_it_is_on),
         ON_BUS(a_person_has_the_last_word_and_rest_costs_a_wakeup_a_minute),
+        ON_BUS(a_question_that_was_repeated_is_not_a_power_cut),
         ON_BUS(one_that_never_reports_keeps_its_input_after_five_tries),
         ON_BUS(one_that_is_absent_is_a_problem_and_is_turned_on_when_it_returns),
         ON_BUS(one_that_looks_unplugged_in_standby_is_woken),
