@@ -1,5 +1,6 @@
 """Playlists, uploads, thumbnails and previews through swelter-web, judged by what the daemon plays."""
 
+import errno
 import io
 import os
 import shutil
@@ -364,6 +365,15 @@ class Uploads(Content):
         self.daemon.wait_for_picture(lambda picture: numpy.abs(picture - thumbnail).max() <= 2, "the board")
         self.delete(name)
         self.assertFalse((self.pictures / name).exists())
+
+    def test_without_landlock_nobody_is_told_to_install_libreoffice(self):
+        self.begin(web_env={"PATH": ""})
+        self.web.stop()
+        self.web.command[:0] = [BUILD / "tests/media/without_calls", str(errno.ENOSYS), "landlock_create_ruleset"]
+        self.web.start()
+        reply = self.upload("x.pptx", b"PK")
+        self.assertRefused(reply, 415, "needs_office")
+        self.assertRegex(reply.json["error"], "^Save the file as a PDF.* has no Landlock.$")
 
     @unittest.skipUnless(shutil.which("soffice"), "LibreOffice is not installed")
     def test_a_presentation_becomes_pages(self):

@@ -23,15 +23,20 @@ static char *find_office(void) {
 }
 
 bool office_check(GError **error) {
+    /* The kernel comes first, so that nobody installs LibreOffice for nothing. */
+    const char *lacking = landlock_abi() == 0    ? "Landlock"
+                          : kernel_has_seccomp() ? NULL
+                                                 : "seccomp";
+    if (lacking)
+        return content_refuse(error, CONTENT_NEEDS_OFFICE,
+                              SAVE_AS_PDF ". The box cannot run LibreOffice safely, because its "
+                                          "Linux kernel has no %s.",
+                              lacking);
     g_autofree char *program = find_office();
     if (!program || !process_is_installed(HELPER_FOLDER, HELPER))
         return content_refuse(error, CONTENT_NEEDS_OFFICE,
                               SAVE_AS_PDF "; or install libreoffice-impress-nogui and "
                                           "libreoffice-writer-nogui on the box.");
-    if (landlock_abi() == 0 || !kernel_has_seccomp())
-        return content_refuse(error, CONTENT_NEEDS_OFFICE,
-                              SAVE_AS_PDF ". This box's kernel lacks Landlock or seccomp, without "
-                                          "which LibreOffice is not run.");
     return true;
 }
 
