@@ -37,7 +37,7 @@ bool exchange_is_for_api(const struct web_exchange *exchange);
 /* Adds the headers that every reply has, and hands it to the library. */
 enum MHD_Result exchange_send(struct web_exchange *exchange);
 
-/* The session's secret, or NULL. */
-const char *exchange_session_cookie(const struct web_exchange *exchange);
+/* A copy of the session's secret, or NULL. */
+char *exchange_session_cookie(const struct web_exchange *exchange);
 /* No seconds remove it. */
 void exchange_set_session_cookie(struct web_exchange *exchange, const char *secret, int seconds);

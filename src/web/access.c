@@ -58,7 +58,8 @@ char *access_pin(struct access *access) {
 static void identify(struct access *access, struct web_exchange *exchange) {
     const char *header = exchange_header(exchange, "Authorization");
     bool is_token = header && g_ascii_strncasecmp(header, "Bearer ", strlen("Bearer ")) == 0;
-    const char *secret = is_token ? header + strlen("Bearer ") : exchange_session_cookie(exchange);
+    g_autofree char *cookie = exchange_session_cookie(exchange);
+    const char *secret = is_token ? header + strlen("Bearer ") : cookie;
     if (!secret)
         return;
     json_t *accounts = account_file_lock(access->file);

@@ -238,9 +238,16 @@ static const char *cookie_name(const struct web_exchange *exchange) {
     return exchange->has_tls ? "__Host-swelter_session" : "swelter_session";
 }
 
-const char *exchange_session_cookie(const struct web_exchange *exchange) {
-    return MHD_lookup_connection_value(exchange->connection, MHD_COOKIE_KIND,
-                                       cookie_name(exchange));
+/* libmicrohttpd 1.0 stops at the first cookie that breaks the standard, and a browser also sends
+ * those of other programs at our address. */
+char *exchange_session_cookie(const struct web_exchange *exchange) {
+    const char *header = exchange_header(exchange, "Cookie");
+    g_auto(GStrv) cookies = g_strsplit(header ? header : "", ";", 0);
+    g_autofree char *start = g_strconcat(cookie_name(exchange), "=", NULL);
+    for (char **cookie = cookies; *cookie; cookie++)
+        if (g_str_has_prefix(g_strstrip(*cookie), start))
+            return g_strdup(*cookie + strlen(start));
+    return NULL;
 }
 
 void exchange_set_session_cookie(struct web_exchange *exchange, const char *secret, int seconds) {

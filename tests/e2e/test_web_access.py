@@ -216,7 +216,9 @@ class Logins(AccessCase):
         web.start()
         self.assertTrue(is_in(script))
         copy = web.client()
-        copy.cookie = owner.cookie
+        for others in "a=b c", "a=1,2", 'a={"x":1}', "flag", "my_swelter_session=1":
+            copy.cookie = f"{others}; {owner.cookie}; {others}"
+            self.assertTrue(is_in(copy), others)
         owner.ok("DELETE", "/api/session")
         self.assertFalse(is_in(copy))
 
