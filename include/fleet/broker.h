@@ -22,6 +22,8 @@ struct broker_options {
     void (*lost)(void *data, const char *why);
     /* The broker's answer to a confirmed publication; `refusal` is NULL if it took it. */
     void (*confirmed)(void *data, int ticket, const char *refusal);
+    /* The broker refused one filter of a subscription. The others stand. */
+    void (*refused)(void *data, const char *filter, const char *why);
     void *data;
 };
 

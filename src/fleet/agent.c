@@ -31,6 +31,7 @@ struct listener {
 struct agent {
     struct agent_options options;
     struct broker *broker;
+    char *refusal; /* of a subscription, on this connection */
     struct daemon_link *daemon;
     GArray *parts;
     GPtrArray *listeners;
@@ -74,6 +75,8 @@ static void send_status(struct agent *agent, const char *failure) {
     json_auto_t *status = box_status_create(agent->options.config, agent->daemon_status, failure);
     /* The parts' problems come first, since only so many are sent. */
     json_t *problems = json_array();
+    if (agent->refusal)
+        json_array_append_new(problems, json_string(agent->refusal));
     TELL_PARTS(agent, describe, part->state, status, problems)
     json_array_extend(problems, json_object_get(status, "problems"));
     json_object_set_new(status, "problems", problems);
@@ -165,6 +168,7 @@ static void on_synced(void *data) {
 static void on_lost(void *data, const char *why) {
     struct agent *agent = data;
     agent->is_synced = false;
+    g_clear_pointer(&agent->refusal, g_free);
     log_warning("no connection to %s: %s; trying again", agent->options.config->broker.url, why);
 }
 
@@ -173,6 +177,15 @@ static void on_confirmed(void *data, int ticket, const char *refusal) {
     if (refusal)
         log_error("the broker refuses messages from %s (%s); a box's name must be its user's name",
                   agent->options.config->name, refusal);
+}
+
+static void on_refused(void *data, const char *filter, const char *why) {
+    struct agent *agent = data;
+    g_free(agent->refusal);
+    agent->refusal = g_strdup_printf("the broker does not let this box subscribe to %s (%s); allow "
+                                     "that, and restart swelter-fleet",
+                                     filter, why);
+    log_error("%s", agent->refusal);
 }
 
 static void on_order(void *data, const struct message *message) {
@@ -231,6 +244,7 @@ struct agent *agent_create(const struct agent_options *options) {
                                                            .synced = on_synced,
                                                            .lost = on_lost,
                                                            .confirmed = on_confirmed,
+                                                           .refused = on_refused,
                                                            .data = agent});
     agent->daemon = daemon_link_create(&(struct daemon_link_options){.socket = options->socket,
                                                                      .event = on_daemon_event,
@@ -253,6 +267,7 @@ void agent_destroy(struct agent *agent) {
     g_ptr_array_unref(agent->listeners);
     json_decref(agent->daemon_status);
     json_decref(agent->sent);
+    g_free(agent->refusal);
     g_free(agent);
 }
 

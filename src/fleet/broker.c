@@ -22,6 +22,7 @@ struct subscription {
     char **filters;
     message_handler *handler;
     void *data;
+    int ticket; /* 0 once the broker has answered */
 };
 
 struct broker {
@@ -93,7 +94,8 @@ static gboolean on_writable(int fd, GIOCondition condition, void *data) {
         return G_SOURCE_REMOVE;
     if (!survives(broker, mosquitto_loop_write(broker->client, 1)))
         return G_SOURCE_REMOVE;
-    if (mosquitto_want_write(broker->client))
+    /* libmosquitto 2.0.21 wants to write all through a handshake, while it waits for the broker. */
+    if (broker->is_connected && mosquitto_want_write(broker->client))
         return G_SOURCE_CONTINUE;
     broker->writer = 0;
     return G_SOURCE_REMOVE;
@@ -139,9 +141,25 @@ static gboolean on_tick(void *data) {
 }
 
 /* At QoS 0: with a clean session QoS 1 saves no message, and brokers queue fewer of those. */
-static void send_subscription(struct broker *broker, char **filters) {
-    mosquitto_subscribe_multiple(broker->client, NULL, (int)g_strv_length(filters), filters, 0, 0,
-                                 NULL);
+static void send_subscription(struct broker *broker, guint index) {
+    struct subscription *entry = &g_array_index(broker->subscriptions, struct subscription, index);
+    mosquitto_subscribe_multiple(broker->client, &entry->ticket, (int)g_strv_length(entry->filters),
+                                 entry->filters, 0, 0, NULL);
+}
+
+static void on_subscribed(struct mosquitto *client, void *data, int ticket, int count,
+                          const int *reasons) {
+    struct broker *broker = data;
+    for (guint i = 0; i < broker->subscriptions->len; i++) {
+        struct subscription *entry = &g_array_index(broker->subscriptions, struct subscription, i);
+        if (entry->ticket != ticket)
+            continue;
+        entry->ticket = 0;
+        for (int at = 0; at < count && entry->filters[at]; at++)
+            if (reasons[at] >= MQTT_RC_UNSPECIFIED && broker->options.refused)
+                broker->options.refused(broker->options.data, entry->filters[at],
+                                        mosquitto_reason_string(reasons[at]));
+    }
 }
 
 static char *explain_refusal(const struct fleet_config *config, int reason) {
@@ -165,8 +183,7 @@ static void on_connect(struct mosquitto *client, void *data, int reason, int fla
     broker->is_connected = true;
     broker->connected_at = uptime();
     for (guint i = 0; i < broker->subscriptions->len; i++)
-        send_subscription(broker,
-                          g_array_index(broker->subscriptions, struct subscription, i).filters);
+        send_subscription(broker, i);
     mosquitto_unsubscribe(client, NULL, FENCE);
     if (broker->options.connected)
         broker->options.connected(broker->options.data);
@@ -240,6 +257,7 @@ static void on_dialled(void *data, struct mosquitto *client, const char *why) {
     mosquitto_user_data_set(client, broker);
     mosquitto_log_callback_set(client, on_log);
     mosquitto_connect_v5_callback_set(client, on_connect);
+    mosquitto_subscribe_callback_set(client, on_subscribed);
     mosquitto_unsubscribe_callback_set(client, on_fence);
     mosquitto_publish_v5_callback_set(client, on_confirmation);
     mosquitto_message_v5_callback_set(client, on_message);
@@ -311,11 +329,12 @@ bool broker_is_sending(const struct broker *broker) {
 
 void broker_subscribe_all(struct broker *broker, const char *const *filters,
                           message_handler *handler, void *data) {
-    struct subscription entry = {g_strdupv((char **)filters), handler, data};
+    struct subscription entry = {
+        .filters = g_strdupv((char **)filters), .handler = handler, .data = data};
     g_array_append_val(broker->subscriptions, entry);
     if (!broker->is_connected)
         return;
-    send_subscription(broker, entry.filters);
+    send_subscription(broker, broker->subscriptions->len - 1);
     write_soon(broker);
 }
 

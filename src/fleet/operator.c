@@ -88,6 +88,13 @@ static void on_confirmed(void *data, int ticket, const char *refusal) {
             g_strdup_printf("it refused the message (%s); use an operator's login", refusal);
 }
 
+static void on_refused(void *data, const char *filter, const char *why) {
+    struct operator_link *link = data;
+    if (!link->failure)
+        link->failure = g_strdup_printf(
+            "it refused the subscription to %s (%s); use an operator's login", filter, why);
+}
+
 struct operator_link *operator_connect(const struct fleet_config *config, GError **error) {
     g_autoptr(OperatorLink) link = g_new(struct operator_link, 1);
     *link = (struct operator_link){.config = config,
@@ -99,6 +106,7 @@ struct operator_link *operator_connect(const struct fleet_config *config, GError
                                                           .synced = on_synced,
                                                           .lost = on_lost,
                                                           .confirmed = on_confirmed,
+                                                          .refused = on_refused,
                                                           .data = link});
     return await(link, "it does not answer", error) ? g_steal_pointer(&link) : NULL;
 }
@@ -152,7 +160,8 @@ bool operator_subscribe(struct operator_link *link, const char *const *filters,
     return await(link,
                  "it did not send all that it keeps; for Mosquitto, set max_queued_messages to "
                  "more than twice the number of boxes",
-                 error);
+                 error) &&
+           operator_stayed_connected(link, error);
 }
 
 void operator_forget(struct operator_link *link, void *data) {

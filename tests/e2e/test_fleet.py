@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 import uuid
+from pathlib import Path
 
 from e2e.fleet import Agent, FleetCase, make_certificate
 from e2e.harness import BLUE, PATIENCE, RED, centre, free_port, photograph, pixels, wait_for
@@ -368,6 +369,23 @@ class Trust(Sending):
         wait_for(lambda: "name must be its user's name" in agent.log(), "the complaint")
         agent.stop()
         self.wait_for_box("one", online=True, problems=[])
+
+    def test_a_refused_subscription_is_named(self):
+        denied = [{"acltype": "subscribePattern", "topic": topic, "allow": False} for topic in ("swelter/to/group/north/command", "swelter/box/+/reply/#")]
+        rules = {
+            "defaultACLAccess": dict.fromkeys(("publishClientSend", "publishClientReceive", "subscribe", "unsubscribe"), True),
+            "roles": [{"rolename": "all", "acls": denied}],
+            "groups": [{"groupname": "all", "roles": [{"rolename": "all"}]}],
+            "clients": [],
+            "anonymousGroup": "all",
+        }
+        plugin = next(Path("/usr/lib").glob("*/mosquitto_dynamic_security.so"))
+        self.start_broker(settings=f"plugin {plugin}\nplugin_opt_config_file {self.write('rules.json', json.dumps(rules))}")
+        box = self.start_box("one", groups=["north"])
+        complaint = "subscribe to swelter/to/group/north/command (Not authorized)"
+        self.wait_for_box("one", lambda row: complaint in str(row["problems"]))
+        self.assertIn(complaint, box.agent.log())
+        self.assertIn("refused the subscription to swelter/box/", self.fleet("send", "one", "next", status=4).stderr)
 
     def test_the_broker_is_verified(self):
         self.start_broker([])
