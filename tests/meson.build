@@ -84,6 +84,8 @@ programs += shared_module(
   override_options: 'b_sanitize=none',
 )
 
+programs += shared_module('dead_dns', 'e2e/dead_dns.c', name_prefix: '', override_options: 'b_sanitize=none')
+
 subdir('media')
 subdir('parse')
 subdir('table')

@@ -100,6 +100,8 @@ static void configure(struct exchange *exchange, usec time_left) {
     curl_easy_setopt(curl, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)MAX(1, time_left / USEC_PER_MSEC));
+    /* Or it would wait for a name look-up that hangs, whatever the timeout. */
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, exchange);
@@ -143,13 +145,16 @@ static bool explain_failure(const struct exchange *exchange, CURLcode result,
     g_autofree char *timeout = duration_format(spec->timeout);
     long cause = 0;
     long sent = 0;
+    curl_off_t looked_up = 0;
+    curl_easy_getinfo(exchange->curl, CURLINFO_NAMELOOKUP_TIME_T, &looked_up);
     curl_easy_getinfo(exchange->curl, CURLINFO_OS_ERRNO, &cause);
     curl_easy_getinfo(exchange->curl, CURLINFO_REQUEST_SIZE, &sent);
     reply->is_unreachable = sent == 0;
     switch (result) {
     case CURLE_OPERATION_TIMEDOUT:
-        return refuse(error, "%s did not %s within the timeout of %s", origin,
-                      exchange->status ? "send it all" : "answer", timeout);
+        return refuse(error, "%s did not %s within the timeout of %s%s", origin,
+                      exchange->status ? "send it all" : "answer", timeout,
+                      looked_up ? "" : ": its name was still being looked up; check DNS");
     case CURLE_COULDNT_CONNECT:
         return refuse(error, "cannot connect to %s: %s", origin,
                       cause ? g_strerror((int)cause) : detail);

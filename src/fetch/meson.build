@@ -17,7 +17,7 @@ fetch_tool = executable(
     disk,
     media,
     dependency('gio-2.0', include_type: 'system'),
-    dependency('libcurl', version: '>=7.85', include_type: 'system'),
+    dependency('libcurl', version: '>=7.87', include_type: 'system'),
   ],
   install: true,
 )

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import time
 import unittest
+from unittest import mock
 
 from e2e.harness import BUILD, PATIENCE, Case, wait_for
 from e2e.web import Server, head, hold, make_certificate, raw, redirect, repeat, reply
@@ -157,6 +158,12 @@ class Replies(FetchCase):
         self.configure(**{name: {"url": self.server.serve(name, answer), "timeout": 0.4} for name, answer in answers.items()})
         self.once(mute="did not answer within the timeout", drip="within the timeout", hops="within the timeout")
         self.assertEqual(list(self.cache.glob("sources/*.data")), [])
+
+    def test_the_timeout_ends_a_name_look_up_that_hangs(self):
+        self.configure(menu={"url": "http://menu.invalid/", "timeout": 0.2})
+        # The thread of the look-up still holds its memory at the exit.
+        with mock.patch.dict(ENVIRONMENT, LD_PRELOAD=str(BUILD / "tests/dead_dns.so"), ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0"):
+            self.once(menu="within the timeout.*check DNS")
 
     def test_another_format_is_taken_only_when_the_config_names_it(self):
         error = b'{"error": "over quota"}'
