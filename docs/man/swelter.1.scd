@@ -200,6 +200,10 @@ For the service, set these with *Environment=* in *systemctl edit swelter*.
 *SWELTER_HOSTNAME*
 	The default for *--hostname*.
 
+*SWELTER_DEBUG*
+	If it is 1, the log also shows each check for changes, each picture or clip that is
+	loaded, and each worker that starts or stops.
+
 *SWELTER_LOAD_SECONDS*
 	How long one file may take to decode, from 1 to 3600. The default is 30. A depth
 	map may take 30 times that in processor time.

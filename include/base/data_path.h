@@ -10,6 +10,3 @@ char *data_path_text(const struct dataset *dataset, const char *path, size_t lim
 
 /* The list at `path`, or else the only list of records in the record there. */
 bool data_path_list(const struct dataset *dataset, const char *path, value_id *list);
-
-/* The cell that a record goes by: its name, else its title, else its first. 0 if it has none. */
-value_id data_row_name(const struct dataset *dataset, value_id record);

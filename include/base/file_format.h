@@ -90,6 +90,13 @@ const char *file_format_extension(enum file_format format);
 /* What it is and what to do about it. NULL if it can play. */
 const char *file_format_refusal(enum file_format format);
 
+/* Which of the worker's readers a file is for. What cannot play counts as a raster picture. */
+enum file_type { FILE_RASTER, FILE_SVG, FILE_VIDEO };
+
+enum file_type file_type_of(enum file_format format);
+/* Leaves errno set when it fails. */
+bool file_type_detect(int fd, enum file_type *type);
+
 /* Where a PDF starts in these bytes, or NULL. */
 const char *pdf_find_header(const char *bytes, size_t size);
 /* As EXIF numbers them, or 0 if it does not say. */

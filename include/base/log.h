@@ -9,3 +9,5 @@ void log_write(int priority, const char *format, ...) __attribute__((format(prin
 #define log_error(...) log_write(LOG_ERR, __VA_ARGS__)
 #define log_warning(...) log_write(LOG_WARNING, __VA_ARGS__)
 #define log_info(...) log_write(LOG_INFO, __VA_ARGS__)
+/* Dropped unless $SWELTER_DEBUG is 1, and then never held back. */
+#define log_debug(...) log_write(LOG_DEBUG, __VA_ARGS__)

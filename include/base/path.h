@@ -12,9 +12,6 @@ char *path_find(const char *path);
 int path_open(const char *path, int flags);
 int path_stat(const char *path, struct stat *status);
 
-/* The name in that form, or as it is if it is not UTF-8. The caller frees it. */
-char *path_normalise(const char *path, GNormalizeMode form);
-
 /* For hash tables of paths or names. They do not touch the storage. */
 guint path_hash(const void *path);
 gboolean path_equal(const void *first, const void *second);

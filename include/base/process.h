@@ -62,3 +62,11 @@ void process_reap(void);
 
 /* How long anything that is loaded may take. */
 usec process_time_limit(void);
+
+/* Waits at most `timeout` for any child to end, and leaves it to be collected. */
+void process_await_pid(GPid pid, usec timeout);
+/* For g_spawn: the child takes all signals, and is killed when its parent ends. `parent` is
+ * GINT_TO_POINTER(getpid()). */
+void process_prepare_child(void *parent);
+/* When memory runs out, the kernel ends the calling process before any other. */
+void process_prefer_oom_kill(void);

@@ -3,7 +3,11 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
+
+/* The unsigned number in `size` bytes, which are 8 at most. */
+uint64_t tiff_number(const uint8_t *bytes, size_t size, bool is_big_endian);
 
 /* Whether it holds a sensor's data, as DNG, NEF, ARW and most other camera RAW files do. */
 bool tiff_is_camera_raw(int fd);

@@ -32,7 +32,6 @@ bool view_is_sideways(const struct view *view);
 struct rect view_canvas(const struct view *view);
 
 struct rect view_turn(const struct view *view, struct rect viewer);
-struct rect view_unturn(const struct view *view, struct rect turned);
 
 /* How the turned x axis (0) or y axis (1) lies in the viewer's canvas. */
 struct axis {

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-struct http_request {
+struct fetch_request {
     const struct source_spec *spec;
     GStrv secret_headers;             /* may be NULL */
     const char *etag, *last_modified; /* either makes it conditional */
@@ -21,5 +21,5 @@ struct http_reply {
 };
 
 /* Finish the reply even if this fails. */
-bool http_get(const struct http_request *request, struct http_reply *reply, GError **error);
+bool http_get(const struct fetch_request *request, struct http_reply *reply, GError **error);
 void http_reply_finish(struct http_reply *reply);

@@ -7,7 +7,7 @@
 struct content {
     enum data_format format; /* DATA_AUTO if it does not parse */
     int columns;             /* of a table's first row; 0 if it has no rows */
-    bool is_complaint;       /* JSON with nothing but a server's words for an error */
+    bool is_error_reply;     /* JSON with nothing but a server's words for an error */
 };
 
 /* Blocks while a worker parses the file, as the daemon would. */

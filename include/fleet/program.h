@@ -26,6 +26,3 @@ int program_run(const struct program *program, GError **error);
 
 /* A file in memory, for a child to read from its start. -1 on failure. */
 int program_input(GBytes *bytes, GError **error);
-/* For g_spawn: the child takes all signals, and is killed when its parent ends. `parent` is
- * GINT_TO_POINTER(getpid()). */
-void program_prepare_child(void *parent);

@@ -26,4 +26,3 @@ GPtrArray *roster_boxes(const struct roster *roster, GError **error);
 /* `changed` is called for each new status or presence of a box of the target. */
 void roster_watch(struct roster *roster, void (*changed)(void *data, const struct box *box),
                   void *data);
-bool box_is_in(const struct box *box, const struct target *target);

@@ -10,8 +10,6 @@ struct renderer;
  * "neon") is not one that this processor and build can run. */
 struct renderer *renderer_create(int threads, const char *cpu);
 void renderer_destroy(struct renderer *renderer);
-const char *renderer_cpu(const struct renderer *renderer);
-int renderer_threads(const struct renderer *renderer);
 
 /* Paints `damage` into a frame that covers `area`. Both are in turned coordinates. */
 void renderer_paint(struct renderer *renderer, const struct scene *scene, const struct frame *frame,

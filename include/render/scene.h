@@ -110,8 +110,6 @@ static inline usec layer_transition_time(const struct scene_layer *layer, usec t
 struct rect layer_rect(const struct scene_layer *layer, const struct view *view);
 /* No more than fits the layer. */
 double layer_radius(const struct scene_layer *layer);
-/* The side of the square at each corner that is not wholly opaque. */
-int layer_corner_size(const struct scene_layer *layer);
 /* Takes what these layers hide out of `region`. */
 void layers_hide(const struct scene_layer *layers, size_t count, const struct view *view,
                  struct pixman_region32 *region);

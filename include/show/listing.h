@@ -62,6 +62,5 @@ const char *listing_path(const struct listing *listing, size_t index);
 bool listing_equal(const struct listing *a, const struct listing *b);
 
 /* For the way from one process to another. */
-#define LISTING_TYPE "(bbbayayaaya(ayay)may)"
 GVariant *listing_pack(const struct listing *listing);
 struct listing *listing_unpack(GVariant *packed);

@@ -41,7 +41,8 @@ static void search_finish(struct search *search) {
     }
 }
 
-value_id data_row_name(const struct dataset *dataset, value_id record) {
+/* The cell that a record goes by: its name, else its title, else its first. 0 if it has none. */
+static value_id data_row_name(const struct dataset *dataset, value_id record) {
     value_id cell = 0;
     for (const char *const *key = column_role_keys(ROLE_NAME); *key && !cell; key++)
         cell = value_find(dataset, record, *key);

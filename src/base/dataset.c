@@ -259,7 +259,10 @@ struct dataset *dataset_builder_finish(struct dataset_builder *builder, usec val
         return NULL;
     }
     g_assert(builder->depth == 0 && builder->nodes->len > 0);
-    struct header header = {MAGIC, valid_until, builder->format, builder->nodes->len};
+    struct header header = {.magic = MAGIC,
+                            .valid_until = valid_until,
+                            .format = builder->format,
+                            .count = builder->nodes->len};
     size_t node_bytes = builder->nodes->len * sizeof(struct node);
     size_t size = sizeof header + node_bytes + builder->strings->len;
     char *bytes = g_malloc(size);

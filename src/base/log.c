@@ -43,6 +43,8 @@ static void renew_window(void) {
 }
 
 static bool admit(int priority, const char *line) {
+    if (priority == LOG_DEBUG)
+        return true;
     if (priority > LOG_WARNING)
         return window.note_count++ < NOTES_PER_WINDOW;
     guint hash = g_str_hash(line);
@@ -57,6 +59,8 @@ static bool admit(int priority, const char *line) {
 }
 
 void log_write(int priority, const char *format, ...) {
+    if (priority == LOG_DEBUG && g_strcmp0(g_getenv("SWELTER_DEBUG"), "1") != 0)
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *raw = g_strdup_vprintf(format, arguments);

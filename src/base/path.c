@@ -4,7 +4,8 @@
 #include <fcntl.h>
 #include <stdbool.h>
 
-char *path_normalise(const char *path, GNormalizeMode form) {
+/* The name in that form, or as it is if it is not UTF-8. The caller frees it. */
+static char *path_normalise(const char *path, GNormalizeMode form) {
     bool may_differ = !g_str_is_ascii(path) && g_utf8_validate(path, -1, NULL);
     return may_differ ? g_utf8_normalize(path, -1, form) : g_strdup(path);
 }

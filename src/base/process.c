@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -116,6 +117,7 @@ struct process *process_start(const char *folder, const char *name, int extra_fi
         g_free(process);
         return NULL;
     }
+    log_debug("started %s as process %d", name, process->pid);
     pthread_mutex_lock(&lock);
     processes = g_slist_prepend(processes, process);
     pthread_mutex_unlock(&lock);
@@ -135,6 +137,7 @@ static void log_stderr(int stderr_pipe) {
 void process_destroy(struct process *process) {
     if (!process)
         return;
+    log_debug("%s process %d", process->end.known ? "collected" : "stopping", process->pid);
     usec stalled = process->end.known ? 0 : process_stalled_for(process);
     if (!process->end.known)
         kill(process->pid, SIGKILL);
@@ -182,15 +185,22 @@ void process_expect(struct process *process, bool expecting) {
     pthread_mutex_unlock(&lock);
 }
 
+void process_await_pid(GPid pid, usec timeout) {
+    /* glibc has no wrapper before 2.36. */
+    int pidfd = timeout > 0 ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+    if (pidfd < 0)
+        return;
+    struct pollfd ended = {.fd = pidfd, .events = POLLIN};
+    usec deadline = clock_monotonic() + timeout;
+    while (timeout > 0 && poll(&ended, 1, (int)(timeout / USEC_PER_MSEC)) < 0 && errno == EINTR)
+        timeout = deadline - clock_monotonic();
+    close(pidfd);
+}
+
 struct process_end process_wait(struct process *process, usec timeout) {
     if (process->end.known)
         return process->end;
-    /* glibc has no wrapper before 2.36. */
-    int pidfd = timeout > 0 ? (int)syscall(SYS_pidfd_open, process->pid, 0) : -1;
-    if (pidfd >= 0) {
-        poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, (int)(timeout / USEC_PER_MSEC));
-        close(pidfd);
-    }
+    process_await_pid(process->pid, timeout);
     int status = 0;
     struct rusage usage;
     struct rusage own;
@@ -274,4 +284,18 @@ unsigned process_count_stuck(uint64_t key) {
     }
     pthread_mutex_unlock(&lock);
     return count;
+}
+
+void process_prepare_child(void *parent) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != GPOINTER_TO_INT(parent))
+        _exit(1);
+}
+
+void process_prefer_oom_kill(void) {
+    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0644,
+                             NULL);
 }

@@ -36,11 +36,15 @@ struct directory {
     bool is_raw, is_tiled;
 };
 
-static uint64_t number_in(const struct tiff *tiff, const uint8_t *bytes, size_t size) {
+uint64_t tiff_number(const uint8_t *bytes, size_t size, bool is_big_endian) {
     uint64_t number = 0;
     for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[tiff->is_big_endian ? i : size - 1 - i];
+        number = number << 8 | bytes[is_big_endian ? i : size - 1 - i];
     return number;
+}
+
+static uint64_t number_in(const struct tiff *tiff, const uint8_t *bytes, size_t size) {
+    return tiff_number(bytes, size, tiff->is_big_endian);
 }
 
 static bool read_at(const struct tiff *tiff, uint64_t offset, uint8_t *bytes, size_t size) {

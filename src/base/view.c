@@ -49,11 +49,6 @@ struct rect view_turn(const struct view *view, struct rect viewer) {
     return turn(viewer, view->width, view->height, view->rotation);
 }
 
-struct rect view_unturn(const struct view *view, struct rect turned) {
-    struct rect canvas = view_turn(view, view_canvas(view));
-    return turn(turned, canvas.width, canvas.height, (360 - view->rotation) % 360);
-}
-
 struct axis view_axis(const struct view *view, int turned) {
     int viewer = view_is_sideways(view) ? 1 - turned : turned;
     bool flipped = view->rotation == 180 || view->rotation == (turned == 0 ? 90 : 270);

@@ -164,9 +164,13 @@ static void check_show(const struct check_options *options, struct show *show,
     struct inspection inspection;
     inspection_init(&inspection, options->show_path, show, problems);
     inspection.every_file = options->every_file;
-    struct scope_request request = {show, NULL, options->cache, wall, wall};
+    struct scope_request request = {.show = show,
+                                    .variables = NULL,
+                                    .cache = options->cache,
+                                    .clock = wall,
+                                    .stale_clock = wall};
     g_autoptr(Scope) scope = show_scope_read(&request, inspection.worker, problems);
-    struct moment moment = {0, wall, local_time_at(wall), scope};
+    struct moment moment = {.now = 0, .wall = wall, .local = local_time_at(wall), .scope = scope};
     moment.local.known |= options->clock != NULL;
     inspection.moment = &moment;
     if (has_content(&show->display) || show->output_count == 0)

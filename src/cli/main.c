@@ -41,7 +41,12 @@ static int run(char **argv) {
          "DIR"},
         {0},
     };
-    struct usage usage = {"run", "[SHOW]", "Play a show on the display.", entries, true, 1};
+    struct usage usage = {.command = "run",
+                          .arguments = "[SHOW]",
+                          .summary = "Play a show on the display.",
+                          .entries = entries,
+                          .draws = true,
+                          .max_arguments = 1};
     struct common_options common = {0};
     struct backend_options output = {.width = 1920, .height = 1080};
     int status = EXIT_USAGE;
@@ -50,12 +55,13 @@ static int run(char **argv) {
         check_backend(backend ? backend : "auto")) {
         output.name = backend ? backend : "auto";
         output.device = device;
-        struct daemon_options options = {common.show ? common.show : SWELTER_DEFAULT_SHOW,
-                                         socket,
-                                         state,
-                                         common.cache,
-                                         output,
-                                         common.renderer};
+        struct daemon_options options = {.show_path =
+                                             common.show ? common.show : SWELTER_DEFAULT_SHOW,
+                                         .socket_path = socket,
+                                         .state_folder = state,
+                                         .cache_folder = common.cache,
+                                         .backend = output,
+                                         .renderer = common.renderer};
         g_autofree char *missing = date_locale_problem();
         if (missing)
             log_warning("%s", missing);
@@ -77,8 +83,12 @@ static int check(char **argv) {
         {"clock", 0, 0, G_OPTION_ARG_STRING, &clock, "Say what is on at this time", "ISO8601"},
         {0},
     };
-    struct usage usage = {"check", "[SHOW]", "Report a show's problems and print its playlist.",
-                          entries, false,    1};
+    struct usage usage = {.command = "check",
+                          .arguments = "[SHOW]",
+                          .summary = "Report a show's problems and print its playlist.",
+                          .entries = entries,
+                          .draws = false,
+                          .max_arguments = 1};
     struct common_options common = {0};
     usec wall_time = 0;
     int status = EXIT_USAGE;
@@ -91,7 +101,12 @@ static int check(char **argv) {
 }
 
 static int outputs(char **argv) {
-    struct usage usage = {"outputs", "", "List the cards, connectors and modes.", NULL, false, 0};
+    struct usage usage = {.command = "outputs",
+                          .arguments = "",
+                          .summary = "List the cards, connectors and modes.",
+                          .entries = NULL,
+                          .draws = false,
+                          .max_arguments = 0};
     struct common_options common = {0};
     if (!options_parse(&usage, argv, &common))
         return EXIT_USAGE;

@@ -167,9 +167,12 @@ int maps_main(char **argv) {
          NULL},
         {0},
     };
-    struct usage usage = {
-        "maps",  "PICTURE|FOLDER...", "Write x.depth.png beside each picture.", entries, false,
-        G_MAXINT};
+    struct usage usage = {.command = "maps",
+                          .arguments = "PICTURE|FOLDER...",
+                          .summary = "Write x.depth.png beside each picture.",
+                          .entries = entries,
+                          .draws = false,
+                          .max_arguments = G_MAXINT};
     struct common_options common = {0};
     int status = EXIT_USAGE;
     if (options_parse(&usage, argv, &common) &&

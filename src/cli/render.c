@@ -101,7 +101,12 @@ int render_main(char **argv) {
          "NAME=VALUE"},
         {0},
     };
-    struct usage usage = {"render", "SHOW -o OUT", "Draw a show into files.", entries, true, 1};
+    struct usage usage = {.command = "render",
+                          .arguments = "SHOW -o OUT",
+                          .summary = "Draw a show into files.",
+                          .entries = entries,
+                          .draws = true,
+                          .max_arguments = 1};
     struct common_options common = {0};
     struct render_job job = {.clock = clock_wall(), .variables = variables_create()};
     int status = EXIT_USAGE;

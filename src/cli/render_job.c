@@ -202,7 +202,11 @@ bool render_job_run(const struct render_job *job) {
 
     struct worker *worker = worker_create();
     struct file_source source = load_file_source(worker);
-    struct scope_request request = {show, job->variables, job->cache, job->clock, job->clock};
+    struct scope_request request = {.show = show,
+                                    .variables = job->variables,
+                                    .cache = job->cache,
+                                    .clock = job->clock,
+                                    .stale_clock = job->clock};
     g_autoptr(Scope) scope = show_scope_read(&request, worker, problems);
     print_problems(problems, &outcome);
     struct show_files *files = show_files_create(show);

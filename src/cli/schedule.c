@@ -197,7 +197,8 @@ static void print_screen(struct day *day, const struct show_files *files,
             scope = show_scope_read(&day->request, day->worker, day->problems);
             read_until = valid_until(files->show, scope);
         }
-        struct moment moment = {0, wall, local_time_at(wall), scope};
+        struct moment moment = {
+            .now = 0, .wall = wall, .local = local_time_at(wall), .scope = scope};
         moment.local.known = true;
         g_autofree char *before = text;
         text = describe(files, screen, &moment);
@@ -274,8 +275,12 @@ int schedule_main(char **argv) {
         {"cache", 0, 0, G_OPTION_ARG_FILENAME, &cache, "Where fetched sources are", "DIR"},
         {0},
     };
-    struct usage usage = {"schedule", "[SHOW]", "Print what plays when, through one day.",
-                          entries,    false,    1};
+    struct usage usage = {.command = "schedule",
+                          .arguments = "[SHOW]",
+                          .summary = "Print what plays when, through one day.",
+                          .entries = entries,
+                          .draws = false,
+                          .max_arguments = 1};
     struct common_options common = {0};
     g_autoptr(GHashTable) variables = variables_create();
     /* A source that is fresh now is taken to be kept so. */

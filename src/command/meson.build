@@ -4,7 +4,6 @@ command_lib = static_library(
   files(
     'address.c',
     'command.c',
-    'json_text.c',
     'slide_event.c',
     'verbs.c',
     'words.c',

@@ -7,16 +7,10 @@
 
 #define USUAL_NOTICE (10 * USEC_PER_SEC)
 
-/* An alert that was raised in this run lasts its duration, whatever happens to the wall clock. */
-struct duration_end {
-    usec monotonic; /* 0 if there is none, and the stored deadline rules */
-    usec deadline;  /* the same time as the store has it, which tells whose end this is */
-};
-
 struct alerts {
     struct alerts_options options;
     sd_event_source *timer;
-    struct duration_end end;
+    struct duration_end end; /* of one raised in this run; if 0, the stored deadline rules */
     struct notice notice;
     sd_event_source *notice_timer;
 };
@@ -49,13 +43,11 @@ json_t *alerts_describe(const struct alerts *alerts) {
                      json_text(alert->slide), "priority", alert->priority, "seconds", seconds);
 }
 
-/* After a step of the clock, the stored deadline has to be told in the new time. */
 static void follow_clock(struct alerts *alerts) {
-    struct alert alert = *store_alert(alerts->options.store);
-    alert.deadline = wall_clock_at(alerts->options.clock, alerts->end.monotonic);
-    if (alert.deadline == alerts->end.deadline)
+    if (!wall_clock_move_end(alerts->options.clock, &alerts->end))
         return;
-    alerts->end.deadline = alert.deadline;
+    struct alert alert = *store_alert(alerts->options.store);
+    alert.deadline = alerts->end.deadline;
     store_set_alert(alerts->options.store, &alert);
 }
 

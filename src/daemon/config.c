@@ -117,6 +117,7 @@ static void start_reading(struct config *config) {
     struct round *round = g_new(struct round, 1);
     *round = (struct round){
         .config = config, .afresh = config->is_requested, .replies = config->replies};
+    log_debug("checking %s and its files for changes", config->options.path);
     config->round = round;
     config->replies = g_ptr_array_new();
     config->is_requested = false;

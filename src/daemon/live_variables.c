@@ -9,10 +9,6 @@
 
 #define MAX_WARNINGS 10
 
-struct duration_end {
-    usec monotonic, deadline;
-};
-
 struct live_variables {
     struct live_variables_options options;
     struct scope *scope;
@@ -63,11 +59,9 @@ static bool review_timed_values(struct live_variables *variables) {
         g_autofree char *name = g_strdup(link->data);
         const struct timed_value *value = g_hash_table_lookup(store_timed_values(store), name);
         struct duration_end *end = g_hash_table_lookup(variables->ends, name);
-        if (end && end->deadline == value->deadline) {
-            end->deadline = wall_clock_at(variables->options.clock, end->monotonic);
-            if (end->deadline != value->deadline)
-                store_move_deadline(store, name, end->deadline);
-        }
+        if (end && end->deadline == value->deadline &&
+            wall_clock_move_end(variables->options.clock, end))
+            store_move_deadline(store, name, end->deadline);
         if (end_of(variables, value) > clock_monotonic()) {
             next = MIN(next, end_of(variables, value));
             continue;

@@ -271,7 +271,8 @@ static void show_alert(const struct screens *screens, const struct screen *scree
     const struct alert *alert = alerts_current(screens->options.alerts);
     const struct notice *notice = alerts_notice(screens->options.alerts);
     if (!alert && notice) {
-        struct card_text card = {CARD_NOTICE, notice->title, notice->body, notice->qr};
+        struct card_text card = {
+            .style = CARD_NOTICE, .title = notice->title, .body = notice->body, .qr = notice->qr};
         stage_set_alert(screen->stage, &(struct stage_alert){.card = card});
         return;
     }

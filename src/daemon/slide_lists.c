@@ -74,7 +74,6 @@ void slide_lists_report(struct slide_lists *lists, const struct request *request
     const struct command *command = request->command;
     const struct config_snapshot *snapshot = config_current(lists->config);
     const struct zone *zone = screens_find_zone(lists->screens, command->output, command->zone);
-    const struct player *player = zone ? zone_player(zone) : NULL;
     g_autoptr(GPtrArray) in_config =
         config_snapshot_playlists(snapshot, command->output, command->zone);
     struct playlist *playlist = zone ? zone_playlist(zone) : in_config->pdata[0];
@@ -88,11 +87,11 @@ void slide_lists_report(struct slide_lists *lists, const struct request *request
     *job = (struct list_job){.lists = lists,
                              .reply = request->reply,
                              .playlist = playlist_ref(playlist),
-                             .current = player ? player->current.entry : NULL,
+                             .current = zone ? zone_current_entry(zone) : NULL,
                              .moment = screens_moment(lists->screens, clock_monotonic())};
     scope_ref(job->moment.scope);
-    if (player)
-        health_copy(&job->health, &player->play_order.health);
+    if (zone)
+        health_copy(&job->health, zone_health(zone));
     else
         health_init(&job->health);
     if (playlist->slide_count <= MAX_SLIDES_ON_LOOP) {

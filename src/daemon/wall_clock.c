@@ -107,3 +107,9 @@ struct moment wall_clock_moment(struct wall_clock *clock, usec now, struct scope
     }
     return (struct moment){.now = now, .wall = wall, .local = clock->local, .scope = scope};
 }
+
+bool wall_clock_move_end(struct wall_clock *clock, struct duration_end *end) {
+    usec before = end->deadline;
+    end->deadline = wall_clock_at(clock, end->monotonic);
+    return end->deadline != before;
+}

@@ -151,16 +151,17 @@ struct median {
 
 static uint8_t median_at(const struct median *median, int x, int y) {
     const struct image *from = median->from;
-    int reach = MEDIAN_RADIUS * median->spacing, own = *image_at(from, x, y), low = own, high = own;
+    int margin = MEDIAN_RADIUS * median->spacing, own = *image_at(from, x, y), low = own,
+        high = own;
     /* As far each way, or a slope would be bent at the border. */
-    int across = MIN(reach, MIN(x, from->width - 1 - x) / median->spacing * median->spacing);
-    int down = MIN(reach, MIN(y, from->height - 1 - y) / median->spacing * median->spacing);
+    int across = MIN(margin, MIN(x, from->width - 1 - x) / median->spacing * median->spacing);
+    int down = MIN(margin, MIN(y, from->height - 1 - y) / median->spacing * median->spacing);
     for (int i = 0; i < 9; i++) {
         int level = *image_at(from, x + (across * ((i % 3) - 1)), y + (down * ((i / 3) - 1)));
         low = MIN(low, level);
         high = MAX(high, level);
     }
-    if (high - low < MEDIAN_RANGE + (reach / 2))
+    if (high - low < MEDIAN_RANGE + (margin / 2))
         return (uint8_t)own;
     float votes[256] = {0}, rest = 0;
     const uint8_t *colour = image_at(median->picture, x, y);

@@ -16,7 +16,7 @@ enum { HTTP_OK = 200, HTTP_NOT_MODIFIED = 304, HTTP_UNAUTHORIZED = 401, HTTP_FOR
 
 /* One request and its answer. */
 struct exchange {
-    const struct http_request *request;
+    const struct fetch_request *request;
     const struct route *route;
     CURL *curl;
     struct curl_slist *headers;
@@ -82,7 +82,7 @@ static void add_condition(struct exchange *exchange, const char *name, const cha
 }
 
 static void configure(struct exchange *exchange, usec time_left) {
-    const struct http_request *request = exchange->request;
+    const struct fetch_request *request = exchange->request;
     CURL *curl = exchange->curl;
     /* libcurl would stop at a Content-Length that is too small, and half a CSV file still parses.
      * So the body is read until the server closes, and its length is checked here. */
@@ -214,7 +214,7 @@ static bool take_body(const struct exchange *exchange, struct http_reply *reply,
 /* Sets `location` for a redirect. */
 static bool take_answer(struct exchange *exchange, CURLcode result, struct http_reply *reply,
                         char **location, GError **error) {
-    const struct http_request *request = exchange->request;
+    const struct fetch_request *request = exchange->request;
     long status = exchange->status;
     if (status == HTTP_NOT_MODIFIED &&
         (is_validator(request->etag) || is_validator(request->last_modified)))
@@ -231,7 +231,7 @@ static bool take_answer(struct exchange *exchange, CURLcode result, struct http_
     return take_body(exchange, reply, error);
 }
 
-static bool ask(const struct http_request *request, const struct route *route, usec deadline,
+static bool ask(const struct fetch_request *request, const struct route *route, usec deadline,
                 struct http_reply *reply, char **location, GError **error) {
     struct exchange exchange = {
         .request = request, .route = route, .curl = curl_easy_init(), .announced = -1};
@@ -247,7 +247,7 @@ static bool ask(const struct http_request *request, const struct route *route, u
 }
 
 /* Redirects are followed here, since libcurl would send any header but two to the next host. */
-bool http_get(const struct http_request *request, struct http_reply *reply, GError **error) {
+bool http_get(const struct fetch_request *request, struct http_reply *reply, GError **error) {
     usec deadline = clock_monotonic() + request->spec->timeout;
     struct route route;
     *reply = (struct http_reply){0};

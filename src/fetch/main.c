@@ -27,7 +27,7 @@ struct service {
     const char *show_path, *cache;
     struct fetcher *fetcher;
     int signals;
-    char *complaint; /* about the config, as last logged */
+    char *config_problem; /* as last logged */
     usec sweep_at;
 };
 
@@ -42,13 +42,13 @@ static bool load_show(struct service *service) {
     struct show *show = show_from_listing(service->show_path, config,
                                           (struct show_parts){.list = list_includes}, problems);
     const struct problem *problem = problems_first_error(problems);
-    char *complaint = problem ? problem_format(problem) : NULL;
-    if (complaint && g_strcmp0(complaint, service->complaint) != 0)
-        log_error("%s", complaint);
-    else if (!complaint && service->complaint)
+    char *message = problem ? problem_format(problem) : NULL;
+    if (message && g_strcmp0(message, service->config_problem) != 0)
+        log_error("%s", message);
+    else if (!message && service->config_problem)
         log_info("%s loads again", service->show_path);
-    g_free(service->complaint);
-    service->complaint = complaint;
+    g_free(service->config_problem);
+    service->config_problem = message;
     if (!show)
         return false;
     if (clock_monotonic() >= service->sweep_at) {
@@ -146,7 +146,7 @@ static bool run(const char *show_path, const char *given_cache, bool once) {
     fetcher_destroy(service.fetcher);
     curl_global_cleanup();
     close(service.signals);
-    g_free(service.complaint);
+    g_free(service.config_problem);
     return is_good;
 }
 

@@ -61,9 +61,11 @@ static bool update(struct refresh *refresh, const struct stored *old, GError **e
     g_auto(GStrv) headers = spec->header_file ? header_file_read(spec->header_file, error) : NULL;
     if (spec->header_file && !headers)
         return false;
-    struct http_request request = {spec, headers, has_good_copy ? record->etag : NULL,
-                                   has_good_copy ? record->last_modified : NULL,
-                                   &refresh->cancelled};
+    struct fetch_request request = {.spec = spec,
+                                    .secret_headers = headers,
+                                    .etag = has_good_copy ? record->etag : NULL,
+                                    .last_modified = has_good_copy ? record->last_modified : NULL,
+                                    .cancelled = &refresh->cancelled};
     struct http_reply reply;
     bool is_good =
         http_get(&request, &reply, error) && take_reply(refresh, old, of_copy, &reply, error);

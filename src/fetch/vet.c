@@ -31,7 +31,7 @@ static void count_parsers(int change) {
 }
 
 /* Such as {"error": true, "reason": "Daily limit exceeded"}. */
-static bool is_complaint(const struct dataset *dataset) {
+static bool is_error_reply(const struct dataset *dataset) {
     static const char *const keys[] = {"error",  "errors",  "fault",     "message",
                                        "reason", "detail",  "status",    "code",
                                        "cod",    "success", "errorcode", NULL};
@@ -57,7 +57,7 @@ bool vet_file(const struct source_spec *spec, const char *path, struct content *
     if (format <= DATA_AUTO || format >= G_N_ELEMENTS(formats))
         return refuse(error, "it is of no known format");
     content->format = format;
-    content->is_complaint = is_complaint(dataset);
+    content->is_error_reply = is_error_reply(dataset);
     value_id row = format == DATA_CSV ? value_first(dataset, VALUE_ROOT) : 0;
     if (row) {
         value_foreach(dataset, row, cell) content->columns++;
@@ -90,7 +90,7 @@ bool vet_replacement(const struct source_spec *spec, GBytes *copy, struct conten
     if (spec->format == DATA_AUTO && of_reply.columns == 1 && of_copy.columns > 1)
         return refuse(error, "the reply is plain text, but the last good copy has columns; if the "
                              "source has changed for good, give it \"format: csv\"");
-    if (spec->format == DATA_AUTO && of_reply.is_complaint && !of_copy.is_complaint)
+    if (spec->format == DATA_AUTO && of_reply.is_error_reply && !of_copy.is_error_reply)
         return refuse(error, "the reply looks like an error message; if it is none, give the "
                              "source \"format: json\"");
     if (of_reply.format == DATA_CSV && of_reply.columns == 0 && !starts_with(copy, reply))

@@ -1,13 +1,13 @@
 #include "fleet/program.h"
 
 #include "base/problem.h"
+#include "base/process.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,15 +22,6 @@ struct run {
     GString *line;
     usec deadline;
 };
-
-void program_prepare_child(void *parent) {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != GPOINTER_TO_INT(parent))
-        _exit(1);
-}
 
 int program_input(GBytes *bytes, GError **error) {
     size_t size = 0;
@@ -113,7 +104,7 @@ int program_run(const struct program *program, GError **error) {
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, program->arguments, NULL,
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES,
-        program_prepare_child, GINT_TO_POINTER(getpid()), input, -1, -1, NULL, NULL, 0, &pid, NULL,
+        process_prepare_child, GINT_TO_POINTER(getpid()), input, -1, -1, NULL, NULL, 0, &pid, NULL,
         &run.pipes[OUTPUT].fd, &run.pipes[ERRORS].fd, &failure);
     close(input);
     if (!started) {

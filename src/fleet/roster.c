@@ -48,6 +48,17 @@ static json_t *read_status(const struct message *message) {
     return status;
 }
 
+static bool box_is_in(const struct box *box, const struct target *target) {
+    if (target->kind != TARGET_GROUP)
+        return target->kind == TARGET_ALL || g_str_equal(box->name, target->name);
+    json_t *groups = json_object_get(box->status, "groups");
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        if (g_str_equal(json_string_value(json_array_get(groups, i)), target->name))
+            return true;
+    }
+    return false;
+}
+
 static void on_message(void *data, const struct message *message) {
     struct roster *roster = data;
     g_autofree char *name = topic_sender(message->topic);
@@ -101,17 +112,6 @@ void roster_destroy(struct roster *roster) {
     operator_forget(roster->link, roster);
     g_hash_table_unref(roster->entries);
     g_free(roster);
-}
-
-bool box_is_in(const struct box *box, const struct target *target) {
-    if (target->kind != TARGET_GROUP)
-        return target->kind == TARGET_ALL || g_str_equal(box->name, target->name);
-    json_t *groups = json_object_get(box->status, "groups");
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        if (g_str_equal(json_string_value(json_array_get(groups, i)), target->name))
-            return true;
-    }
-    return false;
 }
 
 static void explain_absence(const struct roster *roster, GError **error) {

@@ -1,6 +1,7 @@
 /* A worker may have been taken over by a file, so nothing that it claims is used unchecked. */
 #include "media/load.h"
 
+#include "base/log.h"
 #include "media/call.h"
 #include "media/clip_copy.h"
 #include "show/table_rows.h"
@@ -142,6 +143,7 @@ bool load_picture(struct worker *worker, const struct picture_request *request,
     *info = (struct picture_info){0};
     if (!request->path)
         return true;
+    log_debug("loading %s", request->path);
     scoped_call call;
     call_init(&call, REQUEST_PICTURE, &request->context);
     call_set_picture(&call, request);

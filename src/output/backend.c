@@ -54,7 +54,7 @@ static void request_review(void *backend) {
 }
 
 static gboolean has_path(const void *card, const void *path) {
-    return g_str_equal(card_path(card), path);
+    return g_str_equal(kms_card_path(card), path);
 }
 
 struct findings {
@@ -66,21 +66,21 @@ static void open_cards(struct backend *backend, char **paths, struct findings *f
     for (; *paths; paths++) {
         if (g_ptr_array_find_with_equal_func(backend->cards, *paths, has_path, NULL))
             continue;
-        struct card *card = NULL;
-        struct card_options options = {.path = *paths,
-                                       .context = &backend->context,
-                                       .changed = request_review,
-                                       .data = backend};
-        enum card_result result =
-            card_open(&card, &options, findings->passing_error ? NULL : &findings->passing_error);
-        if (result == CARD_NOT_KMS)
+        struct kms_card *card = NULL;
+        struct kms_card_options options = {.path = *paths,
+                                           .context = &backend->context,
+                                           .changed = request_review,
+                                           .data = backend};
+        enum kms_card_result result = kms_card_open(
+            &card, &options, findings->passing_error ? NULL : &findings->passing_error);
+        if (result == KMS_CARD_NOT_KMS)
             continue;
         findings->any_card = true;
         if (backend->takes_kms)
             g_clear_pointer(&backend->fbdev, fbdev_destroy);
         if (card) {
             g_ptr_array_add(backend->cards, card);
-            card_update(card, true);
+            kms_card_update(card, true);
         }
     }
 }
@@ -88,21 +88,21 @@ static void open_cards(struct backend *backend, char **paths, struct findings *f
 static void review_cards(struct backend *backend, struct findings *findings) {
     g_auto(GStrv) paths = devices_matching(CARD_PATTERN, backend->device);
     for (guint i = backend->cards->len; i > 0; i--) {
-        struct card *card = backend->cards->pdata[i - 1];
-        if (!g_strv_contains((const char *const *)paths, card_path(card)))
-            card_set_gone(card);
-        card_update(card, backend->must_probe);
-        if (card_is_lost(card) && card_release(card)) {
-            log_warning("%s has gone, or was taken", card_path(card));
-            card_destroy(g_ptr_array_remove_index(backend->cards, i - 1));
+        struct kms_card *card = backend->cards->pdata[i - 1];
+        if (!g_strv_contains((const char *const *)paths, kms_card_path(card)))
+            kms_card_set_gone(card);
+        kms_card_update(card, backend->must_probe);
+        if (kms_card_is_lost(card) && kms_card_release(card)) {
+            log_warning("%s has gone, or was taken", kms_card_path(card));
+            kms_card_destroy(g_ptr_array_remove_index(backend->cards, i - 1));
         }
     }
     open_cards(backend, paths, findings);
     for (guint i = 0; i < backend->cards->len; i++) {
-        const struct card *card = backend->cards->pdata[i];
+        const struct kms_card *card = backend->cards->pdata[i];
         findings->any_card = true;
-        findings->any_output = findings->any_output || card_has_outputs(card);
-        findings->any_refusal = findings->any_refusal || card_has_refusals(card);
+        findings->any_output = findings->any_output || kms_card_has_outputs(card);
+        findings->any_refusal = findings->any_refusal || kms_card_has_refusals(card);
     }
 }
 
@@ -212,14 +212,14 @@ struct backend *backend_create(sd_event *loop, const struct backend_options *opt
 static void destroy_cards(GPtrArray *cards) {
     usec deadline = clock_monotonic() + RELEASE_TIMEOUT;
     for (guint i = 0; i < cards->len; i++)
-        card_release(cards->pdata[i]);
+        kms_card_release(cards->pdata[i]);
     for (guint i = 0; i < cards->len; i++) {
-        struct card *card = cards->pdata[i];
+        struct kms_card *card = cards->pdata[i];
         /* One whose thread is stuck in the kernel is left for the end of the process. */
-        if (card_wait(card, deadline))
-            card_destroy(card);
+        if (kms_card_wait(card, deadline))
+            kms_card_destroy(card);
         else
-            log_warning("%s does not answer; leaving it as it is", card_path(card));
+            log_warning("%s does not answer; leaving it as it is", kms_card_path(card));
     }
     g_ptr_array_unref(cards);
 }
@@ -253,7 +253,7 @@ bool backend_list_displays(FILE *stream) {
     g_auto(GStrv) framebuffers = devices_matching(FRAMEBUFFER_PATTERN, NULL);
     bool any = false;
     for (char **path = cards; *path; path++)
-        any = card_describe(*path, stream) || any;
+        any = kms_card_describe(*path, stream) || any;
     for (char **path = framebuffers; *path; path++)
         any = fbdev_describe(*path, stream) || any;
     if (!*cards && !*framebuffers)

@@ -1,7 +1,7 @@
 #include "parse/agenda.h"
 
 #include "base/date.h"
-#include "parse/zone.h"
+#include "parse/time_zone.h"
 
 /* The local midnight of the day that it is listed under: its first, or today if it has begun. */
 static civil day_of(const struct agenda *agenda, const struct agenda_event *event) {
@@ -70,7 +70,7 @@ static void add_event(struct dataset_builder *builder, const struct agenda *agen
 
 struct dataset *agenda_to_dataset(const struct agenda *agenda, GError **error) {
     g_array_sort_with_data(agenda->events, compare_events, (void *)agenda);
-    civil next = zone_instant(NULL, civil_midnight(civil_local(agenda->now)) + CIVIL_DAY);
+    civil next = time_zone_instant(NULL, civil_midnight(civil_local(agenda->now)) + CIVIL_DAY);
     g_autoptr(DatasetBuilder) builder = dataset_builder_create(DATA_CALENDAR);
     dataset_open(builder, VALUE_LIST, NULL);
     for (guint i = 0; i < agenda->events->len; i++) {

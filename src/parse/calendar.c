@@ -5,7 +5,7 @@
 #include "parse/cell.h"
 #include "parse/html.h"
 #include "parse/recurrence.h"
-#include "parse/zone.h"
+#include "parse/time_zone.h"
 
 #include <libical/ical.h>
 #include <string.h>
@@ -23,7 +23,7 @@ struct series {
 
 struct calendar {
     struct agenda agenda;
-    struct zones *zones;
+    struct time_zones *zones;
     GHashTable *series;
     GPtrArray *texts; /* that the agenda borrows */
     int64_t steps;
@@ -32,7 +32,7 @@ struct calendar {
 /* A time on some clock. */
 struct moment {
     civil time;
-    const struct zone *zone;
+    const struct time_zone *zone;
     bool is_date;
 };
 
@@ -74,9 +74,9 @@ static bool read_moment(struct calendar *calendar, const struct ical_property *p
     moment->time = time.time;
     moment->is_date = time.is_date;
     if (time.is_date || time.is_utc) {
-        moment->zone = time.is_date ? NULL : zone_utc();
+        moment->zone = time.is_date ? NULL : time_zone_utc();
     } else if (property->tzid && *property->tzid) {
-        moment->zone = zones_find(calendar->zones, property, error);
+        moment->zone = time_zones_find(calendar->zones, property, error);
         if (!moment->zone)
             return false;
     }
@@ -84,7 +84,7 @@ static bool read_moment(struct calendar *calendar, const struct ical_property *p
 }
 
 static civil instant_of(struct moment moment) {
-    return zone_instant(moment.zone, moment.time);
+    return time_zone_instant(moment.zone, moment.time);
 }
 
 /* `value` is a duration or an end. */
@@ -156,7 +156,8 @@ static bool list_event(struct calendar *calendar, struct event *event, struct mo
     civil day = civil_midnight(start.time);
     listed->is_all_day = start.is_date;
     listed->start = instant_of(start);
-    listed->end = zone_instant(start.zone, start.time + (length.days * CIVIL_DAY)) + length.seconds;
+    listed->end =
+        time_zone_instant(start.zone, start.time + (length.days * CIVIL_DAY)) + length.seconds;
     if (listed->start >= agenda->to ||
         (listed->end <= agenda->from && listed->start < agenda->from) ||
         g_hash_table_contains(event->skipped_days, &day) ||
@@ -177,9 +178,11 @@ static bool list_event(struct calendar *calendar, struct event *event, struct mo
 static bool list_rule(struct calendar *calendar, struct event *event,
                       const struct ical_property *rule, GError **error) {
     civil span = (event->length.days * CIVIL_DAY) + event->length.seconds;
-    struct recurrence recurrence = {rule, event->start.time,
-                                    calendar->agenda.from - span - MARGIN - CIVIL_DAY,
-                                    calendar->agenda.to + MARGIN, &calendar->steps};
+    struct recurrence recurrence = {.rule = rule,
+                                    .start = event->start.time,
+                                    .from = calendar->agenda.from - span - MARGIN - CIVIL_DAY,
+                                    .to = calendar->agenda.to + MARGIN,
+                                    .steps = &calendar->steps};
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(civil));
     civil until = 0;
     if (!recurrence_expand(&recurrence, times, &until, error) ||
@@ -301,7 +304,7 @@ static bool read_events(struct calendar *calendar, const struct ical_component *
         for (guint k = 0; k < parts->len; k++) {
             struct ical_component *part = parts->pdata[k];
             if (g_str_equal(part->name, "VTIMEZONE")) {
-                zones_define(calendar->zones, part);
+                time_zones_define(calendar->zones, part);
             } else if (g_str_equal(part->name, "VEVENT")) {
                 note_event(calendar, part);
                 g_ptr_array_add(events, part);
@@ -327,11 +330,12 @@ struct dataset *calendar_to_dataset(char *text, usec now, int days, GError **err
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, series_destroy);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     struct calendar calendar = {
-        .agenda = {instant, zone_instant(NULL, today), zone_instant(NULL, end), events},
+        .agenda = {instant, time_zone_instant(NULL, today), time_zone_instant(NULL, end), events},
         .series = series,
         .texts = texts};
     /* An event may end long after the days that are shown. */
-    g_autoptr(Zones) zones = zones_create(end + (CALENDAR_MAX_DAYS * CIVIL_DAY), &calendar.steps);
+    g_autoptr(TimeZones) zones =
+        time_zones_create(end + (CALENDAR_MAX_DAYS * CIVIL_DAY), &calendar.steps);
     calendar.zones = zones;
     return read_events(&calendar, root, error) ? agenda_to_dataset(&calendar.agenda, error) : NULL;
 }

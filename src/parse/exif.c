@@ -1,6 +1,8 @@
 /* libexif reads only the first 64 KiB, and a TIFF's tags often follow its pixels. */
 #include "parse/exif.h"
 
+#include "base/tiff.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -20,28 +22,27 @@ static const struct {
     {0x9c9d, TAG_WINDOWS_AUTHOR, true}, /* XPAuthor */
 };
 
-struct tiff {
+struct exif {
     const guint8 *bytes;
     size_t size;
     bool is_big_endian;
 };
 
 /* 0 past the end. */
-static guint32 number_at(const struct tiff *tiff, guint64 offset, int size) {
-    guint32 number = 0;
-    for (int i = 0; i < size && offset + size <= tiff->size; i++)
-        number = number << 8 | tiff->bytes[offset + (tiff->is_big_endian ? i : size - 1 - i)];
-    return number;
+static guint32 number_at(const struct exif *exif, guint64 offset, size_t size) {
+    if (offset + size > exif->size)
+        return 0;
+    return (guint32)tiff_number(exif->bytes + offset, size, exif->is_big_endian);
 }
 
-static char *read_text(const struct tiff *tiff, guint64 entry, bool is_utf16) {
+static char *read_text(const struct exif *exif, guint64 entry, bool is_utf16) {
     enum { BYTE = 1, ASCII = 2, UNDEFINED = 7, UTF8 = 129 };
-    guint32 type = number_at(tiff, entry + 2, 2), size = number_at(tiff, entry + 4, 4);
-    guint64 offset = size <= 4 ? entry + 8 : number_at(tiff, entry + 8, 4);
+    guint32 type = number_at(exif, entry + 2, 2), size = number_at(exif, entry + 4, 4);
+    guint64 offset = size <= 4 ? entry + 8 : number_at(exif, entry + 8, 4);
     if ((type != BYTE && type != ASCII && type != UNDEFINED && type != UTF8) || offset < 8 ||
-        offset + size > tiff->size)
+        offset + size > exif->size)
         return NULL;
-    const char *text = (const char *)tiff->bytes + offset;
+    const char *text = (const char *)exif->bytes + offset;
     size = MIN(size, TAG_MAX_BYTES);
     gsize taken = 0;
     /* Windows' own byte order, whatever the file's. */
@@ -50,17 +51,17 @@ static char *read_text(const struct tiff *tiff, guint64 entry, bool is_utf16) {
 }
 
 /* Returns where the directory of the camera's tags is, or 0. */
-static guint32 read_directory(const struct tiff *tiff, guint32 offset, struct photo_tags *tags) {
-    guint32 count = offset ? number_at(tiff, offset, 2) : 0, inner = 0;
+static guint32 read_directory(const struct exif *exif, guint32 offset, struct photo_tags *tags) {
+    guint32 count = offset ? number_at(exif, offset, 2) : 0, inner = 0;
     bool is_seen[G_N_ELEMENTS(known)] = {false};
     for (guint64 i = 0; i < count; i++) {
         guint64 entry = (i * ENTRY_BYTES) + offset + 2;
-        guint32 number = number_at(tiff, entry, 2);
+        guint32 number = number_at(exif, entry, 2);
         if (number == EXIF_DIRECTORY)
-            inner = number_at(tiff, entry + 8, 4);
+            inner = number_at(exif, entry + 8, 4);
         for (size_t k = 0; k < G_N_ELEMENTS(known); k++) {
             if (known[k].number == number && !is_seen[k] && !tags->values[known[k].tag])
-                tags->values[known[k].tag] = read_text(tiff, entry, known[k].is_utf16);
+                tags->values[known[k].tag] = read_text(exif, entry, known[k].is_utf16);
             is_seen[k] |= known[k].number == number;
         }
     }
@@ -71,7 +72,8 @@ void exif_read_tags(const guint8 *bytes, size_t size, struct photo_tags *tags) {
     size_t header = size >= 6 && memcmp(bytes, "Exif\0", 5) == 0 ? 6 : 0;
     if (size < header + 8)
         return;
-    struct tiff tiff = {bytes + header, size - header, bytes[header] == 'M'};
-    if (number_at(&tiff, 2, 2) == 42)
-        read_directory(&tiff, read_directory(&tiff, number_at(&tiff, 4, 4), tags), tags);
+    struct exif exif = {
+        .bytes = bytes + header, .size = size - header, .is_big_endian = bytes[header] == 'M'};
+    if (number_at(&exif, 2, 2) == 42)
+        read_directory(&exif, read_directory(&exif, number_at(&exif, 4, 4), tags), tags);
 }

@@ -15,8 +15,8 @@ data_sources = files(
   'ical.c',
   'json.c',
   'recurrence.c',
+  'time_zone.c',
   'xml.c',
-  'zone.c',
 )
 data_needs = [
   cc.find_library('csv', has_headers: 'csv.h'),

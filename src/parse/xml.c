@@ -121,9 +121,10 @@ static void on_start(void *data, const xmlChar *local, const xmlChar *prefix, co
         return;
     }
     reader->namespaces[++reader->depth] = in_scope;
-    struct xml_element element = {name_of(local, prefix, uri),
-                                  g_new(struct xml_attribute, attribute_count), attribute_count,
-                                  reader->depth};
+    struct xml_element element = {.name = name_of(local, prefix, uri),
+                                  .attributes = g_new(struct xml_attribute, attribute_count),
+                                  .attribute_count = attribute_count,
+                                  .depth = reader->depth};
     for (int i = 0; i < attribute_count; i++) {
         const xmlChar **parts = attributes + (5 * i);
         element.attributes[i] =

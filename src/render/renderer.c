@@ -49,14 +49,6 @@ void renderer_destroy(struct renderer *renderer) {
     g_free(renderer);
 }
 
-const char *renderer_cpu(const struct renderer *renderer) {
-    return renderer->kernels->name;
-}
-
-int renderer_threads(const struct renderer *renderer) {
-    return pool_threads(renderer->pool);
-}
-
 struct job {
     struct renderer *renderer;
     const struct frame *frame;
@@ -109,7 +101,7 @@ void renderer_paint(struct renderer *renderer, const struct scene *scene, const 
     struct job job = {.renderer = renderer, .frame = frame, .area = area, .pieces = pieces};
     scene_painter_init(&job.painter, scene, damage);
 
-    int threads = renderer_threads(renderer);
+    int threads = pool_threads(renderer->pool);
     struct rect widest = rect_bound(area, view_turn(&scene->view, view_canvas(&scene->view)));
     for (int i = 0; i < threads; i++)
         scratch_reserve(&renderer->scratches[i], widest.width, job.painter.cache_count);

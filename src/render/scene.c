@@ -122,7 +122,8 @@ double layer_radius(const struct scene_layer *layer) {
     return CLAMP(layer->radius, 0, MIN(layer->view.width, layer->view.height) / 2.0);
 }
 
-int layer_corner_size(const struct scene_layer *layer) {
+/* The side of the square at each corner that is not wholly opaque. */
+static int layer_corner_size(const struct scene_layer *layer) {
     return (int)ceil(layer_radius(layer) - 0.5);
 }
 

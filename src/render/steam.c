@@ -116,18 +116,18 @@ static void blur(const struct steam_painter *painter, struct scratch *scratch, s
                  uint32_t *sharp, uint32_t *out) {
     const struct kernels *kernels = scratch->kernels;
     struct rect area = painter->ground.area;
-    int reach = 2 * painter->blur, size = span.count + (2 * reach);
-    struct span wide = span_within((struct span){span.x - reach, span.y, size}, area);
+    int margin = 2 * painter->blur, size = span.count + (2 * margin);
+    struct span wide = span_within((struct span){span.x - margin, span.y, size}, area);
     struct cached_rows rows =
-        scratch_cached_rows(scratch, &painter->ground, wide, span.y - reach, span.y + reach);
+        scratch_cached_rows(scratch, &painter->ground, wide, span.y - margin, span.y + margin);
     const uint32_t *taps[5];
     for (int i = 0; i < 5; i++) {
         int y = CLAMP(span.y + ((i - 2) * painter->blur), area.y, area.y + area.height - 1);
-        taps[i] = rows.rows[y - span.y + reach] + rows.skip;
+        taps[i] = rows.rows[y - span.y + margin] + rows.skip;
     }
     memcpy(sharp, taps[2] + (span.x - wide.x), (size_t)span.count * sizeof *out);
 
-    uint32_t *column = scratch_take_row(scratch), *inner = column + (wide.x - span.x + reach);
+    uint32_t *column = scratch_take_row(scratch), *inner = column + (wide.x - span.x + margin);
     kernels->mix(inner, taps[0], taps[4], wide.count, 128);
     kernels->mix(out, taps[1], taps[3], wide.count, 128);
     kernels->mix(out, out, taps[2], wide.count, 96);
@@ -137,8 +137,8 @@ static void blur(const struct steam_painter *painter, struct scratch *scratch, s
     for (uint32_t *at = inner + wide.count; at < column + size; at++)
         *at = at[-1];
     kernels->mix(out, column, column + painter->blur, size - painter->blur, 128);
-    kernels->mix(column, out, out + painter->blur, size - reach, 128);
-    kernels->mix(out, column, column + reach, span.count, 128);
+    kernels->mix(column, out, out + painter->blur, size - margin, 128);
+    kernels->mix(out, column, column + margin, span.count, 128);
     scratch_return_rows(scratch, 1);
 }
 

@@ -246,9 +246,9 @@ static struct warp_slopes slopes_of(const struct warp_source *source, const stru
     struct warp_slopes slopes = {.scale = step_of(source, 0) - 1};
     for (int turned = 0; turned < 2; turned++) {
         struct axis axis = view_axis(view, turned);
-        double reach = source->haze_share * waves_max_offset(waves, axis.viewer);
-        double gain = fabs(gain_of(source, view, turned, reach));
-        slopes.haze = hypot(slopes.haze, gain * reach / 255);
+        double max_offset = source->haze_share * waves_max_offset(waves, axis.viewer);
+        double gain = fabs(gain_of(source, view, turned, max_offset));
+        slopes.haze = hypot(slopes.haze, gain * max_offset / 255);
         slopes.waves[turned] = gain * source->haze_share *
                                waves_max_slope(waves, along.viewer, axis.viewer) / along.length;
         int start = start_of(source->area, turned), end = start + size_of(source->area, turned);

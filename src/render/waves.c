@@ -114,10 +114,10 @@ struct wave_sample waves_sample(const struct waves *waves, int axis, double posi
 }
 
 double waves_max_offset(const struct waves *waves, int axis) {
-    double reach = 0;
+    double max_offset = 0;
     for (size_t i = 0; i < waves->count; i++)
-        reach += waves->items[i].moves == axis ? waves->items[i].amplitude : 0;
-    return reach;
+        max_offset += waves->items[i].moves == axis ? waves->items[i].amplitude : 0;
+    return max_offset;
 }
 
 double waves_max_slope(const struct waves *waves, int along, int moves) {

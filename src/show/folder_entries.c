@@ -288,7 +288,13 @@ void folder_add_entries(const struct builder *builder, const struct slide_spec *
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct member));
     g_autofree char *sample = g_build_filename(spec->path, "x", NULL);
-    struct folder folder = {builder, spec, listing, strlen(sample) - 1, maps, captions, taken};
+    struct folder folder = {.builder = builder,
+                            .spec = spec,
+                            .listing = listing,
+                            .prefix = strlen(sample) - 1,
+                            .maps = maps,
+                            .captions = captions,
+                            .taken = taken};
     if (!playlist->first_folder)
         playlist->first_folder = spec->path;
     if (listing->is_absent)

@@ -16,7 +16,8 @@ struct offline_stage {
 
 static struct moment moment_at(const struct offline_stage *offline, usec now) {
     usec wall = now + offline->wall_offset;
-    struct moment moment = {now, wall, local_time_at(wall), offline->plan.scope};
+    struct moment moment = {
+        .now = now, .wall = wall, .local = local_time_at(wall), .scope = offline->plan.scope};
     moment.local.known |= offline->plan.clock_given;
     return moment;
 }
@@ -29,7 +30,8 @@ static bool is_in_sync(const struct offline_stage *offline) {
 static void probe(struct offline_stage *offline, struct player *player, const struct entry *entry,
                   const struct view *view, const struct moment *moment) {
     struct playlist *playlist = player->play_order.playlist;
-    struct placeholder_values values = {moment->scope, moment->wall, entry->name, NULL};
+    struct placeholder_values values = {
+        .scope = moment->scope, .wall_time = moment->wall, .slide = entry->name, .photo = NULL};
     struct load_key key = load_key_of_slide(playlist, entry, view, view->tile);
     struct loaded_slide *found = prober_probe(offline->prober, &key, &values);
     if (!found->error) {

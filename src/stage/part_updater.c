@@ -218,9 +218,10 @@ static void survey_part(struct survey *survey, struct loaded_slide *loaded, size
     const struct moment *moment = survey->moment;
     struct part *part = loaded_slide_part(loaded, index);
     const struct entry *entry = loaded->key.entry;
-    struct placeholder_values values = {moment->scope, moment->wall,
-                                        entry ? entry->name : survey->slides->slide,
-                                        entry ? &loaded->photo : survey->slides->photo};
+    struct placeholder_values values = {.scope = moment->scope,
+                                        .wall_time = moment->wall,
+                                        .slide = entry ? entry->name : survey->slides->slide,
+                                        .photo = entry ? &loaded->photo : survey->slides->photo};
     bool is_table = index < loaded->overlay_count && loaded->key.overlays->items[index].table;
     int page = is_table ? find_stale_page(survey, loaded, index, &values) : -1;
     bool failed = part->failure.message != NULL;

@@ -60,8 +60,12 @@ void zone_unref(void *data) {
     g_rc_box_release_full(data, zone_finish);
 }
 
-const struct player *zone_player(const struct zone *zone) {
-    return &zone->slideshow.player;
+const struct entry *zone_current_entry(const struct zone *zone) {
+    return zone->slideshow.player.current.entry;
+}
+
+const struct health *zone_health(const struct zone *zone) {
+    return &zone->slideshow.player.play_order.health;
 }
 
 struct playlist *zone_playlist(const struct zone *zone) {

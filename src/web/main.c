@@ -121,7 +121,12 @@ static bool serve(const struct web_options *options, GError **error) {
     g_auto(GStrv) hosts = list_hosts(options->hosts);
     struct web_site site = {daemon_client_create(options->socket), options->state};
     int listener = listener_open(options->listen ? options->listen : DEFAULT_LISTEN, error);
-    struct http_settings settings = {&site, access, listener, hosts, certificate, key};
+    struct http_settings settings = {.site = &site,
+                                     .access = access,
+                                     .listener = listener,
+                                     .hosts = hosts,
+                                     .certificate = certificate,
+                                     .key = key};
     bool is_good =
         listener >= 0 &&
         serve_until_stopped(&settings, options->print_pin || isatty(STDERR_FILENO), error);

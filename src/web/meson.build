@@ -40,7 +40,7 @@ web_lib = static_library(
 web = declare_dependency(link_with: web_lib, dependencies: web_needs)
 web_tool = executable('swelter-web', 'main.c', dependencies: web, install: true)
 
-page_dir = meson.project_source_root() / 'web'
-install_subdir(page_dir, install_dir: data_dir)
+page_dir = meson.current_source_dir() / 'page'
+install_subdir(page_dir, install_dir: data_dir / 'web', strip_directory: true)
 # Uninstalled, it finds the page under $SWELTER_BUILD.
 run_command('ln', '-sfn', page_dir, meson.project_build_root() / 'web', check: true)

@@ -89,7 +89,6 @@ static void a_touch_lands_on_the_pixel_that_was_turned_there(void **state) {
         view_unturn_point(view.rotation, &x, &y);
         assert_int_equal((int)(x * view.width), pixel.x);
         assert_int_equal((int)(y * view.height), pixel.y);
-        assert_true(rect_equal(view_unturn(&view, turned), pixel));
     }
 }
 

@@ -3,6 +3,7 @@
 import numpy
 
 from e2e.harness import BLUE, GREEN, RED, Case, centre, long_menu, read_each, wait_for
+from e2e.standin import StandIn
 
 MENU = 'section,name,price\nCoffee,Flat white,"3,80"\nCoffee,Café crème,£4.50\nCake,Carrot cake,4\n'
 SIZE = "480x270"
@@ -155,3 +156,18 @@ class Running(TableCase):
         daemon = self.play("slides: [{table: {source: menu.csv, duration: 1s}}]")
         for page in (pages[1], pages[0]):
             self.wait_for_board(daemon, page)
+
+
+class OnDisplay(StandIn):
+    def test_the_board_follows_an_edit(self):
+        show = self.configure("slides: [{table: menu.csv, duration: 1h}]")
+        self.write("menu.csv", MENU.replace("£4.50", "£4.75"))
+        after = self.render(show)
+        self.write("menu.csv", MENU)
+        before = self.render(show)
+        self.assertFalse(numpy.array_equal(before, after))
+        self.plug()
+        self.play(show, "--cache", self.folder / "cache")
+        self.expect(before)
+        self.write("menu.csv", MENU.replace("£4.50", "£4.75"))
+        self.expect(after)

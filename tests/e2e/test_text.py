@@ -4,6 +4,7 @@ from xml.sax.saxutils import escape
 import numpy
 
 from e2e.harness import BLUE, RED, Case, wait_for
+from e2e.standin import StandIn
 
 AWKWARD = ['Fish & Chips <5€ "today"', '</text><image href="x"/>', "<b>", "%n", "${other}", "&amp; ]]>"]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 320 180"><text y="90" fill="white" font-size="20">{}</text></svg>'
@@ -129,3 +130,18 @@ class Text(Case):
             self.picture("a.png", BLUE)
             wait_for(lambda: luma() == 41, pause=0)
         self.assertEqual(daemon.process.wait(60), 0)
+
+
+class OnDisplay(StandIn):
+    def test_a_live_svg_follows_set(self):
+        self.write("live.svg", SVG.format("${v}"))
+        show = self.configure("slides: [{background: red, duration: 1h}]\noverlays: [{svg: live.svg}]")
+        frames = {value: self.render(show, "--set", f"v={value}") for value in ("Soup of the day", "Tea")}
+        self.assertFalse(numpy.array_equal(*frames.values()))
+        self.plug()
+        daemon = self.play(show)
+        self.expect(RED)
+        # The shorter text must leave nothing of the longer one behind.
+        for value, frame in frames.items():
+            daemon.do("set", variables={"v": value})
+            self.expect(frame)

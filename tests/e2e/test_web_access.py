@@ -65,7 +65,7 @@ class Routes(AccessCase):
         )
 
     def test_no_part_of_the_description_hides_another(self):
-        parts = [json.loads(path.read_text()) for path in SOURCE.glob("web/api/*.json")]
+        parts = [json.loads(path.read_text()) for path in SOURCE.glob("src/web/page/api/*.json")]
         merged = self.start_web(None).description.document["components"]
         for part in parts:
             for kind, components in part["components"].items():
@@ -309,7 +309,7 @@ class Guards(AccessCase):
     def test_the_page_is_served_with_its_policy_and_nothing_beside_it_is(self):
         web, _ = self.paired()
         page = web.client().request("GET", "/")
-        self.assertEqual((page.body, page.headers.get_content_type()), ((SOURCE / "web/index.html").read_bytes(), "text/html"))
+        self.assertEqual((page.body, page.headers.get_content_type()), ((SOURCE / "src/web/page/index.html").read_bytes(), "text/html"))
         for reply in (page, web.client().request("GET", "/api/people")):
             self.assertRegex(reply.headers["Content-Security-Policy"], "^default-src 'none';.* frame-ancestors 'none'")
             self.assertNotRegex(reply.headers["Content-Security-Policy"], r"unsafe|\*|http")

@@ -461,7 +461,7 @@ class Desktop(BrowserCase):
 
 class Words(unittest.TestCase):
     def test_every_code_that_the_server_sends_has_words(self):
-        known = set(re.findall(r"^  (\w+): \(", (SOURCE / "web/words.js").read_text(), re.M))
+        known = set(re.findall(r"^  (\w+): \(", (SOURCE / "src/web/page/words.js").read_text(), re.M))
         source = "".join(path.read_text() for path in SOURCE.glob("*/web/**/*.[ch]"))
         sent = set(re.findall(r'\b[45]\d\d,\s+"([a-z_]+)"', source) + re.findall(r'ROW\(\w+, "([a-z_]+)"', source))
         self.assertLessEqual({"wrong_pin", "cannot_play", "bad_backup"}, sent)

@@ -171,3 +171,16 @@ class Starved(Case):
                 process.kill()
                 process.wait()
         self.assertNotIn("does not answer", daemon.log())
+
+
+class DebugLog(Case):
+    def test_it_tells_of_loads_and_workers_only_when_asked(self):
+        self.picture("a.png", RED, (16, 9))
+        show = self.show("slides: [a.png]")
+        for value in ("0", "1"):
+            daemon = self.start(show, name=value, env={"SWELTER_DEBUG": value})
+            daemon.wait_for_colour(RED)
+            daemon.do("reload")
+            daemon.stop()
+            for line in (r"loading .*a\.png", r"started swelter-worker as process \d+", r"(stopping|collected) process \d+", "for changes"):
+                (self.assertRegex if value == "1" else self.assertNotRegex)(daemon.log(), line)

@@ -171,13 +171,13 @@ static bool overlap(struct area a, struct area b) {
 
 static void check_geometry(const struct layout *layout, const GArray *boxes, int seed) {
     for (guint i = 0; i < boxes->len; i++) {
-        const struct box *a = &g_array_index(boxes, struct box, i);
+        const struct layout_box *a = &g_array_index(boxes, struct layout_box, i);
         if (!(a->area.x >= 0 && a->area.y >= 0 && a->area.width >= 0 && a->area.height >= 0 &&
               a->area.x + a->area.width <= layout->width &&
               a->area.y + a->area.height <= layout->height))
             fail_msg("seed %d: a box of kind %d leaves the board", seed, a->kind);
         for (guint j = 0; j < i; j++) {
-            const struct box *b = &g_array_index(boxes, struct box, j);
+            const struct layout_box *b = &g_array_index(boxes, struct layout_box, j);
             bool is_on_banner = b->kind == BOX_BANNER && a->kind == BOX_TEXT && a->row == NO_ROW;
             if (!is_on_banner && overlap(a->area, b->area))
                 fail_msg("seed %d: boxes of kinds %d and %d, inks %d and %d, overlap", seed,
@@ -203,7 +203,7 @@ static double check_pages(const struct layout *layout, const struct table *table
         check_geometry(layout, boxes, seed);
         bool has_row = false;
         for (guint i = 0; i < boxes->len; i++) {
-            const struct box *box = &g_array_index(boxes, struct box, i);
+            const struct layout_box *box = &g_array_index(boxes, struct layout_box, i);
             if (!box->is_name)
                 continue;
             letters[box->row] += count_letters(box->phrase->text, box->line.start, box->line.end);
@@ -260,7 +260,7 @@ static GArray *find_names(const struct table *table) {
     g_autoptr(GArray) boxes = layout_page(layout, layout->pages - 1);
     GArray *names = g_array_new(FALSE, FALSE, sizeof(struct area));
     for (guint i = 0; i < boxes->len; i++) {
-        const struct box *box = &g_array_index(boxes, struct box, i);
+        const struct layout_box *box = &g_array_index(boxes, struct layout_box, i);
         if (!box->is_name)
             continue;
         assert_int_equal(box->is_struck,
@@ -310,9 +310,9 @@ static void a_section_is_grouped_and_headed_on_each_page(void **state) {
     for (int page = 0; page < layout->pages; page++) {
         g_autoptr(GArray) boxes = layout_page(layout, page);
         for (guint i = 0; i < boxes->len; i++)
-            if (g_array_index(boxes, struct box, i).phrase)
+            if (g_array_index(boxes, struct layout_box, i).phrase)
                 g_string_append_printf(read, "%s ",
-                                       g_array_index(boxes, struct box, i).phrase->text);
+                                       g_array_index(boxes, struct layout_box, i).phrase->text);
     }
     assert_string_equal(read->str, "Hot Tea 1 Hot Mocha 3 Hot Chai 4 Cold Juice 2 ");
     layout_destroy(layout);
@@ -328,7 +328,7 @@ static void prices_line_up_on_the_side_that_most_names_end_on(void **state) {
         double edge = 0;
         int prices = 0;
         for (guint i = 0; i < boxes->len; i++) {
-            const struct box *box = &g_array_index(boxes, struct box, i);
+            const struct layout_box *box = &g_array_index(boxes, struct layout_box, i);
             if (box->ink != INK_PRICE)
                 continue;
             double outer = box->area.x + (is_mirrored ? 0 : box->area.width);

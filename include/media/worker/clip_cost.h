@@ -4,6 +4,6 @@
 #include "media/worker/painter.h"
 
 /* It may play two seconds of the painter's source, to measure it. */
-enum copy_use clip_cost_judge(const struct painter *painter);
+enum copy_use clip_cost_judge(const struct worker_painter *painter);
 /* What a copy of the painter's source has to hold. */
-struct scaling clip_cost_copy_scaling(const struct painter *painter);
+struct scaling clip_cost_copy_scaling(const struct worker_painter *painter);

@@ -3,7 +3,7 @@
 
 #include "media/worker/framing.h"
 
-struct painter {
+struct worker_painter {
     const struct picture_request *request;
     struct source *source;
     bool is_copy;         /* `source` is the lighter copy of a clip */
@@ -14,9 +14,10 @@ struct painter {
     struct image blurred, occlusion;
 };
 
-bool painter_init(struct painter *painter, const struct picture_request *request, GError **error);
-void painter_finish(struct painter *painter);
-bool painter_draw(struct painter *painter, struct image *colour, GError **error);
+bool worker_painter_init(struct worker_painter *painter, const struct picture_request *request,
+                         GError **error);
+void worker_painter_finish(struct worker_painter *painter);
+bool worker_painter_draw(struct worker_painter *painter, struct image *colour, GError **error);
 /* A map that the request lacks is left without pixels. */
-bool painter_load_maps(const struct painter *painter, struct image *maps[MAP_KIND_COUNT],
-                       GError **error);
+bool worker_painter_load_maps(const struct worker_painter *painter,
+                              struct image *maps[MAP_KIND_COUNT], GError **error);

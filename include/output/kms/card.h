@@ -5,38 +5,39 @@
 
 #include <stdio.h>
 
-struct card;
+struct kms_card;
 
-struct card_options {
+struct kms_card_options {
     const char *path;
     const struct output_context *context;
-    /* It needs card_update or card_release to be called again, from the event loop. */
+    /* It needs kms_card_update or kms_card_release to be called again, from the event loop. */
     void (*changed)(void *data);
     void *data;
 };
 
-enum card_result { CARD_OPENED, CARD_NOT_KMS, CARD_UNAVAILABLE };
+enum kms_card_result { KMS_CARD_OPENED, KMS_CARD_NOT_KMS, KMS_CARD_UNAVAILABLE };
 
-enum card_result card_open(struct card **card, const struct card_options *options, GError **error);
+enum kms_card_result kms_card_open(struct kms_card **card, const struct kms_card_options *options,
+                                   GError **error);
 /* Adds and removes outputs, or calls `changed` later if the card is busy. `probe` asks the
  * connectors afresh, which can block and flicker. */
-void card_update(struct card *card, bool probe);
+void kms_card_update(struct kms_card *card, bool probe);
 /* Removes the outputs and gives the console back. False until that is done and the card can be
  * destroyed without waiting, which calls `changed`. */
-bool card_release(struct card *card);
+bool kms_card_release(struct kms_card *card);
 /* Blocks until a release is done, for when the event loop has ended. False if `deadline` came
  * first. */
-bool card_wait(struct card *card, usec deadline);
-void card_destroy(struct card *card);
+bool kms_card_wait(struct kms_card *card, usec deadline);
+void kms_card_destroy(struct kms_card *card);
 
-const char *card_path(const struct card *card);
+const char *kms_card_path(const struct kms_card *card);
 /* Its device file has been removed. */
-void card_set_gone(struct card *card);
+void kms_card_set_gone(struct kms_card *card);
 /* Whether it has gone, or another program has it. */
-bool card_is_lost(const struct card *card);
-bool card_has_outputs(const struct card *card);
+bool kms_card_is_lost(const struct kms_card *card);
+bool kms_card_has_outputs(const struct kms_card *card);
 /* Whether a mode could not be set since the last probe. */
-bool card_has_refusals(const struct card *card);
+bool kms_card_has_refusals(const struct kms_card *card);
 
 /* For `swelter outputs`. False if it drives no display. */
-bool card_describe(const char *path, FILE *stream);
+bool kms_card_describe(const char *path, FILE *stream);

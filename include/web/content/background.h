@@ -9,12 +9,12 @@ enum lane {
 };
 
 /* A new and empty folder, which is removed after the work. */
-struct scratch {
+struct work_folder {
     const char *path;
     int fd;
 };
 
-typedef bool background_work(void *data, const struct scratch *scratch, GError **error);
+typedef bool background_work(void *data, const struct work_folder *work_folder, GError **error);
 
 /* Blocks until it is done. The processes that `work` starts have its priority. */
 bool background_run(const struct web_site *site, enum lane lane, background_work *work, void *data,
@@ -25,7 +25,7 @@ void background_sweep(const struct web_site *site);
 #define PROGRAM_TIMED_OUT (-1)
 #define PROGRAM_FAILED (-2)
 
-/* Runs a program in `scratch`, and returns its exit status. `environment` and `said`, for its
+/* Runs a program in `work_folder`, and returns its exit status. `environment` and `said`, for its
  * errors, may be NULL. */
 int background_run_program(const char *const *argv, const char *const *environment,
-                           const struct scratch *scratch, int seconds, char **said);
+                           const struct work_folder *work_folder, int seconds, char **said);

@@ -181,7 +181,10 @@ static bool build(struct work *work, GError **error) {
     if (mkdir(work->staging, 0755) < 0)
         return files_fail(error, "make", work->staging);
     find_sources(work);
-    struct download download = {install->store, work->downloads, install->progress, install->data};
+    struct download download = {.store = install->store,
+                                .folder = work->downloads,
+                                .progress = install->progress,
+                                .data = install->data};
     if (!installed_make_room(install->installed, plan_files(work), work->needed, error) ||
         !download_files(&download, work->missing, error))
         return false;

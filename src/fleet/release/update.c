@@ -156,7 +156,9 @@ static bool roll_back(struct update *update, unsigned steps, const struct releas
     /* It never will have, so the order is done with. */
     if (next.count < 2) {
         update->is_harmless = swap(update, next, last, error);
-        return update->is_harmless && refuse(error, "this box has no earlier release");
+        if (!update->is_harmless)
+            return false;
+        return refuse(error, "this box has no earlier release");
     }
     while (steps-- > 0 && next.count > 1)
         installed_pop(&next);

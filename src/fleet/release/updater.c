@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "command/json_text.h"
 #include "fleet/program.h"
 #include "fleet/release/handover.h"
@@ -193,7 +194,7 @@ static bool spawn(struct updater *updater, GError **error) {
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, arguments, NULL,
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES,
-        program_prepare_child, GINT_TO_POINTER(getpid()), input, -1, -1, NULL, NULL, 0,
+        process_prepare_child, GINT_TO_POINTER(getpid()), input, -1, -1, NULL, NULL, 0,
         &updater->child, NULL, &updater->output, NULL, error);
     close(input);
     return started;

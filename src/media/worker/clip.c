@@ -8,13 +8,14 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-static struct painter painter;
+static struct worker_painter painter;
 static struct image ring, slot;
 
 bool clip_begin(struct job *job, GError **error) {
     const struct picture_request *request = &job->request.picture;
     struct image *maps[MAP_KIND_COUNT] = {[MAP_OCCLUSION] = &painter.occlusion};
-    if (!painter_init(&painter, request, error) || !painter_load_maps(&painter, maps, error))
+    if (!worker_painter_init(&painter, request, error) ||
+        !worker_painter_load_maps(&painter, maps, error))
         return false;
     const struct image *layout = &job->request.image;
     slot = image_layout(layout->width, layout->height, layout->pixel_size, layout->pad);
@@ -46,7 +47,7 @@ void clip_serve(void) {
         g_autoptr(GError) error = NULL;
         image_borrow(&slot, (uint8_t *)ring.mapping + ((size_t)order.slot * slot.size));
         bool drawn = source->kind->go_to(source, time - lap, order.hurry, &error) &&
-                     painter_draw(&painter, &slot, &error);
+                     worker_painter_draw(&painter, &slot, &error);
         if (!read_faults_check(drawn, &error))
             g_strlcpy(report.failure, error->message, sizeof report.failure);
         report.error_kind = error_kind_of(error);

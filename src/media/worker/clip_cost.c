@@ -28,7 +28,7 @@ static bool is_ordinary(const struct video_facts *facts) {
            facts->bit_rate <= ORDINARY_BIT_RATE;
 }
 
-struct scaling clip_cost_copy_scaling(const struct painter *painter) {
+struct scaling clip_cost_copy_scaling(const struct worker_painter *painter) {
     const struct source *source = painter->source;
     struct scaling scaling = painter->composition.fitting.scaling;
     /* The blur is made from all of the picture, and the framing changes with a depth map. */
@@ -85,7 +85,7 @@ static bool is_over_budget(struct source *source, struct scaling scaling) {
            is_sample_over_budget(source, scaling, &frame);
 }
 
-enum copy_use clip_cost_judge(const struct painter *painter) {
+enum copy_use clip_cost_judge(const struct worker_painter *painter) {
     enum copy_wish wish = painter->request->copy;
     struct source *source = painter->source;
     if (painter->is_copy)

@@ -215,7 +215,7 @@ static bool choose_bit_rate(struct copy_format *format, uint64_t room, GError **
     return true;
 }
 
-static bool begin_making(struct painter *painter, uint64_t room, GError **error) {
+static bool begin_making(struct worker_painter *painter, uint64_t room, GError **error) {
     struct stat status;
     if (painter->source->motion != MOTION_VIDEO || fstat(original.fd, &status) < 0 ||
         rect_is_empty(painter->composition.fitting.loaded_rect))
@@ -258,8 +258,8 @@ bool copy_begin(struct job *job, GError **error) {
     attachments_set_text(&job->sent, TEXT_NAME, request_files_cache_name());
     original = begin_sum(request.path);
     copy = begin_sum(request_files_cached());
-    __attribute__((cleanup(painter_finish))) struct painter painter;
-    if (!painter_init(&painter, &request, error))
+    __attribute__((cleanup(worker_painter_finish))) struct worker_painter painter;
+    if (!worker_painter_init(&painter, &request, error))
         return false;
     if (!painter.is_copy)
         return begin_making(&painter, job->request.copy_room, error);

@@ -13,8 +13,8 @@
 /* Depth estimators round their output's sides to a multiple of 14 or 32. */
 #define SHAPE_TOLERANCE 0.03
 
-static struct source *open_map(const struct painter *painter, const char *path, bool is_layered,
-                               GError **error) {
+static struct source *open_map(const struct worker_painter *painter, const char *path,
+                               bool is_layered, GError **error) {
     const struct load_context *context = &painter->request->context;
     struct source *map = source_open(
         &(struct source_request){
@@ -37,7 +37,7 @@ static bool check_map(const char *path, bool succeeded, GError **error) {
     return false;
 }
 
-static bool draw_map(const struct painter *painter, enum map_kind kind, struct image *drawn,
+static bool draw_map(const struct worker_painter *painter, enum map_kind kind, struct image *drawn,
                      GError **error) {
     const struct picture_request *request = painter->request;
     const char *path = request->maps[kind].path;
@@ -50,8 +50,8 @@ static bool draw_map(const struct painter *painter, enum map_kind kind, struct i
                      error);
 }
 
-bool painter_load_maps(const struct painter *painter, struct image *maps[MAP_KIND_COUNT],
-                       GError **error) {
+bool worker_painter_load_maps(const struct worker_painter *painter,
+                              struct image *maps[MAP_KIND_COUNT], GError **error) {
     const struct picture_request *request = painter->request;
     scoped_image drawn = {0};
     const char *drawn_path = NULL;
@@ -77,7 +77,7 @@ bool painter_load_maps(const struct painter *painter, struct image *maps[MAP_KIN
                         request->context.view.rotation, maps[MAP_HAZE], error);
 }
 
-static bool open_depth(struct painter *painter, const char *path, GError **error) {
+static bool open_depth(struct worker_painter *painter, const char *path, GError **error) {
     const struct picture_request *request = painter->request;
     painter->depth = open_map(painter, path, request->parallax.layers, error);
     return check_map(path,
@@ -87,7 +87,7 @@ static bool open_depth(struct painter *painter, const char *path, GError **error
 }
 
 /* A cached map that is damaged counts as missing, and is made again. */
-static bool study_depth(struct painter *painter, GError **error) {
+static bool study_depth(struct worker_painter *painter, GError **error) {
     const struct map_spec *spec = &painter->request->maps[MAP_DEPTH];
     const char *cached = request_files_cached();
     if (!read_faults_check(true, error) || (spec->path && !open_depth(painter, spec->path, error)))
@@ -102,7 +102,7 @@ static bool study_depth(struct painter *painter, GError **error) {
     return true;
 }
 
-static bool compose(struct painter *painter, GError **error) {
+static bool compose(struct worker_painter *painter, GError **error) {
     const struct picture_request *request = painter->request;
     if (picture_request_studies_depth(request) && !study_depth(painter, error))
         return false;
@@ -111,7 +111,7 @@ static bool compose(struct painter *painter, GError **error) {
                           &painter->composition, error);
 }
 
-static bool open_source(struct painter *painter, GError **error) {
+static bool open_source(struct worker_painter *painter, GError **error) {
     const struct picture_request *request = painter->request;
     painter->source = request->copy == COPY_NEVER ? NULL : copy_source_open(request);
     if (painter->source) {
@@ -121,8 +121,8 @@ static bool open_source(struct painter *painter, GError **error) {
             copy_source_can_draw(painter->source, painter->composition.fitting.scaling);
         if (painter->is_copy)
             return true;
-        painter_finish(painter);
-        *painter = (struct painter){.request = request};
+        worker_painter_finish(painter);
+        *painter = (struct worker_painter){.request = request};
     }
     painter->source =
         source_open(&(struct source_request){.path = request->path,
@@ -135,9 +135,10 @@ static bool open_source(struct painter *painter, GError **error) {
     return painter->source && compose(painter, error);
 }
 
-bool painter_init(struct painter *painter, const struct picture_request *request, GError **error) {
+bool worker_painter_init(struct worker_painter *painter, const struct picture_request *request,
+                         GError **error) {
     const struct load_context *context = &request->context;
-    *painter = (struct painter){.request = request};
+    *painter = (struct worker_painter){.request = request};
     if (!open_source(painter, error))
         return false;
     bool hidden = painter->source->opaque &&
@@ -146,7 +147,7 @@ bool painter_init(struct painter *painter, const struct picture_request *request
            backdrop_create(&painter->blurred, painter->source, &context->view, error);
 }
 
-void painter_finish(struct painter *painter) {
+void worker_painter_finish(struct worker_painter *painter) {
     source_destroy(painter->source);
     source_destroy(painter->depth);
     image_finish(&painter->small_depth);
@@ -154,7 +155,7 @@ void painter_finish(struct painter *painter) {
     image_finish(&painter->occlusion);
 }
 
-static void lay_background_under(const struct painter *painter, const struct image *colour) {
+static void lay_background_under(const struct worker_painter *painter, const struct image *colour) {
     const struct view *view = &painter->request->context.view;
     if (painter->blurred.pixels) {
         backdrop_lay_under(&painter->blurred, view,
@@ -167,7 +168,7 @@ static void lay_background_under(const struct painter *painter, const struct ima
     cairo_paint(cairo);
 }
 
-bool painter_draw(struct painter *painter, struct image *colour, GError **error) {
+bool worker_painter_draw(struct worker_painter *painter, struct image *colour, GError **error) {
     if (!source_draw(painter->source, painter->composition.fitting.scaling,
                      painter->request->context.view.rotation, colour, error))
         return false;

@@ -17,7 +17,8 @@
 #define BACKGROUND_NICENESS 10
 #define MAX_FRINGE 6
 
-static bool make_backdrop(const struct painter *painter, struct picture *picture, GError **error) {
+static bool make_backdrop(const struct worker_painter *painter, struct picture *picture,
+                          GError **error) {
     const struct load_context *context = &painter->request->context;
     if (!painter->blurred.pixels || painter->request->colour_only ||
         rect_equal(painter->composition.fitting.area, view_canvas(&context->view)))
@@ -34,7 +35,7 @@ static bool make_backdrop(const struct painter *painter, struct picture *picture
     return true;
 }
 
-static bool cut_out_subject(const struct painter *painter, struct picture *picture,
+static bool cut_out_subject(const struct worker_painter *painter, struct picture *picture,
                             GError **error) {
     const struct composition *composition = &painter->composition;
     scoped_grid small = cutout_find_levels(&painter->small_depth, &composition->subject);
@@ -49,7 +50,8 @@ static bool cut_out_subject(const struct painter *painter, struct picture *pictu
 }
 
 /* What follows from the depth map, once the colour has been drawn. */
-static bool add_depth(const struct painter *painter, struct picture *picture, GError **error) {
+static bool add_depth(const struct worker_painter *painter, struct picture *picture,
+                      GError **error) {
     const struct picture_request *request = painter->request;
     if (!picture->depth.pixels)
         return true;
@@ -76,7 +78,7 @@ static bool add_depth(const struct painter *painter, struct picture *picture, GE
     return true;
 }
 
-static bool make_colour(struct painter *painter, struct picture *picture, GError **error) {
+static bool make_colour(struct worker_painter *painter, struct picture *picture, GError **error) {
     const struct picture_request *request = painter->request;
     const struct load_context *context = &request->context;
     struct rect crop = painter->composition.fitting.scaling.crop;
@@ -89,7 +91,7 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     if (context->pad > 0 &&
         image_layout(size.width, 1, 4, context->pad).stride / 4 > PICTURE_MAX_ROW)
         return refuse(error, "the wall is too wide for this slide's effects");
-    if (!painter_load_maps(painter, maps, error) ||
+    if (!worker_painter_load_maps(painter, maps, error) ||
         !canvas_create(&picture->colour, size.width, size.height, 4, context->pad, error))
         return false;
     picture->loaded_rect = view_turn(&context->view, painter->composition.fitting.loaded_rect);
@@ -98,7 +100,8 @@ static bool make_colour(struct painter *painter, struct picture *picture, GError
     picture->hazy = canvas_ink(&picture->haze);
     picture->hazy.x += picture->loaded_rect.x;
     picture->hazy.y += picture->loaded_rect.y;
-    return painter_draw(painter, &picture->colour, error) && add_depth(painter, picture, error);
+    return worker_painter_draw(painter, &picture->colour, error) &&
+           add_depth(painter, picture, error);
 }
 
 bool picture_make(struct job *job, GError **error) {
@@ -106,8 +109,8 @@ bool picture_make(struct job *job, GError **error) {
     struct picture *picture = &job->answer.picture;
     if (!request->colour_only)
         setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
-    __attribute__((cleanup(painter_finish))) struct painter painter;
-    if (!painter_init(&painter, request, error))
+    __attribute__((cleanup(worker_painter_finish))) struct worker_painter painter;
+    if (!worker_painter_init(&painter, request, error))
         return false;
     picture->area = view_turn(&request->context.view, painter.composition.fitting.area);
     picture->background = request->background;

@@ -1,10 +1,10 @@
 #include "media/worker/request_files.h"
 
+#include "base/file_format.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "media/clip_copy.h"
 #include "media/depth_map.h"
-#include "media/worker/file_type.h"
 #include "media/worker/source.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "media/worker/sandbox.h"
 
 #include "base/problem.h"
+#include "base/process.h"
 #include "media/worker/landlock.h"
 #include "media/worker/parent_watch.h"
 #include "media/worker/syscalls.h"
@@ -18,8 +19,7 @@ void sandbox_limit_memory(uint64_t bytes) {
     setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
 #endif
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0644,
-                             NULL);
+    process_prefer_oom_kill();
 }
 
 void sandbox_go_idle(void) {

@@ -1,6 +1,6 @@
 #include "media/worker/source_open.h"
 
-#include "media/worker/file_type.h"
+#include "base/file_format.h"
 #include "media/worker/module.h"
 #include "media/worker/request_files.h"
 #include "media/worker/svg.h"

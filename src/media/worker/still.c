@@ -9,16 +9,19 @@
 #include "media/worker/jxl_frames.h"
 #include "media/worker/module.h"
 #include "media/worker/pdf_trim.h"
-#include "media/worker/png_checksums.h"
 #include "media/worker/source.h"
 
 #include <errno.h>
 #include <libheif/heif.h>
 #include <math.h>
 #include <string.h>
+#include <zlib.h>
 
 #define MAX_THREADS 2
 #define STRIP_ROWS 16
+#define PNG_SIGNATURE_SIZE 8
+/* A chunk is its length, its name, its data, and the checksum of the name and the data. */
+#define PNG_FIELD_SIZE ((size_t)4)
 #define PNG_END "\0\0\0\0IEND\xae\x42\x60\x82"
 
 /* No other loader of libvips may run. `unlimited` lifts limits that real files pass, and the
@@ -156,6 +159,33 @@ static bool jpeg_lacks_pixels(const struct still *still) {
         return false;
     vips_error_clear();
     vips_error("JPEG", "some of its pixels are missing");
+    return true;
+}
+
+static uint32_t number_at(const uint8_t *bytes) {
+    uint32_t number = 0;
+    memcpy(&number, bytes, sizeof number);
+    return GUINT32_FROM_BE(number);
+}
+
+/* Of the chunks that the pixels depend on, as far as they are whole. libvips 8.16 ignores them, and
+ * never reads the last one even if asked to check them. Damaged pixels would then play. */
+static bool png_checksums_match(GBytes *file) {
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(file, &size);
+    for (size_t at = PNG_SIGNATURE_SIZE; at + (3 * PNG_FIELD_SIZE) <= size;) {
+        size_t length = number_at(bytes + at);
+        const uint8_t *name = bytes + at + PNG_FIELD_SIZE;
+        if (length > size - at - (3 * PNG_FIELD_SIZE) || memcmp(name, "IEND", PNG_FIELD_SIZE) == 0)
+            break;
+        bool is_needed = memcmp(name, "IHDR", PNG_FIELD_SIZE) == 0 ||
+                         memcmp(name, "PLTE", PNG_FIELD_SIZE) == 0 ||
+                         memcmp(name, "IDAT", PNG_FIELD_SIZE) == 0;
+        if (is_needed &&
+            crc32_z(0, name, PNG_FIELD_SIZE + length) != number_at(name + PNG_FIELD_SIZE + length))
+            return false;
+        at += length + (3 * PNG_FIELD_SIZE);
+    }
     return true;
 }
 

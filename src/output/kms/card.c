@@ -14,7 +14,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-struct card {
+struct kms_card {
     char *path;
     int fd;
     const struct output_context *context;
@@ -39,7 +39,7 @@ struct head_plan {
     uint32_t crtc;
 };
 
-static void refuse_mode(struct card *card, uint32_t connector, const drmModeModeInfo *mode) {
+static void refuse_mode(struct kms_card *card, uint32_t connector, const drmModeModeInfo *mode) {
     struct refusal refusal = {.connector = connector, .mode = *mode};
     g_array_append_val(card->refusals, refusal);
 }
@@ -52,7 +52,7 @@ static bool has_connector(const drmModeRes *resources, uint32_t connector) {
     return false;
 }
 
-static void remove_dead_heads(struct card *card, const drmModeRes *resources) {
+static void remove_dead_heads(struct kms_card *card, const drmModeRes *resources) {
     for (size_t i = heads_count(card->heads); i > 0; i--) {
         struct head *head = heads_at(card->heads, i - 1);
         const struct pipeline *pipeline = head_pipeline(head);
@@ -64,7 +64,7 @@ static void remove_dead_heads(struct card *card, const drmModeRes *resources) {
     }
 }
 
-static uint32_t current_crtcs(const struct card *card, const drmModeRes *resources,
+static uint32_t current_crtcs(const struct kms_card *card, const drmModeRes *resources,
                               const struct head_plan *plan) {
     drmModeEncoder *encoder = drmModeGetEncoder(card->fd, plan->connector->encoder_id);
     uint32_t current = encoder ? encoder->crtc_id : 0;
@@ -78,7 +78,7 @@ static uint32_t current_crtcs(const struct card *card, const drmModeRes *resourc
     return 0;
 }
 
-static struct head_plan plan_for(const struct card *card, drmModeConnector *connector) {
+static struct head_plan plan_for(const struct kms_card *card, drmModeConnector *connector) {
     const struct output_context *context = card->context;
     g_autofree char *name = connector_name(connector);
     struct head_plan plan = {
@@ -97,7 +97,7 @@ static struct head_plan plan_for(const struct card *card, drmModeConnector *conn
     return plan;
 }
 
-static void choose_crtcs(const struct card *card, const drmModeRes *resources,
+static void choose_crtcs(const struct kms_card *card, const drmModeRes *resources,
                          struct head_plan *plans, int count) {
     g_autofree struct crtc_request *requests = g_new(struct crtc_request, count);
     for (int i = 0; i < count; i++) {
@@ -152,7 +152,7 @@ static void keep_or_remove_head(struct head_plan *plan) {
     plan->head = NULL;
 }
 
-static void add_head(struct card *card, const struct head_plan *plan) {
+static void add_head(struct kms_card *card, const struct head_plan *plan) {
     g_autofree char *name = connector_name(plan->connector);
     if (!plan->crtc) {
         if (connector_is_certain(plan->connector))
@@ -193,7 +193,7 @@ static void turn_off_unused(void *data) {
 
 /* One that the console left on may hold a connector or an encoder that a head needs, and a display
  * that is plugged in to it later would get no modeset. */
-static void turn_off_unused_crtcs(struct card *card, const drmModeRes *resources) {
+static void turn_off_unused_crtcs(struct kms_card *card, const drmModeRes *resources) {
     for (int i = 0; i < resources->count_crtcs; i++) {
         uint32_t id = resources->crtcs[i];
         g_autoptr(drmModeCrtc) crtc =
@@ -207,7 +207,7 @@ static void turn_off_unused_crtcs(struct card *card, const drmModeRes *resources
     }
 }
 
-static void announce_connector(const struct card *card, const drmModeConnector *connector) {
+static void announce_connector(const struct kms_card *card, const drmModeConnector *connector) {
     struct stat device;
     g_autofree char *name = connector_name(connector);
     if (fstat(card->fd, &device) == 0)
@@ -216,7 +216,7 @@ static void announce_connector(const struct card *card, const drmModeConnector *
 }
 
 /* The committer must be idle and paused. */
-static void update_heads(struct card *card, const drmModeRes *resources, bool probe) {
+static void update_heads(struct kms_card *card, const drmModeRes *resources, bool probe) {
     if (probe)
         g_array_set_size(card->refusals, 0);
     remove_dead_heads(card, resources);
@@ -245,7 +245,7 @@ static void update_heads(struct card *card, const drmModeRes *resources, bool pr
 }
 
 static void on_idle(void *data) {
-    struct card *card = data;
+    struct kms_card *card = data;
     if (card->was_put_off)
         card->changed(card->data);
 }
@@ -262,46 +262,47 @@ static GPtrArray *save_crtcs(int fd) {
     return saved;
 }
 
-static enum card_result examine(int fd, const char *path, GError **error) {
+static enum kms_card_result examine(int fd, const char *path, GError **error) {
     uint64_t has_dumb_buffers = 0;
     if (!drmIsKMS(fd) || drmGetCap(fd, DRM_CAP_DUMB_BUFFER, &has_dumb_buffers) < 0 ||
         !has_dumb_buffers)
-        return CARD_NOT_KMS;
+        return KMS_CARD_NOT_KMS;
     /* Without privilege, only opening it again after the other program has gone makes us master. */
     if (drmIsMaster(fd) || drmSetMaster(fd) == 0)
-        return CARD_OPENED;
+        return KMS_CARD_OPENED;
     g_set_error(error, SWELTER_ERROR, 0,
                 "another program, such as a desktop or a boot splash, is using %s", path);
-    return CARD_UNAVAILABLE;
+    return KMS_CARD_UNAVAILABLE;
 }
 
-enum card_result card_open(struct card **card, const struct card_options *options, GError **error) {
+enum kms_card_result kms_card_open(struct kms_card **card, const struct kms_card_options *options,
+                                   GError **error) {
     const char *path = options->path;
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
         g_set_error(error, SWELTER_ERROR, 0, "cannot open %s: %s%s", path, g_strerror(errno),
                     errno == EACCES ? "; this user needs to be in the group video" : "");
-        return CARD_UNAVAILABLE;
+        return KMS_CARD_UNAVAILABLE;
     }
-    enum card_result result = examine(fd, path, error);
-    if (result != CARD_OPENED) {
+    enum kms_card_result result = examine(fd, path, error);
+    if (result != KMS_CARD_OPENED) {
         close(fd);
         return result;
     }
     drmSetClientCap(fd, DRM_CLIENT_CAP_UNIVERSAL_PLANES, 1);
     bool atomic = drmSetClientCap(fd, DRM_CLIENT_CAP_ATOMIC, 1) == 0;
-    struct card *opened = g_new(struct card, 1);
-    *opened = (struct card){.path = g_strdup(path),
-                            .fd = fd,
-                            .context = options->context,
-                            .changed = options->changed,
-                            .data = options->data,
-                            .saved_crtcs = save_crtcs(fd),
-                            .refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal))};
+    struct kms_card *opened = g_new(struct kms_card, 1);
+    *opened = (struct kms_card){.path = g_strdup(path),
+                                .fd = fd,
+                                .context = options->context,
+                                .changed = options->changed,
+                                .data = options->data,
+                                .saved_crtcs = save_crtcs(fd),
+                                .refusals = g_array_new(FALSE, FALSE, sizeof(struct refusal))};
     opened->committer = committer_create(options->context->loop, on_idle, opened, error);
     if (!opened->committer) {
-        card_destroy(opened);
-        return CARD_UNAVAILABLE;
+        kms_card_destroy(opened);
+        return KMS_CARD_UNAVAILABLE;
     }
     opened->heads = heads_create(&(struct heads_options){
         .context = options->context,
@@ -312,13 +313,13 @@ enum card_result card_open(struct card **card, const struct card_options *option
         .data = options->data,
     });
     *card = opened;
-    return CARD_OPENED;
+    return KMS_CARD_OPENED;
 }
 
-void card_update(struct card *card, bool probe) {
+void kms_card_update(struct kms_card *card, bool probe) {
     card->must_probe = card->must_probe || probe;
     card->was_put_off = !committer_is_idle(card->committer);
-    if (card_is_lost(card) || card->was_put_off)
+    if (kms_card_is_lost(card) || card->was_put_off)
         return;
     g_autoptr(drmModeRes) resources = drmModeGetResources(card->fd);
     if (!resources) {
@@ -331,18 +332,18 @@ void card_update(struct card *card, bool probe) {
     card->must_probe = false;
 }
 
-bool card_release(struct card *card) {
+bool kms_card_release(struct kms_card *card) {
     while (heads_count(card->heads) > 0)
         head_remove(heads_at(card->heads, 0), true);
     card->was_put_off = !committer_is_idle(card->committer);
     return !card->was_put_off;
 }
 
-bool card_wait(struct card *card, usec deadline) {
+bool kms_card_wait(struct kms_card *card, usec deadline) {
     return committer_drain(card->committer, deadline);
 }
 
-void card_destroy(struct card *card) {
+void kms_card_destroy(struct kms_card *card) {
     committer_destroy(card->committer);
     heads_destroy(card->heads);
     close(card->fd);
@@ -352,27 +353,27 @@ void card_destroy(struct card *card) {
     g_free(card);
 }
 
-const char *card_path(const struct card *card) {
+const char *kms_card_path(const struct kms_card *card) {
     return card->path;
 }
 
-void card_set_gone(struct card *card) {
+void kms_card_set_gone(struct kms_card *card) {
     card->has_gone = true;
 }
 
-bool card_is_lost(const struct card *card) {
+bool kms_card_is_lost(const struct kms_card *card) {
     return card->has_gone || heads_have_lost_card(card->heads);
 }
 
-bool card_has_outputs(const struct card *card) {
+bool kms_card_has_outputs(const struct kms_card *card) {
     return heads_count(card->heads) > 0;
 }
 
-bool card_has_refusals(const struct card *card) {
+bool kms_card_has_refusals(const struct kms_card *card) {
     return card->refusals->len > 0;
 }
 
-bool card_describe(const char *path, FILE *stream) {
+bool kms_card_describe(const char *path, FILE *stream) {
     int fd = open(path, O_RDWR | O_CLOEXEC);
     if (fd < 0) {
         (void)fprintf(stream, "%s: %s\n", path, g_strerror(errno));

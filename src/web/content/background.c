@@ -6,9 +6,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define WORK_FOLDER "work"
 #define ERRORS_NAME "errors"
@@ -44,7 +44,7 @@ static void end_turn(enum lane lane) {
 struct job {
     background_work *work;
     void *data;
-    struct scratch scratch;
+    struct work_folder work_folder;
     GError **error;
 };
 
@@ -64,7 +64,7 @@ static void *run_job(void *data) {
     struct job *job = data;
     setpriority(PRIO_PROCESS, 0, NICENESS);
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
-    bool done = job->work(job->data, &job->scratch, job->error);
+    bool done = job->work(job->data, &job->work_folder, job->error);
     collect_workers();
     return done ? job : NULL;
 }
@@ -78,7 +78,8 @@ bool background_run(const struct web_site *site, enum lane lane, background_work
     if (all < 0 || !take_turn(lane, error))
         return false;
     g_auto(Descriptor) fd = folder_open_child(all, name, true, error);
-    struct job job = {work, data, {path, fd}, error};
+    struct job job = {
+        .work = work, .data = data, .work_folder = {.path = path, .fd = fd}, .error = error};
     GThread *thread = fd < 0 ? NULL : g_thread_try_new("background", run_job, &job, error);
     bool done = thread && g_thread_join(thread);
     folder_remove(all, name);
@@ -92,19 +93,10 @@ void background_sweep(const struct web_site *site) {
         folder_remove(state, WORK_FOLDER);
 }
 
-static void prepare_child(void *unused) {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
 static int wait_for(GPid pid, int seconds) {
-    gint64 deadline = g_get_monotonic_time() + (seconds * G_TIME_SPAN_SECOND);
+    process_await_pid(pid, seconds * USEC_PER_SEC);
     int status = 0;
-    pid_t ended = 0;
-    while ((ended = waitpid(pid, &status, WNOHANG)) == 0 && g_get_monotonic_time() < deadline)
-        g_usleep(POLL_INTERVAL);
+    pid_t ended = waitpid(pid, &status, WNOHANG);
     if (ended != 0)
         return ended > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : PROGRAM_FAILED;
     kill(pid, SIGKILL);
@@ -112,8 +104,8 @@ static int wait_for(GPid pid, int seconds) {
     return PROGRAM_TIMED_OUT;
 }
 
-static char *read_errors(const struct scratch *scratch) {
-    g_autoptr(GBytes) all = folder_read(scratch->fd, ERRORS_NAME, MAX_ERRORS_BYTES, NULL);
+static char *read_errors(const struct work_folder *work_folder) {
+    g_autoptr(GBytes) all = folder_read(work_folder->fd, ERRORS_NAME, MAX_ERRORS_BYTES, NULL);
     if (!all || g_bytes_get_size(all) == 0)
         return g_strdup("it ended with no reason given");
     return g_strchomp(
@@ -121,17 +113,18 @@ static char *read_errors(const struct scratch *scratch) {
 }
 
 int background_run_program(const char *const *argv, const char *const *environment,
-                           const struct scratch *scratch, int seconds, char **said) {
-    g_auto(Descriptor) errors = openat(scratch->fd, ERRORS_NAME,
+                           const struct work_folder *work_folder, int seconds, char **said) {
+    g_auto(Descriptor) errors = openat(work_folder->fd, ERRORS_NAME,
                                        O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
     g_autoptr(GError) error = NULL;
     GPid pid = 0;
     bool started = g_spawn_async_with_pipes_and_fds(
-        scratch->path, argv, environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_SEARCH_PATH, prepare_child,
-        NULL, -1, -1, errors, NULL, NULL, 0, &pid, NULL, NULL, NULL, &error);
+        work_folder->path, argv, environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_SEARCH_PATH,
+        process_prepare_child, GINT_TO_POINTER(getpid()), -1, -1, errors, NULL, NULL, 0, &pid, NULL,
+        NULL, NULL, &error);
     int status = started ? wait_for(pid, seconds) : PROGRAM_FAILED;
     if (said)
-        *said = started ? read_errors(scratch) : g_strdup(error->message);
+        *said = started ? read_errors(work_folder) : g_strdup(error->message);
     return status;
 }

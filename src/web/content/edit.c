@@ -322,7 +322,8 @@ static bool is_unchanged(const struct edit *edit, const char *name, const json_t
 bool edit_slide(struct slides *slides, struct slide *slide, const json_t *fields, GError **error) {
     json_auto_t *before = describe_slide(slides, slide);
     g_autoptr(Tree) node = open_entry(slide);
-    struct edit edit = {slides, slide, node, before, error};
+    struct edit edit = {
+        .slides = slides, .slide = slide, .node = node, .before = before, .error = error};
     bool has_changed = false;
     for (size_t i = 0; i < G_N_ELEMENTS(editable); i++) {
         const char *name = editable[i].name;
@@ -344,7 +345,8 @@ bool edit_slide(struct slides *slides, struct slide *slide, const json_t *fields
 
 bool edit_add_text(struct slides *slides, const json_t *fields, char **id, GError **error) {
     g_autoptr(Tree) node = tree_create(TREE_MAP, false);
-    struct edit edit = {slides, NULL, node, NULL, error};
+    struct edit edit = {
+        .slides = slides, .slide = NULL, .node = node, .before = NULL, .error = error};
     const json_t *text = given(fields, "text"), *background = given(fields, "background");
     if (!set_text(&edit, text ? text : json_null()) ||
         !set_background(&edit, background ? background : json_null()))

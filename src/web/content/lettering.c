@@ -113,7 +113,8 @@ static struct tree *list_inherited(struct slides *slides) {
     struct tree *in_playlist = tree_get(tree_get(slides->root, "defaults"), "overlays");
     struct tree *list = tree_copy_list(in_playlist);
     const struct overlay_list *in_config = &slides_defaults(slides)->overlays;
-    struct spec_writer writer = {name_inside, slides, 1, NULL};
+    struct spec_writer writer = {
+        .name_file = name_inside, .data = slides, .pixel_scale = 1, .name_source = NULL};
     for (size_t i = 0; !in_playlist && i < in_config->count; i++) {
         struct tree *overlay = write_overlay(&writer, &in_config->items[i]);
         tree_set(overlay, MARK_KEY, tree_word(INHERITED));

@@ -60,30 +60,32 @@ struct conversion {
     struct draft *pdf;
 };
 
-static int run_office(const struct scratch *scratch, const char *input) {
+static int run_office(const struct work_folder *work_folder, const char *input) {
     g_autofree char *helper = process_program_path(HELPER_FOLDER, HELPER);
     g_autofree char *program = find_office(), *whole = g_canonicalize_filename(helper, NULL);
-    g_autofree char *folder = g_filename_to_uri(scratch->path, NULL, NULL);
+    g_autofree char *folder = g_filename_to_uri(work_folder->path, NULL, NULL);
     g_autofree char *profile = g_strconcat("-env:UserInstallation=", folder, "/profile", NULL);
-    g_autofree char *home = g_strconcat("HOME=", scratch->path, NULL);
-    g_autofree char *temporary = g_strconcat("TMPDIR=", scratch->path, NULL);
+    g_autofree char *home = g_strconcat("HOME=", work_folder->path, NULL);
+    g_autofree char *temporary = g_strconcat("TMPDIR=", work_folder->path, NULL);
     const char *const environment[] = {home, temporary, "LANG=C.UTF-8", NULL};
     const char *const argv[] = {whole,          program, profile, "--headless", "--norestore",
                                 "--convert-to", "pdf",   input,   NULL};
-    int status = background_run_program(argv, environment, scratch, SECONDS, NULL);
-    return status == START_AGAIN ? background_run_program(argv, environment, scratch, SECONDS, NULL)
-                                 : status;
+    int status = background_run_program(argv, environment, work_folder, SECONDS, NULL);
+    return status == START_AGAIN
+               ? background_run_program(argv, environment, work_folder, SECONDS, NULL)
+               : status;
 }
 
-static bool convert(void *data, const struct scratch *scratch, GError **error) {
+static bool convert(void *data, const struct work_folder *work_folder, GError **error) {
     const struct conversion *conversion = data;
     g_autofree char *input = g_strconcat("slides", strrchr(conversion->name, '.'), NULL);
-    g_autoptr(Draft) copy = draft_create(scratch->fd, error);
+    g_autoptr(Draft) copy = draft_create(work_folder->fd, error);
     if (!copy || !copy_into(copy, conversion->input, error) ||
         !draft_publish(copy, input, true, error))
         return false;
-    int status = run_office(scratch, input);
-    g_auto(Descriptor) pdf = status == 0 ? folder_open_file(scratch->fd, "slides.pdf", NULL) : -1;
+    int status = run_office(work_folder, input);
+    g_auto(Descriptor) pdf =
+        status == 0 ? folder_open_file(work_folder->fd, "slides.pdf", NULL) : -1;
     if (pdf < 0)
         return content_refuse(error, CONTENT_CANNOT_PLAY, "LibreOffice %s. " SAVE_AS_PDF ".",
                               status == PROGRAM_TIMED_OUT ? "took too long over it"

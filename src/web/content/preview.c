@@ -87,7 +87,10 @@ static struct tree *write_variables(const struct slides *slides) {
 static GBytes *write_show(const struct slides *slides, const struct slide *slide, GError **error) {
     struct view view = slides->folder->view;
     double scale = view.screen_side ? (double)view.screen_side / MIN(view.width, view.height) : 1;
-    struct spec_writer writer = {name_file, (void *)slides, scale, name_source};
+    struct spec_writer writer = {.name_file = name_file,
+                                 .data = (void *)slides,
+                                 .pixel_scale = scale,
+                                 .name_source = name_source};
     struct tree *look = write_look(&writer, slide->entry), *list = tree_create(TREE_LIST, false);
     double seconds = MAX(MOVING_SECONDS + 1, usec_to_seconds(slide->entry->spec->duration));
     tree_set(look, "duration", tree_number(seconds, "s"));
@@ -108,9 +111,9 @@ struct drawing {
     GBytes *show, *image;
 };
 
-static bool draw(void *data, const struct scratch *scratch, GError **error) {
+static bool draw(void *data, const struct work_folder *work_folder, GError **error) {
     struct drawing *drawing = data;
-    if (!folder_write(scratch->fd, "show.yaml", drawing->show, NULL, error))
+    if (!folder_write(work_folder->fd, "show.yaml", drawing->show, NULL, error))
         return false;
     double scale = (double)drawing->side / MAX(drawing->view.width, drawing->view.height);
     g_autofree char *size = g_strdup_printf("%ldx%ld", MAX(16, lround(drawing->view.width * scale)),
@@ -136,14 +139,14 @@ static bool draw(void *data, const struct scratch *scratch, GError **error) {
     g_autofree char *said = NULL;
     /* The GIF's palettes would otherwise be worked out on every core. */
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "OMP_NUM_THREADS", "1", TRUE);
-    int status = background_run_program(argv, (const char *const *)environment, scratch,
+    int status = background_run_program(argv, (const char *const *)environment, work_folder,
                                         LIMIT_SECONDS, &said);
     const char *last_line = strrchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
     drawing->lacks_depth = strstr(said, DEPTH_WARNING) != NULL;
     if (status != 0)
         return content_refuse(error, CONTENT_CANNOT_DRAW, "The slide cannot be drawn: %s.",
                               status == PROGRAM_TIMED_OUT ? "it takes too long" : last_line);
-    drawing->image = folder_read(scratch->fd, out, MAX_IMAGE_BYTES, error);
+    drawing->image = folder_read(work_folder->fd, out, MAX_IMAGE_BYTES, error);
     return drawing->image != NULL;
 }
 

@@ -58,7 +58,7 @@ struct shrinking {
     GBytes *png;
 };
 
-static bool shrink(void *data, const struct scratch *scratch, GError **error) {
+static bool shrink(void *data, const struct work_folder *work_folder, GError **error) {
     static const struct map_spec no_maps[MAP_KIND_COUNT];
     struct shrinking *job = data;
     struct view view = view_for_panel(job->side, job->side, 0, NULL);

@@ -106,7 +106,7 @@ static bool try_table(struct worker *worker, const char *path, const char *name,
     return dataset != NULL;
 }
 
-static bool try_file(void *data, const struct scratch *scratch, GError **error) {
+static bool try_file(void *data, const struct work_folder *work_folder, GError **error) {
     const struct upload *upload = data;
     g_autofree char *path = g_build_filename(upload->folder->path, upload->draft->name, NULL);
     g_autoptr(GError) why = NULL;

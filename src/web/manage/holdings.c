@@ -179,7 +179,11 @@ static void add_entries(struct walk *walk, int fd, const char *prefix) {
 GPtrArray *holdings_list(const struct holdings *holdings, const struct holding *folder,
                          uint64_t *bytes) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    struct walk walk = {holdings, folder, g_ptr_array_new_with_free_func(g_free), seen, 0};
+    struct walk walk = {.holdings = holdings,
+                        .folder = folder,
+                        .files = g_ptr_array_new_with_free_func(g_free),
+                        .seen = seen,
+                        .bytes = 0};
     g_auto(Descriptor) fd = folder_open(folder->path, false, NULL);
     add_entries(&walk, fd, "");
     /* Such as a logo in a subfolder. */

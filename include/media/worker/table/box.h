@@ -22,7 +22,7 @@ enum box_kind {
     BOX_BANNER, /* the only kind that others lie on */
 };
 
-struct box {
+struct layout_box {
     enum box_kind kind;
     struct area area;
     int row;      /* of the table, or NO_ROW */
@@ -61,7 +61,7 @@ struct extent {
 };
 
 /* The box's area is from the pen's corner. */
-void pen_add(const struct pen *pen, struct box box);
+void pen_add(const struct pen *pen, struct layout_box box);
 struct extent pen_write(const struct pen *pen, struct paragraph paragraph);
 struct extent paragraph_measure(struct paragraph paragraph);
 

@@ -18,12 +18,12 @@ static double margin_for(const xmlNode *blur, const double box[4]) {
     const xmlNode *filter = blur->parent;
     if (!svg_word_in(svg_get(filter, "filterUnits"), "userSpaceOnUse"))
         return 0;
-    double reach = 2 * css_length(svg_get(blur, "stdDeviation"), NAN, NAN), margin = 0;
+    double blur_width = 2 * css_length(svg_get(blur, "stdDeviation"), NAN, NAN), margin = 0;
     for (int axis = 0; axis < 2; axis++) {
         double start = css_length(svg_get(filter, box_names[axis]), NAN, NAN) - box[axis];
         double end = start + css_length(svg_get(filter, box_names[2 + axis]), NAN, NAN);
-        if (fmax(-start, end - box[2 + axis]) > reach * 1.1)
-            margin = fmax(margin, reach / box[2 + axis]);
+        if (fmax(-start, end - box[2 + axis]) > blur_width * 1.1)
+            margin = fmax(margin, blur_width / box[2 + axis]);
     }
     return margin;
 }

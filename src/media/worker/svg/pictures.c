@@ -1,7 +1,7 @@
 #include "media/worker/svg/pictures.h"
 
+#include "base/file_format.h"
 #include "media/worker/canvas.h"
-#include "media/worker/file_type.h"
 #include "media/worker/module.h"
 #include "media/worker/svg/css.h"
 #include "media/worker/svg/document.h"

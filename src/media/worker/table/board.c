@@ -60,7 +60,7 @@ static bool paint_logo(cairo_t *cairo, const struct board *board, struct rect cr
                        GError **error) {
     double scale = board->layout->scale;
     for (guint i = 0; i < board->boxes->len; i++) {
-        const struct box *box = &g_array_index(board->boxes, struct box, i);
+        const struct layout_box *box = &g_array_index(board->boxes, struct layout_box, i);
         if (box->kind != BOX_LOGO)
             continue;
         struct rect place = {(int)lround(box->area.x * scale), (int)lround(box->area.y * scale),

@@ -85,9 +85,9 @@ double body_write_heading(const struct body *body, int section, const struct pen
     baseline += has_banner ? BANNER_PADDING * em : 0;
     double bottom = baseline + below + ((has_banner ? BANNER_PADDING : UNDERLINE) * em);
     double top = has_banner ? 0 : baseline + below;
-    pen_add(pen, (struct box){has_banner ? BOX_BANNER : BOX_UNDERLINE,
-                              {0, top, pen->width, bottom - top},
-                              .size = em});
+    pen_add(pen, (struct layout_box){has_banner ? BOX_BANNER : BOX_UNDERLINE,
+                                     {0, top, pen->width, bottom - top},
+                                     .size = em});
     name.y = baseline - extent.last_baseline;
     pen_write(pen, name);
     for (int i = 0; i < label_count; i++) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-void pen_add(const struct pen *pen, struct box box) {
+void pen_add(const struct pen *pen, struct layout_box box) {
     if (!pen->boxes)
         return;
     box.area.x += pen->x;
@@ -23,14 +23,14 @@ struct extent pen_write(const struct pen *pen, struct paragraph paragraph) {
         line.width = MIN(line.width, room);
         double width = line.width * size;
         double x = paragraph.x + (paragraph.align * (paragraph.width - width));
-        pen_add(pen, (struct box){.kind = BOX_TEXT,
-                                  .area = {x, paragraph.y + extent.height, width, height},
-                                  .is_name = paragraph.is_name,
-                                  .phrase = phrase,
-                                  .line = line,
-                                  .size = size,
-                                  .ink = paragraph.ink,
-                                  .is_struck = paragraph.is_struck});
+        pen_add(pen, (struct layout_box){.kind = BOX_TEXT,
+                                         .area = {x, paragraph.y + extent.height, width, height},
+                                         .is_name = paragraph.is_name,
+                                         .phrase = phrase,
+                                         .line = line,
+                                         .size = size,
+                                         .ink = paragraph.ink,
+                                         .is_struck = paragraph.is_struck});
         if (extent.lines++ == 0)
             extent.first_width = width;
         extent.last_width = width;

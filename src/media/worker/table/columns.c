@@ -9,8 +9,8 @@
 #define GUTTER 1.75
 #define SECTION_GAP 0.6 /* more than between rows */
 #define NARROWEST 5
-#define MOST_SPREAD 0.9
-#define MOST_SPREAD_TO_LEVEL 0.6
+#define MAX_SPREAD 0.9
+#define MAX_SPREAD_TO_LEVEL 0.6
 /* Of a column's height. */
 #define TALLEST_HEADER 0.3
 #define TALLEST_HEADING 0.42
@@ -181,7 +181,8 @@ static void place_column(const struct columns *columns, int column, struct pen p
         } else {
             double gap = flow->row_gap + spread;
             if (body->has_dividers)
-                pen_add(&pen, (struct box){BOX_DIVIDER, {0, 0, pen.width, gap}, .size = pen.size});
+                pen_add(&pen,
+                        (struct layout_box){BOX_DIVIDER, {0, 0, pen.width, gap}, .size = pen.size});
             pen.y += gap;
         }
         struct pen item = pen;
@@ -206,7 +207,7 @@ static bool are_alike(const struct columns *columns, int first, int end) {
 void columns_place(const struct columns *columns, int page, GArray *boxes) {
     const struct flow *flow = &columns->flow;
     int first = page * flow->columns, end = MIN(first + flow->columns, columns->count);
-    double spread = MOST_SPREAD * columns->size * (columns->body->row_gap + 0.4), tallest = 0;
+    double spread = MAX_SPREAD * columns->size * (columns->body->row_gap + 0.4), tallest = 0;
     for (int i = first; i < end; i++) {
         int shares = count_shares(columns, i);
         double spare = flow->height - height_of(columns, i, 0);
@@ -225,7 +226,7 @@ void columns_place(const struct columns *columns, int page, GArray *boxes) {
                       .width = columns->width,
                       .size = columns->size,
                       .row = NO_ROW};
-    double most = are_alike(columns, first, end) ? 0 : MOST_SPREAD_TO_LEVEL * columns->size;
+    double most = are_alike(columns, first, end) ? 0 : MAX_SPREAD_TO_LEVEL * columns->size;
     for (int i = first; i < end; i++) {
         /* A short column is let out towards the others' foot, as far as goes unnoticed. */
         int shares = count_shares(columns, i);

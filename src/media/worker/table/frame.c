@@ -211,10 +211,10 @@ void board_frame_draw(cairo_t *cairo, const struct layout *layout, bool is_panel
                                                                       [THEME_DINER] = draw_diner};
     double trim = layout->trim;
     struct area band = layout->band;
-    struct edges edges = {&layout->theme,
-                          layout->width / trim,
-                          layout->height / trim,
-                          {band.x / trim, 0, band.width / trim, band.height / trim}};
+    struct edges edges = {.theme = &layout->theme,
+                          .width = layout->width / trim,
+                          .height = layout->height / trim,
+                          .band = {band.x / trim, 0, band.width / trim, band.height / trim}};
     cairo_save(cairo);
     cairo_scale(cairo, trim, trim);
     if (is_panel && layout->theme.kind == THEME_CHALK)

@@ -109,7 +109,7 @@ static double write_header(const struct body *body, int unused, const struct pen
     baseline += has_banner ? 0.24 * em : 0;
     double bottom = baseline + below + (0.24 * em), top = has_banner ? 0 : baseline + below;
     enum box_kind kind = is_quiet ? BOX_DIVIDER : has_banner ? BOX_BANNER : BOX_UNDERLINE;
-    pen_add(pen, (struct box){kind, {0, top, pen->width, bottom - top}, .size = em});
+    pen_add(pen, (struct layout_box){kind, {0, top, pen->width, bottom - top}, .size = em});
     for (int i = 0; i < grid->column_count; i++) {
         headers[i].y = baseline - paragraph_measure(headers[i]).last_baseline;
         pen_write(pen, headers[i]);
@@ -185,7 +185,11 @@ static int read_column(struct table_grid *grid, int index) {
 
 struct body *table_grid_create(const struct table *table, const struct theme *theme,
                                struct typesetter *typesetter) {
-    static const struct body_kind kind = {prepare, write_header, write_heading, write_row, finish};
+    static const struct body_kind kind = {.prepare = prepare,
+                                          .header = write_header,
+                                          .heading = write_heading,
+                                          .row = write_row,
+                                          .finish = finish};
     struct table_grid *grid = g_new0(struct table_grid, 1);
     struct body *body = &grid->body;
     body_init(body, table, theme, typesetter);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define SCREEN 1080.0
-#define LEAST_SIZE 32
+#define DEFAULT_MIN_SIZE 32
 #define TINIEST_SIZE 8
 /* A smaller board is drawn as a miniature of this one. */
 #define SHORTEST_SIDE 60
@@ -43,13 +43,14 @@ static struct area place_surround(struct layout *layout, const struct table *tab
     layout->pager = (struct area){side, area.y + area.height, area.width, padding};
 
     bool is_beside = layout->height < 420 && layout->width > 3.5 * layout->height;
-    struct masthead masthead = {theme,
-                                phrase_get(layout->typesetter, FACE_TITLE, texts[TABLE_TITLE]),
-                                phrase_get(layout->typesetter, FACE_NOTE, texts[TABLE_SUBTITLE]),
-                                phrase_get(layout->typesetter, FACE_NOTE, texts[TABLE_FOOTER]),
-                                logo_aspect,
-                                title_size(layout, is_beside),
-                                is_beside};
+    struct masthead masthead = {
+        .theme = theme,
+        .title = phrase_get(layout->typesetter, FACE_TITLE, texts[TABLE_TITLE]),
+        .subtitle = phrase_get(layout->typesetter, FACE_NOTE, texts[TABLE_SUBTITLE]),
+        .footer = phrase_get(layout->typesetter, FACE_NOTE, texts[TABLE_FOOTER]),
+        .logo_aspect = logo_aspect,
+        .size = title_size(layout, is_beside),
+        .is_beside = is_beside};
     if (layout->body->count == 0 && masthead.title)
         layout->is_mirrored = masthead.title->is_right_to_left;
     /* A band runs to the top edge, so its title needs no frame above it. */
@@ -94,14 +95,14 @@ struct layout *layout_create(const struct table *table, int width, int height, d
     layout->trim = MIN(1, MIN(layout->width, layout->height) / SCREEN);
     layout->theme = theme_resolve(&table->style);
     layout->typesetter = typesetter_create(&layout->theme, context);
-    layout->fixed = g_array_new(FALSE, FALSE, sizeof(struct box));
+    layout->fixed = g_array_new(FALSE, FALSE, sizeof(struct layout_box));
     layout->body = (table_find_role(table, ROLE_NAME) >= 0 ? menu_create : table_grid_create)(
         table, &layout->theme, layout->typesetter);
     layout->is_mirrored = layout->body->is_right_to_left;
 
     struct area area = place_surround(layout, table, logo_aspect);
     double least =
-        table->style.size.unit ? length_resolve(table->style.size, SCREEN, 1) : LEAST_SIZE;
+        table->style.size.unit ? length_resolve(table->style.size, SCREEN, 1) : DEFAULT_MIN_SIZE;
     if (layout->body->count > 0)
         columns_plan(&layout->columns, layout->body, area, MAX(least, TINIEST_SIZE));
     else
@@ -135,10 +136,10 @@ static void place_pager(const struct layout *layout, int page, GArray *boxes) {
         return;
     }
     for (int i = 0; i < layout->pages; i++)
-        pen_add(&pen, (struct box){BOX_DOT,
-                                   {((area.width - width) / 2) + (i * pitch),
-                                    (area.height - dot) / 2, dot, dot},
-                                   .is_faint = i != page});
+        pen_add(&pen, (struct layout_box){BOX_DOT,
+                                          {((area.width - width) / 2) + (i * pitch),
+                                           (area.height - dot) / 2, dot, dot},
+                                          .is_faint = i != page});
 }
 
 GArray *layout_page(const struct layout *layout, int page) {
@@ -148,7 +149,7 @@ GArray *layout_page(const struct layout *layout, int page) {
     if (layout->pages > 1)
         place_pager(layout, page, boxes);
     for (guint i = 0; layout->is_mirrored && i < boxes->len; i++) {
-        struct box *box = &g_array_index(boxes, struct box, i);
+        struct layout_box *box = &g_array_index(boxes, struct layout_box, i);
         box->area.x = layout->width - box->area.x - box->area.width;
         box->points_left = !box->points_left;
     }

@@ -16,9 +16,9 @@ static void write_flourishes(const struct masthead *masthead, const struct pen *
                              double reach, double y) {
     struct area area = {(pen->width / 2) + reach, y, masthead->theme->flourish * em,
                         FLOURISH_HEIGHT * em};
-    pen_add(pen, (struct box){BOX_FLOURISH, area, .size = em});
+    pen_add(pen, (struct layout_box){BOX_FLOURISH, area, .size = em});
     area.x = pen->width - area.x - area.width;
-    pen_add(pen, (struct box){BOX_FLOURISH, area, .size = em, .points_left = true});
+    pen_add(pen, (struct layout_box){BOX_FLOURISH, area, .size = em, .points_left = true});
 }
 
 /* Returns the height that they add above the title, where they go if they do not fit beside it. */
@@ -83,7 +83,7 @@ static double write_all(const struct masthead *masthead, struct pen pen, double 
     struct pen titles = pen;
     if (is_stacked) {
         logo.x = align * (pen.width - logo.width);
-        pen_add(&pen, (struct box){BOX_LOGO, logo, .size = pen.size});
+        pen_add(&pen, (struct layout_box){BOX_LOGO, logo, .size = pen.size});
         titles.y += 1.15 * height;
         return has_titles
                    ? (1.15 * height) + write_titles(masthead, &titles, limit - (1.15 * height))
@@ -100,7 +100,7 @@ static double write_all(const struct masthead *masthead, struct pen pen, double 
     write_titles(masthead, &titles, limit);
     logo.x = align > 0 ? 0 : pen.width - logo.width;
     logo.y = (height - logo.height) / 2;
-    pen_add(&pen, (struct box){BOX_LOGO, logo, .size = pen.size});
+    pen_add(&pen, (struct layout_box){BOX_LOGO, logo, .size = pen.size});
     return height;
 }
 

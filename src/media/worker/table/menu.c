@@ -137,10 +137,10 @@ static void write_leader(const struct menu *menu, const struct pen *pen, double 
                          double baseline) {
     double em = pen->size, width = to - from - (2 * LEADER_GAP * em);
     if (menu->body.theme->has_leaders && width > 0.6 * em)
-        pen_add(pen,
-                (struct box){BOX_LEADER,
-                             {from + (LEADER_GAP * em), baseline - (0.1 * em), width, 0.1 * em},
-                             .size = em});
+        pen_add(pen, (struct layout_box){
+                         BOX_LEADER,
+                         {from + (LEADER_GAP * em), baseline - (0.1 * em), width, 0.1 * em},
+                         .size = em});
 }
 
 static struct paragraph price_of(const struct menu *menu, int entry, int size, double em) {
@@ -251,7 +251,7 @@ static double write_name(const struct menu *menu, int entry, const struct pen *p
 
 /* Moves each line of the boxes from `first` on to the middle, with the tags that follow it. */
 static void centre_lines(const struct pen *pen, guint first) {
-    struct box *boxes = (struct box *)(void *)pen->boxes->data;
+    struct layout_box *boxes = (struct layout_box *)(void *)pen->boxes->data;
     for (guint end = first; first < pen->boxes->len; first = end) {
         struct area line = boxes[first].area;
         for (end = first + 1; end < pen->boxes->len && boxes[end].area.x > pen->x; end++)

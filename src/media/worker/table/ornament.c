@@ -95,7 +95,8 @@ static void draw_sparkles(cairo_t *cairo, const struct theme *theme) {
     cairo_fill(cairo);
 }
 
-void ornament_draw_flourish(cairo_t *cairo, const struct theme *theme, const struct box *box) {
+void ornament_draw_flourish(cairo_t *cairo, const struct theme *theme,
+                            const struct layout_box *box) {
     static void (*const flourishes[])(cairo_t *,
                                       const struct theme *) = {[THEME_PAPER] = draw_sprig,
                                                                [THEME_CHALK] = draw_swirl,
@@ -111,7 +112,8 @@ void ornament_draw_flourish(cairo_t *cairo, const struct theme *theme, const str
     cairo_restore(cairo);
 }
 
-void ornament_draw_underline(cairo_t *cairo, const struct theme *theme, const struct box *box) {
+void ornament_draw_underline(cairo_t *cairo, const struct theme *theme,
+                             const struct layout_box *box) {
     struct area area = box->area;
     double em = box->size, y = area.y + (area.height / 2);
     shape_set_ink(cairo, theme->inks[INK_ACCENT], 1);

@@ -9,11 +9,11 @@
 /* In ems. */
 #define DOT_PITCH 0.27
 
-static double opacity_of(const struct box *box) {
+static double opacity_of(const struct layout_box *box) {
     return box->is_faint ? FAINT : 1;
 }
 
-static void show_line(cairo_t *cairo, const struct box *box, double x, double baseline) {
+static void show_line(cairo_t *cairo, const struct layout_box *box, double x, double baseline) {
     /* cairo puts a glyph on a whole pixel. One just between two could go either way by the crop. */
     cairo_matrix_t matrix;
     cairo_get_matrix(cairo, &matrix);
@@ -24,7 +24,7 @@ static void show_line(cairo_t *cairo, const struct box *box, double x, double ba
     cairo_restore(cairo);
 }
 
-static void paint_text(cairo_t *cairo, const struct theme *theme, const struct box *box) {
+static void paint_text(cairo_t *cairo, const struct theme *theme, const struct layout_box *box) {
     struct area area = box->area;
     double em = box->size, baseline = area.y + (box->phrase->ascent * em);
     if (box->ink == INK_TITLE && theme->has_banners && ink_is_dark(theme->inks[INK_ACCENT])) {
@@ -43,7 +43,7 @@ static void paint_text(cairo_t *cairo, const struct theme *theme, const struct b
     }
 }
 
-static void paint_tag(cairo_t *cairo, const struct theme *theme, const struct box *box) {
+static void paint_tag(cairo_t *cairo, const struct theme *theme, const struct layout_box *box) {
     struct area area = box->area;
     uint32_t ink = theme->inks[box->ink];
     double line = 0.05 * area.height;
@@ -73,7 +73,7 @@ static void paint_tag(cairo_t *cairo, const struct theme *theme, const struct bo
 }
 
 /* The dots of all rows lie on one lattice, so that they line up. */
-static void paint_leader(cairo_t *cairo, const struct theme *theme, const struct box *box) {
+static void paint_leader(cairo_t *cairo, const struct theme *theme, const struct layout_box *box) {
     struct area area = box->area;
     if (theme->kind == THEME_NIGHT) {
         shape_set_ink(cairo, theme->inks[INK_ACCENT], 0.42 * opacity_of(box));
@@ -87,7 +87,7 @@ static void paint_leader(cairo_t *cairo, const struct theme *theme, const struct
     cairo_fill(cairo);
 }
 
-static void paint_box(cairo_t *cairo, const struct theme *theme, const struct box *box) {
+static void paint_box(cairo_t *cairo, const struct theme *theme, const struct layout_box *box) {
     struct area area = box->area;
     switch (box->kind) {
     case BOX_TEXT:
@@ -127,5 +127,5 @@ static void paint_box(cairo_t *cairo, const struct theme *theme, const struct bo
 
 void boxes_paint(cairo_t *cairo, const struct theme *theme, const GArray *boxes) {
     for (guint i = 0; i < boxes->len; i++)
-        paint_box(cairo, theme, &g_array_index(boxes, struct box, i));
+        paint_box(cairo, theme, &g_array_index(boxes, struct layout_box, i));
 }

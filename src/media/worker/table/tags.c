@@ -25,12 +25,13 @@ double tag_width(const struct phrase *tag, double em) {
 void tag_write(const struct pen *pen, const struct phrase *tag, double x, double middle,
                enum ink ink) {
     double em = pen->size;
-    pen_add(pen, (struct box){BOX_TAG,
-                              {x, middle - (HEIGHT * em / 2), tag_width(tag, em), HEIGHT * em},
-                              .phrase = tag,
-                              .line = {0, tag->length, tag->width},
-                              .size = text_size(tag, em),
-                              .ink = ink});
+    pen_add(pen,
+            (struct layout_box){BOX_TAG,
+                                {x, middle - (HEIGHT * em / 2), tag_width(tag, em), HEIGHT * em},
+                                .phrase = tag,
+                                .line = {0, tag->length, tag->width},
+                                .size = text_size(tag, em),
+                                .ink = ink});
 }
 
 double tags_width(const struct phrase *const *tags, double em) {

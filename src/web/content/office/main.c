@@ -1,6 +1,7 @@
 /* swelter-office PROGRAM [ARGUMENT]...: runs LibreOffice with no network, no further processes and
  * no files but the system's and those of the current folder; or does not run it. It takes Landlock
  * and seccomp, since a hardened service may make no namespaces. */
+#include "base/process.h"
 #include "media/confinement.h"
 
 #include <errno.h>
@@ -132,8 +133,7 @@ int main(int argc, char **argv) {
         (void)fputs("swelter-office is started by swelter-web\n", stderr);
         return EXIT_FAILURE;
     }
-    g_file_set_contents_full("/proc/self/oom_score_adj", "1000", -1, G_FILE_SET_CONTENTS_NONE, 0644,
-                             NULL);
+    process_prefer_oom_kill();
     if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 && limit(RLIMIT_CORE, 0) &&
         limit(RLIMIT_FSIZE, MAX_FILE_BYTES) && restrict_files(argv[1]) && restrict_calls() &&
         limit(RLIMIT_DATA, MAX_MEMORY_BYTES))

@@ -1,4 +1,4 @@
-#include "parse/zone.h"
+#include "parse/time_zone.h"
 
 #include "base/problem.h"
 #include "parse/cell.h"
@@ -16,51 +16,51 @@ struct change {
     civil instant, before, after; /* the last two are offsets from UTC */
 };
 
-struct zone {
+struct time_zone {
     const struct ical_component *definition;
     GArray *changes; /* in order, once the definition is read */
     GTimeZone *named;
 };
 
-struct zones {
+struct time_zones {
     GHashTable *by_name;
     civil horizon;
     int64_t *steps;
 };
 
-static void zone_destroy(void *data) {
-    struct zone *zone = data;
+static void time_zone_destroy(void *data) {
+    struct time_zone *zone = data;
     g_clear_pointer(&zone->changes, g_array_unref);
     g_clear_pointer(&zone->named, g_time_zone_unref);
     g_free(zone);
 }
 
-struct zones *zones_create(civil horizon, int64_t *steps) {
-    struct zones *zones = g_new(struct zones, 1);
-    zones->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, zone_destroy);
+struct time_zones *time_zones_create(civil horizon, int64_t *steps) {
+    struct time_zones *zones = g_new(struct time_zones, 1);
+    zones->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, time_zone_destroy);
     zones->horizon = horizon;
     zones->steps = steps;
     return zones;
 }
 
-void zones_destroy(struct zones *zones) {
+void time_zones_destroy(struct time_zones *zones) {
     g_hash_table_unref(zones->by_name);
     g_free(zones);
 }
 
-static struct zone *get_zone(struct zones *zones, const char *tzid) {
+static struct time_zone *get_zone(struct time_zones *zones, const char *tzid) {
     char *name = ical_text(tzid);
-    struct zone *zone = g_hash_table_lookup(zones->by_name, name);
+    struct time_zone *zone = g_hash_table_lookup(zones->by_name, name);
     if (zone) {
         g_free(name);
         return zone;
     }
-    zone = g_new0(struct zone, 1);
+    zone = g_new0(struct time_zone, 1);
     g_hash_table_insert(zones->by_name, name, zone);
     return zone;
 }
 
-void zones_define(struct zones *zones, const struct ical_component *definition) {
+void time_zones_define(struct time_zones *zones, const struct ical_component *definition) {
     if (definition->children->len > 0)
         get_zone(zones, ical_value(definition, "TZID"))->definition = definition;
 }
@@ -73,8 +73,8 @@ static bool read_offset(const char *text, civil *offset) {
     return is_read && ABS(*offset) < CIVIL_DAY;
 }
 
-static bool add_changes(struct zones *zones, struct zone *zone, const struct ical_component *part,
-                        GError **error) {
+static bool add_changes(struct time_zones *zones, struct time_zone *zone,
+                        const struct ical_component *part, GError **error) {
     const struct ical_property *first = ical_next(part, "DTSTART", NULL);
     struct change change = {0};
     struct ical_time start;
@@ -87,7 +87,11 @@ static bool add_changes(struct zones *zones, struct zone *zone, const struct ica
     g_array_append_val(times, start.time);
     ical_foreach(part, "RRULE", rule) {
         /* Outlook's rules start in 1601. */
-        struct recurrence recurrence = {rule, start.time, CIVIL_1970, zones->horizon, zones->steps};
+        struct recurrence recurrence = {.rule = rule,
+                                        .start = start.time,
+                                        .from = CIVIL_1970,
+                                        .to = zones->horizon,
+                                        .steps = zones->steps};
         civil until = 0;
         if (!recurrence_expand(&recurrence, times, &until, error))
             return false;
@@ -142,9 +146,9 @@ static GTimeZone *open_named(const char *name) {
     return found ? found : open_windows(name);
 }
 
-const struct zone *zones_find(struct zones *zones, const struct ical_property *property,
-                              GError **error) {
-    struct zone *zone = get_zone(zones, property->tzid);
+const struct time_zone *time_zones_find(struct time_zones *zones,
+                                        const struct ical_property *property, GError **error) {
+    struct time_zone *zone = get_zone(zones, property->tzid);
     if (!zone->changes) {
         zone->changes = g_array_new(FALSE, FALSE, sizeof(struct change));
         if (!recurrence_spend(zones->steps, LOOKUP_STEPS, property->line, error))
@@ -166,12 +170,12 @@ const struct zone *zones_find(struct zones *zones, const struct ical_property *p
     return NULL;
 }
 
-const struct zone *zone_utc(void) {
-    static const struct zone utc;
+const struct time_zone *time_zone_utc(void) {
+    static const struct time_zone utc;
     return &utc;
 }
 
-static civil offset_at(const struct zone *zone, civil instant) {
+static civil offset_at(const struct time_zone *zone, civil instant) {
     if (!zone)
         return civil_local(instant) - instant;
     if (zone->named)
@@ -192,7 +196,7 @@ static civil offset_at(const struct zone *zone, civil instant) {
     return low > 0 ? changes[low - 1].after : changes[0].before;
 }
 
-civil zone_instant(const struct zone *zone, civil time) {
+civil time_zone_instant(const struct time_zone *zone, civil time) {
     civil before = offset_at(zone, time - CIVIL_DAY), after = offset_at(zone, time + CIVIL_DAY);
     bool is_after = before != after && offset_at(zone, time - before) != before &&
                     offset_at(zone, time - after) == after;
