@@ -130,8 +130,13 @@ static void log_stderr(int stderr_pipe) {
     ssize_t size = read(stderr_pipe, text, MAX_STDERR_BYTES);
     text[MAX(size, 0)] = '\0';
     char *rest = NULL;
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        log_warning("decoder: %s", line);
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        /* Debian 13's ONNX Runtime says this hundreds of times when all is well. The last line may
+         * be cut short. */
+        static const char harmless[] = "Schema error: Trying to register schema";
+        if (strncmp(line, harmless, MIN(strlen(line), strlen(harmless))) != 0)
+            log_warning("decoder: %s", line);
+    }
 }
 
 void process_destroy(struct process *process) {

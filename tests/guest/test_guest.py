@@ -340,6 +340,8 @@ class Guest(GuestCase):
         self.assertNotEqual(self.unit("MainPID"), before)
         self.assertEqual(self.guest.status()["variables"]["soup"], "Leek")
         self.expect(picture)
+        # A conffile would stop an unattended upgrade with a question.
+        self.assertNotIn("swelter.yaml", self.guest.sh("dpkg-query -s swelter | sed -n '/^Conffiles/,/^[A-Z]/p'"))
 
     def test_14_stopping_gives_the_console_back_and_a_held_card_is_waited_for(self):
         picture = self.play_still()
