@@ -272,4 +272,4 @@ _/var/cache/swelter/kept_, _/var/cache/swelter/sources_
 # SEE ALSO
 
 *swelter*(5), *swelterctl*(1), *swelter-fetch*(1), *swelter-web*(1), *swelter-protocol*(7), and the guides in
-_/usr/share/doc/swelter_.
+_/usr/share/doc/swelter/docs_.

@@ -763,5 +763,5 @@ slides:
 
 # SEE ALSO
 
-*swelter*(1), *swelterctl*(1), *swelter-fetch*(1), the _.md_ guides in _/usr/share/doc/swelter_, and
+*swelter*(1), *swelterctl*(1), *swelter-fetch*(1), the _.md_ guides in _/usr/share/doc/swelter/docs_, and
 the examples in _/usr/share/swelter/examples_.

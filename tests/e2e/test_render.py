@@ -211,7 +211,7 @@ class Render(Case):
 
     def test_help_and_version_work_everywhere(self):
         for command in ([], ["run"], ["render"], ["check"], ["outputs"]):
-            for option, text in (("--help", "Usage"), ("--version", "swelter 1.")):
+            for option, text in (("--help", "Usage"), ("--version", "swelter 2.")):
                 result = self.swelter(*command, option)
                 self.assertEqual(result.returncode, 0)
                 self.assertIn(text, result.stdout)
