@@ -101,15 +101,15 @@ static inline int copy_pairs(const struct melt_column *column, struct cached_row
     return pairs;
 }
 
-/* `old.rows` starts at the row that an unmoved column would show. `new_row` is NULL if the old
- * slide covers the whole row. */
+/* `old.rows` starts at the row that an unmoved column would show. `new_row` is read only if some of
+ * the span is `uncovered`. */
 static inline void copy_columns(const struct melt_pose *pose, struct cached_rows old,
-                                ptrdiff_t ahead, const uint32_t *new_row, struct span span,
-                                uint32_t *out) {
+                                ptrdiff_t ahead, bool uncovered, const uint32_t *new_row,
+                                struct span span, uint32_t *out) {
     const struct melt_column *column = column_at(pose, span.x);
     int width = column->start + column->width - span.x;
     int x = 0;
-    if (width == 2 && pose->column_width == 2 && !new_row) {
+    if (width == 2 && pose->column_width == 2 && !uncovered) {
         int pairs = copy_pairs(column, old, ahead, span.count, out);
         column += pairs;
         x = 2 * pairs;
@@ -142,8 +142,7 @@ static void paint_across_rows(const struct painter *base, struct scratch *scratc
     }
     uint32_t *row = scratch_take_row(scratch);
     bool uncovered = first < 0 || last >= painter->plan->travel;
-    const uint32_t *new_row =
-        uncovered ? painter_pixels(&melt->new.base, scratch, span, row) : NULL;
+    const uint32_t *new_row = uncovered ? painter_pixels(&melt->new.base, scratch, span, row) : row;
     struct cached_painter source = painter->old;
     source.painter = &melt->old.base;
     struct cached_rows old = scratch_cached_rows(scratch, &source, span, first, last);
@@ -151,10 +150,10 @@ static void paint_across_rows(const struct painter *base, struct scratch *scratc
     /* Rows that have just been painted are in the processor's cache already. */
     if (painter_find(painter->old.painter,
                      (struct span){span.x, MAX(first, source.area.y), span.count}))
-        copy_columns(&melt->pose, old, ROWS_AHEAD * painter->old.painter->stride, new_row, span,
-                     out);
+        copy_columns(&melt->pose, old, ROWS_AHEAD * painter->old.painter->stride, uncovered,
+                     new_row, span, out);
     else
-        copy_columns(&melt->pose, old, 0, new_row, span, out);
+        copy_columns(&melt->pose, old, 0, uncovered, new_row, span, out);
     scratch_return_rows(scratch, 1);
 }
 
