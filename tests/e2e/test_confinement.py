@@ -29,6 +29,11 @@ def live(colour):
     return svg(f'<rect width="64" height="64" fill="{colour}"/><text>${{price}}</text>')
 
 
+def svg_uses_gdk_pixbuf():
+    """librsvg 2.54 does; 2.60 has decoders of its own, and none for XPM."""
+    return ctypes.c_uint.in_dll(ctypes.CDLL("librsvg-2.so.2"), "rsvg_minor_version").value <= 54
+
+
 def workers_of(load):
     """Those that are alive."""
     return {pid for pid, state in child_states(load.process.pid).items() if state not in "ZX"}
@@ -148,8 +153,10 @@ class Confined(LoadingCase):
             return int(re.search(r"Seccomp_filters:\s*(\d+)", status.read_text())[1])
 
         ours = filters(Path("/proc/self/status"))
-        threads = wait_for(lambda: len(found := read_each(f"/proc/{worker}/task", "*/status", filters)) == 2 and found, "pango's threads to end")
-        self.assertEqual(list(threads.values()), [ours + 1] * 2)
+        threads = read_each(f"/proc/{worker}/task", "*/status", filters)
+        # The main one, the one that watches the parent, and any that this version of pango keeps.
+        self.assertGreaterEqual(len(threads), 2)
+        self.assertEqual(set(threads.values()), {ours + 1})
 
     def test_one_worker_follows_links_and_replaced_files(self):
         load = self.loader()
@@ -167,7 +174,9 @@ class Confined(LoadingCase):
         self.assertEqual(load("picture", self.folder / "far/a.svg"), "ok 000000")
         # This process may read the same file, but not yet what its other name links to.
         self.assertEqual(load("picture", self.folder / "alias/a.svg"), "ok 0000ff")
-        self.assertEqual(load("picture", self.write("show/b.svg", linking("a.xpm"))), "ok 00ff00")
+        self.picture("show/a.gif", GREEN)
+        for name in ("a.gif", "a.xpm") if svg_uses_gdk_pixbuf() else ("a.gif",):
+            self.assertEqual(load("picture", self.write("show/b.svg", linking(name))), "ok 00ff00")
         (self.folder / "show").rename(self.folder / "old")
         self.picture("show/new.png", RED)
         self.assertEqual(load("picture", self.write("show/b.svg", linking("new.png"))), "ok ff0000")

@@ -122,7 +122,9 @@ class HeavyClips(StandIn):
 
     def test_frames_are_left_out_only_above_30_a_second_and_evenly(self):
         early = ["-vf", "settb=1/600,setpts=20*N+2*mod(N\\,2)", "-fps_mode", "passthrough", "-enc_time_base", "1/600"]
-        self.clip("phone.mp4", "testsrc2=size=64x36:rate=30:duration=1", *early)
+        # Without a whole last frame, FFmpeg 7 writes an edit list that cuts it off.
+        whole = ["-bf", "0", "-video_track_timescale", "600", "-bsf:v", "setts=duration=20"]
+        self.clip("phone.mp4", "testsrc2=size=64x36:rate=30:duration=1", *early, *whole)
         for rate in (40, 50):
             self.clip(f"{rate}.mp4", f"testsrc2=size=64x36:rate={rate}:duration=2")
         zones = {name: {"slides": [f"{name}.mp4"]} for name in ("phone", "40", "50")}

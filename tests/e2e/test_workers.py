@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import mmap
 import os
 import socket
 import struct
@@ -14,6 +15,12 @@ from e2e.loading import WORKER, LoadingCase, linking, svg
 UPGRADED = "Swelter has been upgraded; restart it"
 # The sizes of the first release's request and answer, by the size of a pointer.
 FIRST_RELEASE = {8: (512, 448), 4: (464, 368)}[struct.calcsize("P")]
+
+
+def vips_maps_jpeg():
+    """libvips 8.14 calls read() for a JPEG; 8.16 does not."""
+    version = subprocess.run(["vips", "--version"], capture_output=True, text=True, check=True).stdout
+    return int(version.split(".")[1]) >= 16
 
 
 class ReadFaults(LoadingCase):
@@ -35,7 +42,11 @@ class ReadFaults(LoadingCase):
             path = self.photograph(name)
             for call, offset, number in (("open", 0, errno.EMFILE), ("read", 0, errno.ESTALE), ("read", 20000, errno.EIO)):
                 with self.subTest(name=name, call=call, offset=offset):
-                    self.assertEqual(self.failing(call, path, offset, number)("picture", path), f"passing: {os.strerror(number)}")
+                    if (name, call) == ("a.jpg", "read") and vips_maps_jpeg():
+                        page = offset - offset % mmap.PAGESIZE
+                        self.assertRegex(self.failing("mmap", path, page)("picture", path), "^passing: cannot be read")
+                    else:
+                        self.assertEqual(self.failing(call, path, offset, number)("picture", path), f"passing: {os.strerror(number)}")
 
     def test_a_mapped_file_that_cannot_be_read(self):
         for name in ("a.webp", "a.gif", "a.jpg"):
