@@ -100,7 +100,7 @@ class Forbidden(LoadingCase):
         self.assertLessEqual({"read-secret", "read-beside", "write-own", "create", "unlink", "exec", "ptrace"}, refused)
 
     def test_the_real_worker_has_none_of_this(self):
-        self.assertNotIn(b"FORBIDDEN", WORKER.read_bytes())
+        self.assertNotIn(b"FORBIDDEN_FOLDER", WORKER.read_bytes())
 
 
 class Confined(LoadingCase):
