@@ -42,7 +42,7 @@ INLINE __m256i load_map(const uint8_t *at, int size, uint8_t max_change, __m256i
 INLINE uint64_t rough_blocks(__m256i rough, int size) {
     __m256i smooth = _mm256_cmpeq_epi64(rough, _mm256_setzero_si256());
     uint32_t bits = (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(smooth)) ^ 0xf;
-    return size == 4 ? bits : ((bits & 3) != 0) | (bits > 3) << 1;
+    return size == 4 ? bits : (bits & 3 ? 1U : 0U) | (bits > 3 ? 2U : 0U);
 }
 
 INLINE __m256i wave_of(const struct warp_row *row, const struct warp_columns *columns, size_t i,
