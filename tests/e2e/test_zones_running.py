@@ -200,8 +200,8 @@ class Running(Files, StandIn):
             return STILLS + "zones:\n" + "".join(f"  z{index}: {{x: {10 * index}%, width: 10%, slides: [clips/]}}\n" for index in names)
 
         daemon = self.play(config(range(9)))
-        (problem,) = wait_for(lambda: daemon.status()["problems"], "the problem")
-        self.assertIn("at most 8 zones", problem["error"])
+        # On a slow machine, clips are also called slow for a while.
+        (problem,) = wait_for(lambda: [found for found in daemon.status()["problems"] if "at most 8 zones" in found["error"]], "the problem")
         wait_for(lambda: sum(zone["slide"] == "c.mp4" for zone in daemon.status()["zones"]) == 8, "eight clips")
         self.configure(config(index for index in range(9) if index != (int(problem["zone"][1]) + 1) % 9))
         wait_for(lambda: self.zones(daemon)[problem["zone"]]["slide"] == "c.mp4", "the ninth clip")
